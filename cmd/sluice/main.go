@@ -1,0 +1,83 @@
+// Sluice is an IRC bouncer with IRCv3 metadata. Run "sluice help" for its commands.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"example.com/sluice/internal/admin"
+	"example.com/sluice/internal/serve"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+	if err := newRoot().ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, "sluice:", admin.Printable(strings.Join(strings.Fields(err.Error()), " ")))
+		os.Exit(1)
+	}
+}
+
+// An app holds the flags that every command shares.
+type app struct {
+	dataDir string
+}
+
+func newRoot() *cobra.Command {
+	a := &app{}
+	root := &cobra.Command{
+		Use:           "sluice",
+		Short:         "An IRC bouncer with display names and avatars",
+		Version:       version(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.PersistentFlags().StringVar(&a.dataDir, "data", serve.DefaultDataDir(), "the data `FOLDER`")
+	root.SetFlagErrorFunc(usageError)
+	root.AddCommand(a.serveCommand(), a.userCommand(), a.networkCommand())
+	return root
+}
+
+// execute runs an administrative command, whether or not serve is running.
+func (a *app) execute(cmd *cobra.Command, c admin.Command) error {
+	return admin.Execute(cmd.Context(), a.dataDir, c, cmd.OutOrStdout())
+}
+
+// group returns a command that only holds others.
+func group(name, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: name, Short: short, Args: arguments(cobra.NoArgs),
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(commands...)
+	return cmd
+}
+
+// arguments adds the remedy to a check of a command's arguments.
+func arguments(check cobra.PositionalArgs) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if err := check(cmd, args); err != nil {
+			return usageError(cmd, err)
+		}
+		return nil
+	}
+}
+
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
+		return info.Main.Version
+	}
+	return "dev"
+}

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"example.com/sluice/internal/admin"
+	"example.com/sluice/internal/textfile"
+)
+
+// maxSettingFile bounds a certificate file, well above any system's bundle.
+const maxSettingFile = 1 << 20
+
+func (a *app) networkCommand() *cobra.Command {
+	var user string
+	named := func(use, short string, command func(name string) admin.Command) *cobra.Command {
+		return &cobra.Command{
+			Use: use, Short: short, Args: arguments(cobra.ExactArgs(1)),
+			RunE: func(cmd *cobra.Command, args []string) error { return a.execute(cmd, command(args[0])) },
+		}
+	}
+	cmd := group("network", "Manage a user's IRC networks",
+		a.networkSettings(&cobra.Command{
+			Use: "add NAME URL", Short: "Add a network and connect to it", Args: arguments(cobra.ExactArgs(2)),
+			Example: "  sluice network add libera ircs://irc.libera.chat --nick bo --sasl-user bo --join '#go-nuts,#irc'",
+		}, &user, true),
+		a.networkSettings(&cobra.Command{
+			Use: "set NAME", Short: "Change a network's settings and reconnect", Args: arguments(cobra.ExactArgs(1)),
+		}, &user, false),
+		&cobra.Command{
+			Use: "list", Short: "List the networks and their state", Args: arguments(cobra.NoArgs),
+			RunE: func(cmd *cobra.Command, _ []string) error { return a.execute(cmd, admin.ListNetworks{User: user}) },
+		},
+		named("remove NAME", "Remove a network and all its data", func(name string) admin.Command {
+			return admin.RemoveNetwork{User: user, Name: name}
+		}),
+		named("cancel NAME", "Drop what waits to be sent, such as the rest of a paste", func(name string) admin.Command {
+			return admin.CancelQueue{User: user, Name: name}
+		}))
+	cmd.PersistentFlags().StringVar(&user, "user", "", "the `USER` whose network it is, if there are several")
+	return cmd
+}
+
+// networkSettings gives cmd a flag for each setting, and has it add or change a network.
+func (a *app) networkSettings(cmd *cobra.Command, user *string, add bool) *cobra.Command {
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	join := flags.String("join", "", "join these `CHANNELS`, each with its key if any: '#a,#b key'")
+	secrets := map[string]*secret{}
+	for _, s := range admin.Settings {
+		switch {
+		case s.Kind == admin.Switch:
+			flags.Bool(s.Name, false, s.Usage)
+		case s.Kind == admin.Secret:
+			secrets[s.Name] = &secret{name: s.Name, usage: s.Usage}
+			secrets[s.Name].register(cmd)
+		case s.Name != "url" || !add:
+			flags.String(s.Name, "", s.Usage)
+		}
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		values, err := settingValues(cmd, secrets)
+		if err != nil {
+			return err
+		}
+		c := admin.AddNetwork{User: *user, Name: args[0], Values: values, Join: *join}
+		if !add {
+			return a.execute(cmd, admin.SetNetwork(c))
+		}
+		values["url"] = args[1]
+		return a.execute(cmd, c)
+	}
+	return cmd
+}
+
+// settingValues gathers the settings that were given, from flags, files and standard input.
+func settingValues(cmd *cobra.Command, secrets map[string]*secret) (values admin.Values, err error) {
+	values = admin.Values{}
+	for _, s := range admin.Settings {
+		switch flag := cmd.Flags().Lookup(s.Name); {
+		case s.Kind == admin.Secret:
+			if secrets[s.Name].fromStdin || s.Name == "sasl-password" && values["sasl-user"] != "" {
+				values[s.Name], err = secrets[s.Name].read(cmd)
+			}
+		case flag == nil || !flag.Changed:
+		case s.Kind == admin.File && flag.Value.String() != "":
+			values[s.Name], err = readSettingFile(flag.Value.String())
+		default:
+			values[s.Name] = flag.Value.String()
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
+}
+
+func readSettingFile(path string) (string, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	text, err := io.ReadAll(io.LimitReader(textfile.Reader(f), maxSettingFile+1))
+	if err == nil && (len(text) == 0 || len(text) > maxSettingFile) {
+		err = fmt.Errorf("%s is empty or larger than %d bytes; it should hold certificates in PEM form", path, maxSettingFile)
+	}
+	return string(text), err
+}

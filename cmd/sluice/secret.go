@@ -1,0 +1,76 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"example.com/sluice/internal/textfile"
+)
+
+// A secret is a password that a command needs. It comes from standard input or
+// a prompt, never from an argument, which other users of the machine can see.
+type secret struct {
+	name, usage string
+	// confirm makes the prompt ask twice.
+	confirm   bool
+	fromStdin bool
+}
+
+// stdinLines is shared so that several secrets can stand on successive lines.
+var stdinLines = sync.OnceValue(func() *bufio.Scanner { return bufio.NewScanner(textfile.Reader(os.Stdin)) })
+
+func (s *secret) register(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&s.fromStdin, s.name+"-stdin", false, "read "+s.usage+" from a line of standard input")
+}
+
+func (s *secret) read(cmd *cobra.Command) (string, error) {
+	if term.IsTerminal(int(os.Stdin.Fd())) {
+		return s.prompt(cmd)
+	}
+	if !s.fromStdin {
+		return "", fmt.Errorf("there is no terminal to ask for %s; pipe it in with --%s-stdin", s.usage, s.name)
+	}
+	lines := stdinLines()
+	if !lines.Scan() {
+		return "", fmt.Errorf("cannot read %s from standard input: %w", s.usage, cmp.Or(lines.Err(), io.EOF))
+	}
+	return lines.Text(), nil
+}
+
+func (s *secret) prompt(cmd *cobra.Command) (string, error) {
+	first, err := ask(cmd, "Enter "+s.usage+": ")
+	if err != nil || !s.confirm {
+		return first, err
+	}
+	second, err := ask(cmd, "Enter it again: ")
+	if err == nil && second != first {
+		err = errors.New("the passwords differ; try again")
+	}
+	return first, err
+}
+
+// ask reads a line without showing it. In raw mode an interrupt arrives as
+// input, so the terminal is always put back.
+func ask(cmd *cobra.Command, prompt string) (string, error) {
+	fd := int(os.Stdin.Fd())
+	state, err := term.MakeRaw(fd)
+	if err != nil {
+		return "", err
+	}
+	line, err := term.NewTerminal(struct {
+		io.Reader
+		io.Writer
+	}{os.Stdin, cmd.ErrOrStderr()}, "").ReadPassword(prompt)
+	if errors.Is(err, io.EOF) {
+		err = errors.New("cancelled")
+	}
+	return line, errors.Join(err, term.Restore(fd, state))
+}

@@ -1,0 +1,111 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+
+	"example.com/sluice/internal/wire"
+	"example.com/sluice/metadata"
+)
+
+// Config describes who we are on a network and how we behave there. Only Nick
+// is required.
+type Config struct {
+	// Nick is the nick that we want. If it is taken we use another until it is free.
+	Nick string
+	// Username and Realname default to the nick.
+	Username string
+	Realname string
+	// Password is the server password, sent with PASS.
+	Password string
+	// SASL is our login, if we have one.
+	SASL *SASL
+
+	// Channels are joined on every connection, along with those joined since.
+	Channels []Channel
+
+	// Throttle overrides the guess at how fast the server lets us send.
+	Throttle Throttle
+
+	// Subscribe lists the metadata keys that the server is to keep us up to
+	// date on. Nil means display-name and avatar; an empty list means none.
+	Subscribe []string
+	// Profiles holds what [ProfileSaved] reported on earlier runs, oldest first.
+	Profiles []metadata.Saved
+
+	// Rand is the source of jitter. Nil means a random one.
+	Rand *rand.Rand
+}
+
+// SASL is a login to the network's accounts.
+type SASL struct {
+	Username string
+	Password string
+	// Optional lets a connection go on unidentified when the login fails.
+	Optional bool
+}
+
+// A Channel is a channel that we want to be in.
+type Channel struct {
+	Name string
+	Key  string
+}
+
+// Validate reports the first setting that could not be sent to a server.
+func (cfg Config) Validate() error {
+	if !wire.IsWord(cfg.Nick) || strings.ContainsAny(cfg.Nick, ",*?!@") || strings.ContainsAny(cfg.Nick[:1], "#&$") {
+		return fmt.Errorf("%q cannot be a nick: use letters, digits and []\\`_^{|}-", cfg.Nick)
+	}
+	if name := cfg.Username; name != "" && (!wire.IsWord(name) || strings.Contains(name, "@")) {
+		return fmt.Errorf("%q cannot be a user name: use one word without @", name)
+	}
+	texts := cfg.Realname + cfg.Password
+	if cfg.SASL != nil {
+		texts += cfg.SASL.Username + cfg.SASL.Password
+	}
+	if strings.ContainsAny(texts, "\r\n\x00") {
+		return errors.New("a real name, login or password cannot contain a line break or NUL")
+	}
+	if len(cfg.Nick)+len(cfg.Username)+len(cfg.Realname) > maxSetting || len(cfg.Password) > maxSetting {
+		return fmt.Errorf("the nick, user name and real name together, and the server password, must each fit in %d bytes", maxSetting)
+	}
+	for _, channel := range cfg.Channels {
+		if err := channel.validate(); err != nil {
+			return err
+		}
+	}
+	for _, key := range cfg.Subscribe {
+		if !metadata.ValidKey(key) {
+			return fmt.Errorf("%q cannot be a metadata key: use a-z, 0-9 and _./-", key)
+		}
+	}
+	return nil
+}
+
+// maxSetting leaves room in a line for the command around a setting.
+const maxSetting = 400
+
+func (c Channel) validate() error {
+	if !wire.IsWord(c.Name) || strings.Contains(c.Name, ",") || !strings.ContainsAny(c.Name[:1], "#&+!~") {
+		return fmt.Errorf("%q cannot be a channel: write it as #name", c.Name)
+	}
+	if c.Key != "" && (!wire.IsWord(c.Key) || strings.Contains(c.Key, ",")) || len(c.Name)+len(c.Key) > maxSetting {
+		return fmt.Errorf("the key of %q must be one short word without a comma", c.Name)
+	}
+	return nil
+}
+
+func (cfg Config) withDefaults() Config {
+	cfg.Username = cmp.Or(cfg.Username, cfg.Nick)
+	cfg.Realname = cmp.Or(cfg.Realname, cfg.Nick)
+	if cfg.Subscribe == nil {
+		cfg.Subscribe = []string{metadata.DisplayName, metadata.Avatar}
+	}
+	if cfg.Rand == nil {
+		cfg.Rand = rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))
+	}
+	return cfg
+}

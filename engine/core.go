@@ -1,0 +1,226 @@
+// Package engine is an IRC client: registration, login, pacing, requests and
+// their replies, state, lazy metadata and reconnection.
+//
+// It has two layers. A [Core] is the whole protocol with no socket, goroutine
+// or clock: lines and the time go in; events, lines to send and the next
+// deadline come out. A [Client] drives a Core over a real connection.
+//
+// # Concurrency
+//
+// A Core belongs to one goroutine at a time. A Client is safe for concurrent
+// use: it owns its Core and lends it out through [Client.Do] and the handler,
+// one borrower at a time. A borrower must not block, call the Client, or keep
+// the Core or anything in its state. Events may be kept.
+package engine
+
+import (
+	"time"
+
+	"github.com/ergochat/irc-go/ircmsg"
+
+	"example.com/sluice/batcher"
+	"example.com/sluice/internal/wire"
+	"example.com/sluice/ircstate"
+	"example.com/sluice/metadata"
+)
+
+// A phase is how far a connection has come.
+type phase uint8
+
+const (
+	offline     phase = iota
+	registering       // until 001
+	welcomed          // until the end of the MOTD
+	ready
+)
+
+// A Core is the protocol state of one network, across its connections.
+//
+// After any call that feeds it, call [Core.Flush], and arrange to call
+// [Core.Tick] at [Core.Deadline]. Methods that take no time act at the last
+// time that the Core was told.
+type Core struct {
+	cfg   Config
+	now   time.Time
+	state *ircstate.State
+	cache *metadata.Cache
+
+	events []Event
+	output []string
+
+	// These outlive a connection.
+	wanted    wantedSet
+	queue     queue // the user's commands
+	lastID    RequestID
+	lastLabel uint64
+	failures  int // connections since the last stable one
+	floods    int // times that a server has dropped us for flooding
+
+	connection
+}
+
+// connection holds all that is forgotten when a connection ends.
+type connection struct {
+	phase   phase
+	err     error // why the connection must close
+	server  Server
+	link    link
+	caps    capabilities
+	login   login
+	nick    nickState
+	batches map[string]*batch
+	who     *batcher.Batcher
+	surveys map[*ircstate.Channel]*survey
+	joins   map[string]*joinAttempt
+	pace    pace
+	edits   map[edit]RequestID // the latest request that makes each
+	flights []*flight
+	// answering is the caller's request that the line being handled replies to.
+	answering RequestID
+}
+
+// NewCore returns a Core that is not connected.
+func NewCore(cfg Config) (*Core, error) {
+	if err := cfg.Validate(); err != nil {
+		return nil, err
+	}
+	c := &Core{cfg: cfg.withDefaults(), state: ircstate.New()}
+	c.cache = metadata.NewCache(c.state, cfg.Profiles, c.cfg.Rand, metadata.Hooks{
+		Changed:  func(change metadata.Change) { c.emit(ProfileChanged{change, c.answering}) },
+		Answered: func(answer metadata.Answer) { c.emit(LookedUp{answer}) },
+		Saved:    func(saved metadata.Saved) { c.emit(ProfileSaved{saved}) },
+	})
+	c.state.OnEnd = func(subject ircstate.Subject, why ircstate.Ending) {
+		c.cache.End(subject, why)
+		if channel, ok := subject.(*ircstate.Channel); ok {
+			c.endSurvey(channel)
+		}
+	}
+	c.wanted.load(cfg.Channels)
+	c.cfg.Channels, c.cfg.Profiles = nil, nil
+	c.resetConnection()
+	return c, nil
+}
+
+func (c *Core) resetConnection() {
+	c.connection = connection{
+		caps:    capabilities{offered: map[string]string{}, enabled: map[string]bool{}},
+		batches: map[string]*batch{},
+		who:     batcher.New(c.state),
+		surveys: map[*ircstate.Channel]*survey{},
+		joins:   map[string]*joinAttempt{},
+		edits:   map[edit]RequestID{},
+	}
+	c.noteCapabilities()
+}
+
+// State returns what the server has told us. Callers may only read it.
+func (c *Core) State() *ircstate.State { return c.state }
+
+// Now returns the last time that the Core was told.
+func (c *Core) Now() time.Time { return c.now }
+
+// Ready reports whether registration is complete.
+func (c *Core) Ready() bool { return c.phase == ready }
+
+// Err returns why the connection must be closed, or nil while it may go on.
+// The driver sends the last output, closes it and calls [Core.Disconnected].
+func (c *Core) Err() error { return c.err }
+
+// Tick moves the clock and does what has fallen due.
+func (c *Core) Tick(now time.Time) {
+	c.now = now
+	if c.phase != ready {
+		c.expireQueued()
+	}
+	if c.phase == offline {
+		return
+	}
+	c.tickLink()
+	c.tickLogin()
+	c.tickNick()
+	c.applyWho(c.who.Due(now))
+	c.expireFlights()
+	c.resumeDeferred()
+}
+
+// Deadline returns when [Core.Tick] next has work, or the zero time if never.
+func (c *Core) Deadline() time.Time {
+	var next time.Time
+	if c.phase != ready {
+		next = c.queueDeadline()
+	}
+	if c.phase == offline || c.err != nil {
+		return next
+	}
+	_, send := c.plan()
+	for _, t := range [...]time.Time{
+		send, c.linkDeadline(), c.login.deadline, c.nick.retryAt,
+		c.who.Deadline(), c.flightDeadline(), c.deferredDeadline(),
+	} {
+		next = sooner(next, t)
+	}
+	return next
+}
+
+// Flush passes each pending event to handle, which may call the Core, and
+// returns the lines that may now be sent, without their CRLF. The slice is
+// valid until the next call.
+func (c *Core) Flush(handle func(Event)) []string {
+	for {
+		for i := 0; i < len(c.events); i++ {
+			handle(c.events[i])
+		}
+		clear(c.events)
+		c.events = c.events[:0]
+		if c.pump(); len(c.events) == 0 {
+			break
+		}
+	}
+	lines := c.output
+	c.output = c.output[:0]
+	return lines
+}
+
+func (c *Core) emit(e Event) { c.events = append(c.events, e) }
+
+// fail asks the driver to close the connection. The first reason stands.
+func (c *Core) fail(err error) {
+	if c.err == nil {
+		c.err = err
+	}
+}
+
+// write puts m on the wire at once and returns its length. It is for what the
+// scheduler has released, and for what must never wait: PONG and registration.
+func (c *Core) write(m ircmsg.Message) int {
+	line, err := wire.Encode(m)
+	if err != nil {
+		// Callers' messages were checked on the way in, so the server gave us a name that cannot be sent back.
+		c.emit(Skipped{err})
+		return 0
+	}
+	c.output = append(c.output, string(line[:len(line)-2]))
+	c.spend(&m, len(line))
+	return len(line)
+}
+
+// sooner returns the earlier of two deadlines, where the zero time means never.
+func sooner(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+// due reports whether a deadline is set and has come.
+func (c *Core) due(deadline time.Time) bool {
+	return !deadline.IsZero() && !c.now.Before(deadline)
+}

@@ -1,0 +1,142 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/ergochat/irc-go/ircmsg"
+
+	"example.com/sluice/metadata"
+)
+
+// An Event is something that happened on a network. Switch on its type. Events
+// hold no pointer into the state, so they may be kept and shared between
+// goroutines; nobody may modify them.
+type Event interface{ event() }
+
+// Ready reports that registration is complete and commands will be sent.
+type Ready struct {
+	Nick string
+}
+
+// Disconnected reports that a connection, or an attempt at one, has ended. The
+// state is empty again.
+type Disconnected struct {
+	Err error
+	// Retry is how long to wait before the next attempt.
+	Retry time.Duration
+}
+
+// Message is a message from the server, or one of our own as others see it.
+// The state already reflects it.
+//
+// The engine keeps to itself what it has another event for or asked for on its
+// own behalf: pings, registration, WHO rows, the lists that follow a JOIN, and
+// metadata. Replies to a caller's request are always reported.
+type Message struct {
+	ircmsg.Message
+	// Time is when the server says it was sent, or else when it arrived.
+	Time time.Time
+	// Buffer is the conversation that a PRIVMSG, NOTICE or TAGMSG belongs to:
+	// a channel, or the other person's nick. It is empty if a server sent it to us.
+	Buffer string
+	// Status is the STATUSMSG prefix of a message to part of a channel, such as "@".
+	Status string
+	// Channels names the channels that the message concerns. For QUIT and NICK
+	// they are all that the sender shared with us.
+	Channels []string
+	// Own is set if we sent it.
+	Own bool
+	// Historical marks replayed history. It has not changed the state, and must
+	// not cause an alert or an automatic reply.
+	Historical bool
+	// Request is the request that this answers, or zero.
+	Request RequestID
+}
+
+// Skipped reports a line from the server that could not be read.
+type Skipped struct {
+	Err error
+}
+
+// Done reports that a request has had all its replies, or never will.
+type Done struct {
+	Request RequestID
+	// Err is nil, a [*ReplyError], a [*metadata.Error], or wraps one of
+	// [ErrTimeout], [ErrCancelled], [ErrNotSent] and [ErrUnconfirmed].
+	Err error
+}
+
+// Deferred reports that the server has refused a request for now. The engine
+// will send it again after Wait.
+type Deferred struct {
+	Request RequestID
+	Wait    time.Duration
+}
+
+// Features reports that the capabilities or ISUPPORT changed after [Ready].
+type Features struct{}
+
+// Synced reports that we have joined a channel and its topic and members are known.
+type Synced struct {
+	Channel string
+}
+
+// JoinFailed reports that the server refused to let us back into a wanted channel.
+type JoinFailed struct {
+	Channel string
+	Reason  string
+}
+
+// Wanted reports a change to the channels that are joined on every connection,
+// for a caller that stores them.
+type Wanted struct {
+	Channel
+	// Removed is set when the channel is no longer wanted.
+	Removed bool
+}
+
+// NickChosen reports that the user has picked another nick, which replaces Config.Nick.
+type NickChosen struct {
+	Nick string
+}
+
+// WhoApplied reports that WHO replies have been applied to the state, as one change.
+type WhoApplied struct {
+	// Channel is empty for the WHO of a nick or a pattern.
+	Channel string
+	Nicks   []string
+}
+
+// ProfileChanged reports new metadata of a person or channel.
+type ProfileChanged struct {
+	metadata.Change
+	// Request is the request whose reply brought the change, or zero.
+	Request RequestID
+}
+
+// LookedUp reports the end of a metadata lookup.
+type LookedUp struct {
+	metadata.Answer
+}
+
+// ProfileSaved reports a change to the profiles that outlive a connection, for
+// a caller that stores them. An empty profile means that the entry is deleted.
+type ProfileSaved struct {
+	metadata.Saved
+}
+
+func (Ready) event()          {}
+func (Disconnected) event()   {}
+func (Message) event()        {}
+func (Skipped) event()        {}
+func (Done) event()           {}
+func (Deferred) event()       {}
+func (Features) event()       {}
+func (Synced) event()         {}
+func (JoinFailed) event()     {}
+func (Wanted) event()         {}
+func (NickChosen) event()     {}
+func (WhoApplied) event()     {}
+func (ProfileChanged) event() {}
+func (LookedUp) event()       {}
+func (ProfileSaved) event()   {}

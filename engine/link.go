@@ -1,0 +1,128 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"example.com/sluice/internal/wire"
+	"example.com/sluice/metadata"
+)
+
+const (
+	// A link that has been silent for pingAfter is pinged, and is dead at deadAfter.
+	pingAfter = time.Minute
+	deadAfter = 2 * time.Minute
+
+	// The wait before reconnecting doubles from firstRetry to lastRetry. It
+	// starts over only after stableAfter, since a server that floods us off
+	// does so well after welcoming us.
+	firstRetry  = time.Second
+	lastRetry   = 5 * time.Minute
+	stableAfter = 5 * time.Minute
+)
+
+// Reasons for which the engine closes a connection.
+var (
+	ErrDeadLink = errors.New("the server stopped answering")
+	ErrQuit     = errors.New("we quit")
+)
+
+// A ServerError is a server's own reason for closing or refusing the connection.
+type ServerError struct {
+	Text string
+}
+
+func (e *ServerError) Error() string { return "the server closed the connection: " + e.Text }
+
+type link struct {
+	heard  time.Time
+	pinged bool
+	// since is when the present phase began.
+	since time.Time
+}
+
+// Connected starts registration on a connection that has just been made.
+func (c *Core) Connected(now time.Time) {
+	c.Tick(now)
+	c.phase, c.link = registering, link{heard: now, since: now}
+	c.register()
+}
+
+// Disconnected ends a connection, or an attempt at one, and returns how long to
+// wait before the next. The user's commands that were not yet sent wait for it.
+func (c *Core) Disconnected(now time.Time, cause error) time.Duration {
+	c.now = now
+	cause = cmp.Or(c.err, cause)
+	if c.phase == ready && now.Sub(c.link.since) >= stableAfter {
+		c.failures = 0
+	}
+	wait := min(firstRetry<<min(c.failures, 16), lastRetry)
+	wait -= time.Duration(c.cfg.Rand.Int64N(int64(wait / 4)))
+	c.failures++
+	c.emit(Disconnected{Err: cause, Retry: wait})
+
+	wasReady := c.phase == ready
+	c.phase = offline
+	// The state goes first, so that the lookup in flight is not taken for a miss.
+	c.state.Reset()
+	c.cache.SetDialect(metadata.None)
+	c.abortRequests(wasReady)
+	c.resetConnection()
+	return wait
+}
+
+// Quit says goodbye at once, ahead of anything queued, and ends the connection.
+func (c *Core) Quit(reason string) {
+	if c.phase != offline && c.err == nil {
+		c.write(wire.New("QUIT", reason))
+		c.fail(ErrQuit)
+	}
+}
+
+func (c *Core) onPing(in *incoming) {
+	in.hidden = true
+	pong := wire.New("PONG", in.Params...)
+	pong.ForceTrailing()
+	c.write(pong)
+}
+
+func (c *Core) onError(in *incoming) {
+	in.hidden = true
+	text := in.text()
+	if lower := strings.ToLower(text); strings.Contains(lower, "flood") || strings.Contains(lower, "recvq") {
+		c.floods++
+	}
+	c.fail(&ServerError{text})
+}
+
+func (c *Core) linkDeadline() time.Time {
+	switch {
+	case c.phase == registering:
+		return c.link.since.Add(registerTimeout)
+	case c.phase == welcomed:
+		return c.link.heard.Add(motdTimeout)
+	case c.link.pinged:
+		return c.link.heard.Add(deadAfter)
+	default:
+		return c.link.heard.Add(pingAfter)
+	}
+}
+
+func (c *Core) tickLink() {
+	switch {
+	case !c.due(c.linkDeadline()):
+	case c.phase == registering:
+		c.fail(fmt.Errorf("%w: no welcome within %v", ErrDeadLink, registerTimeout))
+	case c.phase == welcomed:
+		c.becomeReady()
+	case c.link.pinged:
+		c.fail(fmt.Errorf("%w for %v", ErrDeadLink, deadAfter))
+	default:
+		// If our own clock jumped, the server still gets its time to answer.
+		c.link.heard, c.link.pinged = c.now.Add(-pingAfter), true
+		c.write(wire.New("PING", "alive"))
+	}
+}

@@ -1,0 +1,166 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/ergochat/irc-go/ircmsg"
+	"gopkg.in/irc.v4"
+
+	"example.com/sluice/internal/wire"
+)
+
+const (
+	maxNickAttempts = 12
+	// shortNick is the length that every server accepts.
+	shortNick = 9
+
+	// Without MONITOR, the wait between tries for our nick doubles between these.
+	firstRegain = 30 * time.Second
+	lastRegain  = 30 * time.Minute
+)
+
+// ErrNick is wrapped by the reason for closing a connection on which no nick was accepted.
+var ErrNick = errors.New("the server accepts none of our nicks")
+
+type nickState struct {
+	attempts int // refused during registration
+	// regaining is set while we want Config.Nick back and may ask for it.
+	regaining bool
+	monitored string // the nick that we have asked MONITOR about
+	asking    bool   // our own NICK is queued or in flight
+	tries     int
+	retryAt   time.Time
+	// chosen holds the nicks that the user has asked for and not yet been answered on.
+	chosen []string
+}
+
+// Nick returns our nick, or the one that we want while the server has given us none.
+func (c *Core) Nick() string {
+	if nick := c.state.Self().Name(); nick != "" {
+		return nick
+	}
+	return c.cfg.Nick
+}
+
+func (c *Core) onNickRefused(in *incoming) {
+	if c.phase != registering {
+		return
+	}
+	c.nick.attempts++
+	n := c.nick.attempts
+	// A nick that is too long is "erroneous" on ngIRCd, and others cut it
+	// silently, so later attempts are short.
+	base, suffix := c.cfg.Nick, strings.Repeat("_", n)
+	if n > 2 || in.Command == irc.ERR_ERRONEUSNICKNAME {
+		suffix = strconv.Itoa(c.cfg.Rand.IntN(900) + 100)
+		base = ircmsg.TruncateUTF8Safe(base, shortNick-len(suffix))
+	}
+	if n > maxNickAttempts {
+		c.fail(fmt.Errorf("%w: %s", ErrNick, in.text()))
+		return
+	}
+	c.write(wire.New("NICK", base+suffix))
+}
+
+// watchNick starts regaining our nick, if we had to register with another.
+func (c *Core) watchNick() {
+	if c.nick.attempts == 0 || c.state.IsSelf(c.cfg.Nick) {
+		return
+	}
+	c.nick.regaining = true
+	if c.state.ISupport().Has("MONITOR") {
+		c.nick.monitored = c.cfg.Nick
+		c.addChore(c.ownRequest(wire.New("MONITOR", "+", c.cfg.Nick)))
+	} else {
+		c.scheduleRegain()
+	}
+}
+
+func (c *Core) scheduleRegain() {
+	c.nick.retryAt = c.now.Add(min(firstRegain<<min(c.nick.tries, 16), lastRegain))
+}
+
+func (c *Core) stopRegaining() {
+	if c.nick.monitored != "" {
+		c.addChore(c.ownRequest(wire.New("MONITOR", "-", c.nick.monitored)))
+	}
+	c.nick.regaining, c.nick.monitored, c.nick.retryAt = false, "", time.Time{}
+}
+
+func (c *Core) tickNick() {
+	if c.due(c.nick.retryAt) {
+		c.regain()
+	}
+}
+
+func (c *Core) regain() {
+	c.nick.retryAt = time.Time{}
+	if !c.nick.regaining || c.nick.asking {
+		return
+	}
+	c.nick.asking = true
+	c.nick.tries++
+	r := c.ownRequest(wire.New("NICK", c.cfg.Nick))
+	r.needed = func() bool { return c.nick.regaining }
+	r.onDone = func(err error) {
+		c.nick.asking = false
+		refusal, refused := errors.AsType[*ReplyError](err)
+		passing := []string{irc.ERR_NICKNAMEINUSE, irc.ERR_UNAVAILRESOURCE, wire.ErrNickTooFast}
+		switch {
+		case !c.nick.regaining || c.phase != ready:
+		case refused && !slices.Contains(passing, refusal.Reply.Command):
+			c.stopRegaining() // a ban or a channel mode forbids it, and asking again only annoys
+		default:
+			c.scheduleRegain()
+		}
+	}
+	c.addChore(r)
+}
+
+func (c *Core) onMonitor(in *incoming) {
+	for mask := range strings.SplitSeq(in.Params[1], ",") {
+		if nick, _, _ := strings.Cut(mask, "!"); c.nick.monitored != "" && c.state.Equal(nick, c.nick.monitored) {
+			in.hidden = !strings.Contains(in.Params[1], ",")
+			if in.Command == irc.RPL_MONOFFLINE {
+				c.regain()
+			}
+		}
+	}
+}
+
+func (c *Core) onQuit(in *incoming) {
+	if c.nick.regaining && c.state.Equal(in.Nick(), c.cfg.Nick) {
+		c.regain()
+	}
+}
+
+func (c *Core) onNick(in *incoming) {
+	nick := in.Params[0]
+	if !in.Own {
+		if !c.state.Equal(nick, c.cfg.Nick) {
+			c.onQuit(in)
+		}
+		return
+	}
+	// Whether we regained it, chose another or were renamed by force, this nick stands.
+	c.stopRegaining()
+	if slices.ContainsFunc(c.nick.chosen, func(chosen string) bool { return c.state.Equal(chosen, nick) }) && nick != c.cfg.Nick {
+		c.cfg.Nick = strings.Clone(nick)
+		c.emit(NickChosen{c.cfg.Nick})
+	}
+}
+
+// chooseNick notes the user's own NICK for as long as it is in flight.
+func (c *Core) chooseNick(r *request, nick string) {
+	c.nick.chosen = append(c.nick.chosen, nick)
+	r.onDone = func(error) {
+		if i := slices.Index(c.nick.chosen, nick); i >= 0 {
+			c.nick.chosen = slices.Delete(c.nick.chosen, i, i+1)
+		}
+	}
+}

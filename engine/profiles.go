@@ -1,0 +1,156 @@
+package engine
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/ergochat/irc-go/ircmsg"
+
+	"example.com/sluice/internal/wire"
+	"example.com/sluice/ircstate"
+	"example.com/sluice/metadata"
+)
+
+// Profiles is the metadata of a network, as a caller may use it. See
+// [metadata.Cache] for the rules.
+type Profiles struct {
+	core *Core
+}
+
+// Profiles returns the network's metadata.
+func (c *Core) Profiles() Profiles { return Profiles{c} }
+
+// Dialect returns the dialect that the server speaks.
+func (p Profiles) Dialect() metadata.Dialect { return p.core.cache.Dialect() }
+
+// Subscribed reports whether the server keeps us up to date on key.
+func (p Profiles) Subscribed(key string) bool { return p.core.cache.Subscribed(key) }
+
+// Waiting returns how many lookups are in the drip.
+func (p Profiles) Waiting() int { return p.core.cache.Waiting() }
+
+// Of returns what is held on a person or channel. It causes no lookup.
+func (p Profiles) Of(subject ircstate.Subject) metadata.Profile { return p.core.cache.Profile(subject) }
+
+// Ask returns the profile of a nick or channel, or sets wait if a [LookedUp]
+// that names asker will bring it. While offline it gives the saved profile.
+func (p Profiles) Ask(asker metadata.Asker, target string) (profile metadata.Profile, wait bool, err error) {
+	c := p.core
+	if c.phase == ready {
+		return c.cache.Ask(c.now, asker, target)
+	}
+	if c.state.Equal(target, c.Nick()) {
+		target = metadata.Own
+	}
+	if profile = c.cache.Archived(target); profile == nil {
+		err = ErrNotSent
+	}
+	return profile, false, err
+}
+
+// Refresh looks target up next, whatever is held. A [LookedUp] that names asker will follow.
+func (p Profiles) Refresh(asker metadata.Asker, target string) error {
+	if p.core.phase != ready {
+		return ErrNotSent
+	}
+	return p.core.cache.Refresh(asker, target)
+}
+
+// Visible reports the nicks that asker has on screen, top row first, in place of its last report.
+func (p Profiles) Visible(asker metadata.Asker, nicks []string) {
+	p.core.cache.Visible(p.core.now, asker, nicks)
+}
+
+// Withdraw drops every lookup that only asker wanted.
+func (p Profiles) Withdraw(asker metadata.Asker) { p.core.cache.Withdraw(asker) }
+
+// startMetadata subscribes, once for each dialect that the connection speaks.
+func (c *Core) startMetadata() {
+	dialect := metadata.Best(c.HasCap)
+	if dialect == c.cache.Dialect() {
+		return
+	}
+	if c.cache.SetDialect(dialect); dialect == metadata.None {
+		return
+	}
+	c.cache.SetSubscription(c.cfg.Subscribe)
+	for keys := range wire.Pack(slices.Values(c.cfg.Subscribe), wire.MaxBody/2, 10) {
+		c.addSetup(c.subscription(keys))
+	}
+	c.restoreOwnProfile()
+}
+
+func (c *Core) subscription(keys []string) *request {
+	r := c.ownRequest(wire.New("METADATA", slices.Concat([]string{"*", "SUB"}, keys)...))
+	var granted []string
+	r.onReply = func(m *ircmsg.Message) bool {
+		if m.Command == wire.RplMetadataSubOK && len(m.Params) > 1 && len(granted) < metadata.MaxKeys {
+			granted = append(granted, strings.Fields(strings.Join(m.Params[1:], " "))...)
+		}
+		return false
+	}
+	r.onDone = func(error) {
+		if _, refused := errors.AsType[*metadata.Error](r.err); refused {
+			c.cache.SetSubscription(slices.DeleteFunc(slices.Clone(c.cfg.Subscribe), func(key string) bool {
+				return !c.cache.Subscribed(key) || slices.Contains(r.command.Params[2:], key) && !slices.Contains(granted, key)
+			}))
+		}
+	}
+	return r
+}
+
+// restoreOwnProfile puts our profile back on a server that forgot it with our
+// last connection. It reads first: whatever the server holds is newer.
+func (c *Core) restoreOwnProfile() {
+	saved := c.cache.Archived(metadata.Own)
+	if len(saved) == 0 {
+		return
+	}
+	read := c.ownRequest(wire.New("METADATA", "*", "LIST"))
+	read.onDone = func(err error) {
+		if err != nil || len(c.cache.Profile(c.state.Self())) > 0 {
+			return
+		}
+		for _, entry := range saved {
+			set := c.ownRequest(wire.New("METADATA", "*", "SET", entry.Key, entry.Value))
+			set.needed = func() bool { return !c.superseded(set) }
+			c.addChore(set)
+		}
+	}
+	c.addChore(read)
+}
+
+// lookUp sends the lookup at the head of the drip.
+func (c *Core) lookUp() {
+	r := c.ownRequest(c.cache.Begin())
+	r.lane = dripLane
+	r.onReply = c.cache.Collect
+	r.onDone = func(err error) {
+		if refusal := rateLimit(err); refusal != nil {
+			c.pace.nextLookup = c.now.Add(refusal.RetryAfter())
+		}
+		c.cache.Finish(c.now, err)
+	}
+	c.pace.nextLookup = c.now.Add(metadata.Interval)
+	c.launch(r)
+}
+
+// onSyncLater takes a 774: the server has values for us that it will send only when asked.
+func (c *Core) onSyncLater(in *incoming) {
+	in.hidden = true
+	sync := wire.New("METADATA", strings.Clone(in.Params[1]), "SYNC")
+	same := func(r *request) bool { return r.own && slices.Equal(r.command.Params, sync.Params) }
+	queued := slices.ContainsFunc(c.pace.chores.requests, same) ||
+		slices.ContainsFunc(c.pace.deferred, func(d deferral) bool { return same(d.request) })
+	if c.cache.Dialect() != metadata.None && !queued {
+		c.postpone(c.ownRequest(sync), metadata.ParseDelay(wire.Param(in.raw(), 2)))
+	}
+}
+
+func rateLimit(err error) *metadata.Error {
+	if refusal, ok := errors.AsType[*metadata.Error](err); ok && refusal.Code == metadata.RateLimited {
+		return refusal
+	}
+	return nil
+}

@@ -1,0 +1,122 @@
+package engine
+
+import (
+	"slices"
+	"time"
+
+	"example.com/sluice/ircstate"
+)
+
+// Limits on the user's commands that wait to be sent. At the first two, a
+// further command is refused with [ErrQueueFull]. Queries sent in the
+// background have the same limits to themselves.
+const (
+	MaxQueued      = 2000
+	MaxQueuedBytes = 1 << 20
+	MaxOffline     = 2 * time.Minute
+)
+
+// maxOwnQueued bounds the engine's own requests in one queue: a few for each channel.
+const maxOwnQueued = 4 * ircstate.MaxChannels
+
+// A queue holds requests that have lines to send, in order.
+type queue struct {
+	requests []*request
+	// callers and bytes count only what callers have queued.
+	callers, bytes int
+}
+
+func (q *queue) head() *request {
+	if len(q.requests) == 0 {
+		return nil
+	}
+	return q.requests[0]
+}
+
+func (q *queue) push(r *request) bool {
+	if r.own && len(q.requests) >= maxOwnQueued || !r.own && (q.callers >= MaxQueued || q.bytes+r.size > MaxQueuedBytes) {
+		return false
+	}
+	q.requests = append(q.requests, r)
+	q.count(r, 1)
+	return true
+}
+
+func (q *queue) pop() {
+	q.count(q.requests[0], -1)
+	q.requests[0] = nil
+	q.requests = q.requests[1:]
+}
+
+// drain removes and returns the requests that match, or all if match is nil.
+func (q *queue) drain(match func(*request) bool) []*request {
+	var drained []*request
+	q.requests = slices.DeleteFunc(q.requests, func(r *request) bool {
+		if match != nil && !match(r) {
+			return false
+		}
+		q.count(r, -1)
+		drained = append(drained, r)
+		return true
+	})
+	return drained
+}
+
+// promote moves r, if it is queued, ahead of every request that nobody awaits.
+func (q *queue) promote(r *request) {
+	from := slices.Index(q.requests, r)
+	to := slices.IndexFunc(q.requests, func(other *request) bool { return other.id == 0 })
+	if to >= 0 && to < from {
+		copy(q.requests[to+1:from+1], q.requests[to:from])
+		q.requests[to] = r
+	}
+}
+
+func (q *queue) count(r *request, sign int) {
+	if !r.own {
+		q.callers += sign
+		q.bytes += sign * r.size
+	}
+}
+
+// Queued returns how many of the user's commands wait to be sent.
+func (c *Core) Queued() int { return len(c.queue.requests) }
+
+// Cancel drops those of the given requests that are still queued. Each ends
+// with [ErrCancelled].
+func (c *Core) Cancel(ids ...RequestID) {
+	doomed := make(map[RequestID]bool, len(ids))
+	for _, id := range ids {
+		doomed[id] = true
+	}
+	for _, q := range []*queue{&c.queue, &c.pace.chores} {
+		for _, r := range q.drain(func(r *request) bool { return !r.own && doomed[r.id] }) {
+			c.abandon(r, ErrCancelled)
+		}
+	}
+}
+
+// CancelQueued drops all of the user's commands that wait to be sent, such as
+// the rest of a paste, and returns how many there were.
+func (c *Core) CancelQueued() int {
+	dropped := c.queue.drain(nil)
+	for _, r := range dropped {
+		c.abandon(r, ErrCancelled)
+	}
+	return len(dropped)
+}
+
+func (c *Core) queueDeadline() time.Time {
+	if r := c.queue.head(); r != nil {
+		return r.expires
+	}
+	return time.Time{}
+}
+
+func (c *Core) expireQueued() {
+	for c.due(c.queueDeadline()) {
+		r := c.queue.head()
+		c.queue.pop()
+		c.abandon(r, ErrNotSent)
+	}
+}

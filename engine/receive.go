@@ -1,0 +1,192 @@
+package engine
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/ergochat/irc-go/ircmsg"
+	"gopkg.in/irc.v4"
+
+	"example.com/sluice/internal/wire"
+)
+
+// An incoming is one live message on its way through the Core.
+type incoming struct {
+	Message
+	// hidden is set by a handler for a message that is the engine's own business.
+	hidden bool
+}
+
+func (in *incoming) raw() *ircmsg.Message { return &in.Message.Message }
+
+// text returns the last parameter, which in a reply is meant for people.
+func (in *incoming) text() string { return wire.Last(in.raw()) }
+
+// A handler takes a live message after the state has.
+type handler struct {
+	params int
+	handle func(*Core, *incoming)
+}
+
+var handlers = map[string]handler{
+	"PING":         {0, (*Core).onPing},
+	"PONG":         {0, hide},
+	"ACK":          {0, hide},
+	"ERROR":        {0, (*Core).onError},
+	"CAP":          {3, (*Core).onCap},
+	"AUTHENTICATE": {1, (*Core).onAuthenticate},
+	"JOIN":         {1, (*Core).onJoin},
+	"PART":         {1, (*Core).onPart},
+	"MODE":         {2, (*Core).onMode},
+	"NICK":         {1, (*Core).onNick},
+	"QUIT":         {0, (*Core).onQuit},
+	"ACCOUNT":      {1, (*Core).onAccount},
+
+	irc.RPL_WELCOME:          {1, (*Core).onWelcome},
+	irc.RPL_MYINFO:           {3, (*Core).onMyInfo},
+	irc.RPL_ISUPPORT:         {3, (*Core).onISupport},
+	irc.RPL_ENDOFMOTD:        {0, (*Core).onMOTDEnd},
+	irc.ERR_NOMOTD:           {0, (*Core).onMOTDEnd},
+	irc.ERR_PASSWDMISMATCH:   {0, (*Core).onRefused},
+	irc.ERR_YOUREBANNEDCREEP: {0, (*Core).onRefused},
+
+	irc.RPL_LOGGEDIN:    {3, (*Core).onLoggedIn},
+	irc.RPL_SASLSUCCESS: {0, (*Core).onLoginSuccess},
+	irc.ERR_SASLALREADY: {0, (*Core).onLoginSuccess},
+	irc.ERR_NICKLOCKED:  {0, (*Core).onLoginFailure},
+	irc.ERR_SASLFAIL:    {0, (*Core).onLoginFailure},
+	irc.ERR_SASLTOOLONG: {0, (*Core).onLoginFailure},
+	irc.ERR_SASLABORTED: {0, (*Core).onLoginFailure},
+
+	irc.ERR_ERRONEUSNICKNAME: {2, (*Core).onNickRefused},
+	irc.ERR_NICKNAMEINUSE:    {2, (*Core).onNickRefused},
+	irc.ERR_NICKCOLLISION:    {2, (*Core).onNickRefused},
+	irc.ERR_UNAVAILRESOURCE:  {2, (*Core).onNickRefused},
+	irc.RPL_MONONLINE:        {2, (*Core).onMonitor},
+	irc.RPL_MONOFFLINE:       {2, (*Core).onMonitor},
+
+	irc.RPL_TOPIC:         {2, (*Core).onChannelInfo},
+	wire.RplTopicWhoTime:  {2, (*Core).onChannelInfo},
+	irc.RPL_NAMREPLY:      {3, hide},
+	irc.RPL_ENDOFNAMES:    {2, (*Core).onNamesEnd},
+	irc.RPL_CHANNELMODEIS: {3, (*Core).onChannelModes},
+	irc.RPL_WHOREPLY:      {0, hide},
+	wire.RplWhoX:          {0, hide},
+	irc.RPL_ENDOFWHO:      {0, hide},
+
+	wire.RplMetadataSyncLater: {2, (*Core).onSyncLater},
+	irc.RPL_METADATAEND:       {0, hide},
+}
+
+func hide(_ *Core, in *incoming) { in.hidden = true }
+
+// Receive takes one line from the server, without its ending.
+func (c *Core) Receive(now time.Time, line string) {
+	c.Tick(now)
+	if c.phase == offline || c.err != nil || strings.TrimSpace(line) == "" {
+		return
+	}
+	c.link.heard, c.link.pinged = now, false
+	m, err := ircmsg.ParseLine(line)
+	if err != nil {
+		c.Skip(fmt.Errorf("malformed line: %w", err))
+		return
+	}
+	c.route(&m)
+}
+
+// Skip reports a line that the driver could not pass on, such as one too long.
+func (c *Core) Skip(err error) { c.emit(Skipped{err}) }
+
+// route finds the batch and the request that m belongs to, and delivers it.
+func (c *Core) route(m *ircmsg.Message) {
+	parent := c.batches[wire.Tag(m, "batch")]
+	if m.Command == "BATCH" {
+		c.routeBatch(m, parent)
+		return
+	}
+	var f *flight
+	var last bool
+	if parent != nil {
+		f = parent.flight
+	} else {
+		f, last = c.match(m)
+	}
+	if f != nil && f.landed {
+		f = nil // it timed out while its batch was open
+	}
+	historical := parent != nil && parent.historical
+	if f != nil {
+		c.progress(f)
+	}
+	if f == nil || historical || !f.request.take(m) {
+		c.present(m, f, historical)
+	}
+	if last {
+		c.land(f, nil)
+	}
+}
+
+// present applies m, which answers f if that is not nil, and reports it.
+func (c *Core) present(m *ircmsg.Message, f *flight, historical bool) {
+	in := incoming{Message: Message{Message: *m, Time: c.now, Historical: historical}}
+	in.Own = !wire.IsReply(m) && c.state.IsSelf(m.Nick())
+	if stamp := wire.Tag(m, "time"); stamp != "" {
+		if sent, err := time.Parse(time.RFC3339Nano, stamp); err == nil {
+			in.Time = sent
+		}
+	}
+	if f != nil && !f.request.own {
+		in.Request = f.request.id
+	}
+	// The message goes before any event that it causes.
+	at := len(c.events)
+	c.events = append(c.events, nil)
+	if !historical {
+		c.answering = in.Request
+		c.apply(&in)
+		c.answering = 0
+	}
+	ownReply := wire.IsReply(m) && (f != nil || c.phase != ready)
+	if in.Request == 0 && (in.hidden || ownReply) || m.Command == "ACK" {
+		c.events = append(c.events[:at], c.events[at+1:]...)
+		return
+	}
+	c.file(&in.Message)
+	c.events[at] = in.Message
+}
+
+func (c *Core) apply(in *incoming) {
+	m := in.raw()
+	c.applyWho(c.who.Handle(c.now, m))
+	effect := c.state.Apply(m, in.Time)
+	in.Channels = effect.Channels
+	if h, ok := handlers[m.Command]; ok && len(m.Params) >= h.params {
+		h.handle(c, in)
+	}
+	if wire.IsError(m) {
+		c.onJoinError(in)
+	}
+	// The cache goes last, so that people are introduced before they are described.
+	if c.cache.Handle(c.now, m, effect) {
+		in.hidden = true
+	}
+}
+
+// file sets the conversation of a chat message.
+func (c *Core) file(m *Message) {
+	if !wire.IsChat(m.Command) || len(m.Params) == 0 {
+		return
+	}
+	var target string
+	m.Status, target = c.state.ISupport().SplitStatus(m.Params[0])
+	switch {
+	case len(m.Channels) > 0:
+		m.Buffer = m.Channels[0]
+	case m.Own || c.state.ISupport().IsChannel(target):
+		m.Buffer = target
+	case strings.ContainsAny(m.Source, "!@") || c.state.Person(m.Source) != nil:
+		m.Buffer = m.Nick()
+	}
+}

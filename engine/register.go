@@ -1,0 +1,96 @@
+package engine
+
+import (
+	"slices"
+	"time"
+
+	"example.com/sluice/internal/wire"
+)
+
+const (
+	registerTimeout = 90 * time.Second
+	// motdTimeout is how long a server may be silent after 001 before we stop
+	// waiting for the end of its MOTD.
+	motdTimeout = 2 * time.Second
+)
+
+// Server is how a server described itself in 004.
+type Server struct {
+	Name    string
+	Version string
+	// Modes holds the remaining parameters, which list its user and channel modes.
+	Modes []string
+}
+
+// Server returns what the server we are connected to has said of itself.
+func (c *Core) Server() Server { return c.server }
+
+// Configure replaces the settings, other than Channels, Profiles and Rand.
+// They take full effect on the next connection.
+func (c *Core) Configure(cfg Config) error {
+	if err := cfg.Validate(); err != nil {
+		return err
+	}
+	cfg.Channels, cfg.Profiles, cfg.Rand = nil, nil, c.cfg.Rand
+	c.cfg, c.failures, c.floods = cfg.withDefaults(), 0, 0
+	return nil
+}
+
+func (c *Core) register() {
+	c.write(wire.New("CAP", "LS", "302"))
+	if c.cfg.Password != "" {
+		c.write(wire.New("PASS", c.cfg.Password))
+	}
+	c.write(wire.New("NICK", c.cfg.Nick))
+	user := wire.New("USER", c.cfg.Username, "0", "*", c.cfg.Realname)
+	user.ForceTrailing()
+	c.write(user)
+}
+
+func (c *Core) onWelcome(*incoming) {
+	if c.phase != registering {
+		return
+	}
+	c.phase = welcomed
+	if c.cfg.SASL != nil && !c.login.done {
+		c.loginFailed("the server let us in without a login")
+	}
+}
+
+func (c *Core) onMyInfo(in *incoming) {
+	if c.phase != ready {
+		c.server = Server{Name: in.Params[1], Version: in.Params[2], Modes: slices.Clone(in.Params[3:])}
+	}
+}
+
+func (c *Core) onISupport(in *incoming) {
+	if c.phase == ready {
+		c.wanted.refile(c.state)
+		in.hidden = true
+		c.emit(Features{})
+	}
+}
+
+func (c *Core) onMOTDEnd(in *incoming) {
+	if c.phase == welcomed {
+		in.hidden = true
+		c.becomeReady()
+	}
+}
+
+func (c *Core) onRefused(in *incoming) {
+	if c.phase == registering {
+		c.fail(&ServerError{in.text()})
+	}
+}
+
+func (c *Core) becomeReady() {
+	c.phase, c.link.since = ready, c.now
+	c.wanted.refile(c.state)
+	c.emit(Ready{Nick: c.state.Self().Name()})
+	c.choosePace()
+	// The subscription must precede the joins, which deliver the subscribed keys.
+	c.startMetadata()
+	c.rejoin(c.wanted.list())
+	c.watchNick()
+}

@@ -1,0 +1,175 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ergochat/irc-go/ircmsg"
+	"gopkg.in/irc.v4"
+
+	"example.com/sluice/internal/wire"
+	"example.com/sluice/ircstate"
+	"example.com/sluice/metadata"
+)
+
+// A fence is a PING whose PONG shows that the server has finished with the
+// lines before it. It is needed only without labeled-response.
+type fence uint8
+
+const (
+	noFence    fence = iota // the reply has an end of its own
+	lazyFence               // success may be silent; any later reply will do
+	eagerFence              // we cannot tell the replies, so all up to the PONG are its own
+)
+
+// A shape says what a command's replies look like, for servers without
+// labeled-response. Besides those listed, a command is answered by an error
+// that names it, and by any reply that names its subject.
+type shape struct {
+	replies []string // whatever they name
+	ends    []string // if they name the subject
+	closers []string // ends that name nothing
+	batch   string   // the type of a batch that is the whole answer
+	// endsAfterError is set if the usual end still follows an error.
+	endsAfterError bool
+	fence          fence
+}
+
+var (
+	unknownShape = shape{fence: eagerFence}
+	chatShape    = shape{fence: lazyFence}
+	pingShape    = shape{}
+	// Not every server follows 324 with 329.
+	modesShape = shape{ends: []string{wire.RplCreationTime}, fence: lazyFence}
+	// The legacy dialect ends a list with 762, and the later ones with its batch.
+	listShape = shape{closers: []string{irc.RPL_METADATAEND}, batch: "metadata"}
+
+	shapes = map[string]*shape{
+		"PRIVMSG": &chatShape,
+		"NOTICE":  &chatShape,
+		"TAGMSG":  &chatShape,
+		"PING":    &pingShape,
+		"WHO":     {replies: []string{irc.RPL_WHOREPLY, wire.RplWhoX}, ends: []string{irc.RPL_ENDOFWHO}},
+		"WHOIS":   {ends: []string{irc.RPL_ENDOFWHOIS}, endsAfterError: true},
+		"WHOWAS":  {ends: []string{irc.RPL_ENDOFWHOWAS}, endsAfterError: true},
+		"LIST":    {replies: []string{"321", irc.RPL_LIST}, closers: []string{irc.RPL_LISTEND}},
+		"ISON":    {closers: []string{irc.RPL_ISON}},
+		"AWAY":    {closers: []string{irc.RPL_UNAWAY, irc.RPL_NOWAWAY}},
+	}
+)
+
+// shapeOf returns the shape of the replies to m, and the name that they carry.
+func (c *Core) shapeOf(m *ircmsg.Message) (*shape, string) {
+	subject := wire.Param(m, 0)
+	switch m.Command {
+	case "WHOIS":
+		subject = wire.Last(m) // a server may stand before the nick
+	case "LIST", "ISON", "AWAY":
+		return shapes[m.Command], ""
+	case "MODE":
+		if len(m.Params) == 1 && c.state.ISupport().IsChannel(subject) {
+			return &modesShape, subject
+		}
+	case "METADATA":
+		if subject == "*" {
+			subject = c.Nick()
+		}
+		if strings.EqualFold(wire.Param(m, 1), "LIST") {
+			return &listShape, subject
+		}
+	}
+	if s := shapes[m.Command]; s != nil && subject != "" && !strings.Contains(subject, ",") {
+		return s, subject
+	}
+	return &unknownShape, subject
+}
+
+// claims reports whether m, which has no label, answers f, and whether it is the last reply.
+func (c *Core) claims(f *flight, m *ircmsg.Message) (claimed, last bool) {
+	s := f.shape
+	switch {
+	case m.Command == "PONG":
+		return s == &pingShape && wire.Last(m) == f.subject, s == &pingShape
+	case s == &pingShape, f.label != "" && s.fence != noFence:
+		return false, false
+	case m.Command == "BATCH":
+		named := len(m.Params) < 3 || c.state.Equal(m.Params[2], f.subject)
+		return s == &unknownShape && c.opensReply(f, m) || wire.Param(m, 1) == s.batch && named, false
+	case !wire.IsReply(m):
+		// Our own command, coming back as everyone sees it.
+		claimed = m.Command == f.command && c.state.IsSelf(m.Nick()) &&
+			(s == &unknownShape || s == &chatShape && c.state.Equal(wire.Param(m, 0), f.subject))
+		return claimed, claimed && s == &chatShape
+	case slices.Contains(s.replies, m.Command):
+		return true, false
+	case slices.Contains(s.closers, m.Command):
+		return true, true
+	case isPush(f, m):
+		return false, false
+	}
+	if refusesCommand(f, m) {
+		return true, s.fence != eagerFence
+	}
+	if s == &unknownShape {
+		return true, false
+	}
+	if !c.state.Equal(wire.Param(m, 1), f.subject) || !c.fitsSubject(s, m) {
+		return false, false
+	}
+	failed := wire.IsError(m) || s == &listShape && metadata.ParseError(m) != nil && m.Command != irc.ERR_KEYNOPERMISSION
+	return true, slices.Contains(s.ends, m.Command) || failed && !s.endsAfterError
+}
+
+// fitsSubject keeps a command from taking a later command's replies about the same name.
+func (c *Core) fitsSubject(s *shape, m *ircmsg.Message) bool {
+	switch {
+	case wire.IsError(m), s.endsAfterError, slices.Contains(s.ends, m.Command):
+		return true
+	case s == &chatShape:
+		// The recipient is away, or takes messages only from those on a list.
+		return m.Command == irc.RPL_AWAY || m.Command >= "716" && m.Command <= "717"
+	case s == &modesShape:
+		return m.Command == irc.RPL_CHANNELMODEIS
+	default:
+		return s == &listShape && m.Command >= irc.RPL_KEYVALUE && m.Command <= wire.ErrMetadataCommand
+	}
+}
+
+// opensReply reports whether a batch can be the answer to f rather than news, such as a netsplit.
+func (c *Core) opensReply(f *flight, m *ircmsg.Message) bool {
+	kind := wire.Param(m, 1)
+	switch f.command {
+	case "METADATA", "CHATHISTORY", "SEARCH":
+		return strings.Contains(kind, strings.ToLower(f.command))
+	default:
+		return false
+	}
+}
+
+// isPush reports whether m is a numeric that servers send unasked.
+func isPush(f *flight, m *ircmsg.Message) bool {
+	switch m.Command {
+	case irc.RPL_KEYVALUE, wire.RplKeyNotSet:
+		return f.command != "METADATA" || wire.Param(m, 0) == "*"
+	case irc.RPL_MONONLINE, irc.RPL_MONOFFLINE:
+		return f.command != "MONITOR"
+	case irc.RPL_LOGGEDIN, irc.RPL_LOGGEDOUT, wire.RplVisibleHost:
+		return true
+	default:
+		return false
+	}
+}
+
+// refusesCommand reports whether m is an error about the command itself.
+func refusesCommand(f *flight, m *ircmsg.Message) bool {
+	switch m.Command {
+	case "FAIL":
+		return wire.Param(m, 0) == f.command
+	case irc.RPL_TRYAGAIN, wire.ErrUnknownError, irc.ERR_UNKNOWNCOMMAND, irc.ERR_NEEDMOREPARAMS:
+		return ircstate.ASCII.Equal(wire.Param(m, 1), f.command)
+	case irc.ERR_NORECIPIENT, irc.ERR_NOTEXTTOSEND:
+		return f.shape == &chatShape
+	default:
+		return false
+	}
+}

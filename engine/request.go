@@ -1,0 +1,207 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ergochat/irc-go/ircmsg"
+
+	"example.com/sluice/internal/wire"
+	"example.com/sluice/metadata"
+)
+
+// Why a request is refused at once.
+var (
+	ErrQueueFull = errors.New("too much is already waiting to be sent")
+	ErrTooLong   = errors.New("the line is too long for this server")
+	ErrReserved  = errors.New("the engine sends this command itself")
+	ErrNoTags    = errors.New("this network does not carry message tags")
+)
+
+// Why a request ends without the server's answer.
+var (
+	ErrTimeout     = errors.New("the server did not answer in time")
+	ErrCancelled   = errors.New("cancelled before it was sent")
+	ErrNotSent     = errors.New("not sent, because the network is disconnected")
+	ErrUnconfirmed = errors.New("the connection ended before the server confirmed it")
+)
+
+// A ReplyError is the first error with which the server answered a request.
+type ReplyError struct {
+	Reply ircmsg.Message
+}
+
+func (e *ReplyError) Error() string {
+	return fmt.Sprintf("the server answered %s: %s", e.Reply.Command, wire.Last(&e.Reply))
+}
+
+// A RequestID names a command from when it is accepted until its [Done]. It is never zero.
+type RequestID uint64
+
+// A request is a command from when it is queued until it is answered. A long
+// message is one request and several lines.
+type request struct {
+	id RequestID // zero for the engine's own, unless a caller awaits it
+	// own is set if the engine made the request, so that its replies are not reported.
+	own  bool
+	lane lane
+
+	command ircmsg.Message   // as it was given
+	lines   []ircmsg.Message // not yet sent
+	size    int              // of command, as counted against the queue
+	expires time.Time        // while it waits for a connection
+	flying  int
+	err     error
+	retries int
+
+	// needed, if set, is asked just before sending whether there is still reason to.
+	needed func() bool
+	// onReply, if set, sees each reply first, and reports whether it has used it up.
+	onReply func(*ircmsg.Message) bool
+	onDone  func(error)
+}
+
+// take shows r one of its replies, and reports whether that is the end of the reply.
+func (r *request) take(m *ircmsg.Message) bool {
+	if r.err == nil {
+		r.err = r.refusal(m)
+	}
+	return r.onReply != nil && r.onReply(m)
+}
+
+func (r *request) refusal(m *ircmsg.Message) error {
+	if r.command.Command == "METADATA" {
+		if refusal := metadata.ParseError(m); refusal != nil {
+			return refusal
+		}
+	}
+	if wire.IsError(m) {
+		return &ReplyError{*m}
+	}
+	return nil
+}
+
+// Send queues a command of the user's, ahead of all background work. Its
+// replies are reported as [Message] events that carry the returned id, and
+// then [Done].
+//
+// A long PRIVMSG or NOTICE is split. While there is no connection, a command
+// waits up to [MaxOffline] for one.
+func (c *Core) Send(m ircmsg.Message) (RequestID, error) {
+	r, err := c.newRequest(m)
+	if err != nil {
+		return 0, err
+	}
+	if !c.queue.push(r) {
+		return 0, ErrQueueFull
+	}
+	r.expires = c.now.Add(MaxOffline)
+	if m.Command == "PART" {
+		c.notePart(&m)
+	}
+	return r.id, nil
+}
+
+// SendBackground is like [Core.Send] for a query that must not delay the
+// user's own commands. It spends only what the server's throttle has to spare.
+func (c *Core) SendBackground(m ircmsg.Message) (RequestID, error) {
+	r, err := c.newRequest(m)
+	switch {
+	case err != nil:
+		return 0, err
+	case c.phase != ready:
+		return 0, ErrNotSent
+	case !c.addChore(r):
+		return 0, ErrQueueFull
+	}
+	return r.id, nil
+}
+
+func (c *Core) newRequest(m ircmsg.Message) (*request, error) {
+	// Only client tags may come from a caller. Copying also keeps our label off their message.
+	m = ircmsg.MakeMessage(m.ClientOnlyTags(), "", strings.ToUpper(m.Command), slices.Clone(m.Params)...)
+	switch m.Command {
+	case "CAP", "AUTHENTICATE", "PASS", "USER", "PONG", "QUIT", "BATCH":
+		return nil, fmt.Errorf("%s: %w", m.Command, ErrReserved)
+	case "METADATA":
+		if c.phase == ready && c.cache.Dialect() == metadata.None {
+			return nil, metadata.ErrUnsupported
+		}
+	}
+	if !wire.IsWord(m.Command) || m.Command[0] == '@' {
+		return nil, fmt.Errorf("%q is not a command", m.Command)
+	}
+	line, err := m.LineBytesStrict(true, 0)
+	if err != nil {
+		return nil, fmt.Errorf("cannot send %s: %w", m.Command, err)
+	}
+	if len(line) > wire.MaxLine || !c.fits(&m) {
+		return nil, ErrTooLong
+	}
+	r := c.ownRequest(m)
+	c.lastID++
+	r.id, r.own, r.size = c.lastID, false, len(line)
+	if m.Command == "METADATA" {
+		c.prepareEdit(r)
+	}
+	return r, nil
+}
+
+func (c *Core) ownRequest(m ircmsg.Message) *request {
+	return &request{own: true, command: m, lines: []ircmsg.Message{m}}
+}
+
+// await returns the id by which [Done] will report one of the engine's own
+// requests, and moves it ahead of the chores that nobody waits for.
+func (c *Core) await(r *request) RequestID {
+	if r.id == 0 {
+		c.lastID++
+		r.id = c.lastID
+		c.pace.chores.promote(r)
+	}
+	return r.id
+}
+
+// finish ends a request that has nothing queued or in flight.
+func (c *Core) finish(r *request, err error) {
+	if c.deferEdit(r, err) {
+		return
+	}
+	if r.onDone != nil {
+		r.onDone(err)
+	}
+	if r.id != 0 {
+		c.emit(Done{Request: r.id, Err: err})
+	}
+}
+
+// abandon drops the lines of r that are not yet sent.
+func (c *Core) abandon(r *request, err error) {
+	if r.lines, r.err = nil, err; r.flying == 0 {
+		c.finish(r, err)
+	}
+}
+
+// abortRequests ends all that a lost connection takes with it. The user's
+// queued commands stay.
+func (c *Core) abortRequests(wasReady bool) {
+	for len(c.flights) > 0 {
+		c.land(c.flights[0], ErrUnconfirmed)
+	}
+	for _, q := range []*queue{&c.pace.setup, &c.pace.chores} {
+		for _, r := range q.drain(nil) {
+			c.abandon(r, ErrNotSent)
+		}
+	}
+	for _, d := range c.pace.deferred {
+		c.abandon(d.request, ErrNotSent)
+	}
+	if wasReady {
+		for _, r := range c.queue.requests {
+			r.expires = c.now.Add(MaxOffline)
+		}
+	}
+}

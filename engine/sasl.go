@@ -1,0 +1,125 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ergochat/irc-go/ircutils"
+
+	"example.com/sluice/internal/wire"
+)
+
+const (
+	loginTimeout = 30 * time.Second
+	// maxChallenge bounds what a server may send in one step of a login.
+	maxChallenge = 8 << 10
+)
+
+// ErrLogin is wrapped by the reason for closing a connection on which we could not log in.
+var ErrLogin = errors.New("login failed")
+
+type login struct {
+	deadline  time.Time // set while an exchange runs
+	challenge ircutils.SASLBuffer
+	answered  bool // the credentials have gone
+	// tried keeps one offer of SASL to one attempt.
+	tried bool
+	done  bool
+}
+
+func (l *login) running() bool { return !l.deadline.IsZero() }
+
+// startLogin begins the login if one is wanted and has not been tried since SASL was offered.
+func (c *Core) startLogin() {
+	if c.cfg.SASL == nil || c.login.done || c.login.running() {
+		return
+	}
+	if !c.HasCap("sasl") {
+		c.login.tried = false
+		c.loginFailed("the server does not offer SASL now")
+		return
+	}
+	if c.login.tried {
+		return
+	}
+	c.login = login{tried: true}
+	if offered := c.caps.offered["sasl"]; offered != "" && !slices.Contains(strings.Split(offered, ","), "PLAIN") {
+		c.loginFailed("the server does not take PLAIN, only " + offered)
+		return
+	}
+	c.login.deadline = c.now.Add(loginTimeout)
+	c.login.challenge.Initialize(maxChallenge)
+	c.write(wire.New("AUTHENTICATE", "PLAIN"))
+}
+
+func (c *Core) onAuthenticate(in *incoming) {
+	in.hidden = true
+	if !c.login.running() {
+		return
+	}
+	complete, _, err := c.login.challenge.Add(in.Params[0])
+	switch {
+	case err != nil:
+		c.abortLogin(err.Error())
+	case complete && c.login.answered:
+		c.abortLogin("the server asked twice")
+	case complete:
+		c.login.answered = true
+		sasl := c.cfg.SASL
+		for _, chunk := range ircutils.EncodeSASLResponse([]byte("\x00" + sasl.Username + "\x00" + sasl.Password)) {
+			c.write(wire.New("AUTHENTICATE", chunk))
+		}
+	}
+}
+
+// onLoggedIn takes a login by any means, such as NickServ or a certificate.
+func (c *Core) onLoggedIn(*incoming) {
+	if !c.login.running() {
+		c.login.done = true
+	}
+	c.retryJoinsAfterLogin()
+}
+
+func (c *Core) onAccount(in *incoming) {
+	if in.Own && in.Params[0] != "*" {
+		c.onLoggedIn(in)
+	}
+}
+
+func (c *Core) onLoginSuccess(in *incoming) {
+	if c.login.running() {
+		in.hidden = true
+		c.login.deadline, c.login.done = time.Time{}, true
+		c.negotiate()
+	}
+}
+
+func (c *Core) onLoginFailure(in *incoming) {
+	in.hidden = c.cfg.SASL != nil
+	if c.login.running() {
+		c.loginFailed(in.text())
+		c.negotiate()
+	}
+}
+
+func (c *Core) tickLogin() {
+	if c.due(c.login.deadline) {
+		c.abortLogin(fmt.Sprintf("no answer within %v; services may be down", loginTimeout))
+	}
+}
+
+func (c *Core) abortLogin(reason string) {
+	c.write(wire.New("AUTHENTICATE", "*"))
+	c.loginFailed(reason)
+	c.negotiate()
+}
+
+func (c *Core) loginFailed(reason string) {
+	c.login.deadline = time.Time{}
+	if !c.cfg.SASL.Optional {
+		c.fail(fmt.Errorf("%w: %s", ErrLogin, reason))
+	}
+}

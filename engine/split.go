@@ -1,0 +1,140 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ergochat/irc-go/ircmsg"
+	"github.com/rivo/uniseg"
+
+	"example.com/sluice/internal/wire"
+)
+
+const (
+	actionStart = "\x01ACTION "
+	// minRoom is the least text worth putting in a line; with less, the target is at fault.
+	minRoom = 32
+)
+
+// lineLimit returns the longest line that the server takes, without tags and with CRLF.
+func (c *Core) lineLimit() int {
+	return min(max(c.state.ISupport().Int("LINELEN", 0), wire.MaxBody), wire.MaxLine/2)
+}
+
+// bodyLen returns the length of m as we would send it, without tags and with
+// CRLF. It may be one too many, for a colon that is not needed.
+func bodyLen(m *ircmsg.Message) int {
+	n := len(m.Command) + len(":\r\n")
+	for _, param := range m.Params {
+		n += 1 + len(param)
+	}
+	return n
+}
+
+// hasText reports whether m is a message whose text can be split.
+func hasText(m *ircmsg.Message) bool {
+	return len(m.Params) == 2 && (m.Command == "PRIVMSG" || m.Command == "NOTICE")
+}
+
+// fits reports whether m is short enough to send, or can be split so that it is.
+func (c *Core) fits(m *ircmsg.Message) bool {
+	return hasText(m) || bodyLen(m) <= c.lineLimit()+1
+}
+
+// sourceLen returns the length of the source that others will see on our
+// messages, or the longest it can be while the server has not shown it to us.
+func (c *Core) sourceLen() int {
+	self, support := c.state.Self(), c.state.ISupport()
+	if user, _ := self.UserHost(); user != "" {
+		return len(self.Mask())
+	}
+	return len(self.Name()) + len("!~@") + support.Int("USERLEN", 20) + support.Int("HOSTLEN", 64)
+}
+
+// shorten makes the first of lines fit the connection as it is now: one
+// target, text within the relayed length, and no tags that the server cannot take.
+func (c *Core) shorten(lines []ircmsg.Message) ([]ircmsg.Message, error) {
+	m := &lines[0]
+	if !c.HasCap("message-tags") {
+		if m.Command == "TAGMSG" {
+			return nil, ErrNoTags
+		}
+		*m = wire.New(m.Command, m.Params...)
+	}
+	if !wire.IsChat(m.Command) || len(m.Params) == 0 {
+		return lines, nil
+	}
+	var pieces []ircmsg.Message
+	for target := range strings.SplitSeq(m.Params[0], ",") {
+		piece := *m
+		piece.Params = slices.Concat([]string{target}, m.Params[1:])
+		switch {
+		case !wire.IsWord(target):
+		case !hasText(m):
+			pieces = append(pieces, piece)
+		default:
+			room := c.lineLimit() - len(": ") - c.sourceLen() - (bodyLen(&piece) - len(m.Params[1]))
+			if room < minRoom {
+				return nil, ErrTooLong
+			}
+			for _, text := range splitMessage(m.Params[1], room) {
+				piece.Params = []string{target, text}
+				pieces = append(pieces, piece)
+			}
+		}
+	}
+	if len(pieces) == 0 {
+		return lines, nil // the server will say what is wrong with it
+	}
+	return append(pieces, lines[1:]...), nil
+}
+
+// splitMessage cuts text into pieces of at most room bytes. Each piece of an
+// action is an action.
+func splitMessage(text string, room int) []string {
+	body, isAction := strings.CutPrefix(text, actionStart)
+	if len(text) <= room || !isAction {
+		return splitText(text, room)
+	}
+	pieces := splitText(strings.TrimSuffix(body, "\x01"), room-len(actionStart)-1)
+	for i, piece := range pieces {
+		pieces[i] = actionStart + piece + "\x01"
+	}
+	return pieces
+}
+
+// splitText cuts text into pieces of at most room bytes that join up to it.
+func splitText(text string, room int) []string {
+	var pieces []string
+	for len(text) > room {
+		n := cutPoint(text, room)
+		pieces, text = append(pieces, text[:n]), text[n:]
+	}
+	return append(pieces, text)
+}
+
+// cutPoint returns where to cut text, which is longer than room: at a space if
+// one is near, and otherwise between two characters as a reader sees them. The
+// space starts the next piece, because some servers trim the end of a line.
+func cutPoint(text string, room int) int {
+	end, space, state := 0, 0, -1
+	for {
+		var cluster string
+		cluster, _, _, state = uniseg.FirstGraphemeClusterInString(text[end:], state)
+		if cluster == " " && end > 0 && text[end-1] != ' ' {
+			space = end
+		}
+		if end+len(cluster) > room {
+			break
+		}
+		end += len(cluster)
+	}
+	switch {
+	case space > room*3/4:
+		return space
+	case end > 0:
+		return end
+	default: // one endless character
+		return max(len(ircmsg.TruncateUTF8Safe(text, room)), 1)
+	}
+}

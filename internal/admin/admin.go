@@ -1,0 +1,62 @@
+// Package admin holds the commands that read and change a bouncer's data, and
+// runs them in whichever process has the data folder open.
+package admin
+
+import (
+	"context"
+	"encoding/gob"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"example.com/sluice/internal/bouncer"
+)
+
+// A Command is one administrative request. Its exported fields travel over
+// the control socket.
+type Command interface {
+	Run(ctx context.Context, env Env) error
+}
+
+// Env is what a command runs against.
+type Env struct {
+	Bouncer *bouncer.Bouncer
+	// Out takes the result.
+	Out io.Writer
+}
+
+func init() {
+	for _, c := range []Command{
+		AddUser{}, ListUsers{}, SetPassword{}, RemoveUser{},
+		AddNetwork{}, SetNetwork{}, ListNetworks{}, RemoveNetwork{}, CancelQueue{},
+	} {
+		gob.Register(c)
+	}
+}
+
+func (env Env) printf(format string, args ...any) error {
+	_, err := fmt.Fprintf(env.Out, format+"\n", args...)
+	return err
+}
+
+// table prints rows in aligned columns.
+func (env Env) table(rows [][]string) error {
+	w := tabwriter.NewWriter(env.Out, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		for i, cell := range row {
+			row[i] = Printable(cell)
+		}
+		fmt.Fprintln(w, strings.Join(row, "\t"))
+	}
+	return w.Flush()
+}
+
+// Printable returns text with everything that a terminal would act on, or that
+// is not UTF-8, spelt out as an escape.
+func Printable(text string) string {
+	return quoteEscapes.Replace(strings.TrimSuffix(strconv.QuoteToGraphic(text)[1:], `"`))
+}
+
+var quoteEscapes = strings.NewReplacer(`\"`, `"`, `\\`, `\`)

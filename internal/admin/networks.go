@@ -1,0 +1,110 @@
+package admin
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"strings"
+
+	"example.com/sluice/storage"
+)
+
+// AddNetwork adds a network to a user, or to the only user if User is empty.
+type AddNetwork struct {
+	User, Name string
+	Values     Values
+	// Join lists channels, each with an optional key: "#a, #b key".
+	Join string
+}
+
+// Run implements [Command].
+func (c AddNetwork) Run(_ context.Context, env Env) error {
+	user, err := env.Bouncer.ResolveUser(c.User)
+	if err != nil {
+		return err
+	}
+	n := storage.Network{User: user, Name: c.Name}
+	c.Values.apply(&n)
+	if err := env.Bouncer.AddNetwork(n, parseChannels(c.Join)); err != nil {
+		return err
+	}
+	return env.printf("Added the network %s. Log in from your IRC client as %s/%[1]s.", strings.ToLower(c.Name), user)
+}
+
+// SetNetwork changes a network's settings and adds channels to it.
+type SetNetwork AddNetwork
+
+// Run implements [Command].
+func (c SetNetwork) Run(_ context.Context, env Env) error {
+	if len(c.Values) == 0 && c.Join == "" {
+		return errors.New("nothing to change; see 'sluice network set --help' for the settings")
+	}
+	user, err := env.Bouncer.ResolveUser(c.User)
+	if err != nil {
+		return err
+	}
+	if err := env.Bouncer.UpdateNetwork(user, c.Name, c.Values.apply, parseChannels(c.Join)); err != nil {
+		return err
+	}
+	return env.printf("Changed the network %s.", c.Name)
+}
+
+// ListNetworks prints the networks of a user, or of everyone if User is empty.
+type ListNetworks struct {
+	User string
+}
+
+// Run implements [Command].
+func (c ListNetworks) Run(_ context.Context, env Env) (err error) {
+	if c.User != "" {
+		if c.User, err = env.Bouncer.ResolveUser(c.User); err != nil {
+			return err
+		}
+	}
+	networks, err := env.Bouncer.Networks(c.User)
+	if err != nil {
+		return err
+	}
+	rows := [][]string{{"USER", "NETWORK", "URL", "NICK", "CHANNELS", "QUEUED", "STATE"}}
+	for _, n := range networks {
+		state := n.State
+		if n.Fault != "" {
+			state += ": " + n.Fault
+		}
+		rows = append(rows, []string{n.User, n.Name, n.URL, n.Nick, strconv.Itoa(n.Channels), strconv.Itoa(n.Queued), state})
+	}
+	return env.table(rows)
+}
+
+// RemoveNetwork deletes a network with all its data.
+type RemoveNetwork struct {
+	User, Name string
+}
+
+// Run implements [Command].
+func (c RemoveNetwork) Run(_ context.Context, env Env) error {
+	user, err := env.Bouncer.ResolveUser(c.User)
+	if err != nil {
+		return err
+	}
+	if err := env.Bouncer.RemoveNetwork(user, c.Name); err != nil {
+		return err
+	}
+	return env.printf("Removed the network %s.", c.Name)
+}
+
+// CancelQueue drops what waits to be sent to a network.
+type CancelQueue RemoveNetwork
+
+// Run implements [Command].
+func (c CancelQueue) Run(_ context.Context, env Env) error {
+	user, err := env.Bouncer.ResolveUser(c.User)
+	if err != nil {
+		return err
+	}
+	dropped, err := env.Bouncer.CancelQueued(user, c.Name)
+	if err != nil {
+		return err
+	}
+	return env.printf("Dropped %d queued commands.", dropped)
+}

@@ -1,0 +1,120 @@
+package admin
+
+import (
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"time"
+
+	"example.com/sluice/internal/bouncer"
+	"example.com/sluice/storage"
+)
+
+// lockPatience is how long we wait for a process that has the data folder open
+// but no control socket: another command, or a bouncer that is starting.
+const lockPatience = 10 * time.Second
+
+// ErrRunning reports that a bouncer is already serving a data folder.
+var ErrRunning = errors.New("'sluice serve' is already running on this data folder; stop it, or choose another with --data")
+
+// A frame is one piece of a command's outcome on the control socket.
+type frame struct {
+	Out []byte
+	Err string
+	End bool
+}
+
+// Execute runs c on the data folder dir: in the bouncer that is serving it, or
+// else in this process.
+func Execute(ctx context.Context, dir string, c Command, out io.Writer) error {
+	b, conn, err := reach(ctx, dir, "", slog.New(slog.DiscardHandler))
+	switch {
+	case err != nil:
+		return err
+	case conn != nil:
+		return call(ctx, conn, c, out)
+	default:
+		return errors.Join(c.Run(ctx, Env{Bouncer: b, Out: out}), b.Close())
+	}
+}
+
+// Open opens the data folder dir for a bouncer that is to serve it.
+func Open(ctx context.Context, dir, version string, log *slog.Logger) (*bouncer.Bouncer, error) {
+	b, conn, err := reach(ctx, dir, version, log)
+	if conn != nil {
+		return nil, errors.Join(ErrRunning, conn.Close())
+	}
+	return b, err
+}
+
+// reach returns a connection to the bouncer that serves dir, or else opens dir.
+func reach(ctx context.Context, dir, version string, log *slog.Logger) (*bouncer.Bouncer, net.Conn, error) {
+	for deadline := time.Now().Add(lockPatience); ; {
+		if conn, err := dial(ctx, dir); err == nil {
+			return nil, conn, nil
+		}
+		b, err := bouncer.Open(dir, version, log)
+		if !errors.Is(err, storage.ErrLocked) {
+			return b, nil, err
+		}
+		if time.Now().After(deadline) || ctx.Err() != nil {
+			return nil, nil, fmt.Errorf("%w; try again when it has finished", err)
+		}
+	}
+}
+
+func call(ctx context.Context, conn net.Conn, c Command, out io.Writer) error {
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	if err := gob.NewEncoder(conn).Encode(&c); err != nil {
+		return err
+	}
+	for frames := gob.NewDecoder(conn); ; {
+		var f frame
+		if err := frames.Decode(&f); err != nil {
+			return fmt.Errorf("lost the running bouncer (%w); check whether the command took effect", err)
+		}
+		if f.Err != "" {
+			return errors.New(f.Err)
+		}
+		if _, err := out.Write(f.Out); err != nil || f.End {
+			return err
+		}
+	}
+}
+
+// Serve returns what answers one connection to the control socket of b.
+func Serve(b *bouncer.Bouncer) func(context.Context, net.Conn) {
+	return func(ctx context.Context, conn net.Conn) {
+		defer conn.Close()
+		defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+		frames := gob.NewEncoder(conn)
+		var c Command
+		err := gob.NewDecoder(conn).Decode(&c)
+		if err != nil || c == nil {
+			err = errors.New("the running bouncer does not know this command; restart it on this version")
+		} else {
+			err = c.Run(ctx, Env{Bouncer: b, Out: frameWriter{frames}})
+		}
+		last := frame{End: true}
+		if err != nil {
+			last.Err = err.Error()
+		}
+		_ = frames.Encode(last) // a caller that has gone needs no answer
+	}
+}
+
+type frameWriter struct {
+	frames *gob.Encoder
+}
+
+func (w frameWriter) Write(p []byte) (int, error) {
+	if err := w.frames.Encode(frame{Out: p}); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}

@@ -1,0 +1,69 @@
+package admin
+
+import (
+	"strings"
+
+	"example.com/sluice/engine"
+	"example.com/sluice/storage"
+)
+
+// A SettingKind says how a setting's value is given.
+type SettingKind uint8
+
+// The kinds of setting.
+const (
+	Text   SettingKind = iota
+	Switch             // "true" or "false"
+	Secret             // never an argument
+	File               // the contents of a file that is named
+)
+
+// A Setting is one of a network's settings, as users name it.
+type Setting struct {
+	Name  string
+	Kind  SettingKind
+	Usage string
+	set   func(n *storage.Network, value string)
+}
+
+// Settings lists a network's settings, in the order in which they are applied.
+var Settings = []Setting{
+	{"url", Text, "the server, as a `URL` such as ircs://irc.example.org", func(n *storage.Network, v string) { n.URL = v }},
+	{"nick", Text, "your `NICK` (default: the user's name)", func(n *storage.Network, v string) { n.Nick = v }},
+	{"username", Text, "the `NAME` before the @ in your address (default: the nick)", func(n *storage.Network, v string) { n.Username = v }},
+	{"realname", Text, "your real `NAME` (default: the nick)", func(n *storage.Network, v string) { n.Realname = v }},
+	{"server-password", Secret, "the server's password", func(n *storage.Network, v string) { n.ServerPassword = v }},
+	{"sasl-user", Text, "log in to this `ACCOUNT`; '' for none", func(n *storage.Network, v string) {
+		if n.SASLUser = v; v == "" {
+			n.SASLPassword = ""
+		}
+	}},
+	{"sasl-password", Secret, "the account's password", func(n *storage.Network, v string) { n.SASLPassword = v }},
+	{"sasl-optional", Switch, "stay connected, unidentified, when the login fails", func(n *storage.Network, v string) { n.SASLOptional = v == "true" }},
+	{"plain-passwords", Switch, "allow passwords over irc:// to another machine", func(n *storage.Network, v string) { n.PlainPasswords = v == "true" }},
+	{"tls-ca", File, "trust the authorities in this PEM `FILE` in place of the system's", func(n *storage.Network, v string) { n.TLSAuthorities = v }},
+	{"throttle", Text, "how fast the server lets you send, as a `RULE`: auto, none, 5/2s, ergo, unrealircd, inspircd or ngircd", func(n *storage.Network, v string) { n.Throttle = v }},
+	{"metadata-keys", Text, "the `KEYS` to subscribe to, or none (default: display-name,avatar)", func(n *storage.Network, v string) { n.MetadataKeys = strings.ReplaceAll(v, " ", "") }},
+}
+
+// Values holds the settings that were given, by name.
+type Values map[string]string
+
+func (values Values) apply(n *storage.Network) {
+	for _, s := range Settings {
+		if value, given := values[s.Name]; given {
+			s.set(n, value)
+		}
+	}
+}
+
+// parseChannels reads a list such as "#a, #b key".
+func parseChannels(list string) []engine.Channel {
+	var channels []engine.Channel
+	for entry := range strings.SplitSeq(list, ",") {
+		if name, key, _ := strings.Cut(strings.TrimSpace(entry), " "); name != "" {
+			channels = append(channels, engine.Channel{Name: name, Key: strings.TrimSpace(key)})
+		}
+	}
+	return channels
+}

@@ -1,0 +1,147 @@
+// Package bouncer keeps its users connected to their networks, and serves
+// those networks to their devices.
+//
+// # Ownership
+//
+// Each network's engine.Client owns that network: its state, its devices and
+// their pending replies are touched only inside Client.Do or the client's
+// handler, where nothing waits. Bouncer.mu guards only the tables of who
+// exists, and is never taken from inside a network.
+package bouncer
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+
+	"example.com/sluice/storage"
+)
+
+// A Bouncer is an open data folder and, once started, the connections that it
+// describes. Its administrative methods work whether or not it is started.
+type Bouncer struct {
+	store   *storage.Store
+	log     *slog.Logger
+	version string
+	running sync.WaitGroup
+
+	ctx  context.Context // done once Close begins
+	stop context.CancelFunc
+	// started is closed when the stored networks are running.
+	started chan struct{}
+
+	// admin makes a change to the store and to what runs one step.
+	admin sync.Mutex
+
+	mu       sync.Mutex
+	networks map[string][]*network // by user, oldest first
+	devices  map[*device]string    // the user of each that has logged in
+}
+
+// Open opens the data folder dir, making it if need be.
+func Open(dir, version string, log *slog.Logger) (*Bouncer, error) {
+	store, err := storage.Open(dir, func(err error) {
+		if err != nil {
+			log.Error("cannot write to the data folder; retrying", "err", err)
+		} else {
+			log.Info("writing to the data folder works again")
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	return &Bouncer{
+		store: store, log: log, version: version, ctx: ctx, stop: stop, started: make(chan struct{}),
+		networks: map[string][]*network{}, devices: map[*device]string{},
+	}, nil
+}
+
+// Start connects to every network and begins to accept connections. They stay connected until [Bouncer.Close].
+func (b *Bouncer) Start() error {
+	b.admin.Lock()
+	defer b.admin.Unlock()
+	stored, err := b.store.Networks("")
+	if err != nil {
+		return err
+	}
+	for _, settings := range stored {
+		if err := b.startNetwork(settings); err != nil {
+			return fmt.Errorf("network %s of %s: %w", settings.Name, settings.User, err)
+		}
+	}
+	close(b.started)
+	return nil
+}
+
+// Close quits every network, ends every connection and closes the data folder.
+func (b *Bouncer) Close() error {
+	b.admin.Lock()
+	b.stop()
+	b.admin.Unlock()
+	b.running.Wait()
+	return b.store.Close()
+}
+
+// serving reports whether the networks are running.
+func (b *Bouncer) serving() bool {
+	select {
+	case <-b.started:
+		return b.ctx.Err() == nil
+	default:
+		return false
+	}
+}
+
+// startNetwork connects to a stored network. The caller holds b.admin.
+func (b *Bouncer) startNetwork(settings storage.Network) error {
+	n, err := b.newNetwork(settings)
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(b.ctx)
+	n.stop = stop
+	b.running.Go(func() { _ = n.client.Run(ctx) }) // it ends only when told to
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.networks[n.user] = append(b.networks[n.user], n)
+	return nil
+}
+
+// stopNetwork ends a network's connection and those of its devices. The caller holds b.admin.
+func (b *Bouncer) stopNetwork(n *network, reason string) {
+	b.mu.Lock()
+	b.networks[n.user] = slices.DeleteFunc(slices.Clone(b.networks[n.user]), func(other *network) bool { return other == n })
+	b.mu.Unlock()
+	n.close(reason)
+}
+
+// networksOf returns the running networks of a user. The caller must not modify the result.
+func (b *Bouncer) networksOf(user string) []*network {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.networks[user]
+}
+
+// network returns a running network, or nil.
+func (b *Bouncer) network(user, name string) *network {
+	for _, n := range b.networksOf(user) {
+		if n.name == name {
+			return n
+		}
+	}
+	return nil
+}
+
+// logOut ends every connection that has logged in as user.
+func (b *Bouncer) logOut(user, reason string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for d, owner := range b.devices {
+		if owner == user {
+			d.close(reason)
+		}
+	}
+}

@@ -1,0 +1,159 @@
+package bouncer
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ergochat/irc-go/ircmsg"
+	"gopkg.in/irc.v4"
+
+	"example.com/sluice/engine"
+	"example.com/sluice/internal/wire"
+	"example.com/sluice/ircstate"
+)
+
+// joined returns the named channel if the state can answer for it.
+func (d *device) joined(name string) *ircstate.Channel {
+	if channel := d.network.core.State().Channel(name); channel != nil && channel.Synced() {
+		return channel
+	}
+	return nil
+}
+
+// handleJoin passes on only the channels that we are not in: clients repeat
+// their whole list on every connection.
+func (d *device) handleJoin(r *reply, m *ircmsg.Message) {
+	core := d.network.core
+	channels := slices.DeleteFunc(engine.ParseJoin(m.Params), func(c engine.Channel) bool {
+		return core.State().Channel(c.Name) != nil
+	})
+	switch {
+	case len(channels) == 0:
+	case core.Ready():
+		join := engine.JoinCommand(channels)
+		d.forward(r, &join)
+	default:
+		if err := core.Join(channels...); err != nil {
+			r.fail("INVALID_PARAMS", err.Error())
+		}
+	}
+}
+
+func (d *device) handlePart(r *reply, m *ircmsg.Message) {
+	core := d.network.core
+	if core.Ready() {
+		d.forward(r, m)
+		return
+	}
+	// Devices still show the channels that we were in.
+	for name := range strings.SplitSeq(m.Params[0], ",") {
+		if core.Forget(name) {
+			for _, other := range d.network.devices {
+				other.send(wire.From(other.nick, "PART", name))
+			}
+		}
+	}
+}
+
+func (d *device) handleNames(r *reply, m *ircmsg.Message) {
+	if channel := d.joined(wire.Param(m, 0)); channel != nil {
+		sendNames(r, channel)
+	} else {
+		d.forward(r, m)
+	}
+}
+
+func sendNames(r *reply, channel *ircstate.Channel) {
+	d := r.device
+	entries := func(yield func(string) bool) {
+		for member := range channel.Members() {
+			if !yield(d.prefixes(member.Prefixes) + d.nameOf(member.Mask())) {
+				return
+			}
+		}
+	}
+	width := wire.MaxBody - len(": 353  =  :\r\n"+serverName+d.nick+channel.Name())
+	for group := range wire.Pack(entries, width, 0) {
+		line := d.numeric(irc.RPL_NAMREPLY, channel.Status(), channel.Name(), strings.Join(group, " "))
+		line.ForceTrailing()
+		r.send(line)
+	}
+	r.numeric(irc.RPL_ENDOFNAMES, channel.Name(), "End of NAMES list")
+}
+
+func (d *device) handleTopic(r *reply, m *ircmsg.Message) {
+	if channel := d.joined(m.Params[0]); channel != nil && len(m.Params) == 1 {
+		sendTopic(r, channel)
+	} else {
+		d.forward(r, m)
+	}
+}
+
+func sendTopic(r *reply, channel *ircstate.Channel) {
+	topic := channel.Topic()
+	if topic.Text == "" {
+		r.numeric(irc.RPL_NOTOPIC, channel.Name(), "No topic is set")
+		return
+	}
+	line := r.device.numeric(irc.RPL_TOPIC, channel.Name(), topic.Text)
+	line.ForceTrailing()
+	r.send(line)
+	if !topic.Time.IsZero() {
+		r.numeric(wire.RplTopicWhoTime, channel.Name(), cmp.Or(topic.Setter, "*"), strconv.FormatInt(topic.Time.Unix(), 10))
+	}
+}
+
+func (d *device) handleMode(r *reply, m *ircmsg.Message) {
+	core := d.network.core
+	channel := d.joined(m.Params[0])
+	switch {
+	case len(m.Params) == 1 && core.Ready() && core.State().IsSelf(m.Params[0]):
+		r.numeric(irc.RPL_UMODEIS, core.State().UserModes())
+	case len(m.Params) == 1 && channel != nil:
+		d.fromState(r, m, core.Modes(channel), func() { sendModes(r, channel) })
+	case len(m.Params) == 2 && channel != nil && asksForList(core.State().ISupport(), m.Params[1]):
+		d.forwardQuery(r, m)
+	default:
+		d.forward(r, m)
+	}
+}
+
+func asksForList(support *ircstate.ISupport, modes string) bool {
+	return !slices.ContainsFunc(support.ParseModes([]string{modes}), func(change ircstate.ModeChange) bool {
+		return change.Kind != ircstate.ListMode
+	})
+}
+
+func sendModes(r *reply, channel *ircstate.Channel) {
+	modes, _ := channel.Modes()
+	r.numeric(irc.RPL_CHANNELMODEIS, append([]string{channel.Name()}, modes...)...)
+	if created := channel.Created(); !created.IsZero() {
+		r.numeric(wire.RplCreationTime, channel.Name(), strconv.FormatInt(created.Unix(), 10))
+	}
+}
+
+// fromState answers m from the state: at once if id is zero, and otherwise
+// when that request of the engine's has filled the state in.
+func (d *device) fromState(r *reply, m *ircmsg.Message, id engine.RequestID, answer func()) {
+	p := &pending{reply: r, command: *m}
+	switch {
+	case id == 0:
+		answer()
+	case d.waiting >= maxWaiting:
+		p.conclude(errTooManyWaiting)
+	default:
+		p.done = func(err error) {
+			if refusal, ok := errors.AsType[*engine.ReplyError](err); ok {
+				r.numeric(refusal.Reply.Command, refusal.Reply.Params[min(1, len(refusal.Reply.Params)):]...)
+			} else if p.done = nil; err != nil {
+				p.conclude(err)
+			} else {
+				answer()
+			}
+		}
+		d.await(id, p)
+	}
+}

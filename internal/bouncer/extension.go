@@ -1,0 +1,36 @@
+package bouncer
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/ergochat/irc-go/ircmsg"
+	"gopkg.in/irc.v4"
+
+	"example.com/sluice/internal/wire"
+	"example.com/sluice/metadata"
+)
+
+// handleExtension serves the SLUICE command, which docs/extension.md specifies.
+func (d *device) handleExtension(r *reply, m *ircmsg.Message) {
+	core := d.network.core
+	switch verb := strings.ToUpper(m.Params[0]); verb {
+	case "VISIBLE":
+		core.Profiles().Visible(d.viewer, strings.Fields(strings.Join(m.Params[1:], " ")))
+	case "REFRESH":
+		if len(m.Params) < 2 {
+			r.numeric(irc.ERR_NEEDMOREPARAMS, m.Command, "Not enough parameters")
+			return
+		}
+		d.lookUp(&profileQuery{reply: r}, m.Params[1], func(asker metadata.Asker, target string) (metadata.Profile, bool, error) {
+			err := core.Profiles().Refresh(asker, target)
+			return nil, err == nil, err
+		})
+	case "QUEUE":
+		r.note("QUEUE", fmt.Sprintf("Waiting to be sent: %d of your commands, %d lookups", core.Queued(), core.Profiles().Waiting()))
+	case "CANCEL":
+		r.note("CANCELLED", fmt.Sprintf("Dropped %d queued commands", core.CancelQueued()))
+	default:
+		r.fail("UNKNOWN_COMMAND", fmt.Sprintf("SLUICE has no %s; it has VISIBLE, REFRESH, QUEUE and CANCEL", wire.Word(verb)))
+	}
+}

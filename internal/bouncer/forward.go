@@ -1,0 +1,194 @@
+package bouncer
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/ergochat/irc-go/ircmsg"
+	"gopkg.in/irc.v4"
+
+	"example.com/sluice/engine"
+	"example.com/sluice/internal/wire"
+	"example.com/sluice/metadata"
+)
+
+const (
+	// maxWaiting bounds one device's commands that wait for an answer.
+	maxWaiting = 2 * engine.MaxQueued
+
+	// backlogNotice is the length of queue at which we say how to cancel it.
+	backlogNotice = 30
+)
+
+var errTooManyWaiting = errors.New("too many of your commands are waiting for an answer")
+
+// A pending is a device's command that waits for the upstream.
+type pending struct {
+	reply      *reply
+	command    ircmsg.Message
+	background bool
+	// take, if set, is given the replies in place of the device.
+	take func(*engine.Message)
+	// done, if set, completes the reply in place of a report of any failure.
+	done func(error)
+}
+
+// forward sends a command upstream, and its replies to d.
+func (d *device) forward(r *reply, m *ircmsg.Message) {
+	d.submit(&pending{reply: r, command: *m})
+}
+
+// forwardQuery is like forward for what clients ask by themselves, which must
+// not delay what the user types.
+func (d *device) forwardQuery(r *reply, m *ircmsg.Message) {
+	d.submit(&pending{reply: r, command: *m, background: true})
+}
+
+func (d *device) handleChat(r *reply, m *ircmsg.Message) {
+	n := d.network
+	// A typing notification is worthless late, and not worth an error.
+	if m.Command == "TAGMSG" && m.HasTag("+typing") && (n.core.Queued() > 0 || !n.core.HasCap("message-tags")) {
+		return
+	}
+	d.forward(r, m)
+	switch queued := n.core.Queued(); {
+	case queued <= 1:
+		n.backlogged = false
+	case queued >= backlogNotice && !n.backlogged:
+		n.backlogged = true
+		d.send(d.notice("Your lines are going out as fast as the server takes them. To drop the rest: /quote SLUICE CANCEL"))
+	}
+}
+
+func (d *device) submit(p *pending) {
+	core := d.network.core
+	send := core.Send
+	if p.background {
+		send = core.SendBackground
+	}
+	var id engine.RequestID
+	var err error
+	switch {
+	case d.waiting >= maxWaiting:
+		err = errTooManyWaiting
+	case !core.Ready() && !wire.IsChat(p.command.Command) && !isOwnMode(core, &p.command):
+		err = engine.ErrNotSent
+	default:
+		id, err = send(p.command)
+	}
+	if err != nil {
+		p.conclude(err)
+		return
+	}
+	d.await(id, p)
+}
+
+// isOwnMode reports whether m sets our user modes, which clients do as soon as they connect.
+func isOwnMode(core *engine.Core, m *ircmsg.Message) bool {
+	return m.Command == "MODE" && len(m.Params) > 1 && core.State().Equal(m.Params[0], core.Nick())
+}
+
+func (d *device) await(id engine.RequestID, p *pending) {
+	p.reply.later = true
+	d.waiting++
+	d.network.pending[id] = append(d.network.pending[id], p)
+}
+
+// answer gives the asker one reply, and reports whether it is for the asker alone.
+func (p *pending) answer(m *engine.Message) (private bool) {
+	r := p.reply
+	if p.take != nil {
+		p.take(m)
+		return true
+	}
+	if p.command.Command == "JOIN" && describesChannel(m.Command) {
+		return true // every device is sent these from the state
+	}
+	echo := m.Own && wire.IsChat(m.Command) && m.Command == p.command.Command
+	if adapted, ok := r.device.adapt(m); ok && (!echo || r.device.caps.has(capEcho)) {
+		r.send(adapted)
+	}
+	if echo {
+		// Without labels upstream, the end of the request may be seconds away.
+		r.end()
+	}
+	fromServer := m.Command == "NOTICE" && m.Buffer == ""
+	return m.Historical || fromServer || wire.IsReply(&m.Message) && m.Command != irc.RPL_NOWAWAY && m.Command != irc.RPL_UNAWAY
+}
+
+func describesChannel(numeric string) bool {
+	switch numeric {
+	case irc.RPL_TOPIC, wire.RplTopicWhoTime, irc.RPL_NAMREPLY, irc.RPL_ENDOFNAMES:
+		return true
+	default:
+		return false
+	}
+}
+
+func (n *network) finish(e engine.Done) {
+	waiting := n.pending[e.Request]
+	delete(n.pending, e.Request)
+	for _, p := range waiting {
+		p.reply.device.waiting--
+		p.conclude(e.Err)
+		p.reply.end()
+	}
+}
+
+func (n *network) deferred(e engine.Deferred) {
+	for _, p := range n.pending[e.Request] {
+		d := p.reply.device
+		d.send(d.notice(fmt.Sprintf("The server limits how often that may change. Trying again in %v.", e.Wait)))
+	}
+}
+
+// closingNumerics gives the reply that a client waits for before it moves on.
+var closingNumerics = map[string]string{
+	"LIST":   irc.RPL_LISTEND,
+	"NAMES":  irc.RPL_ENDOFNAMES,
+	"WHO":    irc.RPL_ENDOFWHO,
+	"WHOIS":  irc.RPL_ENDOFWHOIS,
+	"WHOWAS": irc.RPL_ENDOFWHOWAS,
+}
+
+// conclude tells the asker of any failure that the upstream has not.
+func (p *pending) conclude(err error) {
+	r, m := p.reply, &p.command
+	_, answered := errors.AsType[*engine.ReplyError](err)
+	switch {
+	case p.done != nil:
+		p.done(err)
+	case err == nil, answered, errors.Is(err, engine.ErrCancelled):
+	case errors.Is(err, engine.ErrTooLong):
+		r.numeric(wire.ErrInputTooLong, "Input line was too long")
+	case wire.IsChat(m.Command):
+		p.reportUndelivered(err)
+	default:
+		r.fail(failureCode(err), fmt.Sprintf("%s failed: %v", wire.Word(m.Command), err))
+		if numeric, ok := closingNumerics[m.Command]; ok {
+			r.numeric(numeric, wire.Word(wire.Param(m, 0)), "End of "+m.Command)
+		}
+	}
+}
+
+// reportUndelivered quotes a message that may be lost, so that the user can send it again.
+func (p *pending) reportUndelivered(err error) {
+	m := &p.command
+	if m.Command == "TAGMSG" && m.HasTag("+typing") {
+		return
+	}
+	p.reply.fail(failureCode(err), fmt.Sprintf("Message to %s: %v: %s", wire.Word(m.Params[0]), err, wire.Param(m, 1)))
+}
+
+func failureCode(err error) string {
+	switch {
+	case errors.Is(err, engine.ErrNotSent), errors.Is(err, engine.ErrUnconfirmed):
+		return "NOT_CONNECTED"
+	case errors.Is(err, engine.ErrQueueFull), errors.Is(err, metadata.ErrQueueFull), errors.Is(err, errTooManyWaiting):
+		return "QUEUE_FULL"
+	case errors.Is(err, engine.ErrTimeout):
+		return "TIMEOUT"
+	default:
+		return "CANNOT_SEND"
+	}
+}

@@ -1,0 +1,73 @@
+package serve
+
+import (
+	"crypto/rand"
+	"fmt"
+	"net/url"
+	"os"
+	"os/user"
+	"path/filepath"
+	"strings"
+
+	"example.com/sluice/internal/bouncer"
+)
+
+const passwordFile = "first-password"
+
+// greet makes a first user if there is none, and says what to do next for as
+// long as there is no network.
+func greet(b *bouncer.Bouncer, opts Options, listen *url.URL) error {
+	users, err := b.Users()
+	if err != nil {
+		return err
+	}
+	name := "USER"
+	switch len(users) {
+	case 0:
+		if name, err = addFirstUser(b, opts); err != nil {
+			return err
+		}
+	case 1:
+		name = users[0].Name
+	}
+	if networks, err := b.Networks(""); err != nil || len(networks) > 0 {
+		return err
+	}
+	command := "sluice"
+	if opts.DataDir != DefaultDataDir() {
+		command += " --data '" + strings.ReplaceAll(opts.DataDir, "'", `'\''`) + "'"
+	}
+	fmt.Fprintf(opts.Out, `
+Next, add a network from another terminal:
+
+    %s network add libera ircs://irc.libera.chat --nick YOURNICK --join '#libera'
+
+Then point your IRC client at %s, without TLS, with the server password
+%s:PASSWORD. For example:
+
+    irssi -c %s -p %s -w '%[3]s:PASSWORD'
+
+`, command, listen.Host, name, listen.Hostname(), listen.Port())
+	return nil
+}
+
+func addFirstUser(b *bouncer.Bouncer, opts Options) (string, error) {
+	name, password := "admin", strings.ToLower(rand.Text())
+	if u, err := user.Current(); err == nil && u.Uid != "0" && bouncer.ValidName(u.Username) {
+		name = u.Username
+	}
+	where := "Its password is " + password
+	if !opts.Interactive {
+		// The output may be kept as a log, where no password belongs.
+		path := filepath.Join(opts.DataDir, passwordFile)
+		if err := os.WriteFile(path, []byte(password+"\n"), 0o600); err != nil {
+			return "", err
+		}
+		where = "Its password is in " + path + "; delete that file once you have it."
+	}
+	if err := b.AddUser(name, password, true); err != nil {
+		return "", err
+	}
+	fmt.Fprintf(opts.Out, "Created the user %s.\n%s\nTo choose another: sluice user passwd\n", name, where)
+	return name, nil
+}

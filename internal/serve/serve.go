@@ -1,0 +1,63 @@
+// Package serve runs the bouncer as a program: it opens the data folder and
+// the listeners, and sets up a first run.
+package serve
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/url"
+
+	"example.com/sluice/internal/admin"
+	"example.com/sluice/internal/bouncer"
+)
+
+// Options say what to serve and where to report.
+type Options struct {
+	Config
+	DataDir string
+	Version string
+	// Out takes what the person who started the bouncer needs to know.
+	Out io.Writer
+	// Interactive is set if Out is a terminal, and so not a log.
+	Interactive bool
+	Log         *slog.Logger
+}
+
+// Run serves until ctx is done, and then quits every network and closes the data folder.
+func Run(ctx context.Context, opts Options) (err error) {
+	b, err := admin.Open(ctx, opts.DataDir, opts.Version, opts.Log)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, b.Close()) }()
+
+	// Every listener is bound first, so that a mistake in one costs no network a connection.
+	var urls []*url.URL
+	for _, address := range opts.Listen {
+		u, err := b.Listen(address, bouncer.ListenOptions{AllowPlaintext: opts.AllowPlaintext})
+		if err != nil {
+			return err
+		}
+		urls = append(urls, u)
+	}
+	control, err := admin.Listen(ctx, opts.DataDir)
+	if err != nil {
+		return fmt.Errorf("cannot open the control socket: %w", err)
+	}
+	b.Accept(control, admin.Serve(b))
+	if err := greet(b, opts, urls[0]); err != nil {
+		return err
+	}
+	if err := b.Start(); err != nil {
+		return err
+	}
+	for _, u := range urls {
+		fmt.Fprintf(opts.Out, "Listening on %s\n", u)
+	}
+	<-ctx.Done()
+	opts.Log.Info("stopping")
+	return nil
+}

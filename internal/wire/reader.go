@@ -1,0 +1,46 @@
+package wire
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// MaxLine is the longest line that a Reader accepts. The protocol allows 8,191
+// bytes of tags and 512 of body; the rest is room for servers with LINELEN.
+const MaxLine = 16 << 10
+
+// ErrLineTooLong reports a line that was skipped. The Reader remains usable.
+var ErrLineTooLong = fmt.Errorf("line is longer than %d bytes", MaxLine)
+
+// A Reader splits a stream into lines, in fixed memory.
+//
+// It stands on bufio and not on ircreader, which cannot continue after an
+// overlong line.
+type Reader struct {
+	buf *bufio.Reader
+}
+
+// NewReader returns a Reader of r.
+func NewReader(r io.Reader) *Reader {
+	return &Reader{bufio.NewReaderSize(r, MaxLine)}
+}
+
+// ReadLine returns the next line without its ending. If the stream ends within
+// a line, the fragment is returned together with the error: it is a whole line
+// in a file, but must not be acted on when a connection was cut.
+func (r *Reader) ReadLine() (string, error) {
+	line, err := r.buf.ReadSlice('\n')
+	if !errors.Is(err, bufio.ErrBufferFull) {
+		return string(bytes.TrimRight(line, "\r\n")), err
+	}
+	for errors.Is(err, bufio.ErrBufferFull) {
+		_, err = r.buf.ReadSlice('\n')
+	}
+	if err == nil || errors.Is(err, io.EOF) {
+		err = ErrLineTooLong
+	}
+	return "", err
+}

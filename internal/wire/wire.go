@@ -1,0 +1,75 @@
+// Package wire holds what both sides of an IRC connection share: reading and
+// writing lines within limits, and the small lists and numerics inside them.
+package wire
+
+import (
+	"strings"
+
+	"github.com/ergochat/irc-go/ircmsg"
+)
+
+const (
+	// MaxBody is the length of a line without its tags, CRLF included, on a
+	// server that does not say otherwise.
+	MaxBody = 512
+
+	// TimeFormat is the layout of the server-time tag. It assumes UTC.
+	TimeFormat = "2006-01-02T15:04:05.000Z"
+)
+
+// New returns a message with no source or tags.
+func New(command string, params ...string) ircmsg.Message {
+	return ircmsg.Message{Command: command, Params: params}
+}
+
+// From returns a message from source.
+func From(source, command string, params ...string) ircmsg.Message {
+	return ircmsg.Message{Source: source, Command: command, Params: params}
+}
+
+// Param returns parameter i of m, or "" if there are too few.
+func Param(m *ircmsg.Message, i int) string {
+	if i < len(m.Params) {
+		return m.Params[i]
+	}
+	return ""
+}
+
+// Last returns the final parameter of m, or "" if there are none.
+func Last(m *ircmsg.Message) string {
+	return Param(m, max(len(m.Params)-1, 0))
+}
+
+// Tag returns the value of a tag of m, or "" if it is absent.
+func Tag(m *ircmsg.Message, name string) string {
+	_, value := m.GetTag(name)
+	return value
+}
+
+// IsWord reports whether s may stand as a parameter other than the last.
+func IsWord(s string) bool {
+	return s != "" && s[0] != ':' && !strings.ContainsAny(s, " \r\n\x00")
+}
+
+// Word returns s if it may stand as a parameter other than the last, and "*"
+// if not. It makes a peer's input safe to quote back in an error.
+func Word(s string) string {
+	if IsWord(s) && len(s) <= MaxBody/4 {
+		return s
+	}
+	return "*"
+}
+
+// IsChat reports whether command carries a message from one person to others.
+func IsChat(command string) bool {
+	return command == "PRIVMSG" || command == "NOTICE" || command == "TAGMSG"
+}
+
+// Encode returns m as a line with its CRLF. It refuses CR, LF and NUL anywhere
+// in m. Text always gets its colon, because some clients look for one.
+func Encode(m ircmsg.Message) ([]byte, error) {
+	if len(m.Params) > 1 && IsChat(m.Command) {
+		m.ForceTrailing()
+	}
+	return m.LineBytes()
+}

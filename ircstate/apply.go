@@ -1,0 +1,316 @@
+package ircstate
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/ergochat/irc-go/ircmsg"
+	"gopkg.in/irc.v4"
+
+	"example.com/sluice/internal/wire"
+)
+
+// An Effect says whom and what a message concerned.
+type Effect struct {
+	// Sender is the person who sent the message, if we know them. After a QUIT
+	// or a last PART it is the record that just ended.
+	Sender *Person
+	// Channels names the channels that the message concerns. For QUIT and NICK
+	// they are all that the sender shared with us.
+	Channels []string
+}
+
+// An update is one message on its way into the state.
+type update struct {
+	*ircmsg.Message
+	Effect
+	time time.Time
+}
+
+func (u *update) concern(c *Channel) { u.Channels = append(u.Channels, c.name) }
+
+// appliers gives, for each command that changes the state, the parameters that
+// it must have and what it does.
+var appliers = map[string]struct {
+	params int
+	apply  func(*State, *update)
+}{
+	"JOIN":    {1, (*State).applyJoin},
+	"PART":    {1, (*State).applyPart},
+	"KICK":    {2, (*State).applyKick},
+	"QUIT":    {0, (*State).applyQuit},
+	"NICK":    {1, (*State).applyNick},
+	"MODE":    {2, (*State).applyMode},
+	"TOPIC":   {2, (*State).applyTopic},
+	"PRIVMSG": {2, (*State).applyChat},
+	"NOTICE":  {2, (*State).applyChat},
+	"TAGMSG":  {1, (*State).applyChat},
+	"AWAY":    {0, ofSender(func(p *Person, params []string) { p.away = len(params) > 0 && params[0] != "" })},
+	"ACCOUNT": {1, ofSender(func(p *Person, params []string) { p.setAccount(params[0]) })},
+	"CHGHOST": {2, ofSender(func(p *Person, params []string) { p.setUserHost(params[0], params[1]) })},
+	"SETNAME": {1, ofSender(func(p *Person, params []string) { p.setRealname(params[0]) })},
+
+	irc.RPL_WELCOME:     {1, (*State).applyWelcome},
+	irc.RPL_ISUPPORT:    {3, func(s *State, u *update) { s.updateSupport(u.Params[1 : len(u.Params)-1]) }},
+	irc.RPL_UMODEIS:     {2, func(s *State, u *update) { clear(s.userModes); s.userModes.applyFlags(u.Params[1]) }},
+	irc.RPL_UNAWAY:      {0, func(s *State, _ *update) { s.self.away = false }},
+	irc.RPL_NOWAWAY:     {0, func(s *State, _ *update) { s.self.away = true }},
+	irc.RPL_LOGGEDIN:    {3, func(s *State, u *update) { s.self.setAccount(u.Params[2]) }},
+	irc.RPL_LOGGEDOUT:   {0, func(s *State, _ *update) { s.self.setAccount("") }},
+	wire.RplVisibleHost: {2, (*State).applyVisibleHost},
+
+	irc.RPL_NAMREPLY:      {3, (*State).applyNames},
+	irc.RPL_ENDOFNAMES:    {2, ofChannel(func(s *State, c *Channel, _ []string) { s.endNames(c) })},
+	irc.RPL_NOTOPIC:       {2, ofChannel(func(_ *State, c *Channel, _ []string) { c.topic = Topic{} })},
+	irc.RPL_TOPIC:         {3, ofChannel(func(_ *State, c *Channel, params []string) { keep(&c.topic.Text, params[0]) })},
+	wire.RplTopicWhoTime:  {4, ofChannel((*State).applyTopicSetter)},
+	irc.RPL_CHANNELMODEIS: {3, ofChannel((*State).applyChannelModes)},
+	wire.RplCreationTime:  {3, ofChannel(func(_ *State, c *Channel, params []string) { c.created = unixTime(params[0]) })},
+}
+
+// Apply takes a live message that was sent at the given time. A message that
+// says nothing of the state, or lacks parameters, changes nothing. WHO replies
+// are left to [State.ApplyWho].
+func (s *State) Apply(m *ircmsg.Message, sent time.Time) Effect {
+	applier, ok := appliers[m.Command]
+	if !ok || len(m.Params) < applier.params {
+		return Effect{}
+	}
+	u := update{Message: m, time: sent}
+	if nick, address := splitMask(m.Source); !wire.IsNumeric(m.Command) {
+		if u.Sender = s.Person(nick); u.Sender != nil && address != u.Sender.address() {
+			s.record(nick, address)
+		}
+	}
+	applier.apply(s, &u)
+	return u.Effect
+}
+
+// ofSender adapts a change to the sender of a message.
+func ofSender(change func(*Person, []string)) func(*State, *update) {
+	return func(_ *State, u *update) {
+		if u.Sender != nil {
+			change(u.Sender, u.Params)
+		}
+	}
+}
+
+// ofChannel adapts a change to the channel that a numeric is about. It is
+// given the parameters that follow the channel.
+func ofChannel(change func(*State, *Channel, []string)) func(*State, *update) {
+	return func(s *State, u *update) {
+		if c := s.Channel(u.Params[1]); c != nil {
+			u.concern(c)
+			change(s, c, u.Params[2:])
+		}
+	}
+}
+
+// SetNick records our nick. [State.Apply] does so at 001 and NICK; this is for
+// a log that begins later.
+func (s *State) SetNick(nick string) {
+	if known := s.Person(nick); known != nil && s.self.mask == "" {
+		s.dropStranger(known)
+		s.self = known
+	}
+	s.rename(s.self, nick)
+	if s.self.mask == "" {
+		return
+	}
+	for _, c := range s.channels {
+		s.seat(s.self, c)
+	}
+}
+
+func (s *State) applyWelcome(u *update) {
+	s.SetNick(u.Params[0])
+}
+
+func (s *State) applyVisibleHost(u *update) {
+	user, _ := s.self.UserHost()
+	host := u.Params[1]
+	if newUser, newHost, ok := strings.Cut(host, "@"); ok {
+		user, host = newUser, newHost
+	}
+	if user != "" {
+		s.self.setUserHost(user, host)
+	}
+}
+
+func (s *State) applyJoin(u *update) {
+	c := s.channelOf(u.Params[0])
+	if c == nil && u.Sender == s.self {
+		c = s.enter(u.Params[0])
+	}
+	if c == nil {
+		return
+	}
+	u.concern(c)
+	if u.Sender != nil && s.IsStranger(u.Sender) {
+		// They may have quit and someone else connected from the same host.
+		s.replace(u.Sender)
+	}
+	if u.Sender, _ = s.admit(u.Source, c); u.Sender != nil && len(u.Params) >= 3 {
+		u.Sender.setAccount(u.Params[1])
+		u.Sender.setRealname(u.Params[2])
+	}
+}
+
+func (s *State) applyPart(u *update) { s.depart(u, u.Sender) }
+
+func (s *State) applyKick(u *update) { s.depart(u, s.Person(u.Params[1])) }
+
+func (s *State) depart(u *update, p *Person) {
+	c := s.channelOf(u.Params[0])
+	if c == nil {
+		return
+	}
+	u.concern(c)
+	if p == s.self {
+		s.leave(c)
+	} else if p != nil {
+		s.remove(p, c, Departed)
+	}
+}
+
+func (s *State) applyQuit(u *update) {
+	if u.concernShared(); u.Sender != nil && u.Sender != s.self {
+		s.forget(u.Sender, Departed)
+	}
+}
+
+func (s *State) applyNick(u *update) {
+	if u.concernShared(); u.Sender != nil {
+		s.rename(u.Sender, u.Params[0])
+	} else if other := s.Person(u.Params[0]); other != nil && other != s.self {
+		s.forget(other, Departed)
+	}
+}
+
+func (u *update) concernShared() {
+	if u.Sender != nil {
+		u.Channels = make([]string, 0, len(u.Sender.seats))
+		for c := range u.Sender.Channels() {
+			u.concern(c)
+		}
+	}
+}
+
+func (s *State) applyMode(u *update) {
+	if s.IsSelf(u.Params[0]) {
+		s.userModes.applyFlags(u.Params[1])
+	} else if c := s.channelOf(u.Params[0]); c != nil {
+		u.concern(c)
+		s.changeModes(c, u.Params[1:])
+	}
+}
+
+func (s *State) applyChannelModes(c *Channel, params []string) {
+	key, keyed := c.modes['k']
+	clear(c.modes)
+	s.changeModes(c, params)
+	if arg, ok := c.modes['k']; ok && keyed && arg == "*" {
+		c.modes['k'] = key
+	}
+	c.hasModes = true
+}
+
+func (s *State) changeModes(c *Channel, params []string) {
+	for _, change := range s.support.ParseModes(params) {
+		switch change.Kind {
+		case ListMode:
+		case MemberMode:
+			s.changeRank(c, change)
+		default:
+			c.applyMode(change)
+			c.updateStatus(change)
+		}
+	}
+}
+
+func (s *State) changeRank(c *Channel, change ModeChange) {
+	var seat *seat
+	if s.Recover {
+		_, seat = s.admit(change.Arg, c)
+	} else if p := s.Person(change.Arg); p != nil {
+		seat = p.seatIn(c)
+	}
+	if seat == nil {
+		return
+	}
+	if rank := rankOf(s.support.prefixModes, change.Mode); change.Add {
+		seat.ranks |= rank
+	} else {
+		seat.ranks &^= rank
+	}
+}
+
+func (s *State) applyTopic(u *update) {
+	if c := s.channelOf(u.Params[0]); c != nil {
+		u.concern(c)
+		c.topic = Topic{Text: strings.Clone(u.Params[1]), Setter: strings.Clone(u.Source), Time: u.time}
+	}
+}
+
+func (s *State) applyTopicSetter(c *Channel, params []string) {
+	keep(&c.topic.Setter, params[0])
+	c.topic.Time = unixTime(params[1])
+}
+
+func (s *State) applyNames(u *update) {
+	// RFC 1459 has no status symbol before the channel.
+	n := len(u.Params)
+	c := s.channelOf(u.Params[n-2])
+	if c == nil {
+		return
+	}
+	u.concern(c)
+	if n > 3 && len(u.Params[1]) == 1 {
+		c.status = u.Params[1][0]
+	}
+	s.listNames(c, u.Params[n-1])
+}
+
+func (s *State) applyChat(u *update) {
+	_, name := s.support.SplitStatus(u.Params[0])
+	c := s.channelOf(name)
+	if c != nil {
+		u.concern(c)
+	}
+	nick, address := splitMask(u.Source)
+	if u.Sender == nil && address == "" {
+		return // a server
+	}
+	if c != nil && s.Recover && u.Command != "NOTICE" {
+		u.Sender, _ = s.admit(u.Source, c)
+	} else if u.Sender == nil {
+		u.Sender = s.record(nick, address)
+	}
+	if u.Sender != nil {
+		s.hear(u.Sender, u.Message)
+	}
+}
+
+// hear takes what a chat message shows of its sender.
+func (s *State) hear(p *Person, m *ircmsg.Message) {
+	stranger := s.IsStranger(p)
+	// Our own echo may be made by the client, and then has no tags.
+	if tagged, account := m.GetTag("account"); tagged || s.AccountTag && p != s.self {
+		if stranger && p.account != "" && p.account != account {
+			s.replace(p)
+		}
+		p.setAccount(account)
+	}
+	if stranger {
+		s.keepStranger(p)
+	}
+}
+
+func unixTime(seconds string) time.Time {
+	n, err := strconv.ParseInt(seconds, 10, 64)
+	if err != nil || n <= 0 {
+		return time.Time{}
+	}
+	return time.Unix(n, 0).UTC()
+}

@@ -1,0 +1,104 @@
+package ircstate
+
+import (
+	"iter"
+	"strings"
+	"time"
+)
+
+// A Channel is a channel that we are in. The record ends when we leave.
+type Channel struct {
+	support *ISupport
+	name    string
+	topic   Topic
+	created time.Time
+	members []*Person
+	modes   modeSet
+	// hasModes is set once the server has given the modes whole.
+	hasModes bool
+	// synced is set once the first NAMES has ended.
+	synced bool
+	// listed holds those whom a later NAMES has named so far, and is nil at other times.
+	listed map[*Person]bool
+	status byte
+}
+
+// A Topic is a channel's topic. Setter and Time are zero where the server did not say.
+type Topic struct {
+	Text   string
+	Setter string
+	Time   time.Time
+}
+
+// A Member is a person as seen in one channel.
+type Member struct {
+	*Person
+	// Prefixes holds the symbols of their ranks, highest first, such as "@+".
+	Prefixes string
+}
+
+// Name returns the channel's name as the server spells it.
+func (c *Channel) Name() string { return c.name }
+
+// Topic returns the channel's topic.
+func (c *Channel) Topic() Topic { return c.topic }
+
+// Created returns when the channel was made, or the zero time if that is unknown.
+func (c *Channel) Created() time.Time { return c.created }
+
+// Synced reports whether the member list that follows our JOIN has ended.
+func (c *Channel) Synced() bool { return c.synced }
+
+// Len returns the number of members.
+func (c *Channel) Len() int { return len(c.members) }
+
+// Modes returns the channel's settings as the parameters of a MODE, and
+// whether the server has given them whole. Lists such as bans are not kept.
+func (c *Channel) Modes() (params []string, known bool) { return c.modes.params(), c.hasModes }
+
+// Status returns the symbol that NAMES gives the channel: = if it is public,
+// * if private and @ if secret.
+func (c *Channel) Status() string { return string(c.status) }
+
+// Members yields the members, in no set order.
+func (c *Channel) Members() iter.Seq[Member] {
+	return func(yield func(Member) bool) {
+		for _, p := range c.members {
+			if m, _ := c.Member(p); !yield(m) {
+				return
+			}
+		}
+	}
+}
+
+// Member returns p as a member of the channel, if they are one. p may be nil.
+func (c *Channel) Member(p *Person) (Member, bool) {
+	if p != nil {
+		if s := p.seatIn(c); s != nil {
+			return Member{p, s.ranks.spell(c.support.prefixSymbols)}, true
+		}
+	}
+	return Member{}, false
+}
+
+func (c *Channel) applyMode(change ModeChange) {
+	switch {
+	case !change.Add:
+		delete(c.modes, change.Mode)
+	case change.Kind == KeyMode && change.Arg == "*" && c.modes[change.Mode] != "":
+		// A masked key does not replace one that we know.
+	default:
+		c.modes[change.Mode] = strings.Clone(change.Arg)
+	}
+}
+
+// updateStatus follows the modes that NAMES reflects.
+func (c *Channel) updateStatus(change ModeChange) {
+	if symbol, ok := map[byte]byte{'s': '@', 'p': '*'}[change.Mode]; ok && change.Kind == FlagMode {
+		if change.Add {
+			c.status = symbol
+		} else if c.status == symbol {
+			c.status = '='
+		}
+	}
+}

@@ -1,0 +1,129 @@
+package ircstate
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// A ModeKind says what a channel mode applies to and when it takes an argument.
+type ModeKind uint8
+
+// The kinds of channel mode. The first four are in the order of CHANMODES.
+const (
+	ListMode    ModeKind = iota // an entry of a list, such as a ban
+	KeyMode                     // a setting with an argument when set and when unset
+	SettingMode                 // a setting with an argument when set
+	FlagMode                    // a setting with no argument
+	MemberMode                  // a rank of one member, from PREFIX
+)
+
+// A ModeChange is one step of a channel MODE.
+type ModeChange struct {
+	Add  bool
+	Mode byte
+	Kind ModeKind
+	Arg  string
+}
+
+// ModeKind returns the kind of a channel mode. An unknown mode is taken for a flag.
+func (s *ISupport) ModeKind(mode byte) ModeKind {
+	if strings.IndexByte(s.prefixModes, mode) >= 0 {
+		return MemberMode
+	}
+	for kind, modes := range s.chanModes {
+		if strings.IndexByte(modes, mode) >= 0 {
+			return ModeKind(kind)
+		}
+	}
+	return FlagMode
+}
+
+// ParseModes reads the parameters of a channel MODE that follow the channel.
+// An argument that is missing is left empty.
+func (s *ISupport) ParseModes(params []string) []ModeChange {
+	if len(params) == 0 {
+		return nil
+	}
+	var changes []ModeChange
+	add, args := true, params[1:]
+	for _, mode := range []byte(params[0]) {
+		if mode == '+' || mode == '-' {
+			add = mode == '+'
+			continue
+		}
+		change := ModeChange{Add: add, Mode: mode, Kind: s.ModeKind(mode)}
+		takesArg := change.Kind != FlagMode && (add || change.Kind != SettingMode)
+		if takesArg && len(args) > 0 {
+			change.Arg, args = args[0], args[1:]
+		}
+		changes = append(changes, change)
+	}
+	return changes
+}
+
+// maxRanks is the number of PREFIX modes that a ranks holds.
+const maxRanks = 16
+
+// ranks is a set of membership modes. Bit 0 is the highest in PREFIX.
+type ranks uint16
+
+// rankOf returns the rank that c has in order, or none.
+func rankOf(order string, c byte) ranks {
+	if i := strings.IndexByte(order, c); i >= 0 {
+		return 1 << i
+	}
+	return 0
+}
+
+// ranksOf returns the ranks of those characters of text that stand in order.
+func ranksOf(order, text string) ranks {
+	var r ranks
+	for _, c := range []byte(text) {
+		r |= rankOf(order, c)
+	}
+	return r
+}
+
+// spell returns the characters of order that r holds.
+func (r ranks) spell(order string) string {
+	var text string
+	for i := 0; r>>i != 0 && i < len(order); i++ {
+		if r&(1<<i) != 0 {
+			text += order[i : i+1]
+		}
+	}
+	return text
+}
+
+// below returns every rank lower than the highest in r, or none if r is empty.
+func (r ranks) below() ranks { return r ^ -r }
+
+// modeSet holds the settings of a channel or a user, with their arguments.
+type modeSet map[byte]string
+
+// params returns the set as the parameters of a MODE.
+func (m modeSet) params() []string {
+	modes := slices.Sorted(maps.Keys(m))
+	params := []string{"+" + string(modes)}
+	for _, mode := range modes {
+		if arg := m[mode]; arg != "" {
+			params = append(params, arg)
+		}
+	}
+	return params
+}
+
+func (m modeSet) applyFlags(changes string) {
+	add := true
+	for _, mode := range []byte(changes) {
+		switch {
+		case mode == '+' || mode == '-':
+			add = mode == '+'
+		case add:
+			m[mode] = ""
+		default:
+			delete(m, mode)
+		}
+	}
+}

@@ -1,0 +1,283 @@
+// Package ircstate keeps what an IRC server has told one client: its ISUPPORT,
+// the channels that the client is in, and the people in them.
+//
+// Feed each live message to [State.Apply]. Replayed history must not be
+// applied: it describes the past.
+//
+// Names and text are kept as the bytes that the server sent, valid UTF-8 or not.
+//
+// # Concurrency
+//
+// A State and the records that it hands out belong to one goroutine at a time.
+// The strings that they return may be kept and shared freely.
+package ircstate
+
+import (
+	"container/list"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Limits on what one State holds. Channels and memberships past them are not
+// recorded. Past MaxStrangers, the one longest silent is forgotten.
+const (
+	MaxChannels    = 10_000
+	MaxMemberships = 2_000_000
+	MaxStrangers   = 4096 // people who share no channel with us
+
+	// maxName keeps a name's length within the field that holds it.
+	maxName = 1024
+)
+
+// A Subject is a [*Person] or a [*Channel].
+type Subject interface {
+	Name() string
+}
+
+// An Ending says why what was known of a subject no longer holds.
+type Ending uint8
+
+// The ways in which a record ends.
+const (
+	// Departed means that the person quit or left the last channel we shared.
+	Departed Ending = iota
+	// OutOfSight means that we left, lost the connection or ran out of room.
+	OutOfSight
+	// Replaced means that a stranger's nick may have changed hands unseen. The
+	// record lives on and describes the present holder.
+	Replaced
+)
+
+// Options tell a State how to read what it is fed. They may change at any time.
+type Options struct {
+	// MultiPrefix says that NAMES and WHO give every rank, not only the highest.
+	MultiPrefix bool
+	// AccountTag says that a message with no account tag is from someone logged out.
+	AccountTag bool
+	// Recover takes traffic in a channel as proof that we and the sender are
+	// in it, for logs that begin mid-session.
+	Recover bool
+	// OnEnd, if set, is called when a record ends. It must not change the State.
+	OnEnd func(Subject, Ending)
+}
+
+// State is the present as one connection sees it. Make one with [New].
+type State struct {
+	Options
+
+	support     ISupport
+	self        *Person
+	userModes   modeSet
+	people      map[string]*Person
+	channels    map[string]*Channel
+	memberships int
+	// strangers orders the people with no seat, other than self, by when they were last met.
+	strangers    list.List
+	strangerSlot map[*Person]*list.Element
+}
+
+// New returns the state of a client that has not yet been welcomed.
+func New() *State {
+	s := &State{}
+	s.Reset()
+	return s
+}
+
+// Reset forgets everything, as when the connection is lost.
+func (s *State) Reset() {
+	for _, c := range s.channels {
+		s.end(c, OutOfSight)
+	}
+	for _, p := range s.people {
+		s.end(p, OutOfSight)
+	}
+	*s = State{
+		Options:      s.Options,
+		support:      newISupport(),
+		self:         &Person{},
+		userModes:    modeSet{},
+		people:       map[string]*Person{},
+		channels:     map[string]*Channel{},
+		strangerSlot: map[*Person]*list.Element{},
+	}
+}
+
+// ISupport returns what the server has advertised.
+func (s *State) ISupport() *ISupport { return &s.support }
+
+// Fold returns the key under which this server files name.
+func (s *State) Fold(name string) string { return s.support.mapping.Fold(name) }
+
+// Equal reports whether a and b are the same name on this server.
+func (s *State) Equal(a, b string) bool { return s.support.mapping.Equal(a, b) }
+
+// Self returns our own record. Its name is empty until the server has welcomed us.
+func (s *State) Self() *Person { return s.self }
+
+// IsSelf reports whether nick is ours.
+func (s *State) IsSelf(nick string) bool { return nick != "" && s.Equal(nick, s.self.Name()) }
+
+// UserModes returns our own modes, such as "+iw".
+func (s *State) UserModes() string { return s.userModes.params()[0] }
+
+// Person returns the holder of nick, or nil if we know of none.
+func (s *State) Person(nick string) *Person { return find(s.support.mapping, s.people, nick) }
+
+// Channel returns the channel of that name, or nil if we are not in it.
+func (s *State) Channel(name string) *Channel { return find(s.support.mapping, s.channels, name) }
+
+// Subject returns the channel or person of that name, or nil if we know of none.
+func (s *State) Subject(name string) Subject {
+	if c := s.Channel(name); c != nil {
+		return c
+	}
+	if p := s.Person(name); p != nil {
+		return p
+	}
+	return nil
+}
+
+// People yields everyone we know of, ourselves included, in no set order.
+func (s *State) People() iter.Seq[*Person] { return maps.Values(s.people) }
+
+// Channels returns the channels that we are in, sorted by name.
+func (s *State) Channels() []*Channel {
+	return slices.SortedFunc(maps.Values(s.channels), func(a, b *Channel) int {
+		return strings.Compare(a.name, b.name)
+	})
+}
+
+// IsStranger reports whether p shares no channel with us, so that the server
+// does not tell us when they change or leave.
+func (s *State) IsStranger(p *Person) bool { return len(p.seats) == 0 && p != s.self }
+
+// Meet returns the record of nick, making one if there is none. It returns nil
+// if nick cannot be a nick.
+func (s *State) Meet(nick string) *Person {
+	p := s.record(nick, "")
+	if p != nil && s.IsStranger(p) {
+		s.keepStranger(p)
+	}
+	return p
+}
+
+// record returns the holder of nick, brought up to date with address if that
+// is given. The caller must seat a new record or keep it as a stranger.
+func (s *State) record(nick, address string) *Person {
+	p := s.Person(nick)
+	switch {
+	case p == nil:
+		if nick == "" || len(nick) > maxName || s.support.IsChannel(nick) || strings.ContainsAny(nick, " ,*?!@") {
+			return nil
+		}
+		p = &Person{}
+		p.setMask(nick, address)
+		s.people[s.Fold(p.Name())] = p
+	case address != "" && address != p.address():
+		if s.IsStranger(p) {
+			s.replace(p)
+		}
+		p.setMask(nick, address)
+	}
+	return p
+}
+
+func (s *State) replace(stranger *Person) {
+	s.end(stranger, Replaced)
+	*stranger = Person{mask: stranger.mask, nickLen: stranger.nickLen}
+}
+
+func (s *State) keepStranger(p *Person) {
+	if slot := s.strangerSlot[p]; slot != nil {
+		s.strangers.MoveToBack(slot)
+		return
+	}
+	s.strangerSlot[p] = s.strangers.PushBack(p)
+	if s.strangers.Len() > MaxStrangers {
+		s.forget(s.strangers.Front().Value.(*Person), OutOfSight)
+	}
+}
+
+func (s *State) dropStranger(p *Person) {
+	if slot := s.strangerSlot[p]; slot != nil {
+		s.strangers.Remove(slot)
+		delete(s.strangerSlot, p)
+	}
+}
+
+// forget removes p from their channels and from the network.
+func (s *State) forget(p *Person, why Ending) {
+	for len(p.seats) > 0 {
+		s.unseat(p, p.seats[len(p.seats)-1].channel)
+	}
+	s.dropStranger(p)
+	delete(s.people, s.Fold(p.Name()))
+	s.end(p, why)
+}
+
+func (s *State) rename(p *Person, nick string) {
+	if nick == "" || len(nick) > maxName {
+		return
+	}
+	if other := s.Person(nick); other != nil && other != p {
+		if other == s.self {
+			return
+		}
+		s.forget(other, Departed)
+	}
+	delete(s.people, s.Fold(p.Name()))
+	p.setMask(nick, p.address())
+	s.people[s.Fold(p.Name())] = p
+}
+
+func (s *State) end(subject Subject, why Ending) {
+	if s.OnEnd != nil {
+		s.OnEnd(subject, why)
+	}
+}
+
+// updateSupport applies the tokens of a 005, and refiles what they affect.
+func (s *State) updateSupport(tokens []string) {
+	old := s.support
+	s.support.update(tokens)
+	if s.support.prefixModes != old.prefixModes {
+		for _, p := range s.people {
+			for i, seat := range p.seats {
+				p.seats[i].ranks = ranksOf(s.support.prefixModes, seat.ranks.spell(old.prefixModes))
+			}
+		}
+	}
+	if s.support.mapping != old.mapping {
+		s.refile()
+	}
+}
+
+// refile keys every record anew. Of two names that have become one, the first
+// in byte order stays, unless the other is ours.
+func (s *State) refile() {
+	channels := s.Channels()
+	people := slices.SortedFunc(s.People(), func(a, b *Person) int { return strings.Compare(a.mask, b.mask) })
+	clear(s.people)
+	clear(s.channels)
+	for _, p := range people {
+		key := s.Fold(p.Name())
+		loser := s.people[key]
+		if loser != nil && p != s.self {
+			loser, p = p, loser
+		}
+		if loser != nil {
+			s.forget(loser, OutOfSight)
+		}
+		s.people[key] = p
+	}
+	for _, c := range channels {
+		key := s.Fold(c.name)
+		if first := s.channels[key]; first != nil {
+			s.leave(c)
+			c = first
+		}
+		s.channels[key] = c
+	}
+}

@@ -1,0 +1,90 @@
+package ircstate
+
+import (
+	"strings"
+	"unique"
+)
+
+// WhoFields is a set of the facts that a [WhoRow] can give.
+type WhoFields uint8
+
+// The facts in a WHO reply.
+const (
+	WhoUser WhoFields = 1 << iota
+	WhoHost
+	WhoServer
+	WhoPresence // here or gone, and marks such as *, from Flags
+	WhoRanks    // the membership prefixes, from Flags
+	WhoAccount
+	WhoRealname
+)
+
+// A WhoRow is what one 352 or 354 says of a person.
+type WhoRow struct {
+	// Fields says which of the facts below hold. Nick always does.
+	Fields   WhoFields
+	Nick     string
+	User     string
+	Host     string
+	Server   string
+	Flags    string
+	Account  string // "" if logged out
+	Realname string
+}
+
+// ApplyWho takes rows about the members of a channel, adding any that were
+// missing. If we are not in the channel, or it is "", only people already
+// known are updated. It returns the people that the rows described.
+func (s *State) ApplyWho(channel string, rows []WhoRow) []*Person {
+	c := s.Channel(channel)
+	people := make([]*Person, 0, len(rows))
+	for i := range rows {
+		row := &rows[i]
+		p := s.Person(row.Nick)
+		if p != nil && s.IsStranger(p) && row.Fields&WhoUser != 0 && row.Fields&WhoHost != 0 {
+			s.record(row.Nick, "!"+row.User+"@"+row.Host)
+		}
+		if c != nil {
+			var seat *seat
+			if p, seat = s.admit(row.Nick, c); seat != nil && row.Fields&WhoRanks != 0 {
+				s.setRanks(seat, row.Flags)
+			}
+		}
+		if p != nil {
+			s.describe(p, row)
+			people = append(people, p)
+		}
+	}
+	return people
+}
+
+func (s *State) describe(p *Person, row *WhoRow) {
+	user, host := p.UserHost()
+	if row.Fields&WhoUser != 0 {
+		user = row.User
+	}
+	if row.Fields&WhoHost != 0 {
+		host = row.Host
+	}
+	if user != "" && host != "" {
+		p.setUserHost(user, host)
+	}
+	if row.Fields&WhoServer != 0 {
+		p.server = unique.Make(row.Server)
+	}
+	if row.Fields&WhoPresence != 0 && row.Flags != "" {
+		p.away = row.Flags[0] == 'G'
+		p.marks = unique.Make(strings.Map(func(r rune) rune {
+			if strings.ContainsRune(s.support.prefixSymbols, r) {
+				return -1
+			}
+			return r
+		}, row.Flags[1:]))
+	}
+	if row.Fields&WhoAccount != 0 {
+		p.setAccount(row.Account)
+	}
+	if row.Fields&WhoRealname != 0 {
+		p.setRealname(row.Realname)
+	}
+}

@@ -1,0 +1,248 @@
+// Package metadata speaks the dialects of IRCv3 metadata, and keeps the
+// profiles of one network's people and channels.
+//
+// Profiles are filled lazily. A server pushes the subscribed keys by itself;
+// beyond that a person is looked up only when they first speak, are reported
+// visible or are asked for, through a first-in first-out queue called the
+// drip. An answer stands for as long as the subscription keeps it fresh.
+//
+// The [Cache] decides whom to look up. When to send is up to its owner, which
+// takes lookups with [Cache.Begin] and reports on them with [Cache.Finish].
+//
+// # Concurrency
+//
+// A Cache has no goroutine or clock, and belongs to whoever owns its state.
+// Profiles and the values passed to hooks are never modified afterwards.
+package metadata
+
+import (
+	"container/list"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/ergochat/irc-go/ircmsg"
+	"gopkg.in/irc.v4"
+
+	"example.com/sluice/ircstate"
+)
+
+// maxEarly bounds the profiles held for nicks that NAMES has yet to introduce.
+const maxEarly = 100_000
+
+// A Change reports new values in a profile.
+type Change struct {
+	// Target is a nick or a channel.
+	Target string
+	// Updates holds only what differs from before.
+	Updates []Update
+	// Profile is the whole result.
+	Profile Profile
+	// Askers lists those who are about to get the same profile as an [Answer].
+	Askers []Asker
+}
+
+// Hooks are how a Cache reports. All must be set, and none may call the Cache.
+type Hooks struct {
+	Changed  func(Change)
+	Answered func(Answer)
+	// Saved reports an entry to write to disk, or to delete if its profile is empty.
+	Saved func(Saved)
+}
+
+// A Cache holds the profiles of one network. Make one with [NewCache].
+type Cache struct {
+	state *ircstate.State
+	hooks Hooks
+	rand  *rand.Rand
+
+	dialect      Dialect
+	subscription []string
+
+	// records hangs on the state's own records, so a profile follows a nick
+	// change and ends with the person.
+	records map[ircstate.Subject]*record
+	// early holds, by folded nick, what Ergo pushes between our JOIN and NAMES.
+	early   map[string]Profile
+	joining int // channels between our JOIN and the end of NAMES
+	archive archive
+
+	drip    list.List // of *record
+	current *lookup
+}
+
+// A record is what we hold on one person or channel.
+type record struct {
+	subject ircstate.Subject
+	profile Profile
+	// restored is set while the profile is one from the archive that no lookup has confirmed.
+	restored bool
+
+	answered time.Time // of the last answer; zero if there is none
+	watched  bool      // whether the subscription covered the subject then
+
+	misses  uint8
+	lastErr error
+	retryAt time.Time
+
+	slot   *list.Element // in the drip
+	claims []claim
+}
+
+// NewCache returns a cache of the people and channels in state, which starts
+// from what an earlier one saved. The owner must pass every ending that state
+// reports to [Cache.End].
+func NewCache(state *ircstate.State, saved []Saved, jitter *rand.Rand, hooks Hooks) *Cache {
+	c := &Cache{state: state, hooks: hooks, rand: jitter, records: map[ircstate.Subject]*record{}}
+	c.archive.load(saved, hooks.Saved)
+	return c
+}
+
+// Dialect returns the dialect in use.
+func (c *Cache) Dialect() Dialect { return c.dialect }
+
+// SetDialect says what the server now speaks. Any change ends the
+// subscription, so earlier answers no longer stand, and fails waiting lookups.
+func (c *Cache) SetDialect(d Dialect) {
+	if d == c.dialect {
+		return
+	}
+	c.dialect, c.subscription = d, nil
+	c.early, c.joining = nil, 0
+	if c.current != nil {
+		c.settle(c.current.record, ErrUnsupported)
+	}
+	for c.drip.Len() > 0 {
+		c.settle(c.drip.Front().Value.(*record), ErrUnsupported)
+	}
+	for _, r := range c.records {
+		r.answered = time.Time{}
+	}
+}
+
+// SetSubscription says which keys the server keeps us up to date on.
+func (c *Cache) SetSubscription(keys []string) { c.subscription = keys }
+
+// Subscribed reports whether the server keeps us up to date on key.
+func (c *Cache) Subscribed(key string) bool { return slices.Contains(c.subscription, key) }
+
+// Profile returns what is held on a person or channel. It causes no lookup.
+func (c *Cache) Profile(subject ircstate.Subject) Profile {
+	if r := c.records[subject]; r != nil {
+		return r.profile
+	}
+	return nil
+}
+
+// Handle takes a live message after the state has, along with its effect
+// there. It reports whether the message gave or deleted a key.
+func (c *Cache) Handle(now time.Time, m *ircmsg.Message, effect ircstate.Effect) bool {
+	sender := effect.Sender
+	switch m.Command {
+	case "PRIVMSG", "NOTICE":
+		if sender != nil && sender != c.state.Self() {
+			c.spoke(now, sender)
+		}
+	case "JOIN":
+		if sender == c.state.Self() {
+			c.joining++
+		} else if sender != nil {
+			c.arrived(sender)
+		}
+	case "NICK":
+		if sender != nil {
+			c.renamed(sender, m.Nick())
+		}
+	case "ACCOUNT", "CHGHOST", "SETNAME":
+		c.resave(sender)
+	case irc.RPL_ENDOFNAMES:
+		c.listed()
+	default:
+		target, u, ok := c.dialect.ParseUpdate(m)
+		if ok {
+			c.push(target, u)
+		}
+		return ok
+	}
+	return false
+}
+
+// End takes an ending from the state.
+func (c *Cache) End(subject ircstate.Subject, why ircstate.Ending) {
+	r := c.records[subject]
+	if why == ircstate.Departed || why == ircstate.Replaced && r != nil && len(r.profile) > 0 {
+		c.archive.dropAnonymous(subject.Name())
+	}
+	switch {
+	case r == nil:
+	case why == ircstate.Replaced:
+		// Any answer still to come is about the new holder, so the lookup stays.
+		c.announce(r, nil, nil)
+		*r = record{subject: subject, slot: r.slot, claims: r.claims}
+	default:
+		c.settle(r, ErrGone)
+		delete(c.records, subject)
+	}
+}
+
+func (c *Cache) recordOf(subject ircstate.Subject) *record {
+	r := c.records[subject]
+	if r == nil {
+		r = &record{subject: subject}
+		c.records[subject] = r
+	}
+	return r
+}
+
+func (c *Cache) subjectOf(target string) ircstate.Subject {
+	if target == "*" {
+		return c.state.Self()
+	}
+	return c.state.Subject(target)
+}
+
+func (c *Cache) push(target string, u Update) {
+	subject := c.subjectOf(target)
+	if subject != nil {
+		r := c.recordOf(subject)
+		c.set(r, c.inherit(r).with(u))
+		return
+	}
+	key := c.state.Fold(target)
+	if _, held := c.early[key]; c.joining == 0 || !held && len(c.early) >= maxEarly {
+		return
+	}
+	if c.early == nil {
+		c.early = map[string]Profile{}
+	}
+	c.early[key] = c.early[key].with(u)
+}
+
+// listed hands the early profiles to the people whom NAMES has introduced.
+func (c *Cache) listed() {
+	for _, nick := range slices.Sorted(maps.Keys(c.early)) {
+		if p := c.state.Person(nick); p != nil {
+			r := c.recordOf(p)
+			profile := c.inherit(r)
+			for _, entry := range c.early[nick] {
+				profile = profile.with(Update{Entry: entry})
+			}
+			c.set(r, profile)
+		}
+	}
+	c.early, c.joining = nil, max(c.joining-1, 0)
+}
+
+// set gives r a new profile, and reports and saves what differs.
+func (c *Cache) set(r *record, profile Profile) {
+	c.announce(r, profile, nil)
+	c.save(r)
+}
+
+func (c *Cache) announce(r *record, profile Profile, askers []Asker) {
+	if updates := profile.diff(r.profile); len(updates) > 0 {
+		r.profile = profile
+		c.hooks.Changed(Change{Target: r.subject.Name(), Updates: updates, Profile: profile, Askers: askers})
+	}
+}

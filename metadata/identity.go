@@ -1,0 +1,138 @@
+package metadata
+
+import "example.com/sluice/ircstate"
+
+// A verdict says whether a saved profile belongs to the present holder of its nick.
+type verdict uint8
+
+const (
+	undecided verdict = iota
+	samePerson
+	otherPerson
+)
+
+func addressOf(p *ircstate.Person) string {
+	user, host := p.UserHost()
+	if user == "" {
+		return ""
+	}
+	return user + "@" + host
+}
+
+func (s *Saved) judge(subject ircstate.Subject) verdict {
+	p, ok := subject.(*ircstate.Person)
+	if !ok {
+		return samePerson
+	}
+	account, knowAccount := p.Account()
+	realname, knowRealname := p.Realname()
+	address := addressOf(p)
+	switch {
+	case s.Account != "" && knowAccount && account == s.Account:
+		return samePerson
+	case s.Account != "" && knowAccount:
+		return otherPerson
+	case address == "", s.Account != "" && !knowRealname:
+		return undecided // until WHO
+	case address != s.Address, knowRealname && s.Realname != "" && realname != s.Realname:
+		return otherPerson
+	default:
+		return samePerson
+	}
+}
+
+// Archived returns the saved profile of a nick, a channel or [Own]. Unless we
+// are offline, someone else may hold that nick by now.
+func (c *Cache) Archived(name string) Profile {
+	if s := c.archive.get(name); s != nil {
+		return s.Profile
+	}
+	return nil
+}
+
+// Identify is called when more has been learned about who a subject is. It
+// gives them their saved profile, or takes back one that proves not to be theirs.
+func (c *Cache) Identify(subject ircstate.Subject) {
+	r := c.records[subject]
+	s := c.archive.get(subject.Name())
+	switch {
+	case subject == ircstate.Subject(c.state.Self()):
+	case r != nil && !r.restored && (len(r.profile) > 0 || !r.answered.IsZero()):
+		c.save(r)
+	case s == nil:
+	case s.judge(subject) == samePerson:
+		r = c.recordOf(subject)
+		r.restored = true
+		c.set(r, s.Profile)
+	case s.judge(subject) == otherPerson:
+		if r != nil {
+			r.profile, r.restored = nil, false
+		}
+		c.retract(subject.Name(), s)
+	}
+}
+
+// inherit returns the profile to which a push about r applies.
+func (c *Cache) inherit(r *record) Profile {
+	s := c.archive.get(r.subject.Name())
+	if s == nil || len(r.profile) > 0 || !r.answered.IsZero() || r.subject == ircstate.Subject(c.state.Self()) {
+		return r.profile
+	}
+	if s.judge(r.subject) != samePerson {
+		c.retract(r.subject.Name(), s)
+		return nil
+	}
+	r.restored = true
+	return s.Profile
+}
+
+// retract drops a saved profile, and tells those who may still show it.
+func (c *Cache) retract(name string, s *Saved) {
+	c.archive.drop(name)
+	c.hooks.Changed(Change{Target: name, Updates: Profile(nil).diff(s.Profile)})
+}
+
+// arrived takes a live JOIN. Someone who was in none of our channels may have
+// only just connected, so a shared host says nothing of who they are.
+func (c *Cache) arrived(p *ircstate.Person) {
+	if c.records[p] == nil {
+		c.archive.dropAnonymous(p.Name())
+	}
+	c.Identify(p)
+}
+
+func (c *Cache) renamed(p *ircstate.Person, oldNick string) {
+	if p == c.state.Self() {
+		return
+	}
+	if !c.state.Equal(oldNick, p.Name()) {
+		c.archive.drop(oldNick)
+		c.archive.drop(p.Name())
+	}
+	c.resave(p)
+}
+
+// resave records who the owner of a profile now is.
+func (c *Cache) resave(p *ircstate.Person) {
+	if r := c.records[p]; r != nil && len(r.profile) > 0 {
+		c.save(r)
+	}
+}
+
+func (c *Cache) save(r *record) {
+	s := Saved{Name: r.subject.Name(), Profile: r.profile}
+	switch p, isPerson := r.subject.(*ircstate.Person); {
+	case p == c.state.Self():
+		s.Name = Own
+	case isPerson:
+		if s.Address = addressOf(p); s.Address == "" {
+			return // we could not know them again
+		}
+		s.Account, _ = p.Account()
+		s.Realname, _ = p.Realname()
+		if old := c.archive.get(s.Name); r.restored && old != nil && s.Realname == "" {
+			s.Realname = old.Realname // for WHO to check
+		}
+	}
+	c.archive.put(s)
+}

@@ -1,0 +1,120 @@
+package metadata
+
+import (
+	"errors"
+	"time"
+
+	"github.com/ergochat/irc-go/ircmsg"
+
+	"example.com/sluice/internal/wire"
+	"example.com/sluice/ircstate"
+)
+
+// After a miss, triggers are ignored for a time that doubles from firstBackoff
+// to lastBackoff and is then stretched by up to half.
+const (
+	firstBackoff = time.Minute
+	lastBackoff  = time.Hour
+)
+
+// An Answer reports the end of a lookup.
+type Answer struct {
+	Target string
+	// Profile is what the cache now holds, even if the lookup failed.
+	Profile Profile
+	Err     error
+	// Askers lists those who were told to wait for it.
+	Askers []Asker
+}
+
+// A lookup is the one LIST in flight.
+type lookup struct {
+	record *record
+	name   string // as it was sent
+	rows   Profile
+}
+
+// Begin takes the lookup at the head of the drip and returns its command.
+// [Cache.Waiting] must be positive, and the last lookup finished.
+func (c *Cache) Begin() ircmsg.Message {
+	r := c.drip.Front().Value.(*record)
+	c.dequeue(r)
+	c.current = &lookup{record: r, name: r.subject.Name()}
+	return wire.New("METADATA", c.current.name, "LIST")
+}
+
+// Collect takes a reply to the lookup in flight, in place of [Cache.Handle].
+// It reports whether the reply gave a key.
+func (c *Cache) Collect(m *ircmsg.Message) bool {
+	target, u, ok := c.dialect.ParseUpdate(m)
+	if !ok || c.current == nil || !c.state.Equal(target, c.current.name) {
+		return false
+	}
+	c.current.rows = c.current.rows.with(u)
+	return true
+}
+
+// Finish ends the lookup in flight. Any error is a miss, except a rate limit,
+// which puts the lookup back at the head of the drip.
+func (c *Cache) Finish(now time.Time, err error) {
+	l := c.current
+	if l == nil {
+		return // its subject is gone
+	}
+	r := l.record
+	refusal, _ := errors.AsType[*Error](err)
+	switch {
+	case !c.state.Equal(l.name, r.subject.Name()), refusal != nil && refusal.Code == RateLimited:
+		// After a nick change the reply is about nobody, or somebody else.
+		if c.current = nil; len(r.claims) > 0 {
+			r.slot = c.drip.PushFront(r)
+		}
+		return
+	case err != nil:
+		wait := min(firstBackoff<<r.misses, lastBackoff)
+		if wait < lastBackoff {
+			r.misses++
+		}
+		r.lastErr, r.retryAt = err, now.Add(wait+time.Duration(c.rand.Int64N(int64(wait/2))))
+	default:
+		c.accept(now, r, l.rows)
+	}
+	c.settle(r, err)
+}
+
+func (c *Cache) accept(now time.Time, r *record, rows Profile) {
+	p, isPerson := r.subject.(*ircstate.Person)
+	stranger := isPerson && c.state.IsStranger(p)
+	if stranger && c.dialect == Legacy && len(rows) == 0 {
+		rows = r.profile // it lists nothing for those who share no channel with us
+	}
+	r.answered, r.watched = now, !stranger && len(c.subscription) > 0
+	r.restored, r.misses, r.lastErr, r.retryAt = false, 0, nil, time.Time{}
+	c.announce(r, rows, r.askers())
+	c.save(r)
+}
+
+// settle ends any lookup of r, queued or in flight, and tells those who wait.
+func (c *Cache) settle(r *record, err error) {
+	inFlight := c.current != nil && c.current.record == r
+	if inFlight {
+		c.current = nil
+	}
+	c.dequeue(r)
+	answer := Answer{Target: r.subject.Name(), Profile: r.profile, Err: err, Askers: r.askers()}
+	r.claims = nil
+	if inFlight || len(answer.Askers) > 0 {
+		c.hooks.Answered(answer)
+	}
+}
+
+// askers returns those who wait for an answer about r.
+func (r *record) askers() []Asker {
+	var askers []Asker
+	for _, cl := range r.claims {
+		if cl.asker != 0 && !cl.visible {
+			askers = append(askers, cl.asker)
+		}
+	}
+	return askers
+}

@@ -1,0 +1,53 @@
+package storage
+
+import (
+	"encoding/binary"
+	"errors"
+)
+
+// ErrCorrupt is wrapped by the error for a record that cannot be decoded.
+var ErrCorrupt = errors.New("damaged record")
+
+// Records that hold bytes from the wire are varints and length-prefixed
+// strings, because JSON would replace whatever is not UTF-8.
+
+func appendStrings(b []byte, values ...string) []byte {
+	for _, s := range values {
+		b = append(binary.AppendUvarint(b, uint64(len(s))), s...)
+	}
+	return b
+}
+
+// A decoder reads a record. After an error it yields zero values.
+type decoder struct {
+	rest []byte
+	err  error
+}
+
+func (d *decoder) more() bool { return len(d.rest) > 0 }
+
+func (d *decoder) fail() { d.rest, d.err = nil, ErrCorrupt }
+
+func (d *decoder) uint() uint64 {
+	n, size := binary.Uvarint(d.rest)
+	if size <= 0 {
+		d.fail()
+		return 0
+	}
+	d.rest = d.rest[size:]
+	return n
+}
+
+// bytes returns a slice of the record, which is not a copy.
+func (d *decoder) bytes() []byte {
+	n := d.uint()
+	if n > uint64(len(d.rest)) {
+		d.fail()
+		return nil
+	}
+	b := d.rest[:n]
+	d.rest = d.rest[n:]
+	return b
+}
+
+func (d *decoder) string() string { return string(d.bytes()) }

@@ -1,0 +1,141 @@
+package storage
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+var settingsKey = []byte("settings")
+
+// A NetworkID names a network for good: one that is removed and added again has another.
+type NetworkID uint64
+
+func (id NetworkID) key() []byte { return binary.BigEndian.AppendUint64(nil, uint64(id)) }
+
+// A Network is one user's settings for one IRC network. Its strings must be valid UTF-8.
+type Network struct {
+	ID   NetworkID `json:"-"`
+	User string    `json:"user"`
+	Name string    `json:"name"`
+	URL  string    `json:"url"`
+
+	Nick     string `json:"nick"`
+	Username string `json:"username,omitempty"`
+	Realname string `json:"realname,omitempty"`
+
+	ServerPassword string `json:"server_password,omitempty"`
+	SASLUser       string `json:"sasl_user,omitempty"`
+	SASLPassword   string `json:"sasl_password,omitempty"`
+	SASLOptional   bool   `json:"sasl_optional,omitempty"`
+	// PlainPasswords allows a password to cross the network without TLS.
+	PlainPasswords bool `json:"plain_passwords,omitempty"`
+
+	// TLSAuthorities holds PEM certificates to trust in place of the system's.
+	TLSAuthorities string `json:"tls_authorities,omitempty"`
+	Throttle       string `json:"throttle,omitempty"`
+	// MetadataKeys is the keys to subscribe to, separated by commas: empty for
+	// the default, or "none".
+	MetadataKeys string `json:"metadata_keys,omitempty"`
+}
+
+// AddNetwork stores a new network with its channels, and returns its ID.
+func (s *Store) AddNetwork(n Network, channels []Channel) (id NetworkID, err error) {
+	err = s.db.Update(func(tx *bolt.Tx) error {
+		if _, err := getUser(tx, n.User); err != nil {
+			return err
+		}
+		if err := checkNameFree(tx, n); err != nil {
+			return err
+		}
+		networks := tx.Bucket(networksBucket)
+		sequence, err := networks.NextSequence()
+		if err != nil {
+			return err
+		}
+		id = NetworkID(sequence)
+		bucket, err := networks.CreateBucket(id.key())
+		if err != nil {
+			return err
+		}
+		for _, c := range channels {
+			if err := put(bucket, channelsTable, c.Name, c.encode()); err != nil {
+				return err
+			}
+		}
+		return putJSON(bucket, settingsKey, n)
+	})
+	return id, err
+}
+
+// Networks returns the networks of a user, or of all users if user is empty, oldest first.
+func (s *Store) Networks(user string) (networks []Network, err error) {
+	err = s.db.View(func(tx *bolt.Tx) error {
+		networks, err = listNetworks(tx, user)
+		return err
+	})
+	return networks, err
+}
+
+// UpdateNetwork changes a stored network, unless change returns an error.
+func (s *Store) UpdateNetwork(id NetworkID, change func(*Network) error) error {
+	return s.db.Update(func(tx *bolt.Tx) error {
+		n, err := getNetwork(tx, id)
+		if err != nil {
+			return err
+		}
+		if err := change(&n); err != nil {
+			return err
+		}
+		if err := checkNameFree(tx, n); err != nil {
+			return err
+		}
+		return putJSON(networkBucket(tx, id), settingsKey, n)
+	})
+}
+
+// RemoveNetwork deletes a network with all that is stored for it.
+func (s *Store) RemoveNetwork(id NetworkID) error {
+	return s.db.Update(func(tx *bolt.Tx) error { return deleteNetwork(tx, id) })
+}
+
+func deleteNetwork(tx *bolt.Tx, id NetworkID) error {
+	return tx.Bucket(networksBucket).DeleteBucket(id.key())
+}
+
+// networkBucket returns nil for a network that has been removed.
+func networkBucket(tx *bolt.Tx, id NetworkID) *bolt.Bucket {
+	return tx.Bucket(networksBucket).Bucket(id.key())
+}
+
+func getNetwork(tx *bolt.Tx, id NetworkID) (Network, error) {
+	n := Network{ID: id}
+	bucket := networkBucket(tx, id)
+	if bucket == nil {
+		return n, fmt.Errorf("network %d %w", id, ErrNotFound)
+	}
+	err := json.Unmarshal(bucket.Get(settingsKey), &n)
+	return n, err
+}
+
+func listNetworks(tx *bolt.Tx, user string) (networks []Network, err error) {
+	err = tx.Bucket(networksBucket).ForEachBucket(func(key []byte) error {
+		n, err := getNetwork(tx, NetworkID(binary.BigEndian.Uint64(key)))
+		if user == "" || n.User == user {
+			networks = append(networks, n)
+		}
+		return err
+	})
+	return networks, err
+}
+
+func checkNameFree(tx *bolt.Tx, n Network) error {
+	others, err := listNetworks(tx, n.User)
+	if slices.ContainsFunc(others, func(other Network) bool { return other.Name == n.Name && other.ID != n.ID }) {
+		return fmt.Errorf("network %q %w", n.Name, ErrExists)
+	}
+	return err
+}

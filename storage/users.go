@@ -1,0 +1,95 @@
+package storage
+
+import (
+	"encoding/json"
+	"fmt"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// A User is someone who may log in to the bouncer.
+type User struct {
+	Name         string `json:"name"`
+	PasswordHash string `json:"password_hash"`
+	Admin        bool   `json:"admin,omitempty"`
+}
+
+// AddUser stores a new user. It returns an error that wraps [ErrExists] if the name is taken.
+func (s *Store) AddUser(u User) error {
+	return s.db.Update(func(tx *bolt.Tx) error {
+		users := tx.Bucket(usersBucket)
+		if users.Get([]byte(u.Name)) != nil {
+			return fmt.Errorf("user %q %w", u.Name, ErrExists)
+		}
+		return putJSON(users, []byte(u.Name), u)
+	})
+}
+
+// User returns the user of that name, or an error that wraps [ErrNotFound].
+func (s *Store) User(name string) (u User, err error) {
+	err = s.db.View(func(tx *bolt.Tx) error {
+		u, err = getUser(tx, name)
+		return err
+	})
+	return u, err
+}
+
+// Users returns every user, sorted by name.
+func (s *Store) Users() (users []User, err error) {
+	err = s.db.View(func(tx *bolt.Tx) error {
+		return tx.Bucket(usersBucket).ForEach(func(name, _ []byte) error {
+			u, err := getUser(tx, string(name))
+			users = append(users, u)
+			return err
+		})
+	})
+	return users, err
+}
+
+// UpdateUser changes a stored user. change must leave the name alone.
+func (s *Store) UpdateUser(name string, change func(*User)) error {
+	return s.db.Update(func(tx *bolt.Tx) error {
+		u, err := getUser(tx, name)
+		if err != nil {
+			return err
+		}
+		change(&u)
+		return putJSON(tx.Bucket(usersBucket), []byte(name), u)
+	})
+}
+
+// RemoveUser deletes a user with all their networks.
+func (s *Store) RemoveUser(name string) error {
+	return s.db.Update(func(tx *bolt.Tx) error {
+		if _, err := getUser(tx, name); err != nil {
+			return err
+		}
+		networks, err := listNetworks(tx, name)
+		if err != nil {
+			return err
+		}
+		for _, n := range networks {
+			if err := deleteNetwork(tx, n.ID); err != nil {
+				return err
+			}
+		}
+		return tx.Bucket(usersBucket).Delete([]byte(name))
+	})
+}
+
+func getUser(tx *bolt.Tx, name string) (u User, err error) {
+	value := tx.Bucket(usersBucket).Get([]byte(name))
+	if value == nil {
+		return u, fmt.Errorf("user %q %w", name, ErrNotFound)
+	}
+	err = json.Unmarshal(value, &u)
+	return u, err
+}
+
+func putJSON(bucket *bolt.Bucket, key []byte, v any) error {
+	value, err := json.Marshal(v)
+	if err != nil {
+		return err
+	}
+	return bucket.Put(key, value)
+}
