@@ -1,0 +1,85 @@
+package rig
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+const mainPackage = "example.com/sluice/cmd/sluice"
+
+// binary is the path of the program under test, set by Main.
+var binary string
+
+// Main builds the sluice binary, runs the tests and returns the exit code.
+// A package that uses [NewSluice] must call it from TestMain.
+func Main(m *testing.M) int {
+	code, err := run(m)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "rig:", err)
+		return 1
+	}
+	return code
+}
+
+func run(m *testing.M) (code int, err error) {
+	// These tests wait on the servers' throttles rather than on the CPU, so
+	// one per core is too few. The command line is parsed later, and wins.
+	if err := flag.Set("test.parallel", "16"); err != nil {
+		return 0, err
+	}
+	dir, err := os.MkdirTemp("", "sluice-build-")
+	if err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+
+	binary = filepath.Join(dir, "sluice")
+	race := fmt.Sprintf("-race=%t", racing())
+	if _, err := goTool("build", race, "-buildvcs=false", "-o", binary, mainPackage); err != nil {
+		return 0, err
+	}
+	return m.Run(), nil
+}
+
+// racing reports whether the tests were built with the race detector, which
+// is of most use in the binary.
+func racing() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+// dependOnSources keeps "go test" from answering out of its cache after Sluice
+// has changed. The tests import none of Sluice, but the cache also watches the
+// folders that are read while tests run.
+var dependOnSources = sync.OnceValue(func() error {
+	dirs, err := goTool("list", "-deps", "-buildvcs=false", "-f", "{{if and .Module .Module.Main}}{{.Dir}}{{end}}", mainPackage)
+	if err != nil {
+		return err
+	}
+	for dir := range strings.Lines(dirs) {
+		if _, err := os.ReadDir(strings.TrimSuffix(dir, "\n")); err != nil {
+			return err
+		}
+	}
+	return nil
+})
+
+func goTool(args ...string) (string, error) {
+	cmd := exec.CommandContext(context.Background(), "go", args...)
+	cmd.Stderr = os.Stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("go %s: %w", args[0], err)
+	}
+	return string(out), nil
+}

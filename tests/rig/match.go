@@ -1,0 +1,53 @@
+package rig
+
+import (
+	"strings"
+
+	"gopkg.in/irc.v4"
+)
+
+// Any stands for a parameter of any value in [Is]. No IRC line can contain it.
+const Any = "\x00"
+
+// A Match is a predicate on messages that can describe itself in a failure.
+type Match struct {
+	description string
+	accepts     func(*irc.Message) bool
+}
+
+// Where matches the messages that accepts returns true for.
+func Where(description string, accepts func(*irc.Message) bool) Match {
+	return Match{description, accepts}
+}
+
+// Is matches a command whose parameters begin with params.
+func Is(command string, params ...string) Match {
+	description := strings.Join(append([]string{command}, params...), " ")
+	return Where(strings.ReplaceAll(description, Any, "<any>"), func(msg *irc.Message) bool {
+		if msg.Command != command || len(msg.Params) < len(params) {
+			return false
+		}
+		for i, want := range params {
+			if want != Any && want != msg.Params[i] {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// From narrows m to the messages that nick sent.
+func (m Match) From(nick string) Match {
+	return Where(m.description+" from "+nick, func(msg *irc.Message) bool {
+		return msg.Name == nick && m.accepts(msg)
+	})
+}
+
+// Or widens m to the messages that other matches.
+func (m Match) Or(other Match) Match {
+	return Where(m.description+" or "+other.description, func(msg *irc.Message) bool {
+		return m.accepts(msg) || other.accepts(msg)
+	})
+}
+
+func (m Match) String() string { return m.description }

@@ -1,0 +1,90 @@
+package rig
+
+import (
+	"bytes"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// A process is a child that runs until it is stopped or its test ends.
+type process struct {
+	tb             testing.TB
+	cmd            *exec.Cmd
+	stdout, stderr output
+	transcript     transcript
+	exited         chan struct{}
+	err            error // valid once exited is closed
+}
+
+func start(tb testing.TB, cmd *exec.Cmd) *process {
+	tb.Helper()
+	p := &process{
+		tb:         tb,
+		cmd:        cmd,
+		transcript: transcript{name: "output of " + filepath.Base(cmd.Path)},
+		exited:     make(chan struct{}),
+	}
+	p.stdout.transcript, p.stderr.transcript = &p.transcript, &p.transcript
+	cmd.Stdout, cmd.Stderr = &p.stdout, &p.stderr
+	dieWithParent(cmd)
+	if err := cmd.Start(); err != nil {
+		tb.Fatal(err)
+	}
+	go func() {
+		defer close(p.exited)
+		p.err = cmd.Wait()
+		p.stdout.lines.end()
+		p.stderr.lines.end()
+	}()
+	tb.Cleanup(func() {
+		_ = cmd.Process.Kill() // It may have exited already.
+		<-p.exited
+		p.transcript.logIfFailed(tb)
+	})
+	return p
+}
+
+// await returns the first line of out that contains text.
+func (p *process) await(out *output, text string) string {
+	p.tb.Helper()
+	i, err := out.lines.await(0, func(line string) bool { return strings.Contains(line, text) })
+	if err != nil {
+		p.tb.Fatalf("%s: waiting for %q: %v", p.transcript.name, text, err)
+	}
+	return out.lines.all()[i]
+}
+
+// terminate sends SIGTERM and returns how the process ended.
+func (p *process) terminate() error {
+	_ = p.cmd.Process.Signal(syscall.SIGTERM) // If it has exited, p.err says why.
+	select {
+	case <-p.exited:
+		return p.err
+	case <-time.After(patience):
+		return errTimeout
+	}
+}
+
+// An output cuts what a process writes into lines.
+type output struct {
+	transcript *transcript
+	lines      feed[string]
+	partial    []byte
+}
+
+func (o *output) Write(data []byte) (int, error) {
+	o.partial = append(o.partial, data...)
+	for {
+		line, rest, complete := bytes.Cut(o.partial, []byte("\n"))
+		if !complete {
+			return len(data), nil
+		}
+		o.transcript.note("|", string(line))
+		o.lines.add(string(line))
+		o.partial = rest
+	}
+}

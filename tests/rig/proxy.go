@@ -1,0 +1,132 @@
+package rig
+
+import (
+	"bufio"
+	"context"
+	"net"
+	"sync"
+	"testing"
+	"time"
+
+	"gopkg.in/irc.v4"
+)
+
+// A Proxy stands between Sluice and a server, records what passes, and can
+// cut the link. Its streams run on across reconnections.
+type Proxy struct {
+	Addr string
+	Up   Stream // towards the server
+	Down Stream // from the server
+
+	tb         testing.TB
+	target     string
+	transcript transcript
+	hangups    feed[struct{}]
+	running    sync.WaitGroup
+
+	mu   sync.Mutex
+	cuts []context.CancelFunc
+}
+
+// NewProxy starts a proxy to the plain-text server at target.
+func NewProxy(tb testing.TB, target string) *Proxy {
+	tb.Helper()
+	listener := listen(tb)
+	p := &Proxy{
+		Addr:       listener.Addr().String(),
+		Up:         Stream{tb: tb, name: "towards the server"},
+		Down:       Stream{tb: tb, name: "from the server"},
+		tb:         tb,
+		target:     target,
+		transcript: transcript{name: "upstream link"},
+	}
+	// The test's own context ends before any cleanup runs, which would cut
+	// the link under a Sluice that has yet to be stopped.
+	ctx, cancel := context.WithCancel(context.Background())
+	p.running.Go(func() { p.accept(ctx, listener) })
+	tb.Cleanup(func() {
+		_ = listener.Close()
+		cancel()
+		p.running.Wait()
+		p.transcript.logIfFailed(tb)
+	})
+	return p
+}
+
+// URL returns the address in the form that "sluice network add" takes.
+func (p *Proxy) URL() string { return "irc://" + p.Addr }
+
+// Cut closes both ends of every open connection. New ones are still accepted.
+func (p *Proxy) Cut() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, cut := range p.cuts {
+		cut()
+	}
+	p.cuts = nil
+}
+
+// Hangups returns how many connections have ended, for whatever reason.
+func (p *Proxy) Hangups() int { return len(p.hangups.all()) }
+
+// AwaitHangup waits until a connection has ended. All its lines are in the
+// streams by then.
+func (p *Proxy) AwaitHangup() {
+	p.tb.Helper()
+	if _, err := p.hangups.await(0, func(struct{}) bool { return true }); err != nil {
+		p.tb.Fatalf("waiting for the upstream link to close: %v", err)
+	}
+}
+
+func (p *Proxy) accept(ctx context.Context, listener net.Listener) {
+	for {
+		near, err := listener.Accept()
+		if err != nil {
+			return
+		}
+		p.running.Go(func() { p.link(ctx, near) })
+	}
+}
+
+func (p *Proxy) link(ctx context.Context, near net.Conn) {
+	defer p.hangups.add(struct{}{})
+	ctx, cut := context.WithCancel(ctx)
+	defer cut()
+	context.AfterFunc(ctx, func() { _ = near.Close() })
+	p.mu.Lock()
+	p.cuts = append(p.cuts, cut)
+	p.mu.Unlock()
+
+	far, err := new(net.Dialer).DialContext(ctx, "tcp", p.target)
+	if err != nil {
+		p.transcript.note("--", err.Error())
+		return
+	}
+	context.AfterFunc(ctx, func() { _ = far.Close() })
+
+	p.transcript.note("--", "connected")
+	var directions sync.WaitGroup
+	directions.Go(func() { p.relay(far, near, &p.Up, "->"); cut() })
+	directions.Go(func() { p.relay(near, far, &p.Down, "<-"); cut() })
+	directions.Wait()
+}
+
+// relay records each line before passing it on, so whoever sees the effect of
+// a line will also find it in the stream.
+func (p *Proxy) relay(to, from net.Conn, stream *Stream, mark string) {
+	r := bufio.NewReader(from)
+	for {
+		line, err := r.ReadString('\n')
+		if err != nil {
+			p.transcript.note(mark, "("+err.Error()+")")
+			return
+		}
+		p.transcript.note(mark, line)
+		if msg, err := irc.ParseMessage(line); err == nil {
+			stream.lines.add(Line{msg, time.Now()})
+		}
+		if _, err := to.Write([]byte(line)); err != nil {
+			return
+		}
+	}
+}

@@ -1,0 +1,75 @@
+package rig
+
+import (
+	"context"
+	"net"
+	"os"
+	"os/exec"
+	"slices"
+	"syscall"
+	"testing"
+)
+
+// A Server is a running IRC server with no users yet.
+type Server struct {
+	Addr    string
+	TLSAddr string // empty for ngIRCd
+	CAFile  string // verifies TLSAddr
+
+	software Software
+}
+
+// Start runs a server and waits until it listens. If the software is missing
+// it skips the test, except that it fails the test for InspIRCd and ngIRCd
+// when the environment variable CI is set.
+func (s Software) Start(tb testing.TB) *Server {
+	tb.Helper()
+	path := s.locate(tb)
+	site := newSite(tb, s.config)
+
+	cmd := exec.CommandContext(context.Background(), path, slices.Concat(s.args, []string{site.Config})...)
+	cmd.Dir = site.Dir
+	if s.unprivileged {
+		dropRoot(tb, cmd, site.Dir, site.Config, site.Cert, site.Key)
+	}
+	if s.startsAlone {
+		unlock := lock(tb, path)
+		defer unlock()
+	}
+	p := start(tb, cmd)
+	if s.readyOnStderr {
+		p.await(&p.stderr, s.ready)
+	} else {
+		p.await(&p.stdout, s.ready)
+	}
+
+	server := &Server{Addr: net.JoinHostPort("127.0.0.1", site.Port), software: s}
+	if s.tls {
+		server.TLSAddr, server.CAFile = net.JoinHostPort("127.0.0.1", site.TLSPort), site.Cert
+	}
+	return server
+}
+
+// Connect registers a client directly with the server, with metadata enabled
+// where the server has it.
+func (s *Server) Connect(tb testing.TB, nick string) *Client {
+	tb.Helper()
+	c := Dial(tb, s.Addr, nick)
+	c.Register(Login{Nick: nick, Caps: s.software.metadataCaps})
+	return c
+}
+
+// lock takes a lock on a file, which also holds against other test binaries.
+func lock(tb testing.TB, path string) (unlock func()) {
+	tb.Helper()
+	f, err := os.Open(path)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	unlock = func() { _ = f.Close() }
+	if err := syscall.Flock(int(f.Fd()), syscall.LOCK_EX); err != nil {
+		unlock()
+		tb.Fatalf("locking %s: %v", path, err)
+	}
+	return unlock
+}

@@ -1,0 +1,84 @@
+package tests
+
+import (
+	"testing"
+
+	"example.com/sluice/tests/rig"
+)
+
+// In every test, alice uses Sluice and the others connect to the server
+// directly.
+const (
+	password = "correct horse"
+	channel  = "#room"
+)
+
+var (
+	allServers      = []rig.Software{rig.InspIRCd, rig.NgIRCd, rig.Ergo, rig.UnrealIRCd}
+	metadataServers = []rig.Software{rig.Ergo, rig.UnrealIRCd}
+	plainServers    = []rig.Software{rig.InspIRCd, rig.NgIRCd}
+)
+
+// onEach runs test in parallel, once for each server, in a scene of its own.
+func onEach(t *testing.T, servers []rig.Software, test func(*testing.T, *scene)) {
+	t.Helper()
+	for _, software := range servers {
+		t.Run(software.Name, func(t *testing.T) {
+			t.Parallel()
+			test(t, newScene(t, software))
+		})
+	}
+}
+
+// A scene is a server on which bob sits in the channel, and a Sluice that has
+// the user alice but no network, and is not yet running.
+type scene struct {
+	tb      testing.TB
+	server  *rig.Server
+	bob     *rig.Client
+	link    *rig.Proxy
+	sluice  *rig.Sluice
+	bouncer *rig.Bouncer
+}
+
+func newScene(tb testing.TB, software rig.Software) *scene {
+	tb.Helper()
+	s := &scene{tb: tb, server: software.Start(tb), sluice: rig.NewSluice(tb)}
+	s.link = rig.NewProxy(tb, s.server.Addr)
+	addUser(s.sluice, "alice", password)
+	s.bob = s.server.Connect(tb, "bob")
+	s.bob.Join(channel)
+	return s
+}
+
+// start runs Sluice with a network that joins the channel, and returns a
+// device that has seen it do so.
+func (s *scene) start(caps ...string) *rig.Client {
+	s.tb.Helper()
+	s.serve("--join", channel)
+	s.bob.Expect(rig.Is("JOIN", channel).From("alice"))
+	device := s.attach("laptop", caps...)
+	device.Expect(rig.EndOfNames(channel))
+	return device
+}
+
+// serve adds the network "test" and runs Sluice.
+func (s *scene) serve(networkFlags ...string) {
+	s.tb.Helper()
+	s.sluice.Run(append([]string{"network", "add", "test", s.link.URL(), "--nick", "alice"}, networkFlags...)...)
+	s.bouncer = s.sluice.Serve()
+}
+
+// attach logs a device in to the network and reads up to the end of the welcome.
+func (s *scene) attach(name string, caps ...string) *rig.Client {
+	s.tb.Helper()
+	device := rig.Dial(s.tb, s.bouncer.Addr, name)
+	device.Register(rig.Login{Nick: "alice", Account: "alice/test@" + name, Password: password, Caps: caps})
+	return device
+}
+
+// say has a client speak and waits until the listener has heard it.
+func say(speaker, listener *rig.Client, target, text string) rig.Line {
+	speaker.Send("PRIVMSG %s :%s", target, text)
+	return listener.Expect(rig.Is("PRIVMSG", target, text))
+}
