@@ -13,6 +13,7 @@ require (
 	golang.org/x/term v0.48.0
 	golang.org/x/text v0.44.0
 	gopkg.in/irc.v4 v4.0.0
+	pgregory.net/rapid v1.3.0
 )
 
 require (

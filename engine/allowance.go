@@ -44,9 +44,9 @@ var knownAllowances = map[string]func(registration []charge) allowance{
 	// InspIRCd can be set to drop a client at its limit of 10 instead of
 	// stalling it, and charges WHO by the row, so the user stays below it too.
 	"inspircd": func(registration []charge) allowance {
-		costs := map[string]time.Duration{"JOIN": 2, "TOPIC": 2, "WHOIS": 2, "WHO": 2, "NICK": 4, "PART": 5}
+		costs := map[string]int{"JOIN": 2, "TOPIC": 2, "WHOIS": 2, "WHO": 2, "NICK": 4, "PART": 5}
 		return owing(registration, debt{limit: 8 * time.Second, spare: 3 * time.Second, cost: func(c charge) time.Duration {
-			return cmp.Or(costs[c.command], 1) * time.Second
+			return time.Duration(cmp.Or(costs[c.command], 1)) * time.Second
 		}})
 	},
 	"ngircd": func(registration []charge) allowance {

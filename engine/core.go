@@ -167,16 +167,16 @@ func (c *Core) Deadline() time.Time {
 // returns the lines that may now be sent, without their CRLF. The slice is
 // valid until the next call.
 func (c *Core) Flush(handle func(Event)) []string {
-	for {
-		for i := 0; i < len(c.events); i++ {
-			handle(c.events[i])
+	for next := 0; ; next++ {
+		if next == len(c.events) {
+			if c.pump(); next == len(c.events) {
+				break
+			}
 		}
-		clear(c.events)
-		c.events = c.events[:0]
-		if c.pump(); len(c.events) == 0 {
-			break
-		}
+		handle(c.events[next])
 	}
+	clear(c.events)
+	c.events = c.events[:0]
 	lines := c.output
 	c.output = c.output[:0]
 	return lines

@@ -129,6 +129,10 @@ func (c *Core) load() load {
 			l.fenceAt = f.sent.Add(fenceDelay)
 		}
 	}
+	// Empty a full window now, so that the user's next line need not wait for that.
+	if l.lines >= windowLines && !l.fenceAt.IsZero() && !c.pace.unlimited && !c.HasCap("echo-message") {
+		l.fenceAt = c.now
+	}
 	return l
 }
 

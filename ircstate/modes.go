@@ -87,13 +87,13 @@ func ranksOf(order, text string) ranks {
 
 // spell returns the characters of order that r holds.
 func (r ranks) spell(order string) string {
-	var text string
+	text := make([]byte, 0, maxRanks)
 	for i := 0; r>>i != 0 && i < len(order); i++ {
 		if r&(1<<i) != 0 {
-			text += order[i : i+1]
+			text = append(text, order[i])
 		}
 	}
-	return text
+	return string(text)
 }
 
 // below returns every rank lower than the highest in r, or none if r is empty.

@@ -13,6 +13,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"net"
 	"slices"
 	"sync"
 
@@ -25,6 +26,8 @@ type Bouncer struct {
 	store   *storage.Store
 	log     *slog.Logger
 	version string
+	// dial, if set, replaces the dialer of every network.
+	dial    func(ctx context.Context, network, address string) (net.Conn, error)
 	running sync.WaitGroup
 
 	ctx  context.Context // done once Close begins

@@ -55,7 +55,7 @@ func (b *Bouncer) newNetwork(settings storage.Network) (*network, error) {
 	for i, c := range stored {
 		channels[i] = engine.Channel(c)
 	}
-	endpoint, cfg, err := engineSettings(settings, channels)
+	endpoint, cfg, err := b.engineSettings(settings, channels)
 	if err != nil {
 		return nil, err
 	}

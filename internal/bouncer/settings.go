@@ -17,7 +17,7 @@ import (
 // AddNetwork stores a network and connects to it. n.User must be a stored name.
 func (b *Bouncer) AddNetwork(n storage.Network, channels []engine.Channel) error {
 	n.Name, n.Nick = canonicalName(n.Name), cmp.Or(n.Nick, defaultNick(n.User))
-	if _, _, err := engineSettings(n, channels); err != nil {
+	if _, _, err := b.engineSettings(n, channels); err != nil {
 		return err
 	}
 	stored := make([]storage.Channel, len(channels))
@@ -50,7 +50,7 @@ func (b *Bouncer) UpdateNetwork(user, name string, change func(*storage.Network)
 	err = b.store.UpdateNetwork(old.ID, func(n *storage.Network) error {
 		change(n)
 		changed = *n != old
-		endpoint, cfg, err = engineSettings(*n, channels)
+		endpoint, cfg, err = b.engineSettings(*n, channels)
 		return err
 	})
 	if err != nil {
@@ -110,8 +110,9 @@ func defaultNick(user string) string {
 }
 
 // engineSettings checks a network's settings and puts them in the engine's terms.
-func engineSettings(n storage.Network, channels []engine.Channel) (engine.Endpoint, engine.Config, error) {
+func (b *Bouncer) engineSettings(n storage.Network, channels []engine.Channel) (engine.Endpoint, engine.Config, error) {
 	endpoint, endpointErr := endpointOf(n)
+	endpoint.Dial = b.dial
 	cfg := engine.Config{Nick: n.Nick, Username: n.Username, Realname: n.Realname, Password: n.ServerPassword, Channels: channels}
 	if n.SASLUser != "" {
 		cfg.SASL = &engine.SASL{Username: n.SASLUser, Password: n.SASLPassword, Optional: n.SASLOptional}

@@ -18,6 +18,9 @@ const maxPassword = 72
 // refusal does not show which users exist. It is the hash of no known password.
 const decoyHash = "$2a$10$zI1Zx0yTq0bW1m3o0dJm8eWc3pXb6m3Zt1Yb8yQpWcJm0sQe5uG7K"
 
+// hashCost is a variable so that tests can make logins cheap.
+var hashCost = bcrypt.DefaultCost
+
 var errBadLogin = errors.New("wrong user name or password")
 
 // namePattern keeps out the / @ and : that divide a login.
@@ -40,7 +43,7 @@ func hashPassword(password string) (string, error) {
 	if password == "" || len(password) > maxPassword || strings.ContainsAny(password, "\r\n\x00") {
 		return "", fmt.Errorf("a password must be one line of 1 to %d bytes", maxPassword)
 	}
-	hash, err := bcrypt.GenerateFromPassword([]byte(password), bcrypt.DefaultCost)
+	hash, err := bcrypt.GenerateFromPassword([]byte(password), hashCost)
 	return string(hash), err
 }
 

@@ -1,0 +1,28 @@
+package serve
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestConfigAsPeopleSaveIt(t *testing.T) {
+	const clean = "[serve]\nlisten = ['irc://[::1]:1']\n"
+	for text, wantErr := range map[string]string{
+		clean:            "",
+		"\ufeff" + clean: "",
+		"\r\n# Title\r\n" + strings.ReplaceAll(clean, "\n", "\r\n"): "",
+		clean + "lisen = 1\n": `:3: unknown key "serve.lisen"`,
+		"Title\n" + clean:     ":1: ",
+	} {
+		path := filepath.Join(t.TempDir(), "config.toml")
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		config, err := LoadConfig(path)
+		if wantErr == "" && (err != nil || len(config.Listen) != 1) || wantErr != "" && (err == nil || !strings.Contains(err.Error(), wantErr)) {
+			t.Errorf("%q gave %v, %v", text, config, err)
+		}
+	}
+}
