@@ -30,7 +30,7 @@ func TestLoginForms(t *testing.T) {
 func TestLoginWithoutNetwork(t *testing.T) {
 	t.Parallel()
 	sluice := rig.NewSluice(t)
-	addUser(sluice, "alice", password)
+	addUser(sluice, "alice")
 	bouncer := sluice.Serve()
 
 	rig.Dial(t, bouncer.Addr, "SASL").Register(rig.Login{Nick: "alice", Account: "alice", Password: password})

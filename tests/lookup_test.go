@@ -20,29 +20,33 @@ func lookups(link *rig.Proxy) []string {
 
 func TestOnlySpeakersAreLookedUpAndOnlyOnce(t *testing.T) {
 	t.Parallel()
-	onEach(t, metadataServers, func(t *testing.T, s *scene) {
-		s.server.Crowd(t, 20, channel)
-		laptop := subscribe(s.start("batch", metadata3.capability))
-		subscribe(s.attach("phone", "batch", metadata2.capability))
-		s.link.Down.Await(rig.Is("315"))
+	for _, software := range metadataServers {
+		t.Run(software.Name, func(t *testing.T) {
+			t.Parallel()
+			s := newScene(t, software)
+			s.server.Crowd(t, 20, channel)
+			laptop := subscribe(s.start("batch", metadata3.capability))
+			subscribe(s.attach("phone", "batch", metadata2.capability))
+			s.link.Down.Await(rig.Is("315"))
 
-		s.server.Connect(t, "lurker").Join(channel)
-		carol := s.server.Connect(t, "carol")
-		carol.Join(channel)
+			s.server.Connect(t, "lurker").Join(channel)
+			carol := s.server.Connect(t, "carol")
+			carol.Join(channel)
 
-		say(carol, laptop, channel, "before the lookup")
-		s.link.Up.Await(lookupOf("carol"))
-		say(carol, laptop, channel, "after the lookup")
-		say(carol, laptop, "alice", "in private")
-		carol.Send("NICK caroline")
-		say(carol, laptop, channel, "under a new name")
+			say(carol, laptop, channel, "before the lookup")
+			s.link.Up.Await(lookupOf("carol"))
+			say(carol, laptop, channel, "after the lookup")
+			say(carol, laptop, "alice", "in private")
+			carol.Send("NICK caroline")
+			say(carol, laptop, channel, "under a new name")
 
-		// The queue is first in, first out: any other lookup would come
-		// before bob's.
-		say(s.bob, laptop, channel, "last")
-		s.link.Up.Await(lookupOf("bob"))
-		if got, want := lookups(s.link), []string{"carol", "bob"}; !slices.Equal(got, want) {
-			t.Errorf("looked up %q, want %q", got, want)
-		}
-	})
+			// The queue is first in, first out: any other lookup would come
+			// before bob's.
+			say(s.bob, laptop, channel, "last")
+			s.link.Up.Await(lookupOf("bob"))
+			if got, want := lookups(s.link), []string{"carol", "bob"}; !slices.Equal(got, want) {
+				t.Errorf("looked up %q, want %q", got, want)
+			}
+		})
+	}
 }

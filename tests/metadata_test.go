@@ -60,82 +60,98 @@ func setProfile(c *rig.Client, key, value string) {
 
 func TestProfilesReachDevicesInTheirDialect(t *testing.T) {
 	t.Parallel()
-	onEach(t, metadataServers, func(t *testing.T, s *scene) {
-		plain := s.start()
-		devices := map[*rig.Client]dialect{
-			subscribe(s.attach("two", "batch", metadata2.capability)):   metadata2,
-			subscribe(s.attach("three", "batch", metadata3.capability)): metadata3,
-		}
+	for _, software := range metadataServers {
+		t.Run(software.Name, func(t *testing.T) {
+			t.Parallel()
+			s := newScene(t, software)
+			plain := s.start()
+			devices := map[*rig.Client]dialect{
+				subscribe(s.attach("two", "batch", metadata2.capability)):   metadata2,
+				subscribe(s.attach("three", "batch", metadata3.capability)): metadata3,
+			}
 
-		carol := s.server.Connect(t, "carol")
-		setProfile(carol, "display-name", "Carol C")
-		setProfile(carol, "avatar", avatar)
-		carol.Join(channel)
-		carol.Send("PRIVMSG %s :hello", channel)
-		for device, dialect := range devices {
-			device.Await(dialect.set("carol", "display-name", "Carol C"))
-			device.Await(dialect.set("carol", "avatar", avatar))
-		}
+			carol := s.server.Connect(t, "carol")
+			setProfile(carol, "display-name", "Carol C")
+			setProfile(carol, "avatar", avatar)
+			carol.Join(channel)
+			carol.Send("PRIVMSG %s :hello", channel)
+			for device, dialect := range devices {
+				device.Await(dialect.set("carol", "display-name", "Carol C"))
+				device.Await(dialect.set("carol", "avatar", avatar))
+			}
 
-		carol.Send("METADATA * SET display-name :Carol D")
-		carol.Send("METADATA * SET avatar")
-		for device, dialect := range devices {
-			device.Expect(dialect.set("carol", "display-name", "Carol D"))
-			device.Expect(dialect.unset("carol", "avatar"))
-		}
+			carol.Send("METADATA * SET display-name :Carol D")
+			carol.Send("METADATA * SET avatar")
+			for device, dialect := range devices {
+				device.Expect(dialect.set("carol", "display-name", "Carol D"))
+				device.Expect(dialect.unset("carol", "avatar"))
+			}
 
-		say(carol, plain, channel, "goodbye")
-		if seen := plain.Seen(rig.Is("METADATA").Or(rig.Is("761")).Or(rig.Is("766"))); len(seen) > 0 {
-			t.Errorf("a device that asked for no metadata got %q", seen)
-		}
-	})
+			say(carol, plain, channel, "goodbye")
+			if seen := plain.Seen(rig.Is("METADATA").Or(rig.Is("761")).Or(rig.Is("766"))); len(seen) > 0 {
+				t.Errorf("a device that asked for no metadata got %q", seen)
+			}
+		})
+	}
 }
 
 func TestLateDeviceIsServedFromTheCache(t *testing.T) {
 	t.Parallel()
-	onEach(t, metadataServers, func(t *testing.T, s *scene) {
-		setProfile(s.bob, "display-name", "Bob B")
-		laptop := s.start("batch", metadata3.capability)
-		say(s.bob, laptop, channel, "hello")
-		s.link.Up.Await(lookupOf("bob"))
+	for _, software := range metadataServers {
+		t.Run(software.Name, func(t *testing.T) {
+			t.Parallel()
+			s := newScene(t, software)
+			setProfile(s.bob, "display-name", "Bob B")
+			laptop := s.start("batch", metadata3.capability)
+			say(s.bob, laptop, channel, "hello")
+			s.link.Up.Await(lookupOf("bob"))
 
-		phone := s.attach("phone", "batch", metadata3.capability)
-		phone.Send("METADATA bob LIST")
-		phone.Expect(metadata3.set("bob", "display-name", "Bob B"))
+			phone := s.attach("phone", "batch", metadata3.capability)
+			phone.Send("METADATA bob LIST")
+			phone.Expect(metadata3.set("bob", "display-name", "Bob B"))
 
-		if got, want := lookups(s.link), []string{"bob"}; !slices.Equal(got, want) {
-			t.Errorf("looked up %q, want %q", got, want)
-		}
-	})
+			if got, want := lookups(s.link), []string{"bob"}; !slices.Equal(got, want) {
+				t.Errorf("looked up %q, want %q", got, want)
+			}
+		})
+	}
 }
 
 func TestPeerSeesWhatADeviceSets(t *testing.T) {
 	t.Parallel()
-	onEach(t, metadataServers, func(_ *testing.T, s *scene) {
-		subscribe(s.bob)
-		laptop := s.start("batch", metadata2.capability)
+	for _, software := range metadataServers {
+		t.Run(software.Name, func(t *testing.T) {
+			t.Parallel()
+			s := newScene(t, software)
+			subscribe(s.bob)
+			laptop := s.start("batch", metadata2.capability)
 
-		laptop.Send("METADATA * SET display-name :Alice A")
-		laptop.Expect(rig.Is("761", "alice", rig.Any, "display-name", rig.Any, "Alice A"))
-		s.bob.Expect(inEitherDialect("alice", "display-name", "Alice A"))
-	})
+			laptop.Send("METADATA * SET display-name :Alice A")
+			laptop.Expect(rig.Is("761", "alice", rig.Any, "display-name", rig.Any, "Alice A"))
+			s.bob.Expect(inEitherDialect("alice", "display-name", "Alice A"))
+		})
+	}
 }
 
 func TestNoMetadataIsSentToAServerWithout(t *testing.T) {
 	t.Parallel()
-	onEach(t, plainServers, func(t *testing.T, s *scene) {
-		laptop := subscribe(s.start("batch", metadata3.capability))
-		say(s.bob, laptop, channel, "hello")
-		laptop.Send("METADATA bob LIST")
-		laptop.Expect(rig.Is("BATCH").Or(rig.Is("FAIL", "METADATA")))
-		laptop.Send("METADATA * SET display-name :Alice A")
-		laptop.Expect(rig.Is("FAIL", "METADATA"))
+	for _, software := range plainServers {
+		t.Run(software.Name, func(t *testing.T) {
+			t.Parallel()
+			s := newScene(t, software)
+			laptop := subscribe(s.start("batch", metadata3.capability))
+			say(s.bob, laptop, channel, "hello")
+			laptop.Send("METADATA bob LIST")
+			laptop.Expect(rig.Is("BATCH").Or(rig.Is("FAIL", "METADATA")))
+			laptop.Send("METADATA * SET display-name :Alice A")
+			laptop.Expect(rig.Is("FAIL", "METADATA"))
 
-		// The WHO shows that background work has had its turn.
-		s.link.Down.Await(rig.Is("315"))
-		say(laptop, s.bob, channel, "goodbye")
-		if sent := s.link.Up.Seen(rig.Is("METADATA")); len(sent) > 0 {
-			t.Errorf("sent %q", sent)
-		}
-	})
+			// The WHO shows that background work has had its turn.
+			s.link.Down.Await(rig.Is("315"))
+			say(laptop, s.bob, channel, "goodbye")
+			if sent := s.link.Up.Seen(rig.Is("METADATA")); len(sent) > 0 {
+				t.Errorf("sent %q", sent)
+			}
+		})
+	}
 }

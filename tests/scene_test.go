@@ -19,17 +19,6 @@ var (
 	plainServers    = []rig.Software{rig.InspIRCd, rig.NgIRCd}
 )
 
-// onEach runs test in parallel, once for each server, in a scene of its own.
-func onEach(t *testing.T, servers []rig.Software, test func(*testing.T, *scene)) {
-	t.Helper()
-	for _, software := range servers {
-		t.Run(software.Name, func(t *testing.T) {
-			t.Parallel()
-			test(t, newScene(t, software))
-		})
-	}
-}
-
 // A scene is a server on which bob sits in the channel, and a Sluice that has
 // the user alice but no network, and is not yet running.
 type scene struct {
@@ -45,7 +34,7 @@ func newScene(tb testing.TB, software rig.Software) *scene {
 	tb.Helper()
 	s := &scene{tb: tb, server: software.Start(tb), sluice: rig.NewSluice(tb)}
 	s.link = rig.NewProxy(tb, s.server.Addr)
-	addUser(s.sluice, "alice", password)
+	addUser(s.sluice, "alice")
 	s.bob = s.server.Connect(tb, "bob")
 	s.bob.Join(channel)
 	return s
@@ -78,7 +67,7 @@ func (s *scene) attach(name string, caps ...string) *rig.Client {
 }
 
 // say has a client speak and waits until the listener has heard it.
-func say(speaker, listener *rig.Client, target, text string) rig.Line {
+func say(speaker, listener *rig.Client, target, text string) {
 	speaker.Send("PRIVMSG %s :%s", target, text)
-	return listener.Expect(rig.Is("PRIVMSG", target, text))
+	listener.Expect(rig.Is("PRIVMSG", target, text))
 }

@@ -22,6 +22,7 @@ func (t *transcript) note(mark, line string) {
 }
 
 func (t *transcript) logIfFailed(tb testing.TB) {
+	tb.Helper()
 	if !tb.Failed() {
 		return
 	}
