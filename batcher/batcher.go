@@ -107,13 +107,14 @@ func (b *Batcher) gather(now time.Time, m *ircmsg.Message) []Batch {
 	if !ok || row.Nick == "" {
 		return nil
 	}
-	channel := b.state.Channel(name)
-	if channel == nil {
+	if channel := b.state.Channel(name); channel != nil {
+		name = channel.Name()
+	} else if !b.state.Recover || !b.state.ISupport().IsChannel(name) || len(b.replies) >= maxQueries {
 		return []Batch{{Rows: []ircstate.WhoRow{row}}}
 	}
-	r := b.replyOf(channel.Name())
+	r := b.replyOf(name)
 	if r == nil {
-		r = newReply(channel.Name())
+		r = newReply(name)
 		b.replies = append(b.replies, r)
 	}
 	r.add(now, b.state.Fold(row.Nick), row)

@@ -20,7 +20,8 @@ const (
 type batch struct {
 	depth      int
 	historical bool
-	flight     *flight // that the batch answers
+	flight     *flight    // that the batch answers
+	multiline  *multiline // set if the batch is one message
 }
 
 func (c *Core) routeBatch(m *ircmsg.Message, parent *batch) {
@@ -44,6 +45,9 @@ func (c *Core) openBatch(m *ircmsg.Message, id string, parent *batch) {
 	case "chathistory", "draft/chathistory", "znc.in/playback", "soju.im/search":
 		b.historical = true
 	}
+	if b.multiline = nil; wire.Param(m, 1) == multilineCap {
+		b.multiline = &multiline{head: *m}
+	}
 	if len(c.batches) >= maxOpenBatches || b.depth > maxBatchDepth {
 		c.fail(fmt.Errorf("the server opened more than %d batches, or nested more than %d", maxOpenBatches, maxBatchDepth))
 		return
@@ -57,7 +61,14 @@ func (c *Core) openBatch(m *ircmsg.Message, id string, parent *batch) {
 func (c *Core) closeBatch(id string) {
 	b := c.batches[id]
 	delete(c.batches, id)
-	if b != nil && b.depth == 1 && b.flight != nil && b.flight.endsWithBatch() {
+	if b == nil {
+		return
+	}
+	if b.flight != nil && b.flight.landed {
+		b.flight = nil
+	}
+	c.presentParts(b)
+	if b.depth == 1 && b.flight != nil && (b.flight.endsWithBatch() || b.multiline != nil) {
 		c.land(b.flight, nil)
 	}
 }

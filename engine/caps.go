@@ -34,19 +34,35 @@ func (c *Core) offers(name string) bool {
 	return ok
 }
 
+// capOption returns one key=value of a capability's comma-separated value.
+func (c *Core) capOption(name, key string) string {
+	for option := range strings.SplitSeq(c.caps.offered[name], ",") {
+		if k, value, _ := strings.Cut(option, "="); k == key {
+			return value
+		}
+	}
+	return ""
+}
+
 func (c *Core) onCap(in *incoming) {
 	in.hidden = true
-	names := strings.Fields(in.text())
+	names := strings.Fields(in.Text())
 	switch strings.ToUpper(in.Params[1]) {
 	case "LS":
 		c.offer(names)
 		if more := len(in.Params) > 3 && in.Params[2] == "*"; !more && !c.caps.listed {
 			c.caps.listed = true
+			if c.followSTS(); c.err != nil {
+				return
+			}
+			if !c.link.introduceAt.IsZero() {
+				c.introduce()
+			}
 			c.requestCaps(c.desiredCaps())
 		}
 	case "NEW":
 		c.offer(names)
-		if c.caps.listed {
+		if c.followSTS(); c.caps.listed {
 			c.requestCaps(c.desiredCaps())
 		}
 	case "ACK":
@@ -54,7 +70,7 @@ func (c *Core) onCap(in *incoming) {
 		for _, name := range names {
 			if name, off := strings.CutPrefix(name, "-"); off {
 				delete(c.caps.enabled, name)
-			} else if c.offers(name) {
+			} else if c.offers(name) || c.cfg.Recorded && len(c.caps.enabled) < maxCapabilities {
 				c.caps.enabled[name] = true
 			}
 		}
@@ -65,6 +81,9 @@ func (c *Core) onCap(in *incoming) {
 		for _, name := range names {
 			delete(c.caps.offered, name)
 			delete(c.caps.enabled, name)
+		}
+		if c.caps.listed && c.caps.pending == 0 {
+			c.requestCaps(c.desiredCaps()) // an older metadata dialect may remain
 		}
 	}
 	c.noteCapabilities()
@@ -101,6 +120,9 @@ func (c *Core) desiredCaps() []string {
 	names := slices.Clone(plainCapabilities)
 	if metadata.Best(c.HasCap) == metadata.None {
 		names = append(names, string(metadata.Best(c.offers)))
+	}
+	if !c.cfg.NoMultiline && c.offers("batch") {
+		names = append(names, multilineCap)
 	}
 	if c.cfg.SASL != nil {
 		names = append(names, "sasl")

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"example.com/sluice/internal/wire"
+	"example.com/sluice/metadata"
 )
 
 // maxUnwritten bounds what waits for the socket. Only a server that floods us
@@ -25,36 +26,62 @@ var (
 // It must not block or call the [Client].
 type Handler func(*Core, Event)
 
+// A Tap is given a line as it is on the wire, without its ending. It must not
+// block or call the [Client].
+type Tap func(at time.Time, sent bool, line string)
+
 // A Client keeps a [Core] connected to a server. Make one with [NewClient].
 type Client struct {
 	// mu is the ownership of the network: nothing waits while holding it.
 	mu       sync.Mutex
 	core     *Core
-	handle   func(Event)
 	endpoint Endpoint
 	writer   *wire.Writer // nil between connections
 	timer    *time.Timer
 	armed    time.Time
 	// restart ends the present attempt, or the wait for the next.
 	restart context.CancelCauseFunc
+	stopped chan struct{} // closed when Run returns
+
+	dispatch    func(Event) // deliver, bound once
+	handler     Handler
+	tap         Tap
+	subscribers []*subscriber
+	calls       map[RequestID]*call
+	lookups     map[metadata.Asker]chan metadata.Answer
+	lastAsker   metadata.Asker
 }
 
-// NewClient returns a Client that is not yet running. handle may be nil.
-func NewClient(endpoint Endpoint, cfg Config, handle Handler) (*Client, error) {
-	if _, err := ParseURL(endpoint.URL); err != nil {
+// NewClient returns a Client that is not yet running.
+func NewClient(endpoint Endpoint, cfg Config) (*Client, error) {
+	if err := endpoint.Validate(); err != nil {
 		return nil, err
 	}
 	core, err := NewCore(cfg)
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{core: core, endpoint: endpoint, restart: func(error) {}}
-	c.handle = func(e Event) {
-		if handle != nil {
-			handle(core, e)
-		}
+	c := &Client{
+		core: core, endpoint: endpoint, restart: func(error) {}, stopped: make(chan struct{}),
+		calls: map[RequestID]*call{}, lookups: map[metadata.Asker]chan metadata.Answer{},
 	}
+	c.dispatch = c.deliver
 	return c, nil
+}
+
+// Handle sets the handler, which unlike a subscriber is never behind and never
+// misses an event. Nil removes it.
+func (c *Client) Handle(h Handler) { c.Do(func(*Core) { c.handler = h }) }
+
+// Tap has every line of the wire shown to tap, secrets included. Nil removes it.
+func (c *Client) Tap(tap Tap) { c.Do(func(*Core) { c.tap = tap }) }
+
+func (c *Client) deliver(e Event) {
+	if c.handler != nil {
+		c.handler(c.core, e)
+	}
+	c.answerCalls(e)
+	c.publish(e)
 }
 
 // Do lends out the Core, and then sends and reports whatever f caused.
@@ -69,7 +96,7 @@ func (c *Client) Do(f func(*Core)) {
 
 // Reconfigure replaces the settings, as [Core.Configure] does, and reconnects at once.
 func (c *Client) Reconfigure(endpoint Endpoint, cfg Config) error {
-	_, err := ParseURL(endpoint.URL)
+	err := endpoint.Validate()
 	if err != nil {
 		return err
 	}
@@ -97,11 +124,16 @@ func (c *Client) attempt(ctx context.Context) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	var endpoint Endpoint
-	c.Do(func(*Core) { endpoint, c.restart = c.endpoint, cancel })
+	var address Address
+	c.Do(func(core *Core) {
+		endpoint, c.restart = c.endpoint, cancel
+		address, _ = ParseURL(endpoint.URL) // it was validated
+		address = core.Secure(address)
+	})
 
-	conn, err := endpoint.connect(ctx)
+	conn, err := endpoint.connect(ctx, address)
 	if err == nil {
-		err = c.serve(ctx, conn)
+		err = c.serve(ctx, conn, address)
 	}
 	var wait time.Duration
 	c.Do(func(core *Core) {
@@ -118,11 +150,11 @@ func (c *Client) attempt(ctx context.Context) {
 }
 
 // serve feeds the Core from conn until that ends.
-func (c *Client) serve(ctx context.Context, conn net.Conn) error {
+func (c *Client) serve(ctx context.Context, conn net.Conn, address Address) error {
 	writer := wire.NewWriter(conn, maxUnwritten)
 	c.Do(func(core *Core) {
 		c.writer = writer
-		core.Connected(core.now)
+		core.Connected(core.now, address)
 	})
 	defer context.AfterFunc(ctx, func() {
 		c.Do(func(core *Core) {
@@ -152,15 +184,22 @@ func (c *Client) serve(ctx context.Context, conn net.Conn) error {
 func (c *Client) receive(line string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.core.Receive(time.Now(), line)
+	now := time.Now()
+	if c.tap != nil {
+		c.tap(now, false, line)
+	}
+	c.core.Receive(now, line)
 	c.flush()
 }
 
 // flush carries out what the Core has decided. The caller holds mu.
 func (c *Client) flush() {
-	lines := c.core.Flush(c.handle)
+	lines := c.core.Flush(c.dispatch)
 	if c.writer != nil {
 		for _, line := range lines {
+			if c.tap != nil {
+				c.tap(c.core.now, true, line)
+			}
 			c.writer.Queue([]byte(line + "\r\n"))
 		}
 		if c.core.Err() != nil {
@@ -191,4 +230,5 @@ func (c *Client) stop() {
 			c.timer.Stop()
 		}
 	})
+	close(c.stopped)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"example.com/sluice/internal/wire"
@@ -27,6 +28,21 @@ type Config struct {
 	// Channels are joined on every connection, along with those joined since.
 	Channels []Channel
 
+	// Monitor lists nicks whose coming and going is reported by [Presence].
+	Monitor []string
+
+	// Charset names the legacy encoding of the network's text, such as
+	// "windows-1252". Empty means that text is passed on as it is. Nicks and
+	// channel names are never converted.
+	Charset string
+	// NoMultiline declines draft/multiline.
+	NoMultiline bool
+
+	// STS is what [PolicyChanged] last reported on an earlier run.
+	STS Policy
+	// NoSTS ignores the server's strict transport security.
+	NoSTS bool
+
 	// Throttle overrides the guess at how fast the server lets us send.
 	Throttle Throttle
 
@@ -38,12 +54,29 @@ type Config struct {
 
 	// Rand is the source of jitter. Nil means a random one.
 	Rand *rand.Rand
+
+	// Recorded says that the server's lines come from a log. See [Core.Observe].
+	Recorded bool
 }
+
+// A Mechanism is a way to log in.
+type Mechanism string
+
+// The SASL mechanisms.
+const (
+	Plain Mechanism = "PLAIN"
+	// External logs in by the client certificate of [Endpoint.TLS].
+	External Mechanism = "EXTERNAL"
+	// ScramSHA256 keeps the password from the server, and makes the server prove that it knows it.
+	ScramSHA256 Mechanism = "SCRAM-SHA-256"
+)
 
 // SASL is a login to the network's accounts.
 type SASL struct {
-	Username string
-	Password string
+	// Mechanism defaults to [Plain]. There is no falling back to another.
+	Mechanism Mechanism
+	Username  string
+	Password  string
 	// Optional lets a connection go on unidentified when the login fails.
 	Optional bool
 }
@@ -56,8 +89,11 @@ type Channel struct {
 
 // Validate reports the first setting that could not be sent to a server.
 func (cfg Config) Validate() error {
-	if !wire.IsWord(cfg.Nick) || strings.ContainsAny(cfg.Nick, ",*?!@") || strings.ContainsAny(cfg.Nick[:1], "#&$") {
-		return fmt.Errorf("%q cannot be a nick: use letters, digits and []\\`_^{|}-", cfg.Nick)
+	if err := validateNicks(append([]string{cfg.Nick}, cfg.Monitor...)); err != nil {
+		return err
+	}
+	if _, err := findCharset(cfg.Charset); err != nil {
+		return err
 	}
 	if name := cfg.Username; name != "" && (!wire.IsWord(name) || strings.Contains(name, "@")) {
 		return fmt.Errorf("%q cannot be a user name: use one word without @", name)
@@ -65,6 +101,9 @@ func (cfg Config) Validate() error {
 	texts := cfg.Realname + cfg.Password
 	if cfg.SASL != nil {
 		texts += cfg.SASL.Username + cfg.SASL.Password
+		if !slices.Contains([]Mechanism{"", Plain, External, ScramSHA256}, cfg.SASL.Mechanism) {
+			return fmt.Errorf("%q is not a SASL mechanism: use plain, external or scram-sha-256", cfg.SASL.Mechanism)
+		}
 	}
 	if strings.ContainsAny(texts, "\r\n\x00") {
 		return errors.New("a real name, login or password cannot contain a line break or NUL")
@@ -80,6 +119,15 @@ func (cfg Config) Validate() error {
 	for _, key := range cfg.Subscribe {
 		if !metadata.ValidKey(key) {
 			return fmt.Errorf("%q cannot be a metadata key: use a-z, 0-9 and _./-", key)
+		}
+	}
+	return nil
+}
+
+func validateNicks(nicks []string) error {
+	for _, nick := range nicks {
+		if wire.Word(nick) != nick || strings.ContainsAny(nick, ",*?!@") || strings.ContainsAny(nick[:1], "#&$") {
+			return fmt.Errorf("%q cannot be a nick: use letters, digits and []\\`_^{|}-", nick)
 		}
 	}
 	return nil

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/ergochat/irc-go/ircmsg"
+	"golang.org/x/text/encoding"
 
 	"example.com/sluice/batcher"
 	"example.com/sluice/internal/wire"
@@ -50,31 +51,37 @@ type Core struct {
 
 	// These outlive a connection.
 	wanted    wantedSet
-	queue     queue // the user's commands
+	queue     queue                 // the user's commands
+	monitored map[string]*monitored // by nick, folded as ASCII
+	charset   encoding.Encoding     // nil for none
 	lastID    RequestID
 	lastLabel uint64
-	failures  int // connections since the last stable one
-	floods    int // times that a server has dropped us for flooding
+	failures  int           // connections since the last stable one
+	upgrade   *UpgradeError // that we are following
+	floods    int           // times that a server has dropped us for flooding
 
 	connection
 }
 
 // connection holds all that is forgotten when a connection ends.
 type connection struct {
-	phase   phase
-	err     error // why the connection must close
-	server  Server
-	link    link
-	caps    capabilities
-	login   login
-	nick    nickState
-	batches map[string]*batch
-	who     *batcher.Batcher
-	surveys map[*ircstate.Channel]*survey
-	joins   map[string]*joinAttempt
-	pace    pace
-	edits   map[edit]RequestID // the latest request that makes each
-	flights []*flight
+	phase     phase
+	err       error // why the connection must close
+	server    Server
+	sts       stsState
+	monitor   monitorState
+	recording recording
+	link      link
+	caps      capabilities
+	login     login
+	nick      nickState
+	batches   map[string]*batch
+	who       *batcher.Batcher
+	surveys   map[*ircstate.Channel]*survey
+	joins     map[string]*joinAttempt
+	pace      pace
+	edits     map[edit]RequestID // the latest request that makes each
+	flights   []*flight
 	// answering is the caller's request that the line being handled replies to.
 	answering RequestID
 }
@@ -84,10 +91,12 @@ func NewCore(cfg Config) (*Core, error) {
 	if err := cfg.Validate(); err != nil {
 		return nil, err
 	}
-	c := &Core{cfg: cfg.withDefaults(), state: ircstate.New()}
+	c := &Core{state: ircstate.New(), monitored: map[string]*monitored{}}
+	c.adopt(cfg)
+	c.state.Recover = cfg.Recorded
 	c.cache = metadata.NewCache(c.state, cfg.Profiles, c.cfg.Rand, metadata.Hooks{
 		Changed:  func(change metadata.Change) { c.emit(ProfileChanged{change, c.answering}) },
-		Answered: func(answer metadata.Answer) { c.emit(LookedUp{answer}) },
+		Answered: c.answered,
 		Saved:    func(saved metadata.Saved) { c.emit(ProfileSaved{saved}) },
 	})
 	c.state.OnEnd = func(subject ircstate.Subject, why ircstate.Ending) {
@@ -97,7 +106,6 @@ func NewCore(cfg Config) (*Core, error) {
 		}
 	}
 	c.wanted.load(cfg.Channels)
-	c.cfg.Channels, c.cfg.Profiles = nil, nil
 	c.resetConnection()
 	return c, nil
 }
@@ -139,6 +147,7 @@ func (c *Core) Tick(now time.Time) {
 	c.tickLink()
 	c.tickLogin()
 	c.tickNick()
+	c.tickMonitor()
 	c.applyWho(c.who.Due(now))
 	c.expireFlights()
 	c.resumeDeferred()
@@ -155,7 +164,7 @@ func (c *Core) Deadline() time.Time {
 	}
 	_, send := c.plan()
 	for _, t := range [...]time.Time{
-		send, c.linkDeadline(), c.login.deadline, c.nick.retryAt,
+		send, c.linkDeadline(), c.login.deadline, c.nick.retryAt, c.monitor.pollAt,
 		c.who.Deadline(), c.flightDeadline(), c.deferredDeadline(),
 	} {
 		next = sooner(next, t)
@@ -194,6 +203,7 @@ func (c *Core) fail(err error) {
 // write puts m on the wire at once and returns its length. It is for what the
 // scheduler has released, and for what must never wait: PONG and registration.
 func (c *Core) write(m ircmsg.Message) int {
+	m, _ = c.encodeText(m) // callers' text was checked on the way in
 	line, err := wire.Encode(m)
 	if err != nil {
 		// Callers' messages were checked on the way in, so the server gave us a name that cannot be sent back.
@@ -201,7 +211,9 @@ func (c *Core) write(m ircmsg.Message) int {
 		return 0
 	}
 	c.output = append(c.output, string(line[:len(line)-2]))
-	c.spend(&m, len(line))
+	if !m.HasTag("batch") { // a server charges for a batch as a whole
+		c.spend(&m, len(line))
+	}
 	return len(line)
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ergochat/irc-go/ircmsg"
 
+	"example.com/sluice/internal/wire"
 	"example.com/sluice/metadata"
 )
 
@@ -51,6 +52,32 @@ type Message struct {
 	Historical bool
 	// Request is the request that this answers, or zero.
 	Request RequestID
+	// Parts holds the lines of a multiline message as they were sent. The text
+	// in Params is then all of them joined, and may hold line feeds.
+	Parts []Part
+}
+
+// Text returns the last parameter: what a PRIVMSG or NOTICE says.
+func (m Message) Text() string { return wire.Last(&m.Message) }
+
+// A Part is one line of a multiline message.
+type Part struct {
+	Text string
+	// Continues is set if the line goes on from the one before without a line break.
+	Continues bool
+}
+
+// Presence reports that a monitored nick has come or gone, or the first news of it.
+type Presence struct {
+	Nick string
+	// Mask is nick!user@host if the server gave that, and else the nick.
+	Mask   string
+	Online bool
+}
+
+// PolicyChanged reports the server's strict transport security, for a caller that stores it.
+type PolicyChanged struct {
+	Policy
 }
 
 // Skipped reports a line from the server that could not be read.
@@ -125,6 +152,8 @@ type ProfileSaved struct {
 	metadata.Saved
 }
 
+func (Presence) event()       {}
+func (PolicyChanged) event()  {}
 func (Ready) event()          {}
 func (Disconnected) event()   {}
 func (Message) event()        {}

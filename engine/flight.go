@@ -10,6 +10,7 @@ import (
 
 	"example.com/sluice/batcher"
 	"example.com/sluice/internal/wire"
+	"example.com/sluice/metadata"
 )
 
 const (
@@ -34,6 +35,8 @@ type flight struct {
 	sent, deadline time.Time
 	read           bool // by the server
 	landed         bool
+	// unseen holds the line, in a replay, until the log shows that it was sent.
+	unseen *ircmsg.Message
 }
 
 // launch sends the next line of r.
@@ -41,16 +44,22 @@ func (c *Core) launch(r *request) {
 	m := r.lines[0]
 	r.lines = r.lines[1:]
 	f := c.track(r, &m)
-	out := m
+	lines := []ircmsg.Message{m}
+	parts := c.partsOf(&m)
+	if len(parts) > 1 {
+		lines = c.multilineBatch(&m, parts)
+	}
 	if c.labelled() && m.Command != "PING" {
 		f.label = c.newLabel()
-		out = ircmsg.MakeMessage(m.ClientOnlyTags(), "", m.Command, m.Params...)
-		out.SetTag("label", f.label)
+		first := lines[0]
+		lines[0] = ircmsg.MakeMessage(first.ClientOnlyTags(), "", first.Command, first.Params...)
+		lines[0].SetTag("label", f.label)
 	}
-	f.size = c.write(out)
-	if wire.IsChat(m.Command) && !c.HasCap("echo-message") {
-		c.echo(m, f)
+	for _, line := range lines {
+		f.size += c.write(line)
 	}
+	c.expectInLog(f, &m)
+	c.echo(m, parts, f)
 }
 
 // track starts waiting for the replies to m, a line of r.
@@ -79,12 +88,15 @@ func (c *Core) newLabel() string {
 
 // echo reports our own message on a server that will not. One to ourselves
 // comes back anyway.
-func (c *Core) echo(m ircmsg.Message, f *flight) {
-	if len(m.Params) == 0 || c.state.IsSelf(m.Params[0]) {
+func (c *Core) echo(m ircmsg.Message, parts []Part, f *flight) {
+	if !wire.IsChat(m.Command) || c.HasCap("echo-message") || len(m.Params) == 0 || c.state.IsSelf(m.Params[0]) {
 		return
 	}
 	m.Source = c.state.Self().Mask()
-	c.present(&m, f, false)
+	if len(parts) < 2 {
+		parts = nil
+	}
+	c.present(Message{Message: m, Parts: parts}, f)
 }
 
 // match returns the flight that a message outside any batch answers, if any,
@@ -121,7 +133,9 @@ func (c *Core) progress(f *flight) {
 	}
 	// Those behind f wait for it, so their time starts over as well.
 	for _, waiting := range c.flights[slices.Index(c.flights, f):] {
-		waiting.deadline = sooner(c.now.Add(replyTimeout), waiting.sent.Add(maxFlight))
+		if waiting.unseen == nil || waiting == f {
+			waiting.deadline = sooner(c.now.Add(replyTimeout), waiting.sent.Add(maxFlight))
+		}
 	}
 }
 
@@ -156,7 +170,11 @@ func (c *Core) expireFlights() {
 		if i < 0 {
 			return
 		}
-		c.land(c.flights[i], ErrTimeout)
+		if f := c.flights[i]; f.unseen != nil {
+			c.land(f, metadata.ErrUnrecorded)
+		} else {
+			c.land(f, ErrTimeout)
+		}
 	}
 }
 

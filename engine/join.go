@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -29,17 +30,15 @@ func (c *Core) Join(channels ...Channel) error {
 			return err
 		}
 	}
-	var missing []Channel
-	for _, channel := range channels {
+	channels = slices.Clone(channels)
+	for i, channel := range channels {
 		if old, ok := c.wanted.get(channel.Name); ok && channel.Key == "" {
-			channel = old
+			channels[i] = old
 		}
-		if c.want(channel); c.state.Channel(channel.Name) == nil {
-			missing = append(missing, channel)
-		}
+		c.want(channels[i])
 	}
 	if c.phase == ready {
-		c.rejoin(missing)
+		c.rejoin(channels)
 	}
 	return nil
 }
@@ -47,6 +46,7 @@ func (c *Core) Join(channels ...Channel) error {
 // rejoin queues the fewest JOINs that cover channels, ahead of the user's
 // commands, which may be messages to those channels.
 func (c *Core) rejoin(channels []Channel) {
+	channels = slices.DeleteFunc(channels, func(channel Channel) bool { return c.state.Channel(channel.Name) != nil })
 	entries := make([]string, len(channels))
 	for i, channel := range channels {
 		entries[i] = strings.TrimSuffix(channel.Name+" "+channel.Key, " ")
@@ -104,7 +104,7 @@ func ParseJoin(params []string) []Channel {
 // noteJoin remembers the keys of a JOIN that is going out, to keep them if it succeeds.
 func (c *Core) noteJoin(m *ircmsg.Message, automatic bool) {
 	for _, channel := range ParseJoin(m.Params) {
-		if c.state.Channel(channel.Name) == nil && len(c.joins) < ircstate.MaxChannels {
+		if !c.Settled(channel.Name) && len(c.joins) < ircstate.MaxChannels {
 			c.joins[c.state.Fold(channel.Name)] = &joinAttempt{Channel: channel, automatic: automatic}
 		}
 	}
@@ -112,9 +112,20 @@ func (c *Core) noteJoin(m *ircmsg.Message, automatic bool) {
 
 // notePart gives up channels as soon as the user asks, since the server will
 // not confirm leaving one that we could not join.
-func (c *Core) notePart(m *ircmsg.Message) {
-	for name := range strings.SplitSeq(wire.Param(m, 0), ",") {
+func (c *Core) notePart(r *request) {
+	var given []Channel
+	for name := range strings.SplitSeq(wire.Param(&r.command, 0), ",") {
+		if channel, wanted := c.wanted.get(name); wanted {
+			given = append(given, channel)
+		}
 		c.Forget(name)
+	}
+	r.onDone = func(err error) {
+		for _, channel := range given {
+			if errors.Is(err, ErrCancelled) {
+				c.want(channel)
+			}
+		}
 	}
 }
 
@@ -154,7 +165,7 @@ func (c *Core) onJoinError(in *incoming) {
 	}
 	if attempt.automatic {
 		in.hidden = true
-		c.emit(JoinFailed{Channel: attempt.Name, Reason: in.text()})
+		c.emit(JoinFailed{Channel: attempt.Name, Reason: in.Text()})
 	}
 }
 

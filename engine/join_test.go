@@ -156,3 +156,7 @@ func TestBackgroundQueriesGoOneAtATimeAndNotAfterLeaving(t *testing.T) {
 		-> MODE #c
 	`)
 }
+
+func TestCancelledPartLeavesTheChannelWanted(t *testing.T) {
+	inChannel(t, labelled).Run(strings.Repeat("send WHOIS x\n", 4) + "send PART #go\ncancel\n" + labelled.registration() + "-> ...JOIN #go")
+}

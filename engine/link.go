@@ -13,8 +13,11 @@ import (
 
 const (
 	// A link that has been silent for pingAfter is pinged, and is dead at deadAfter.
-	pingAfter = time.Minute
-	deadAfter = 2 * time.Minute
+	pingAfter  = time.Minute
+	deadAfter  = 2 * time.Minute
+	aliveToken = "alive"
+
+	quitPatience = 3 * time.Second
 
 	// The wait before reconnecting doubles from firstRetry to lastRetry. It
 	// starts over only after stableAfter, since a server that floods us off
@@ -42,11 +45,16 @@ type link struct {
 	pinged bool
 	// since is when the present phase began.
 	since time.Time
+	// quitBy is set once we have sent QUIT.
+	quitBy time.Time
+	// introduceAt is set while PASS, NICK and USER are held back.
+	introduceAt time.Time
 }
 
-// Connected starts registration on a connection that has just been made.
-func (c *Core) Connected(now time.Time) {
+// Connected starts registration on a connection that has just been made to address.
+func (c *Core) Connected(now time.Time, address Address) {
 	c.Tick(now)
+	c.sts.address = address
 	c.phase, c.link = registering, link{heard: now, since: now}
 	c.register()
 }
@@ -62,6 +70,12 @@ func (c *Core) Disconnected(now time.Time, cause error) time.Duration {
 	wait := min(firstRetry<<min(c.failures, 16), lastRetry)
 	wait -= time.Duration(c.cfg.Rand.Int64N(int64(wait / 4)))
 	c.failures++
+	if upgrade, ok := errors.AsType[*UpgradeError](cause); ok {
+		c.upgrade, wait = upgrade, 0
+	} else if c.phase == ready {
+		c.upgrade = nil
+	}
+	c.renewPolicy()
 	c.emit(Disconnected{Err: cause, Retry: wait})
 
 	wasReady := c.phase == ready
@@ -74,11 +88,13 @@ func (c *Core) Disconnected(now time.Time, cause error) time.Duration {
 	return wait
 }
 
-// Quit says goodbye at once, ahead of anything queued, and ends the connection.
+// Quit says goodbye at once, ahead of anything queued, and sends nothing more.
+// The connection ends when the server has read that, which frees our nick, or
+// after a few seconds.
 func (c *Core) Quit(reason string) {
-	if c.phase != offline && c.err == nil {
+	if c.phase != offline && c.err == nil && c.link.quitBy.IsZero() {
 		c.write(wire.New("QUIT", reason))
-		c.fail(ErrQuit)
+		c.link.quitBy = c.now.Add(quitPatience)
 	}
 }
 
@@ -91,7 +107,11 @@ func (c *Core) onPing(in *incoming) {
 
 func (c *Core) onError(in *incoming) {
 	in.hidden = true
-	text := in.text()
+	if !c.link.quitBy.IsZero() {
+		c.fail(ErrQuit)
+		return
+	}
+	text := in.Text()
 	if lower := strings.ToLower(text); strings.Contains(lower, "flood") || strings.Contains(lower, "recvq") {
 		c.floods++
 	}
@@ -100,6 +120,12 @@ func (c *Core) onError(in *incoming) {
 
 func (c *Core) linkDeadline() time.Time {
 	switch {
+	case !c.link.quitBy.IsZero():
+		return c.link.quitBy
+	case c.cfg.Recorded && (c.phase == registering || c.link.pinged):
+		return time.Time{} // a log goes on, however long it is silent
+	case !c.link.introduceAt.IsZero():
+		return c.link.introduceAt
 	case c.phase == registering:
 		return c.link.since.Add(registerTimeout)
 	case c.phase == welcomed:
@@ -114,6 +140,10 @@ func (c *Core) linkDeadline() time.Time {
 func (c *Core) tickLink() {
 	switch {
 	case !c.due(c.linkDeadline()):
+	case !c.link.quitBy.IsZero():
+		c.fail(ErrQuit)
+	case !c.link.introduceAt.IsZero():
+		c.introduce()
 	case c.phase == registering:
 		c.fail(fmt.Errorf("%w: no welcome within %v", ErrDeadLink, registerTimeout))
 	case c.phase == welcomed:
@@ -123,6 +153,6 @@ func (c *Core) tickLink() {
 	default:
 		// If our own clock jumped, the server still gets its time to answer.
 		c.link.heard, c.link.pinged = c.now.Add(-pingAfter), true
-		c.write(wire.New("PING", "alive"))
+		c.write(wire.New("PING", aliveToken))
 	}
 }

@@ -105,3 +105,17 @@ func TestMessagesAreFiledByConversation(t *testing.T) {
 		event Message irc.test NOTICE me from the server
 	`)
 }
+
+func TestQuitWaitsForTheServerToReadIt(t *testing.T) {
+	s := connect(t, bare, engine.Config{})
+	s.Do(func(c *engine.Core) { c.Quit("bye") })
+	s.Run(`
+		-> QUIT bye
+		wait 2s
+		<- :bo!u@h PRIVMSG me :just in time
+		never Disconnected...
+		event Message [bo] ...
+		<- ERROR :Quit
+		event Disconnected error: we quit
+	`)
+}

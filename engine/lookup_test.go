@@ -101,11 +101,11 @@ func TestVisibilityReportIsCappedAndWithdrawn(t *testing.T) {
 		<- :p7!u@p7 PRIVMSG #go :a speaker keeps their place
 		visible p55 p2
 		wait 200ms
+		-> METADATA p2 LIST` + listEnd + `
+		wait 200ms
 		-> METADATA p7 LIST` + listEnd + `
 		wait 200ms
 		-> METADATA p55 LIST` + listEnd + `
-		wait 200ms
-		-> METADATA p2 LIST` + listEnd + `
 		wait 20s
 		silence
 		# Being withdrawn was no miss.
@@ -130,6 +130,7 @@ func TestDripIsBounded(t *testing.T) {
 	if waiting := s.Core().Profiles().Waiting(); waiting != metadata.MaxQueue || !errors.Is(err, metadata.ErrQueueFull) {
 		t.Errorf("%d lookups wait, and one more gives %v", waiting, err)
 	}
+	s.Run("skip\nrefresh p1049" + listEnd + "wait 200ms\n-> METADATA p1049 LIST")
 }
 
 func TestMissIsRetriedOnATriggerAfterADoublingBackoff(t *testing.T) {
@@ -214,4 +215,42 @@ func TestRateLimitedLookupWaitsAndIsNoMiss(t *testing.T) {
 		<- :irc.test BATCH -1
 		event LookedUp bo avatar=https://example.org/bo.png
 	`)
+}
+
+func TestBackoffIsJitteredAndBindsAskersToo(t *testing.T) {
+	nicks := crowd(20)
+	s := inChannel(t, legacy, nicks...)
+	s.Visible(nicks...)
+	for _, nick := range nicks {
+		s.Runf("-> METADATA %s LIST\n<- :irc.test 401 me %[1]s :No such nick\nwait 200ms", nick)
+	}
+	idle(s, 73*time.Second)
+	retried := 0
+	for _, nick := range nicks {
+		if _, wait, _ := s.Core().Profiles().Ask(1, nick); wait {
+			retried++
+		}
+	}
+	if retried < 3 || retried > 17 {
+		t.Errorf("%d of 20 may be retried halfway through the jitter", retried)
+	}
+}
+
+func TestAnswersLapseWithTheSubscription(t *testing.T) {
+	inChannel(t, draft3, "bo").Run(`
+		visible bo
+		-> METADATA bo LIST` + listEnd + `
+		<- :irc.test CAP me DEL :draft/metadata-3
+		-> CAP REQ :draft/metadata-2
+		<- :irc.test CAP me ACK :draft/metadata-2
+		wait 1s
+		visible bo
+		->> METADATA bo LIST
+	`)
+}
+
+func TestImpossibleNickIsNotLookedUp(t *testing.T) {
+	if _, _, err := inChannel(t, legacy).Core().Profiles().Ask(1, strings.Repeat("x", 1000)); !errors.Is(err, metadata.ErrNoTarget) {
+		t.Errorf("got %v", err)
+	}
 }

@@ -31,7 +31,7 @@ type nickState struct {
 	attempts int // refused during registration
 	// regaining is set while we want Config.Nick back and may ask for it.
 	regaining bool
-	monitored string // the nick that we have asked MONITOR about
+	monitored string // the nick that we are watching for it
 	asking    bool   // our own NICK is queued or in flight
 	tries     int
 	retryAt   time.Time
@@ -61,7 +61,7 @@ func (c *Core) onNickRefused(in *incoming) {
 		base = ircmsg.TruncateUTF8Safe(base, shortNick-len(suffix))
 	}
 	if n > maxNickAttempts {
-		c.fail(fmt.Errorf("%w: %s", ErrNick, in.text()))
+		c.fail(fmt.Errorf("%w: %s", ErrNick, in.Text()))
 		return
 	}
 	c.write(wire.New("NICK", base+suffix))
@@ -75,7 +75,6 @@ func (c *Core) watchNick() {
 	c.nick.regaining = true
 	if c.state.ISupport().Has("MONITOR") {
 		c.nick.monitored = c.cfg.Nick
-		c.addChore(c.ownRequest(wire.New("MONITOR", "+", c.cfg.Nick)))
 	} else {
 		c.scheduleRegain()
 	}
@@ -86,10 +85,8 @@ func (c *Core) scheduleRegain() {
 }
 
 func (c *Core) stopRegaining() {
-	if c.nick.monitored != "" {
-		c.addChore(c.ownRequest(wire.New("MONITOR", "-", c.nick.monitored)))
-	}
 	c.nick.regaining, c.nick.monitored, c.nick.retryAt = false, "", time.Time{}
+	c.syncMonitor()
 }
 
 func (c *Core) tickNick() {
@@ -120,17 +117,6 @@ func (c *Core) regain() {
 		}
 	}
 	c.addChore(r)
-}
-
-func (c *Core) onMonitor(in *incoming) {
-	for mask := range strings.SplitSeq(in.Params[1], ",") {
-		if nick, _, _ := strings.Cut(mask, "!"); c.nick.monitored != "" && c.state.Equal(nick, c.nick.monitored) {
-			in.hidden = !strings.Contains(in.Params[1], ",")
-			if in.Command == irc.RPL_MONOFFLINE {
-				c.regain()
-			}
-		}
-	}
 }
 
 func (c *Core) onQuit(in *incoming) {

@@ -122,7 +122,9 @@ func (c *Core) restoreOwnProfile() {
 }
 
 // lookUp sends the lookup at the head of the drip.
-func (c *Core) lookUp() {
+func (c *Core) lookUp() { c.launch(c.beginLookup()) }
+
+func (c *Core) beginLookup() *request {
 	r := c.ownRequest(c.cache.Begin())
 	r.lane = dripLane
 	r.onReply = c.cache.Collect
@@ -133,7 +135,14 @@ func (c *Core) lookUp() {
 		c.cache.Finish(c.now, err)
 	}
 	c.pace.nextLookup = c.now.Add(metadata.Interval)
-	c.launch(r)
+	return r
+}
+
+func (c *Core) answered(answer metadata.Answer) {
+	if c.phase == offline {
+		answer.Err = ErrUnconfirmed
+	}
+	c.emit(LookedUp{answer})
 }
 
 // onSyncLater takes a 774: the server has values for us that it will send only when asked.

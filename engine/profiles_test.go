@@ -82,12 +82,12 @@ func TestLegacyRepliesAndErrors(t *testing.T) {
 		send METADATA bo GET avatar url
 		<- :irc.test 761 me bo avatar * :a
 		<- :irc.test 766 me bo url :no matching key
-		<- :irc.test PONG irc.test sluice-2
+		pong
 		event Done 1
 		profile bo avatar=a
 		send METADATA bo SET avatar x
 		<- :irc.test 769 me bo avatar :permission denied
-		<- :irc.test PONG irc.test sluice-3
+		pong
 		event Done 2 error: KEY_NO_PERMISSION: permission denied
 		<- :irc.test METADATA me url * :u
 		send METADATA * CLEAR
@@ -115,15 +115,46 @@ func TestProfileFollowsThePersonNotTheNick(t *testing.T) {
 }
 
 func TestStrangerWhoTakesANickGetsNoProfile(t *testing.T) {
-	inChannel(t, legacy).Run(`
-		<- :bo!u@bo PRIVMSG me :hi
-		<- :irc.test 761 me bo display-name * :Bo B` + listEnd + `
-		wait 1s
-		skip
-		<- :bo!x@elsewhere PRIVMSG me :hi
-		event ProfileChanged bo -display-name
-		profile bo
-		-> METADATA bo LIST
+	for name, script := range map[string]string{
+		"other host":     "<- @account=bo :bo!x@elsewhere PRIVMSG me :hi",
+		"other account":  "<- @account=cy :bo!u@bo PRIVMSG me :hi",
+		"joins afresh":   "<- :bo!u@bo JOIN #go * :Real",
+		"a bare NAMES":   "<- :me!u@h JOIN #two\n<- :irc.test 353 me = #two :me bo",
+		"the nick frees": "wait 31s\nask bo\n<- :irc.test 401 me bo :No such nick",
+	} {
+		t.Run(name, func(t *testing.T) {
+			inChannel(t, legacy).Run(`
+				<- @account=bo :bo!u@bo PRIVMSG me :hi
+				<- :irc.test 761 me bo display-name * :Bo B` + listEnd + script + `
+				event ProfileChanged bo -display-name
+			`)
+		})
+	}
+}
+
+func TestSavedProfileIsNotLeftForTheNextHolder(t *testing.T) {
+	const newBo = "\n<- :bo!u@bo PRIVMSG #go :hi\nprofile bo"
+	s := restarted(t, inChannel(t, legacy, "bo").Run(boIsKnown))
+	join(s.Run(legacy.registration())).Run("<- :bo!u@bo JOIN #go" + newBo)
+
+	s = restarted(t, inChannel(t, legacy, "bo").Run(boIsKnown+"<- :bo!u@bo NICK rob"))
+	join(s.Run(legacy.registration()), "bo").Run(newBo)
+
+	// The host is the same, and only WHO can show the real name.
+	s = restarted(t, inChannel(t, legacy).Run("<- :bo!u@bo JOIN #go * :Bo"+boIsKnown))
+	join(s.Run(legacy.registration()), "bo").Run(newBo)
+}
+
+func TestReconnectRetractsOnlyKeysThatAreGone(t *testing.T) {
+	s := inChannel(t, draft3).Run("<- :bo!u@bo JOIN #go * :Bo\n<- :irc.test 761 * bo avatar * a\n<- :irc.test 761 * bo display-name * :Bo B")
+	settle(s.Run(draft3.registration())).Run(`
+		<- :me!u@h JOIN #go
+		<- :irc.test 761 * bo display-name * :Bo B
+		<- :irc.test 353 me = #go :me bo!u@bo
+		<- :irc.test 366 me #go :End
+		<- :bo!u@bo PRIVMSG #go :hi
+		never ProfileChanged bo ...-display-name...
+		event ProfileChanged bo -avatar
 	`)
 }
 
@@ -186,6 +217,6 @@ func TestOwnProfileIsRestoredOnlyIfTheServerHoldsNone(t *testing.T) {
 		"<- :irc.test 761 me me display-name * :New": "silence",
 	} {
 		s := restarted(t, inChannel(t, legacy).Run("<- :irc.test 761 me me display-name * :Old"))
-		s.Run(legacy.registration() + "<- :irc.test PONG irc.test sluice-1\n->> METADATA * LIST\n" + held + listEnd + want)
+		s.Run(legacy.registration() + listEnd + "->> METADATA * LIST\n" + held + listEnd + want)
 	}
 }

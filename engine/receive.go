@@ -20,9 +20,6 @@ type incoming struct {
 
 func (in *incoming) raw() *ircmsg.Message { return &in.Message.Message }
 
-// text returns the last parameter, which in a reply is meant for people.
-func (in *incoming) text() string { return wire.Last(in.raw()) }
-
 // A handler takes a live message after the state has.
 type handler struct {
 	params int
@@ -63,6 +60,7 @@ var handlers = map[string]handler{
 	irc.ERR_NICKNAMEINUSE:    {2, (*Core).onNickRefused},
 	irc.ERR_NICKCOLLISION:    {2, (*Core).onNickRefused},
 	irc.ERR_UNAVAILRESOURCE:  {2, (*Core).onNickRefused},
+	irc.ERR_MONLISTFULL:      {3, (*Core).onMonitorFull},
 	irc.RPL_MONONLINE:        {2, (*Core).onMonitor},
 	irc.RPL_MONOFFLINE:       {2, (*Core).onMonitor},
 
@@ -93,6 +91,7 @@ func (c *Core) Receive(now time.Time, line string) {
 		c.Skip(fmt.Errorf("malformed line: %w", err))
 		return
 	}
+	c.decodeText(&m)
 	c.route(&m)
 }
 
@@ -120,8 +119,11 @@ func (c *Core) route(m *ircmsg.Message) {
 	if f != nil {
 		c.progress(f)
 	}
-	if f == nil || historical || !f.request.take(m) {
-		c.present(m, f, historical)
+	switch {
+	case parent != nil && parent.multiline != nil && hasText(m):
+		c.addPart(parent, m)
+	case f == nil || historical || !f.request.take(m):
+		c.present(Message{Message: *m, Historical: historical}, f)
 	}
 	if last {
 		c.land(f, nil)
@@ -129,8 +131,10 @@ func (c *Core) route(m *ircmsg.Message) {
 }
 
 // present applies m, which answers f if that is not nil, and reports it.
-func (c *Core) present(m *ircmsg.Message, f *flight, historical bool) {
-	in := incoming{Message: Message{Message: *m, Time: c.now, Historical: historical}}
+func (c *Core) present(message Message, f *flight) {
+	in := incoming{Message: message}
+	m := in.raw()
+	in.Time = c.now
 	in.Own = !wire.IsReply(m) && c.state.IsSelf(m.Nick())
 	if stamp := wire.Tag(m, "time"); stamp != "" {
 		if sent, err := time.Parse(time.RFC3339Nano, stamp); err == nil {
@@ -143,7 +147,7 @@ func (c *Core) present(m *ircmsg.Message, f *flight, historical bool) {
 	// The message goes before any event that it causes.
 	at := len(c.events)
 	c.events = append(c.events, nil)
-	if !historical {
+	if !in.Historical {
 		c.answering = in.Request
 		c.apply(&in)
 		c.answering = 0

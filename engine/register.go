@@ -12,6 +12,8 @@ const (
 	// motdTimeout is how long a server may be silent after 001 before we stop
 	// waiting for the end of its MOTD.
 	motdTimeout = 2 * time.Second
+	// capsPatience is how long a password waits for a server that may not know CAP.
+	capsPatience = 5 * time.Second
 )
 
 // Server is how a server described itself in 004.
@@ -25,19 +27,41 @@ type Server struct {
 // Server returns what the server we are connected to has said of itself.
 func (c *Core) Server() Server { return c.server }
 
-// Configure replaces the settings, other than Channels, Profiles and Rand.
+// Configure replaces the settings, other than Channels, Profiles, STS and Rand.
 // They take full effect on the next connection.
 func (c *Core) Configure(cfg Config) error {
 	if err := cfg.Validate(); err != nil {
 		return err
 	}
-	cfg.Channels, cfg.Profiles, cfg.Rand = nil, nil, c.cfg.Rand
-	c.cfg, c.failures, c.floods = cfg.withDefaults(), 0, 0
+	cfg.STS, cfg.Rand = c.cfg.STS, c.cfg.Rand
+	c.adopt(cfg)
+	c.failures, c.floods = 0, 0
 	return nil
+}
+
+// adopt takes settings that are valid.
+func (c *Core) adopt(cfg Config) {
+	c.watch(cfg.Monitor, 1)
+	c.watch(c.cfg.Monitor, -1)
+	c.charset, _ = findCharset(cfg.Charset)
+	cfg.Channels, cfg.Profiles = nil, nil
+	if c.cfg = cfg.withDefaults(); cfg.NoSTS {
+		c.setPolicy(Policy{})
+	}
 }
 
 func (c *Core) register() {
 	c.write(wire.New("CAP", "LS", "302"))
+	// The answer may tell us to use TLS, and then the password must not have gone without.
+	if c.cfg.Password != "" && c.mayUpgrade() {
+		c.link.introduceAt = c.now.Add(capsPatience)
+		return
+	}
+	c.introduce()
+}
+
+func (c *Core) introduce() {
+	c.link.introduceAt = time.Time{}
 	if c.cfg.Password != "" {
 		c.write(wire.New("PASS", c.cfg.Password))
 	}
@@ -80,7 +104,7 @@ func (c *Core) onMOTDEnd(in *incoming) {
 
 func (c *Core) onRefused(in *incoming) {
 	if c.phase == registering {
-		c.fail(&ServerError{in.text()})
+		c.fail(&ServerError{in.Text()})
 	}
 }
 
@@ -93,4 +117,5 @@ func (c *Core) becomeReady() {
 	c.startMetadata()
 	c.rejoin(c.wanted.list())
 	c.watchNick()
+	c.startMonitor()
 }

@@ -44,6 +44,13 @@ var (
 	// The legacy dialect ends a list with 762, and the later ones with its batch.
 	listShape = shape{closers: []string{irc.RPL_METADATAEND}, batch: "metadata"}
 
+	// Only the legacy dialect marks the end of a SUB.
+	subShape = shape{
+		replies: []string{wire.RplMetadataSubOK, wire.ErrMetadataManySubs, irc.ERR_KEYINVALID},
+		fence:   lazyFence,
+	}
+	legacySubShape = shape{replies: subShape.replies, closers: listShape.closers, fence: lazyFence}
+
 	shapes = map[string]*shape{
 		"PRIVMSG": &chatShape,
 		"NOTICE":  &chatShape,
@@ -74,8 +81,13 @@ func (c *Core) shapeOf(m *ircmsg.Message) (*shape, string) {
 		if subject == "*" {
 			subject = c.Nick()
 		}
-		if strings.EqualFold(wire.Param(m, 1), "LIST") {
+		switch verb := strings.ToUpper(wire.Param(m, 1)); {
+		case verb == "LIST":
 			return &listShape, subject
+		case verb == "SUB" && c.cache.Dialect() == metadata.Legacy:
+			return &legacySubShape, ""
+		case verb == "SUB":
+			return &subShape, ""
 		}
 	}
 	if s := shapes[m.Command]; s != nil && subject != "" && !strings.Contains(subject, ",") {
@@ -92,13 +104,15 @@ func (c *Core) claims(f *flight, m *ircmsg.Message) (claimed, last bool) {
 		return s == &pingShape && wire.Last(m) == f.subject, s == &pingShape
 	case s == &pingShape, f.label != "" && s.fence != noFence:
 		return false, false
+	case m.Command == "BATCH" && wire.Param(m, 1) == multilineCap:
+		return s == &chatShape && c.state.IsSelf(m.Nick()) && c.state.Equal(wire.Param(m, 2), f.subject), false
 	case m.Command == "BATCH":
 		named := len(m.Params) < 3 || c.state.Equal(m.Params[2], f.subject)
-		return s == &unknownShape && c.opensReply(f, m) || wire.Param(m, 1) == s.batch && named, false
+		return s == &unknownShape && c.opensReply(f, m) || s.batch != "" && wire.Param(m, 1) == s.batch && named, false
 	case !wire.IsReply(m):
 		// Our own command, coming back as everyone sees it.
 		claimed = m.Command == f.command && c.state.IsSelf(m.Nick()) &&
-			(s == &unknownShape || s == &chatShape && c.state.Equal(wire.Param(m, 0), f.subject))
+			(s == &unknownShape || s == &chatShape && c.HasCap("echo-message") && c.state.Equal(wire.Param(m, 0), f.subject))
 		return claimed, claimed && s == &chatShape
 	case slices.Contains(s.replies, m.Command):
 		return true, false
@@ -113,16 +127,24 @@ func (c *Core) claims(f *flight, m *ircmsg.Message) (claimed, last bool) {
 	if s == &unknownShape {
 		return true, false
 	}
-	if !c.state.Equal(wire.Param(m, 1), f.subject) || !c.fitsSubject(s, m) {
+	if f.subject == "" || !c.state.Equal(wire.Param(m, 1), f.subject) || !c.fitsSubject(s, m) {
 		return false, false
 	}
 	failed := wire.IsError(m) || s == &listShape && metadata.ParseError(m) != nil && m.Command != irc.ERR_KEYNOPERMISSION
 	return true, slices.Contains(s.ends, m.Command) || failed && !s.endsAfterError
 }
 
+// channelErrors name a channel, and answer commands other than a message to it.
+var channelErrors = []string{
+	irc.ERR_USERNOTINCHANNEL, irc.ERR_NOTONCHANNEL, irc.ERR_USERONCHANNEL, irc.ERR_CHANOPRIVSNEEDED, irc.ERR_CHANNELISFULL,
+	irc.ERR_INVITEONLYCHAN, irc.ERR_BANNEDFROMCHAN, irc.ERR_BADCHANNELKEY, irc.ERR_TOOMANYCHANNELS,
+}
+
 // fitsSubject keeps a command from taking a later command's replies about the same name.
 func (c *Core) fitsSubject(s *shape, m *ircmsg.Message) bool {
 	switch {
+	case s == &chatShape && slices.Contains(channelErrors, m.Command):
+		return false
 	case wire.IsError(m), s.endsAfterError, slices.Contains(s.ends, m.Command):
 		return true
 	case s == &chatShape:
@@ -151,9 +173,7 @@ func isPush(f *flight, m *ircmsg.Message) bool {
 	switch m.Command {
 	case irc.RPL_KEYVALUE, wire.RplKeyNotSet:
 		return f.command != "METADATA" || wire.Param(m, 0) == "*"
-	case irc.RPL_MONONLINE, irc.RPL_MONOFFLINE:
-		return f.command != "MONITOR"
-	case irc.RPL_LOGGEDIN, irc.RPL_LOGGEDOUT, wire.RplVisibleHost:
+	case irc.RPL_MONONLINE, irc.RPL_MONOFFLINE, irc.RPL_LOGGEDIN, irc.RPL_LOGGEDOUT, wire.RplVisibleHost:
 		return true
 	default:
 		return false
@@ -164,7 +184,7 @@ func isPush(f *flight, m *ircmsg.Message) bool {
 func refusesCommand(f *flight, m *ircmsg.Message) bool {
 	switch m.Command {
 	case "FAIL":
-		return wire.Param(m, 0) == f.command
+		return wire.Param(m, 0) == f.command || f.shape == &chatShape && wire.Param(m, 0) == "BATCH"
 	case irc.RPL_TRYAGAIN, wire.ErrUnknownError, irc.ERR_UNKNOWNCOMMAND, irc.ERR_NEEDMOREPARAMS:
 		return ircstate.ASCII.Equal(wire.Param(m, 1), f.command)
 	case irc.ERR_NORECIPIENT, irc.ERR_NOTEXTTOSEND:

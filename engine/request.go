@@ -48,6 +48,8 @@ type request struct {
 	// own is set if the engine made the request, so that its replies are not reported.
 	own  bool
 	lane lane
+	// urgent is set if someone waits for the end of even a silent success.
+	urgent bool
 
 	command ircmsg.Message   // as it was given
 	lines   []ircmsg.Message // not yet sent
@@ -95,12 +97,33 @@ func (c *Core) Send(m ircmsg.Message) (RequestID, error) {
 	if err != nil {
 		return 0, err
 	}
+	return c.enqueue(r)
+}
+
+// Say is like [Core.Send] for a PRIVMSG or NOTICE whose text may hold line
+// breaks. It goes as one message where the server has draft/multiline, and as
+// one for each line elsewhere.
+func (c *Core) Say(m ircmsg.Message) (RequestID, error) {
+	if !hasText(&m) {
+		return 0, errors.New("only a PRIVMSG or NOTICE with a target and a text can have several lines")
+	}
+	text := strings.Trim(strings.ReplaceAll(m.Params[1], "\r\n", "\n"), "\n")
+	m.Params = []string{m.Params[0], strings.ReplaceAll(text, "\n", " ")}
+	r, err := c.newRequest(m)
+	if err != nil {
+		return 0, err
+	}
+	r.lines[0].Params[1] = text
+	return c.enqueue(r)
+}
+
+func (c *Core) enqueue(r *request) (RequestID, error) {
 	if !c.queue.push(r) {
 		return 0, ErrQueueFull
 	}
 	r.expires = c.now.Add(MaxOffline)
-	if m.Command == "PART" {
-		c.notePart(&m)
+	if r.command.Command == "PART" {
+		c.notePart(r)
 	}
 	return r.id, nil
 }
@@ -123,13 +146,11 @@ func (c *Core) SendBackground(m ircmsg.Message) (RequestID, error) {
 func (c *Core) newRequest(m ircmsg.Message) (*request, error) {
 	// Only client tags may come from a caller. Copying also keeps our label off their message.
 	m = ircmsg.MakeMessage(m.ClientOnlyTags(), "", strings.ToUpper(m.Command), slices.Clone(m.Params)...)
-	switch m.Command {
-	case "CAP", "AUTHENTICATE", "PASS", "USER", "PONG", "QUIT", "BATCH":
+	if isReserved(m.Command) {
 		return nil, fmt.Errorf("%s: %w", m.Command, ErrReserved)
-	case "METADATA":
-		if c.phase == ready && c.cache.Dialect() == metadata.None {
-			return nil, metadata.ErrUnsupported
-		}
+	}
+	if m.Command == "METADATA" && c.phase == ready && c.cache.Dialect() == metadata.None {
+		return nil, metadata.ErrUnsupported
 	}
 	if !wire.IsWord(m.Command) || m.Command[0] == '@' {
 		return nil, fmt.Errorf("%q is not a command", m.Command)
@@ -138,7 +159,11 @@ func (c *Core) newRequest(m ircmsg.Message) (*request, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot send %s: %w", m.Command, err)
 	}
-	if len(line) > wire.MaxLine || !c.fits(&m) {
+	encoded, err := c.encodeText(m)
+	if err != nil {
+		return nil, err
+	}
+	if !c.fits(&encoded) {
 		return nil, ErrTooLong
 	}
 	r := c.ownRequest(m)
@@ -148,6 +173,11 @@ func (c *Core) newRequest(m ircmsg.Message) (*request, error) {
 		c.prepareEdit(r)
 	}
 	return r, nil
+}
+
+// isReserved reports whether a command would change what the engine relies on.
+func isReserved(command string) bool {
+	return slices.Contains([]string{"CAP", "AUTHENTICATE", "PASS", "USER", "PONG", "QUIT", "BATCH", "MONITOR"}, command)
 }
 
 func (c *Core) ownRequest(m ircmsg.Message) *request {

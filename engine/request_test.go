@@ -128,7 +128,7 @@ func TestSendRefusesWhatWouldBreakALine(t *testing.T) {
 		{Command: "TOPIC", Params: []string{"#c", "a\x00b"}},
 		{Command: "PRIVMSG", Params: []string{"#c :x", "hi"}},
 		{Command: "PART #c", Params: []string{"x"}},
-		{Command: "TOPIC", Params: []string{"#c", strings.Repeat("x", 600)}},
+		{Command: "TOPIC", Params: []string{"#c", "a " + strings.Repeat("x", 499)}},
 		{Command: "cap", Params: []string{"REQ", "-batch"}},
 		{},
 	} {
@@ -188,4 +188,23 @@ func TestLongMessagesAreSplitToFitWhenRelayed(t *testing.T) {
 			rt.Fatalf("the pieces join up to %q", joined.String())
 		}
 	})
+}
+
+func TestQueueIsBoundedInBytes(t *testing.T) {
+	c, long := offline(t, engine.Config{}).Core(), ircmsg.MakeMessage(nil, "", "PRIVMSG", "#go", strings.Repeat("x", 10_000))
+	for err := error(nil); err == nil; {
+		_, err = c.Send(long)
+	}
+	if c.Queued() != engine.MaxQueuedBytes/10_015 {
+		t.Errorf("%d long messages are queued", c.Queued())
+	}
+}
+
+func TestMessageDoesNotTakeALaterCommandsError(t *testing.T) {
+	connect(t, bare, engine.Config{}).Run(`
+		send PRIVMSG #go :hi
+		send KICK #go bo
+		<- :irc.test 482 me #go :You are not an operator
+		event Message for=2 irc.test 482...
+	`)
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -24,7 +25,7 @@ var ErrLogin = errors.New("login failed")
 type login struct {
 	deadline  time.Time // set while an exchange runs
 	challenge ircutils.SASLBuffer
-	answered  bool // the credentials have gone
+	exchange  exchange
 	// tried keeps one offer of SASL to one attempt.
 	tried bool
 	done  bool
@@ -46,13 +47,15 @@ func (c *Core) startLogin() {
 		return
 	}
 	c.login = login{tried: true}
-	if offered := c.caps.offered["sasl"]; offered != "" && !slices.Contains(strings.Split(offered, ","), "PLAIN") {
-		c.loginFailed("the server does not take PLAIN, only " + offered)
+	mechanism := string(cmp.Or(c.cfg.SASL.Mechanism, Plain))
+	if offered := c.caps.offered["sasl"]; offered != "" && !slices.Contains(strings.Split(offered, ","), mechanism) {
+		c.loginFailed("the server does not take " + mechanism + ", only " + offered)
 		return
 	}
+	c.login.exchange = newExchange(c.cfg.SASL)
 	c.login.deadline = c.now.Add(loginTimeout)
 	c.login.challenge.Initialize(maxChallenge)
-	c.write(wire.New("AUTHENTICATE", "PLAIN"))
+	c.write(wire.New("AUTHENTICATE", mechanism))
 }
 
 func (c *Core) onAuthenticate(in *incoming) {
@@ -60,16 +63,17 @@ func (c *Core) onAuthenticate(in *incoming) {
 	if !c.login.running() {
 		return
 	}
-	complete, _, err := c.login.challenge.Add(in.Params[0])
-	switch {
-	case err != nil:
+	complete, challenge, err := c.login.challenge.Add(in.Params[0])
+	var response string
+	if err == nil && complete {
+		response, err = c.login.exchange.respond(string(challenge))
+	}
+	if errors.Is(err, errUnproven) {
+		c.fail(fmt.Errorf("%w: %w", ErrLogin, err))
+	} else if err != nil {
 		c.abortLogin(err.Error())
-	case complete && c.login.answered:
-		c.abortLogin("the server asked twice")
-	case complete:
-		c.login.answered = true
-		sasl := c.cfg.SASL
-		for _, chunk := range ircutils.EncodeSASLResponse([]byte("\x00" + sasl.Username + "\x00" + sasl.Password)) {
+	} else if complete {
+		for _, chunk := range ircutils.EncodeSASLResponse([]byte(response)) {
 			c.write(wire.New("AUTHENTICATE", chunk))
 		}
 	}
@@ -77,7 +81,8 @@ func (c *Core) onAuthenticate(in *incoming) {
 
 // onLoggedIn takes a login by any means, such as NickServ or a certificate.
 func (c *Core) onLoggedIn(*incoming) {
-	if !c.login.running() {
+	// A login that we asked for counts only if its own exchange succeeds.
+	if c.phase == ready && !c.login.running() {
 		c.login.done = true
 	}
 	c.retryJoinsAfterLogin()
@@ -90,17 +95,23 @@ func (c *Core) onAccount(in *incoming) {
 }
 
 func (c *Core) onLoginSuccess(in *incoming) {
-	if c.login.running() {
-		in.hidden = true
-		c.login.deadline, c.login.done = time.Time{}, true
-		c.negotiate()
+	if !c.login.running() {
+		return
 	}
+	if !c.login.exchange.verified() {
+		// Not even an optional login goes on with a server that may be an impostor.
+		c.fail(fmt.Errorf("%w: %w", ErrLogin, errUnproven))
+		return
+	}
+	in.hidden = true
+	c.login.deadline, c.login.done = time.Time{}, true
+	c.negotiate()
 }
 
 func (c *Core) onLoginFailure(in *incoming) {
 	in.hidden = c.cfg.SASL != nil
 	if c.login.running() {
-		c.loginFailed(in.text())
+		c.loginFailed(in.Text())
 		c.negotiate()
 	}
 }

@@ -27,6 +27,8 @@ const (
 	// long as the reply took, up to maxRest. Each prompt one halves the rest.
 	slowReply = 250 * time.Millisecond
 	maxRest   = 10 * time.Second
+
+	pingPrefix = "sluice-"
 )
 
 // A lane is a kind of work. PONG and registration need none: they go at once.
@@ -123,7 +125,7 @@ func (c *Core) load() load {
 		switch {
 		case !f.awaitsFence():
 			l.fenceAt = time.Time{}
-		case f.shape.fence == eagerFence:
+		case f.shape.fence == eagerFence, f.request.urgent:
 			l.fenceAt = f.sent
 		case l.fenceAt.IsZero():
 			l.fenceAt = f.sent.Add(fenceDelay)
@@ -139,7 +141,7 @@ func (c *Core) load() load {
 // plan returns what is to be sent next and from when, or idle and the zero
 // time if nothing can be until the server answers or there is more to do.
 func (c *Core) plan() (lane, time.Time) {
-	if c.phase != ready || c.err != nil {
+	if c.phase != ready || c.err != nil || !c.link.quitBy.IsZero() {
 		return idle, time.Time{}
 	}
 	l := c.load()
@@ -161,7 +163,7 @@ func (c *Core) planWork(l load) (lane, time.Time) {
 	if r == nil {
 		return c.planBackground(l)
 	}
-	cost := charge{command: r.lines[0].Command, bytes: min(bodyLen(&r.lines[0]), c.lineLimit())}
+	cost := charge{command: r.lines[0].Command, bytes: c.firstSize(&r.lines[0])}
 	switch {
 	case c.pace.unlimited && l.lines < openWindow, l.lines == 0, l.lines < windowLines && l.bytes+cost.bytes <= windowBytes:
 		return next, c.pace.allowance.nextUser(c.now, cost)
@@ -215,7 +217,7 @@ func (c *Core) sendFrom(q *queue) {
 }
 
 func (c *Core) ping(l lane, onDone func(error)) {
-	r := c.ownRequest(wire.New("PING", "sluice-"+c.newLabel()))
+	r := c.ownRequest(wire.New("PING", pingPrefix+c.newLabel()))
 	r.lane, r.onDone = l, onDone
 	c.launch(r)
 }

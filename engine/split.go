@@ -38,7 +38,7 @@ func hasText(m *ircmsg.Message) bool {
 
 // fits reports whether m is short enough to send, or can be split so that it is.
 func (c *Core) fits(m *ircmsg.Message) bool {
-	return hasText(m) || bodyLen(m) <= c.lineLimit()+1
+	return hasText(m) || bodyLen(m) <= c.lineLimit()
 }
 
 // sourceLen returns the length of the source that others will see on our
@@ -72,12 +72,10 @@ func (c *Core) shorten(lines []ircmsg.Message) ([]ircmsg.Message, error) {
 		case !wire.IsWord(target):
 		case !hasText(m):
 			pieces = append(pieces, piece)
+		case c.room(&piece) < minRoom:
+			return nil, ErrTooLong
 		default:
-			room := c.lineLimit() - len(": ") - c.sourceLen() - (bodyLen(&piece) - len(m.Params[1]))
-			if room < minRoom {
-				return nil, ErrTooLong
-			}
-			for _, text := range splitMessage(m.Params[1], room) {
+			for _, text := range c.regroup(c.cut(&piece)) {
 				piece.Params = []string{target, text}
 				pieces = append(pieces, piece)
 			}
@@ -86,7 +84,39 @@ func (c *Core) shorten(lines []ircmsg.Message) ([]ircmsg.Message, error) {
 	if len(pieces) == 0 {
 		return lines, nil // the server will say what is wrong with it
 	}
-	return append(pieces, lines[1:]...), nil
+	return slices.Replace(lines, 0, 1, pieces...), nil
+}
+
+// room returns how much of the text of m fits in a line as it is relayed.
+func (c *Core) room(m *ircmsg.Message) int {
+	return c.lineLimit() - len(": ") - c.sourceLen() - (bodyLen(m) - len(m.Params[1]))
+}
+
+// cut returns the text of m as lines that each fit when relayed.
+func (c *Core) cut(m *ircmsg.Message) []Part {
+	var parts []Part
+	for line := range strings.SplitSeq(m.Params[1], "\n") {
+		for i, text := range c.splitEncoded(line, c.room(m)) {
+			parts = append(parts, Part{Text: text, Continues: i > 0})
+		}
+	}
+	return parts
+}
+
+// splitEncoded is splitMessage for text that the network's charset may lengthen.
+func (c *Core) splitEncoded(text string, room int) []string {
+	for try := room; ; try = try * 3 / 4 {
+		pieces := splitMessage(text, try)
+		if try < minRoom || !slices.ContainsFunc(pieces, func(piece string) bool { return c.encodedLen(piece) > room }) {
+			return pieces
+		}
+	}
+}
+
+// firstSize estimates the bytes that sending the start of m will take.
+func (c *Core) firstSize(m *ircmsg.Message) int {
+	limit, _ := c.multilineLimits()
+	return min(bodyLen(m), max(c.lineLimit(), limit))
 }
 
 // splitMessage cuts text into pieces of at most room bytes. Each piece of an

@@ -45,6 +45,12 @@ func (w *wantedSet) list() []Channel {
 // Wanted returns the channels that are joined on every connection, sorted by name.
 func (c *Core) Wanted() []Channel { return c.wanted.list() }
 
+// Settled reports whether we are in a channel and have not asked to leave it.
+func (c *Core) Settled(name string) bool {
+	_, wanted := c.wanted.get(name)
+	return wanted && c.state.Channel(name) != nil
+}
+
 // want adds a channel or changes its key. It keeps the first spelling, which a
 // store may use as its key.
 func (c *Core) want(channel Channel) {

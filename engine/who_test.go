@@ -2,13 +2,13 @@ package engine_test
 
 import (
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/ergochat/irc-go/ircmsg"
 
-	"example.com/sluice/engine"
 	"example.com/sluice/replay"
 )
 
@@ -107,11 +107,9 @@ func TestSessionsOfRealServers(t *testing.T) {
 				t.Fatal(err)
 			}
 			before, after, _ := strings.Cut(string(capture), " -> NAMES ")
-			s := offline(t, engine.Config{Nick: "watcher"}).Run("connect")
-			for line := range strings.Lines(before) {
-				if _, received, ok := strings.Cut(strings.TrimSuffix(line, "\n"), "Z <- "); ok {
-					s.Receive(received)
-				}
+			p, err := replay.NewPlayer(strings.NewReader(before), replay.Options{})
+			if err != nil || p.ToEnd() != nil {
+				t.Fatalf("cannot replay: %v", err)
 			}
 			want := map[string][]string{}
 			for line := range strings.Lines(after) {
@@ -126,11 +124,16 @@ func TestSessionsOfRealServers(t *testing.T) {
 			if len(want) != 2 {
 				t.Fatalf("the capture ends with NAMES of %d channels", len(want))
 			}
-			for channel, members := range want {
-				slices.SortFunc(members, func(a, b string) int {
-					return strings.Compare(strings.TrimLeft(a, "~&@%+"), strings.TrimLeft(b, "~&@%+"))
-				})
-				s.Run("members " + channel + " " + strings.Join(members, " "))
+			got := map[string][]string{}
+			for _, channel := range p.Snapshot().Channels {
+				for _, member := range channel.Members {
+					got[channel.Name] = append(got[channel.Name], member.Prefixes+member.Nick)
+				}
+				slices.Sort(got[channel.Name])
+				slices.Sort(want[channel.Name])
+			}
+			if !reflect.DeepEqual(got, want) {
+				t.Errorf("got %v\nwant %v", got, want)
 			}
 		})
 	}

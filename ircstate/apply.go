@@ -1,6 +1,7 @@
 package ircstate
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -58,6 +59,7 @@ var appliers = map[string]struct {
 	irc.RPL_NOWAWAY:     {0, func(s *State, _ *update) { s.self.away = true }},
 	irc.RPL_LOGGEDIN:    {3, func(s *State, u *update) { s.self.setAccount(u.Params[2]) }},
 	irc.RPL_LOGGEDOUT:   {0, func(s *State, _ *update) { s.self.setAccount("") }},
+	irc.RPL_MONOFFLINE:  {2, (*State).applyOffline},
 	wire.RplVisibleHost: {2, (*State).applyVisibleHost},
 
 	irc.RPL_NAMREPLY:      {3, (*State).applyNames},
@@ -81,10 +83,16 @@ func (s *State) Apply(m *ircmsg.Message, sent time.Time) Effect {
 	if nick, address := splitMask(m.Source); !wire.IsNumeric(m.Command) {
 		if u.Sender = s.Person(nick); u.Sender != nil && address != u.Sender.address() {
 			s.record(nick, address)
+		} else if u.Sender == nil && s.Recover && address != "" && aboutSender(m.Command) {
+			u.Sender = s.meet(nick, address)
 		}
 	}
 	applier.apply(s, &u)
 	return u.Effect
+}
+
+func aboutSender(command string) bool {
+	return slices.Contains([]string{"NICK", "AWAY", "ACCOUNT", "CHGHOST", "SETNAME"}, command)
 }
 
 // ofSender adapts a change to the sender of a message.
@@ -100,7 +108,7 @@ func ofSender(change func(*Person, []string)) func(*State, *update) {
 // given the parameters that follow the channel.
 func ofChannel(change func(*State, *Channel, []string)) func(*State, *update) {
 	return func(s *State, u *update) {
-		if c := s.Channel(u.Params[1]); c != nil {
+		if c := s.channelOf(u.Params[1]); c != nil {
 			u.concern(c)
 			change(s, c, u.Params[2:])
 		}
@@ -138,10 +146,21 @@ func (s *State) applyVisibleHost(u *update) {
 	}
 }
 
+// applyOffline takes the only word that we get of a stranger's leaving.
+func (s *State) applyOffline(u *update) {
+	for nick := range strings.SplitSeq(u.Params[1], ",") {
+		if p := s.Person(nick); p != nil && s.IsStranger(p) && p.address() != "" {
+			s.forget(p, Departed)
+		}
+	}
+}
+
 func (s *State) applyJoin(u *update) {
-	c := s.channelOf(u.Params[0])
+	c := s.Channel(u.Params[0])
 	if c == nil && u.Sender == s.self {
 		c = s.enter(u.Params[0])
+	} else if c == nil {
+		c = s.channelOf(u.Params[0])
 	}
 	if c == nil {
 		return
@@ -231,7 +250,7 @@ func (s *State) changeModes(c *Channel, params []string) {
 
 func (s *State) changeRank(c *Channel, change ModeChange) {
 	var seat *seat
-	if s.Recover {
+	if c.guessed && !strings.ContainsAny(change.Arg, "!@") {
 		_, seat = s.admit(change.Arg, c)
 	} else if p := s.Person(change.Arg); p != nil {
 		seat = p.seatIn(c)
@@ -249,6 +268,9 @@ func (s *State) changeRank(c *Channel, change ModeChange) {
 func (s *State) applyTopic(u *update) {
 	if c := s.channelOf(u.Params[0]); c != nil {
 		u.concern(c)
+		if c.guessed && strings.Contains(u.Source, "!") {
+			s.admit(u.Source, c)
+		}
 		c.topic = Topic{Text: strings.Clone(u.Params[1]), Setter: strings.Clone(u.Source), Time: u.time}
 	}
 }
@@ -274,7 +296,10 @@ func (s *State) applyNames(u *update) {
 
 func (s *State) applyChat(u *update) {
 	_, name := s.support.SplitStatus(u.Params[0])
-	c := s.channelOf(name)
+	c := s.Channel(name)
+	if c == nil && u.Sender != s.self { // we can write to a channel from outside
+		c = s.channelOf(name)
+	}
 	if c != nil {
 		u.concern(c)
 	}
@@ -282,7 +307,7 @@ func (s *State) applyChat(u *update) {
 	if u.Sender == nil && address == "" {
 		return // a server
 	}
-	if c != nil && s.Recover && u.Command != "NOTICE" {
+	if c != nil && c.guessed {
 		u.Sender, _ = s.admit(u.Source, c)
 	} else if u.Sender == nil {
 		u.Sender = s.record(nick, address)

@@ -18,6 +18,8 @@ type Channel struct {
 	hasModes bool
 	// synced is set once the first NAMES has ended.
 	synced bool
+	// guessed is set while all we know of the members is what their traffic showed.
+	guessed bool
 	// listed holds those whom a later NAMES has named so far, and is nil at other times.
 	listed map[*Person]bool
 	status byte

@@ -32,7 +32,9 @@ func (s *State) leave(c *Channel) {
 func (s *State) channelOf(name string) *Channel {
 	c := s.Channel(name)
 	if c == nil && s.Recover {
-		c = s.enter(name)
+		if c = s.enter(name); c != nil {
+			c.guessed = true
+		}
 	}
 	return c
 }
@@ -42,9 +44,15 @@ func (s *State) admit(mask string, c *Channel) (*Person, *seat) {
 	if s.memberships >= MaxMemberships {
 		return nil, nil
 	}
-	p := s.record(splitMask(mask))
+	nick, address := splitMask(mask)
+	p := s.record(nick, address)
 	if p == nil {
 		return nil, nil
+	}
+	if address == "" && p.address() != "" && s.IsStranger(p) {
+		// Nothing shows that this is the stranger whom we met.
+		s.replace(p)
+		p.setMask(nick, "")
 	}
 	return p, s.seat(p, c)
 }
@@ -103,7 +111,7 @@ func (s *State) setRanks(seat *seat, symbols string) {
 
 // listNames takes one 353.
 func (s *State) listNames(c *Channel, names string) {
-	if c.listed == nil && (c.synced || s.Recover) {
+	if c.listed == nil && (c.synced || c.guessed) {
 		c.listed = map[*Person]bool{}
 	}
 	for entry := range strings.SplitSeq(names, " ") {
@@ -122,6 +130,7 @@ func (s *State) endNames(c *Channel) {
 				s.remove(p, c, Departed)
 			}
 		}
+		c.guessed = false
 	}
 	c.listed, c.synced = nil, true
 }

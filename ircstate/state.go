@@ -155,8 +155,10 @@ func (s *State) IsStranger(p *Person) bool { return len(p.seats) == 0 && p != s.
 
 // Meet returns the record of nick, making one if there is none. It returns nil
 // if nick cannot be a nick.
-func (s *State) Meet(nick string) *Person {
-	p := s.record(nick, "")
+func (s *State) Meet(nick string) *Person { return s.meet(nick, "") }
+
+func (s *State) meet(nick, address string) *Person {
+	p := s.record(nick, address)
 	if p != nil && s.IsStranger(p) {
 		s.keepStranger(p)
 	}

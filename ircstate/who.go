@@ -36,17 +36,18 @@ type WhoRow struct {
 // missing. If we are not in the channel, or it is "", only people already
 // known are updated. It returns the people that the rows described.
 func (s *State) ApplyWho(channel string, rows []WhoRow) []*Person {
-	c := s.Channel(channel)
+	c := s.channelOf(channel)
 	people := make([]*Person, 0, len(rows))
 	for i := range rows {
 		row := &rows[i]
-		p := s.Person(row.Nick)
+		p, mask := s.Person(row.Nick), row.Nick
 		if p != nil && s.IsStranger(p) && row.Fields&WhoUser != 0 && row.Fields&WhoHost != 0 {
-			s.record(row.Nick, "!"+row.User+"@"+row.Host)
+			mask += "!" + row.User + "@" + row.Host
+			s.record(splitMask(mask))
 		}
 		if c != nil {
 			var seat *seat
-			if p, seat = s.admit(row.Nick, c); seat != nil && row.Fields&WhoRanks != 0 {
+			if p, seat = s.admit(mask, c); seat != nil && row.Fields&WhoRanks != 0 {
 				s.setRanks(seat, row.Flags)
 			}
 		}

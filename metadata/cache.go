@@ -78,6 +78,8 @@ type record struct {
 	profile Profile
 	// restored is set while the profile is one from the archive that no lookup has confirmed.
 	restored bool
+	// leftovers is a saved profile of the same nick that was not inherited, and that callers may still show.
+	leftovers Profile
 
 	answered time.Time // of the last answer; zero if there is none
 	watched  bool      // whether the subscription covered the subject then
@@ -204,7 +206,11 @@ func (c *Cache) subjectOf(target string) ircstate.Subject {
 
 func (c *Cache) push(target string, u Update) {
 	subject := c.subjectOf(target)
-	if subject != nil {
+	if subject == nil && c.state.Recover && c.joining == 0 && c.state.Meet(target) != nil {
+		subject = c.subjectOf(target)
+	}
+	// NAMES may be about to show that a stranger's nick has a new holder.
+	if p, isPerson := subject.(*ircstate.Person); subject != nil && (!isPerson || c.joining == 0 || !c.state.IsStranger(p)) {
 		r := c.recordOf(subject)
 		c.set(r, c.inherit(r).with(u))
 		return

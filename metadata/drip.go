@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
 )
 
@@ -69,6 +70,12 @@ func (c *Cache) Refresh(asker Asker, target string) error {
 	if err != nil {
 		return err
 	}
+	for slot := c.drip.Back(); slot != nil && r.slot == nil && c.drip.Len() >= MaxQueue; slot = slot.Prev() {
+		if last := slot.Value.(*record); len(last.askers()) == 0 {
+			c.settle(last, ErrQueueFull)
+			break
+		}
+	}
 	if !c.enqueue(r, claim{asker: asker}) {
 		return ErrQueueFull
 	}
@@ -83,22 +90,18 @@ func (c *Cache) Refresh(asker Asker, target string) error {
 // report wanted are withdrawn.
 func (c *Cache) Visible(now time.Time, asker Asker, nicks []string) {
 	mine := claim{asker: asker, visible: true}
-	c.release(func(cl claim) bool { return cl == mine })
-	taken := 0
+	var taken []ircstate.Subject
 	for _, nick := range nicks {
-		p := c.state.Person(nick)
-		if taken == MaxVisible {
-			break
-		}
-		if p != nil && c.trigger(now, p, mine) {
-			taken++
+		if p := c.state.Person(nick); p != nil && len(taken) < MaxVisible && c.trigger(now, p, mine) {
+			taken = append(taken, p)
 		}
 	}
+	c.release(func(r *record, cl claim) bool { return cl == mine && !slices.Contains(taken, r.subject) })
 }
 
 // Withdraw drops every lookup that only asker wanted. That is not a miss.
 func (c *Cache) Withdraw(asker Asker) {
-	c.release(func(cl claim) bool { return cl.asker == asker })
+	c.release(func(_ *record, cl claim) bool { return cl.asker == asker })
 }
 
 // Waiting returns how many lookups are in the drip.
@@ -128,6 +131,9 @@ func (c *Cache) resolve(target string) (*record, error) {
 		return nil, ErrUnsupported
 	}
 	subject := c.subjectOf(target)
+	if subject == nil && wire.Word(target) != target {
+		return nil, ErrNoTarget
+	}
 	if subject == nil {
 		p := c.state.Meet(target)
 		if p == nil {
@@ -158,14 +164,17 @@ func (c *Cache) enqueue(r *record, cl claim) bool {
 }
 
 // release removes claims, and from the drip the records that are left with none.
-func (c *Cache) release(drop func(claim) bool) {
+func (c *Cache) release(drop func(*record, claim) bool) {
+	prune := func(r *record) {
+		r.claims = slices.DeleteFunc(r.claims, func(cl claim) bool { return drop(r, cl) })
+	}
 	if c.current != nil {
-		c.current.record.claims = slices.DeleteFunc(c.current.record.claims, drop)
+		prune(c.current.record)
 	}
 	for slot := c.drip.Front(); slot != nil; {
 		r := slot.Value.(*record)
 		slot = slot.Next()
-		if r.claims = slices.DeleteFunc(r.claims, drop); len(r.claims) == 0 {
+		if prune(r); len(r.claims) == 0 {
 			c.dequeue(r)
 		}
 	}

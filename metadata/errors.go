@@ -19,6 +19,8 @@ var (
 	ErrQueueFull   = errors.New("too many lookups are waiting")
 	ErrGone        = errors.New("no longer in sight")
 	ErrNoTarget    = errors.New("not a nick, or a channel that we are in")
+	// ErrUnrecorded ends a lookup that a replayed log cannot answer. What the cache holds then stands.
+	ErrUnrecorded = errors.New("not in the log")
 )
 
 // A Code is the kind of a refusal, by its name in draft/metadata-2.

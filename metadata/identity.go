@@ -1,6 +1,10 @@
 package metadata
 
-import "example.com/sluice/ircstate"
+import (
+	"slices"
+
+	"example.com/sluice/ircstate"
+)
 
 // A verdict says whether a saved profile belongs to the present holder of its nick.
 type verdict uint8
@@ -32,9 +36,9 @@ func (s *Saved) judge(subject ircstate.Subject) verdict {
 		return samePerson
 	case s.Account != "" && knowAccount:
 		return otherPerson
-	case address == "", s.Account != "" && !knowRealname:
+	case address == "", !knowRealname && (s.Account != "" || s.Realname != ""):
 		return undecided // until WHO
-	case address != s.Address, knowRealname && s.Realname != "" && realname != s.Realname:
+	case address != s.Address, s.Realname != "" && realname != s.Realname:
 		return otherPerson
 	default:
 		return samePerson
@@ -59,7 +63,11 @@ func (c *Cache) Identify(subject ircstate.Subject) {
 	case subject == ircstate.Subject(c.state.Self()):
 	case r != nil && !r.restored && (len(r.profile) > 0 || !r.answered.IsZero()):
 		c.save(r)
+		c.retractLeftovers(r)
 	case s == nil:
+		if r != nil {
+			c.retractLeftovers(r)
+		}
 	case s.judge(subject) == samePerson:
 		r = c.recordOf(subject)
 		r.restored = true
@@ -79,11 +87,19 @@ func (c *Cache) inherit(r *record) Profile {
 		return r.profile
 	}
 	if s.judge(r.subject) != samePerson {
-		c.retract(r.subject.Name(), s)
+		r.leftovers = s.Profile
 		return nil
 	}
 	r.restored = true
 	return s.Profile
+}
+
+// retractLeftovers deletes the keys of an earlier profile that the pushes did not overwrite.
+func (c *Cache) retractLeftovers(r *record) {
+	updates := slices.DeleteFunc(r.profile.diff(r.leftovers), func(u Update) bool { return !u.Deleted })
+	if r.leftovers = nil; len(updates) > 0 {
+		c.hooks.Changed(Change{Target: r.subject.Name(), Updates: updates, Profile: r.profile})
+	}
 }
 
 // retract drops a saved profile, and tells those who may still show it.
@@ -130,9 +146,6 @@ func (c *Cache) save(r *record) {
 		}
 		s.Account, _ = p.Account()
 		s.Realname, _ = p.Realname()
-		if old := c.archive.get(s.Name); r.restored && old != nil && s.Realname == "" {
-			s.Realname = old.Realname // for WHO to check
-		}
 	}
 	c.archive.put(s)
 }

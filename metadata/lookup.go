@@ -55,7 +55,7 @@ func (c *Cache) Collect(m *ircmsg.Message) bool {
 }
 
 // Finish ends the lookup in flight. Any error is a miss, except a rate limit,
-// which puts the lookup back at the head of the drip.
+// which puts the lookup back at the head of the drip, and [ErrUnrecorded].
 func (c *Cache) Finish(now time.Time, err error) {
 	l := c.current
 	if l == nil {
@@ -70,7 +70,15 @@ func (c *Cache) Finish(now time.Time, err error) {
 			r.slot = c.drip.PushFront(r)
 		}
 		return
+	case errors.Is(err, ErrUnrecorded):
+		c.accept(now, r, r.profile)
 	case err != nil:
+		if refusal != nil && refusal.Code == InvalidTarget && c.isStranger(r) {
+			// They have left unseen, and whoever takes the nick is someone else.
+			c.archive.dropAnonymous(r.subject.Name())
+			c.announce(r, nil, nil)
+			r.answered, r.restored = time.Time{}, false
+		}
 		wait := min(firstBackoff<<r.misses, lastBackoff)
 		if wait < lastBackoff {
 			r.misses++
@@ -83,8 +91,7 @@ func (c *Cache) Finish(now time.Time, err error) {
 }
 
 func (c *Cache) accept(now time.Time, r *record, rows Profile) {
-	p, isPerson := r.subject.(*ircstate.Person)
-	stranger := isPerson && c.state.IsStranger(p)
+	stranger := c.isStranger(r)
 	if stranger && c.dialect == Legacy && len(rows) == 0 {
 		rows = r.profile // it lists nothing for those who share no channel with us
 	}
@@ -92,6 +99,12 @@ func (c *Cache) accept(now time.Time, r *record, rows Profile) {
 	r.restored, r.misses, r.lastErr, r.retryAt = false, 0, nil, time.Time{}
 	c.announce(r, rows, r.askers())
 	c.save(r)
+	c.retractLeftovers(r)
+}
+
+func (c *Cache) isStranger(r *record) bool {
+	p, isPerson := r.subject.(*ircstate.Person)
+	return isPerson && c.state.IsStranger(p)
 }
 
 // settle ends any lookup of r, queued or in flight, and tells those who wait.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"example.com/sluice/engine"
 	"example.com/sluice/metadata"
@@ -31,6 +32,10 @@ func details(event engine.Event) []string {
 		return []string{fmt.Sprint(e.Request), failure(e.Err)}
 	case engine.Deferred:
 		return []string{fmt.Sprint(e.Request), e.Wait.String()}
+	case engine.Presence:
+		return []string{e.Nick, when(e.Online, "online"), when(!e.Online, "offline")}
+	case engine.PolicyChanged:
+		return []string{e.Host, e.Port, when(e.Host != "", "until "+e.Expires.UTC().Format(time.RFC3339))}
 	case engine.Synced:
 		return []string{e.Channel}
 	case engine.JoinFailed:

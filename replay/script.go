@@ -12,15 +12,8 @@ import (
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/script"
-	"example.com/sluice/ircstate"
 	"example.com/sluice/metadata"
 )
-
-// TB is the part of testing.TB that this package uses.
-type TB interface {
-	Helper()
-	Fatalf(format string, args ...any)
-}
 
 // scriptAsker is who a script's lookups and visibility reports come from.
 const scriptAsker metadata.Asker = 1
@@ -35,6 +28,7 @@ const scriptAsker metadata.Asker = 1
 //	event PATTERN      some event matches; those before it are passed over
 //	never PATTERN      no event since then matches
 //	skip               pass over all lines and events so far
+//	pong               the server answers the engine's latest PING
 //	wait DURATION      move the clock on
 //	connect, cut       start or end a connection
 //	send LINE          the user sends a command
@@ -97,6 +91,7 @@ var steps = map[string]func(s *Script, rest string) error{
 	"skip":     func(s *Script, _ string) error { s.sent, s.events = nil, nil; return nil },
 	"connect":  func(s *Script, _ string) error { s.Connect(); return nil },
 	"cut":      func(s *Script, _ string) error { s.Disconnect(); return nil },
+	"pong":     (*Script).pong,
 	"wait":     (*Script).wait,
 	"members":  (*Script).members,
 	"profile":  (*Script).profile,
@@ -131,6 +126,16 @@ func send(c *engine.Core, line string) error {
 	return err
 }
 
+func (s *Script) pong(string) error {
+	for _, sent := range slices.Backward(s.Sent) {
+		if token, ok := strings.CutPrefix(sent.Line, "PING "); ok {
+			s.Receive("PONG server " + token)
+			return nil
+		}
+	}
+	return errors.New("the engine has sent no PING")
+}
+
 func (s *Script) wait(duration string) error {
 	d, err := time.ParseDuration(duration)
 	s.Wait(d)
@@ -148,10 +153,6 @@ func (s *Script) members(rest string) error {
 		got = append(got, member.Prefixes+member.Name())
 	}
 	return compare(strings.Join(got, " "), want)
-}
-
-func sortedMembers(channel *ircstate.Channel) []ircstate.Member {
-	return slices.SortedFunc(channel.Members(), func(a, b ircstate.Member) int { return strings.Compare(a.Name(), b.Name()) })
 }
 
 func (s *Script) profile(rest string) error {

@@ -34,11 +34,16 @@ type Session struct {
 	OnSent  func(Sent)
 	Events  []Event
 	Sent    []Sent
+	// Address is where the engine is told that it has connected to. The zero
+	// value stands for a connection that needs no upgrade to TLS.
+	Address engine.Address
 
 	core      *engine.Core
 	now       time.Time
 	connected bool
-	handle    func(engine.Event)
+	// lingers keeps the state of a connection that the server has ended, to be inspected.
+	lingers bool
+	handle  func(engine.Event)
 }
 
 // NewSession returns a Session that is not connected. Unless cfg has a source
@@ -75,7 +80,7 @@ func (s *Session) Do(f func(*engine.Core)) {
 func (s *Session) Connect() {
 	s.Disconnect()
 	s.connected = true
-	s.core.Connected(s.now)
+	s.core.Connected(s.now, s.Address)
 	s.flush()
 }
 
@@ -111,7 +116,7 @@ func (s *Session) flush() {
 	for _, line := range s.core.Flush(s.handle) {
 		s.OnSent(Sent{s.now, line})
 	}
-	if s.core.Err() != nil {
+	if s.core.Err() != nil && !s.lingers {
 		s.Disconnect()
 	}
 }

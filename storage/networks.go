@@ -30,13 +30,27 @@ type Network struct {
 	ServerPassword string `json:"server_password,omitempty"`
 	SASLUser       string `json:"sasl_user,omitempty"`
 	SASLPassword   string `json:"sasl_password,omitempty"`
+	SASLMechanism  string `json:"sasl_mechanism,omitempty"`
 	SASLOptional   bool   `json:"sasl_optional,omitempty"`
 	// PlainPasswords allows a password to cross the network without TLS.
 	PlainPasswords bool `json:"plain_passwords,omitempty"`
 
 	// TLSAuthorities holds PEM certificates to trust in place of the system's.
 	TLSAuthorities string `json:"tls_authorities,omitempty"`
-	Throttle       string `json:"throttle,omitempty"`
+	// TLSIdentity holds our client certificate and its key, in PEM form.
+	TLSIdentity string `json:"tls_identity,omitempty"`
+	TLSPin      string `json:"tls_pin,omitempty"`
+	NoSTS       bool   `json:"no_sts,omitempty"`
+
+	Proxy         string `json:"proxy,omitempty"`
+	ProxyPassword string `json:"proxy_password,omitempty"`
+
+	Charset     string `json:"charset,omitempty"`
+	NoMultiline bool   `json:"no_multiline,omitempty"`
+	// Monitor is the nicks to watch for, separated by commas.
+	Monitor  string `json:"monitor,omitempty"`
+	Capture  bool   `json:"capture,omitempty"`
+	Throttle string `json:"throttle,omitempty"`
 	// MetadataKeys is the keys to subscribe to, separated by commas: empty for
 	// the default, or "none".
 	MetadataKeys string `json:"metadata_keys,omitempty"`

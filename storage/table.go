@@ -14,6 +14,7 @@ type table string
 const (
 	channelsTable table = "channels"
 	profilesTable table = "profiles"
+	policiesTable table = "policies"
 )
 
 // put writes one row, or deletes it if value is nil.

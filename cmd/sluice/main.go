@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/sluice/internal/admin"
+	"example.com/sluice/internal/printable"
 	"example.com/sluice/internal/serve"
 )
 
@@ -21,7 +22,7 @@ func main() {
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
 	if err := newRoot().ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, "sluice:", admin.Printable(strings.Join(strings.Fields(err.Error()), " ")))
+		fmt.Fprintln(os.Stderr, "sluice:", printable.Escape(strings.Join(strings.Fields(err.Error()), " ")))
 		os.Exit(1)
 	}
 }
@@ -42,7 +43,7 @@ func newRoot() *cobra.Command {
 	}
 	root.PersistentFlags().StringVar(&a.dataDir, "data", serve.DefaultDataDir(), "the data `FOLDER`")
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(a.serveCommand(), a.userCommand(), a.networkCommand())
+	root.AddCommand(a.serveCommand(), a.userCommand(), a.networkCommand(), replayCommand())
 	return root
 }
 

@@ -2,8 +2,7 @@ package main
 
 import (
 	"fmt"
-	"io"
-	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -82,7 +81,7 @@ func settingValues(cmd *cobra.Command, secrets map[string]*secret) (values admin
 	for _, s := range admin.Settings {
 		switch flag := cmd.Flags().Lookup(s.Name); {
 		case s.Kind == admin.Secret:
-			if secrets[s.Name].fromStdin || s.Name == "sasl-password" && values["sasl-user"] != "" {
+			if secrets[s.Name].fromStdin || s.Name == "sasl-password" && needsPassword(values, cmd) {
 				values[s.Name], err = secrets[s.Name].read(cmd)
 			}
 		case flag == nil || !flag.Changed:
@@ -98,15 +97,14 @@ func settingValues(cmd *cobra.Command, secrets map[string]*secret) (values admin
 	return values, nil
 }
 
+func needsPassword(values admin.Values, cmd *cobra.Command) bool {
+	return values["sasl-user"] != "" && !strings.EqualFold(cmd.Flag("sasl-mechanism").Value.String(), "external")
+}
+
 func readSettingFile(path string) (string, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(textfile.Reader(f), maxSettingFile+1))
+	text, err := textfile.Read(path)
 	if err == nil && (len(text) == 0 || len(text) > maxSettingFile) {
 		err = fmt.Errorf("%s is empty or larger than %d bytes; it should hold certificates in PEM form", path, maxSettingFile)
 	}
-	return string(text), err
+	return text, err
 }

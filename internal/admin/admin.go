@@ -7,11 +7,11 @@ import (
 	"encoding/gob"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 
 	"example.com/sluice/internal/bouncer"
+	"example.com/sluice/internal/printable"
 )
 
 // A Command is one administrative request. Its exported fields travel over
@@ -46,17 +46,9 @@ func (env Env) table(rows [][]string) error {
 	w := tabwriter.NewWriter(env.Out, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		for i, cell := range row {
-			row[i] = Printable(cell)
+			row[i] = printable.Escape(cell)
 		}
 		fmt.Fprintln(w, strings.Join(row, "\t"))
 	}
 	return w.Flush()
 }
-
-// Printable returns text with everything that a terminal would act on, or that
-// is not UTF-8, spelt out as an escape.
-func Printable(text string) string {
-	return quoteEscapes.Replace(strings.TrimSuffix(strconv.QuoteToGraphic(text)[1:], `"`))
-}
-
-var quoteEscapes = strings.NewReplacer(`\"`, `"`, `\\`, `\`)

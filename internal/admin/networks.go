@@ -28,7 +28,14 @@ func (c AddNetwork) Run(_ context.Context, env Env) error {
 	if err := env.Bouncer.AddNetwork(n, parseChannels(c.Join)); err != nil {
 		return err
 	}
-	return env.printf("Added the network %s. Log in from your IRC client as %s/%[1]s.", strings.ToLower(c.Name), user)
+	return env.printf("Added the network %s. Log in from your IRC client as %s/%[1]s.%[3]s", strings.ToLower(c.Name), user, c.captureNote(env, user))
+}
+
+func (c AddNetwork) captureNote(env Env, user string) string {
+	if c.Values["capture"] != "true" {
+		return ""
+	}
+	return "\nIts traffic is recorded in " + env.Bouncer.CapturePath(user, c.Name)
 }
 
 // SetNetwork changes a network's settings and adds channels to it.
@@ -46,7 +53,7 @@ func (c SetNetwork) Run(_ context.Context, env Env) error {
 	if err := env.Bouncer.UpdateNetwork(user, c.Name, c.Values.apply, parseChannels(c.Join)); err != nil {
 		return err
 	}
-	return env.printf("Changed the network %s.", c.Name)
+	return env.printf("Changed the network %s.%s", c.Name, AddNetwork(c).captureNote(env, user))
 }
 
 // ListNetworks prints the networks of a user, or of everyone if User is empty.

@@ -25,6 +25,7 @@ import (
 type Bouncer struct {
 	store   *storage.Store
 	log     *slog.Logger
+	dir     string
 	version string
 	// dial, if set, replaces the dialer of every network.
 	dial    func(ctx context.Context, network, address string) (net.Conn, error)
@@ -57,7 +58,7 @@ func Open(dir, version string, log *slog.Logger) (*Bouncer, error) {
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	return &Bouncer{
-		store: store, log: log, version: version, ctx: ctx, stop: stop, started: make(chan struct{}),
+		store: store, dir: dir, log: log, version: version, ctx: ctx, stop: stop, started: make(chan struct{}),
 		networks: map[string][]*network{}, devices: map[*device]string{},
 	}, nil
 }
@@ -106,7 +107,13 @@ func (b *Bouncer) startNetwork(settings storage.Network) error {
 	}
 	ctx, stop := context.WithCancel(b.ctx)
 	n.stop = stop
-	b.running.Go(func() { _ = n.client.Run(ctx) }) // it ends only when told to
+	if err := n.setCapture(settings.Capture); err != nil {
+		n.log.Error("cannot capture", "err", err)
+	}
+	b.running.Go(func() {
+		_ = n.client.Run(ctx) // it ends only when told to
+		_ = n.setCapture(false)
+	})
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.networks[n.user] = append(b.networks[n.user], n)

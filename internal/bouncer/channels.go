@@ -28,7 +28,7 @@ func (d *device) joined(name string) *ircstate.Channel {
 func (d *device) handleJoin(r *reply, m *ircmsg.Message) {
 	core := d.network.core
 	channels := slices.DeleteFunc(engine.ParseJoin(m.Params), func(c engine.Channel) bool {
-		return core.State().Channel(c.Name) != nil
+		return core.Settled(c.Name)
 	})
 	switch {
 	case len(channels) == 0:

@@ -13,7 +13,8 @@ import (
 // so that a repeat of a fault reads the same.
 func describeFault(err error) string {
 	if certErr, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return "its certificate is not trusted (" + certErr.Err.Error() + "); check the URL, or name its authority with 'sluice network set --tls-ca'"
+		return "its certificate is not trusted (" + certErr.Err.Error() + "); check the URL or, if you know the certificate to be right, " +
+			"use 'sluice network set NAME --tls-pin " + engine.Fingerprint(certErr.UnverifiedCertificates[0]) + "'"
 	}
 	if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
 		return "that port does not speak TLS; check the URL"

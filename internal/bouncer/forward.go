@@ -3,6 +3,7 @@ package bouncer
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/ergochat/irc-go/ircmsg"
 	"gopkg.in/irc.v4"
@@ -101,8 +102,8 @@ func (p *pending) answer(m *engine.Message) (private bool) {
 		p.take(m)
 		return true
 	}
-	if p.command.Command == "JOIN" && describesChannel(m.Command) {
-		return true // every device is sent these from the state
+	if p.command.Command == "JOIN" && describesChannel(m.Command) || pushesMetadata(m.Command) {
+		return true // every device is sent these from the state, in the form that it expects
 	}
 	echo := m.Own && wire.IsChat(m.Command) && m.Command == p.command.Command
 	if adapted, ok := r.device.adapt(m); ok && (!echo || r.device.caps.has(capEcho)) {
@@ -112,8 +113,15 @@ func (p *pending) answer(m *engine.Message) (private bool) {
 		// Without labels upstream, the end of the request may be seconds away.
 		r.end()
 	}
+	if echo && r.device.network.core.State().IsSelf(m.Buffer) {
+		return true // a message to ourselves is also delivered
+	}
 	fromServer := m.Command == "NOTICE" && m.Buffer == ""
 	return m.Historical || fromServer || wire.IsReply(&m.Message) && m.Command != irc.RPL_NOWAWAY && m.Command != irc.RPL_UNAWAY
+}
+
+func pushesMetadata(command string) bool {
+	return slices.Contains([]string{"METADATA", irc.RPL_KEYVALUE, wire.RplKeyNotSet, wire.RplMetadataSyncLater}, command)
 }
 
 func describesChannel(numeric string) bool {

@@ -71,7 +71,7 @@ func (d *device) handleNick(r *reply, m *ircmsg.Message) {
 		d.greeting.nick = nick
 	case d.network == nil:
 		r.fail("NO_NETWORK", noNetworkText)
-	case nick != d.nick:
+	case nick != d.nick || d.waiting > 0: // an earlier NICK may be on its way
 		d.forward(r, m)
 	}
 }

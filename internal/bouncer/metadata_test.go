@@ -169,3 +169,11 @@ func TestProfilesAreServedAtOnceAfterARestart(t *testing.T) {
 		`)
 	})
 }
+
+func TestPushesInsideAReplyAreNotPassedOnRaw(t *testing.T) {
+	play(t, func(s *scene) {
+		s.register(labelCaps+"draft/metadata-3", "").serve().attach("A", "").run("A> JOIN #go\n-> @label=2 JOIN #go")
+		s.reply("@label=2", "761 * bo avatar * :a", "774 * #go 5")
+		s.run("A!")
+	})
+}

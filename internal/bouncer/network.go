@@ -23,9 +23,11 @@ type network struct {
 	client     *engine.Client
 	stop       context.CancelFunc
 
-	core    *engine.Core
-	closed  bool
-	devices []*device
+	core *engine.Core
+	// endCapture is set while the traffic is being recorded.
+	endCapture func()
+	closed     bool
+	devices    []*device
 	// pending holds the devices' commands that wait for the upstream. Several
 	// share one request when they ask the same thing.
 	pending map[engine.RequestID][]*pending
@@ -62,6 +64,11 @@ func (b *Bouncer) newNetwork(settings storage.Network) (*network, error) {
 	if cfg.Profiles, err = b.store.Profiles(settings.ID); err != nil {
 		return nil, err
 	}
+	policy, err := b.store.Policy(settings.ID)
+	if err != nil {
+		return nil, err
+	}
+	cfg.STS = engine.Policy(policy)
 	n := &network{
 		bouncer: b, id: settings.ID, user: settings.User, name: settings.Name,
 		log:      b.log.With("user", settings.User, "network", settings.Name),
@@ -71,10 +78,11 @@ func (b *Bouncer) newNetwork(settings storage.Network) (*network, error) {
 		offered:  allCaps,
 		tokens:   ownTokens,
 	}
-	if n.client, err = engine.NewClient(endpoint, cfg, n.handle); err != nil {
+	if n.client, err = engine.NewClient(endpoint, cfg); err != nil {
 		return nil, err
 	}
 	n.client.Do(func(core *engine.Core) { n.core = core })
+	n.client.Handle(n.handle)
 	return n, nil
 }
 
@@ -117,6 +125,10 @@ func (n *network) handle(_ *engine.Core, event engine.Event) {
 		n.wanted(e)
 	case engine.NickChosen:
 		n.saveNick(e.Nick)
+	case engine.PolicyChanged:
+		store.QueuePolicy(n.id, storage.Policy(e.Policy))
+	case engine.Presence:
+		n.announce(e.Nick + map[bool]string{true: " is online", false: " is offline"}[e.Online])
 	case engine.Skipped:
 		n.log.Warn("skipped a line from the server", "err", e.Err)
 	}
@@ -148,15 +160,17 @@ func (n *network) connected() {
 	n.log.Info("connected", "nick", n.core.Nick())
 	n.fault = ""
 	n.updateFeatures()
-	for _, d := range n.devices {
-		d.rename(n.core.Nick())
-	}
+	n.renameDevices()
 	n.announce("Connected to " + n.name)
 }
 
 func (n *network) disconnected(e engine.Disconnected) {
 	if errors.Is(e.Err, context.Canceled) {
 		return // we are stopping
+	}
+	if upgrade, ok := errors.AsType[*engine.UpgradeError](e.Err); ok {
+		n.log.Info("upgrading to TLS", "port", upgrade.Port)
+		return
 	}
 	n.log.Warn("disconnected", "err", e.Err, "retry", e.Retry.Round(100*time.Millisecond))
 	if fault := describeFault(e.Err); fault != n.fault {

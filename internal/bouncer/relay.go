@@ -1,7 +1,9 @@
 package bouncer
 
 import (
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ergochat/irc-go/ircmsg"
@@ -23,6 +25,10 @@ var commandCaps = map[string]capSet{
 // relay passes a message from the upstream to the devices that it is for. A
 // reply goes to the device that asked; what happens on the network goes to all.
 func (n *network) relay(m *engine.Message) {
+	if m.Parts != nil {
+		n.relayParts(m)
+		return
+	}
 	if m.Command == "NICK" && m.Own {
 		defer n.followNick()
 	}
@@ -33,8 +39,11 @@ func (n *network) relay(m *engine.Message) {
 			return
 		}
 	}
-	if m.Historical || !n.core.Ready() {
-		return
+	if m.Historical || n.core.State().Self().Name() == "" {
+		return // what precedes the welcome is the same on every connection
+	}
+	if !n.core.Ready() && m.Command != "NICK" {
+		n.renameDevices()
 	}
 	// Devices with the same capabilities share one encoding.
 	var line []byte
@@ -53,6 +62,30 @@ func (n *network) relay(m *engine.Message) {
 		}
 		d.release()
 		d.out.Queue(line)
+	}
+}
+
+// relayParts relays a multiline message as its lines. Only the first keeps the
+// tags of the whole; the others get ids that derive from its id.
+func (n *network) relayParts(whole *engine.Message) {
+	tags := whole.AllTags()
+	for i, part := range whole.Parts {
+		if part.Text == "" {
+			continue
+		}
+		m := *whole
+		m.Message, m.Parts = ircmsg.MakeMessage(tags, whole.Source, whole.Command, whole.Params[0], part.Text), nil
+		n.relay(&m)
+		maps.DeleteFunc(tags, func(name, _ string) bool { return name != "account" })
+		if id := wire.Tag(&whole.Message, "msgid"); id != "" {
+			tags["msgid"] = id + "." + strconv.Itoa(i+1)
+		}
+	}
+}
+
+func (n *network) renameDevices() {
+	for _, d := range n.devices {
+		d.rename(n.core.Nick())
 	}
 }
 

@@ -211,3 +211,39 @@ func TestChannelsAndNickSurviveARestart(t *testing.T) {
 		`).register("", "").run("-> JOIN #go key")
 	})
 }
+
+func TestCommandThatUndoesOneInFlightIsSent(t *testing.T) {
+	play(t, func(s *scene) {
+		s.inChannel(labelCaps).attach("A", "").run(`
+			A> PART #go
+			A> JOIN #go
+			A> NICK tmp
+			A> NICK me
+			-> ... PART #go
+			-> ... JOIN #go
+			-> ... NICK tmp
+			-> ... NICK me
+		`)
+	})
+}
+
+func TestMessageToOurselvesArrivesOnce(t *testing.T) {
+	const note = ":me!u@me.host PRIVMSG me :note\n"
+	for caps, upstream := range map[string]string{stateCaps: "<- " + note, labelCaps: "<- @label=3 " + note + "<- " + note} {
+		play(t, func(s *scene) {
+			s.inChannel(caps).attach("A", "").attach("B", "").run("A> PRIVMSG me :note\n" + upstream + "A< " + note + "B< " + note + "A!\nB!")
+		})
+	}
+}
+
+func TestWhatArrivesDuringTheMOTDIsRelayed(t *testing.T) {
+	play(t, func(s *scene) {
+		s.attach("A", "").run(`
+			<- :irc.test NOTICE * :Looking up your hostname
+			<- :irc.test 001 me_ :Welcome
+			<- :NickServ!s@s NOTICE me_ :Hello
+			A< :me NICK me_
+			A< :NickServ!s@s NOTICE me_ :Hello
+		`)
+	})
+}

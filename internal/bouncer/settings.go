@@ -2,13 +2,9 @@ package bouncer
 
 import (
 	"cmp"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
-	"net/netip"
-	"strings"
-	"unicode/utf8"
+	"os"
 
 	"example.com/sluice/engine"
 	"example.com/sluice/storage"
@@ -46,10 +42,10 @@ func (b *Bouncer) UpdateNetwork(user, name string, change func(*storage.Network)
 	}
 	var endpoint engine.Endpoint
 	var cfg engine.Config
-	var changed bool
+	var changed, capture bool
 	err = b.store.UpdateNetwork(old.ID, func(n *storage.Network) error {
 		change(n)
-		changed = *n != old
+		changed, capture = *n != old, n.Capture
 		endpoint, cfg, err = b.engineSettings(*n, channels)
 		return err
 	})
@@ -61,10 +57,10 @@ func (b *Bouncer) UpdateNetwork(user, name string, change func(*storage.Network)
 		return b.addChannelsOffline(old, channels)
 	}
 	n.client.Do(func(core *engine.Core) { err = core.Join(channels...) })
-	if err == nil && changed {
-		err = n.client.Reconfigure(endpoint, cfg)
+	if err != nil || !changed {
+		return err
 	}
-	return err
+	return errors.Join(n.setCapture(capture), n.client.Reconfigure(endpoint, cfg))
 }
 
 // addChannelsOffline has an engine that never connects merge channels with those stored.
@@ -87,7 +83,7 @@ func (b *Bouncer) RemoveNetwork(user, name string) error {
 	if n := b.network(user, stored.Name); n != nil {
 		b.stopNetwork(n, "The network was removed")
 	}
-	return b.store.RemoveNetwork(stored.ID)
+	return errors.Join(b.store.RemoveNetwork(stored.ID), os.RemoveAll(b.CapturePath(user, name)))
 }
 
 func (b *Bouncer) storedNetwork(user, name string) (storage.Network, error) {
@@ -98,66 +94,4 @@ func (b *Bouncer) storedNetwork(user, name string) (storage.Network, error) {
 		}
 	}
 	return storage.Network{}, cmp.Or(err, fmt.Errorf("%s has no network %q; see 'network list'", user, name))
-}
-
-// defaultNick makes a nick of a user's name, which may hold what no server allows.
-func defaultNick(user string) string {
-	nick := strings.ReplaceAll(user, ".", "_")
-	if nick[0] <= '9' {
-		nick = "_" + nick
-	}
-	return nick
-}
-
-// engineSettings checks a network's settings and puts them in the engine's terms.
-func (b *Bouncer) engineSettings(n storage.Network, channels []engine.Channel) (engine.Endpoint, engine.Config, error) {
-	endpoint, endpointErr := endpointOf(n)
-	endpoint.Dial = b.dial
-	cfg := engine.Config{Nick: n.Nick, Username: n.Username, Realname: n.Realname, Password: n.ServerPassword, Channels: channels}
-	if n.SASLUser != "" {
-		cfg.SASL = &engine.SASL{Username: n.SASLUser, Password: n.SASLPassword, Optional: n.SASLOptional}
-	}
-	switch n.MetadataKeys {
-	case "":
-	case "none":
-		cfg.Subscribe = []string{}
-	default:
-		cfg.Subscribe = strings.Split(n.MetadataKeys, ",")
-	}
-	throttleErr := cfg.Throttle.UnmarshalText([]byte(cmp.Or(n.Throttle, "auto")))
-	return endpoint, cfg, cmp.Or(checkName("network", n.Name), endpointErr, throttleErr, cfg.Validate(), checkLogin(n))
-}
-
-func checkLogin(n storage.Network) error {
-	switch {
-	case !utf8.ValidString(n.Nick + n.Username + n.Realname + n.ServerPassword + n.SASLUser + n.SASLPassword):
-		return errors.New("names and passwords must be UTF-8")
-	case n.SASLUser != "" && n.SASLPassword == "":
-		return errors.New("a SASL login needs a password; give it with --sasl-password-stdin")
-	}
-	return nil
-}
-
-func endpointOf(n storage.Network) (engine.Endpoint, error) {
-	endpoint := engine.Endpoint{URL: n.URL}
-	address, err := engine.ParseURL(n.URL)
-	if err != nil {
-		return endpoint, err
-	}
-	hasPassword := n.ServerPassword != "" || n.SASLPassword != ""
-	if hasPassword && !address.Secure && !isLoopback(address.Host) && !n.PlainPasswords {
-		return endpoint, errors.New("irc:// would show the password to the whole path; use ircs://, or add --plain-passwords")
-	}
-	if n.TLSAuthorities != "" {
-		endpoint.TLS = &tls.Config{RootCAs: x509.NewCertPool()}
-		if !endpoint.TLS.RootCAs.AppendCertsFromPEM([]byte(n.TLSAuthorities)) {
-			return endpoint, errors.New("the file given to --tls-ca holds no certificate in PEM form")
-		}
-	}
-	return endpoint, nil
-}
-
-func isLoopback(host string) bool {
-	ip, err := netip.ParseAddr(host)
-	return host == "localhost" || err == nil && ip.IsLoopback()
 }

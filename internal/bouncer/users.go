@@ -3,6 +3,7 @@ package bouncer
 import (
 	"errors"
 	"fmt"
+	"os"
 	"regexp"
 	"strings"
 
@@ -113,7 +114,7 @@ func (b *Bouncer) RemoveUser(user string) error {
 	for _, n := range b.networksOf(user) {
 		b.stopNetwork(n, reason)
 	}
-	return nil
+	return os.RemoveAll(b.captureDir(user))
 }
 
 // authenticate checks a password and, if it is right, counts d among the user's connections.

@@ -65,6 +65,20 @@ func IsChat(command string) bool {
 	return command == "PRIVMSG" || command == "NOTICE" || command == "TAGMSG"
 }
 
+// SplitCommand cuts a line around its command, without parsing the rest. head
+// holds any tags and source, and tail the parameters with their leading space.
+func SplitCommand(line string) (head, command, tail string) {
+	rest := strings.TrimLeft(line, " ")
+	for _, mark := range [...]string{"@", ":"} {
+		if strings.HasPrefix(rest, mark) {
+			_, rest, _ = strings.Cut(rest, " ")
+			rest = strings.TrimLeft(rest, " ")
+		}
+	}
+	command, _, _ = strings.Cut(rest, " ")
+	return line[:len(line)-len(rest)], command, rest[len(command):]
+}
+
 // Encode returns m as a line with its CRLF. It refuses CR, LF and NUL anywhere
 // in m. Text always gets its colon, because some clients look for one.
 func Encode(m ircmsg.Message) ([]byte, error) {

@@ -2,7 +2,7 @@ package wire
 
 import (
 	"errors"
-	"net"
+	"io"
 	"sync"
 	"time"
 )
@@ -18,13 +18,19 @@ const (
 	keptBuffer = 16 << 10
 )
 
-// A Writer sends to a connection without making its caller wait. Output that
+// A Sink is what a Writer writes to.
+type Sink interface {
+	io.WriteCloser
+	SetWriteDeadline(time.Time) error
+}
+
+// A Writer sends to a connection or a file without making its caller wait. Output that
 // arrives during a write goes out together in the next. When more than the
 // limit is unwritten, the connection is closed.
 //
 // A Writer is safe for concurrent use.
 type Writer struct {
-	conn  net.Conn
+	conn  Sink
 	limit int
 	done  chan struct{}
 
@@ -38,7 +44,7 @@ type Writer struct {
 
 // NewWriter starts a Writer that owns the closing of conn. Call Close to
 // release it.
-func NewWriter(conn net.Conn, limit int) *Writer {
+func NewWriter(conn Sink, limit int) *Writer {
 	w := &Writer{conn: conn, limit: limit, done: make(chan struct{})}
 	w.wake.L = &w.mu
 	go w.run()
@@ -85,7 +91,7 @@ func (w *Writer) Wait() error {
 
 func (w *Writer) finish(linger time.Duration) {
 	w.closing = true
-	_ = w.conn.SetWriteDeadline(time.Now().Add(linger)) // fails only if already closed
+	_ = w.conn.SetWriteDeadline(time.Now().Add(linger)) // fails only if closed, or for a plain file
 	w.wake.Signal()
 }
 

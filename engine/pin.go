@@ -1,0 +1,55 @@
+package engine
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/hex"
+	"errors"
+	"strings"
+)
+
+// A PinError reports a certificate other than the one that [Endpoint.Pin] names.
+type PinError struct {
+	// Fingerprint is that of the certificate that the server presented.
+	Fingerprint string
+}
+
+func (e *PinError) Error() string {
+	return "the server's certificate is not the pinned one; its SHA-256 is " + e.Fingerprint
+}
+
+// Fingerprint returns the value of [Endpoint.Pin] that accepts cert.
+func Fingerprint(cert *x509.Certificate) string {
+	sum := sha256.Sum256(cert.Raw)
+	return hex.EncodeToString(sum[:])
+}
+
+// parsePin accepts a fingerprint as OpenSSL and browsers print it, too.
+func parsePin(pin string) ([]byte, error) {
+	sum, err := hex.DecodeString(strings.ReplaceAll(strings.TrimPrefix(strings.ToLower(pin), "sha256:"), ":", ""))
+	if pin != "" && (err != nil || len(sum) != sha256.Size) {
+		return nil, errors.New("a pin is the SHA-256 of a certificate: 64 hexadecimal digits")
+	}
+	return sum, nil
+}
+
+func (e Endpoint) tlsConfig(host string) *tls.Config {
+	config := cmp.Or(e.TLS, &tls.Config{}).Clone()
+	config.ServerName = cmp.Or(config.ServerName, host)
+	if e.Pin == "" {
+		return config
+	}
+	pin, _ := parsePin(e.Pin)        // it was validated
+	config.InsecureSkipVerify = true // the pin is the verification
+	config.VerifyConnection = func(state tls.ConnectionState) error {
+		leaf := state.PeerCertificates[0]
+		if sum := sha256.Sum256(leaf.Raw); !bytes.Equal(sum[:], pin) {
+			return &PinError{Fingerprint(leaf)}
+		}
+		return nil
+	}
+	return config
+}

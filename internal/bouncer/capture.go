@@ -1,0 +1,72 @@
+package bouncer
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"example.com/sluice/engine"
+	"example.com/sluice/replay"
+)
+
+// maxCapture is the size at which a capture stops, so that one left on cannot fill the disk.
+const maxCapture = 1 << 30
+
+func (b *Bouncer) captureDir(user string) string { return filepath.Join(b.dir, "captures", user) }
+
+// CapturePath returns the file in which a network's traffic is recorded.
+func (b *Bouncer) CapturePath(user, network string) string {
+	return filepath.Join(b.captureDir(user), canonicalName(network)+".irclog")
+}
+
+// setCapture ends any recording of the network and, if on is set, continues its file.
+func (n *network) setCapture(on bool) error {
+	var end func()
+	n.client.Tap(nil)
+	n.client.Do(func(*engine.Core) { end, n.endCapture = n.endCapture, nil })
+	if end != nil {
+		end()
+	}
+	if !on {
+		return nil
+	}
+	if err := os.MkdirAll(n.bouncer.captureDir(n.user), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(n.bouncer.CapturePath(n.user, n.name), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	capture := replay.NewCapture(captureFile{file, n})
+	n.client.Do(func(*engine.Core) {
+		n.endCapture = func() {
+			if err := errors.Join(capture.Close(), file.Close()); errors.Is(err, replay.ErrCaptureBehind) {
+				n.log.Error("the capture is incomplete", "err", err)
+			}
+		}
+	})
+	n.client.Tap(capture.Record)
+	return nil
+}
+
+// A captureFile bounds a capture, and logs at once why it stops.
+type captureFile struct {
+	file    *os.File
+	network *network
+}
+
+func (c captureFile) Write(p []byte) (written int, err error) {
+	info, err := c.file.Stat()
+	switch {
+	case err != nil:
+	case info.Size() >= maxCapture:
+		err = fmt.Errorf("%s has reached %d MiB; move it away and restart", c.file.Name(), maxCapture>>20)
+	default:
+		written, err = c.file.Write(p)
+	}
+	if err != nil {
+		c.network.log.Error("the capture has stopped", "err", err)
+	}
+	return written, err
+}

@@ -1,0 +1,110 @@
+package bouncer
+
+import (
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"strings"
+	"unicode/utf8"
+
+	"example.com/sluice/engine"
+	"example.com/sluice/storage"
+)
+
+// defaultNick makes a nick of a user's name, which may hold what no server allows.
+func defaultNick(user string) string {
+	nick := strings.ReplaceAll(user, ".", "_")
+	if nick[0] <= '9' {
+		nick = "_" + nick
+	}
+	return nick
+}
+
+// engineSettings checks a network's settings and puts them in the engine's terms.
+func (b *Bouncer) engineSettings(n storage.Network, channels []engine.Channel) (engine.Endpoint, engine.Config, error) {
+	cfg := engine.Config{
+		Nick: n.Nick, Username: n.Username, Realname: n.Realname, Password: n.ServerPassword, Channels: channels,
+		Monitor: splitList(n.Monitor), Subscribe: splitList(n.MetadataKeys),
+		Charset: n.Charset, NoMultiline: n.NoMultiline, NoSTS: n.NoSTS,
+	}
+	if mechanism := engine.Mechanism(n.SASLMechanism); n.SASLUser != "" || mechanism != "" && mechanism != engine.Plain && mechanism != engine.ScramSHA256 {
+		cfg.SASL = &engine.SASL{Mechanism: mechanism, Username: n.SASLUser, Password: n.SASLPassword, Optional: n.SASLOptional}
+	}
+	if n.MetadataKeys == "none" {
+		cfg.Subscribe = []string{}
+	}
+	throttleErr := cfg.Throttle.UnmarshalText([]byte(cmp.Or(n.Throttle, "auto")))
+	endpoint := engine.Endpoint{URL: n.URL, Pin: n.TLSPin, Dial: b.dial}
+	var tlsErr, proxyErr error
+	endpoint.TLS, tlsErr = tlsConfig(n)
+	endpoint.Proxy, proxyErr = proxyURL(n)
+	return endpoint, cfg, cmp.Or(checkName("network", n.Name), tlsErr, proxyErr, endpoint.Validate(), throttleErr, cfg.Validate(), checkLogin(n))
+}
+
+func splitList(list string) []string {
+	if list == "" {
+		return nil
+	}
+	return strings.Split(list, ",")
+}
+
+func checkLogin(n storage.Network) error {
+	address, _ := engine.ParseURL(n.URL)
+	external := n.SASLMechanism == string(engine.External)
+	exposed := n.ServerPassword != "" || n.SASLPassword != "" && !external
+	switch {
+	case !utf8.ValidString(n.URL + n.Nick + n.Username + n.Realname + n.ServerPassword + n.SASLUser + n.SASLPassword + n.ProxyPassword + n.Monitor):
+		return errors.New("names and passwords must be UTF-8")
+	case external && n.TLSIdentity == "":
+		return errors.New("an external login needs a client certificate; give it with --tls-cert")
+	case !external && n.SASLUser != "" && n.SASLPassword == "":
+		return errors.New("a SASL login needs a password; give it with --sasl-password-stdin")
+	case n.SASLUser == "" && n.SASLPassword != "":
+		return errors.New("a SASL password needs an account; give it with --sasl-user")
+	case exposed && !address.Secure && (!isLoopback(address.Host) || n.Proxy != "") && !n.PlainPasswords:
+		return errors.New("without TLS the password would show to the whole path; use ircs:// or wss://, or add --plain-passwords")
+	}
+	return nil
+}
+
+func tlsConfig(n storage.Network) (*tls.Config, error) {
+	config := &tls.Config{}
+	if n.TLSAuthorities != "" {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM([]byte(n.TLSAuthorities)) {
+			return nil, errors.New("the file given to --tls-ca holds no certificate in PEM form")
+		}
+	}
+	if n.TLSIdentity != "" {
+		identity, err := tls.X509KeyPair([]byte(n.TLSIdentity), []byte(n.TLSIdentity))
+		if err != nil {
+			return nil, fmt.Errorf("the file given to --tls-cert must hold a certificate and its key in PEM form: %w", err)
+		}
+		// Present it even if the server names other authorities: IRC servers go by its fingerprint.
+		config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return &identity, nil }
+	}
+	return config, nil
+}
+
+func proxyURL(n storage.Network) (string, error) {
+	u, err := url.Parse(n.Proxy)
+	if err != nil {
+		return n.Proxy, nil //nolint:nilerr // the engine says what is wrong, without quoting it
+	}
+	if _, given := u.User.Password(); given {
+		return "", errors.New("the proxy's URL must not hold a password; give it with --proxy-password-stdin")
+	}
+	if n.ProxyPassword != "" {
+		u.User = url.UserPassword(u.User.Username(), n.ProxyPassword)
+	}
+	return u.String(), nil
+}
+
+func isLoopback(host string) bool {
+	ip, err := netip.ParseAddr(host)
+	return host == "localhost" || err == nil && ip.IsLoopback()
+}

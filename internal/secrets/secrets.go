@@ -1,0 +1,192 @@
+// Package secrets masks passwords and keys in IRC messages, by what the parsed
+// command means and not by what the text looks like.
+package secrets
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ergochat/irc-go/ircmsg"
+	"gopkg.in/irc.v4"
+
+	"example.com/sluice/internal/wire"
+	"example.com/sluice/ircstate"
+)
+
+// Mask stands in for a secret.
+const Mask = "***"
+
+const (
+	// A Masker remembers this many of the words that were given to services,
+	// if they are at least minRemembered bytes long.
+	maxRemembered = 32
+	minRemembered = 4
+)
+
+// maskedFrom gives, for commands that carry a secret, the first parameter that may be one.
+var maskedFrom = map[string]int{
+	"PASS": 0, "WEBIRC": 0, "CHALLENGE": 0, "DIE": 0, "RESTART": 0, "AUTH": 0, "IDENTIFY": 0, "LOGIN": 0, "ID": 0,
+	"OPER": 1, "VERIFY": 1, "REGISTER": 1, "VHOST": 1, "MKPASSWD": 1,
+}
+
+// saslWords are the parameters of AUTHENTICATE that are not data.
+var saslWords = []string{
+	"+", "*", "PLAIN", "EXTERNAL", "ANONYMOUS", "OAUTHBEARER", "ECDSA-NIST256P-CHALLENGE",
+	"SCRAM-SHA-1", "SCRAM-SHA-256", "SCRAM-SHA-512",
+}
+
+// serviceCommands are shorthands for a message to a service.
+var serviceCommands = []string{"NICKSERV", "NS", "CHANSERV", "CS", "OPERSERV", "OS", "AUTHSERV", "AS", "ZNC"}
+
+// loginVerbs begin a command to a service that may hold a password.
+var loginVerbs = []string{
+	"IDENTIFY", "ID", "LOGIN", "AUTH", "CHALLENGEAUTH", "REGISTER", "SAREGISTER", "VERIFY", "CONFIRM", "GHOST", "RECOVER",
+	"REGAIN", "RELEASE", "GROUP", "DROP", "UNREGISTER", "SET", "SASET", "SETPASS", "PASSWD", "NEWPASS", "RESETPASS", "PASS",
+}
+
+// openVerbs begin a command to a service that holds none.
+var openVerbs = []string{"HELP", "INFO", "STATUS", "ACC", "LIST", "OP", "DEOP", "VOICE", "DEVOICE", "FLAGS", "ACCESS", "TOPIC", "INVITE", "LOGOUT"}
+
+// A Masker masks the messages of one connection, in both directions. The zero value is ready to use.
+type Masker struct {
+	// given holds words that were sent to services, which may quote them back.
+	given []string
+}
+
+// Params returns the parameters of m with any secret masked, or nil if it holds none.
+func (k *Masker) Params(m *ircmsg.Message, sent bool, state *ircstate.State) []string {
+	if m.Command == "PRIVMSG" && len(m.Params) == 2 && m.Params[0] != "" && m.Params[0][0] == '#' && !strings.Contains(m.Params[0], ",") {
+		return nil // by far the commonest
+	}
+	params := slices.Clone(m.Params)
+	switch from, ok := maskedFrom[m.Command]; {
+	case ok && sent:
+		k.maskAll(params[min(from, len(params)):])
+	case m.Command == "AUTHENTICATE" && len(params) > 0 && !slices.Contains(saslWords, params[0]):
+		params[0] = Mask
+	case m.Command == "JOIN" && sent && len(params) > 1:
+		params[1] = maskList(params[1])
+	case m.Command == "MODE" || m.Command == "SAMODE":
+		maskModes(params, state.ISupport())
+	case m.Command == irc.RPL_CHANNELMODEIS && len(params) > 0:
+		maskModes(params[1:], state.ISupport())
+	case m.Command == irc.RPL_LIST && len(params) > 3:
+		params[3] = maskListedModes(params[3])
+	case m.Command == errInvalidModeParam && len(params) > 3 && params[2] == "k":
+		params[3] = Mask
+	case sent && slices.Contains(serviceCommands, m.Command):
+		params = []string{k.maskServiceCommand(strings.Join(params, " "), state)}
+	case len(params) > 1 && (m.Command == "PRIVMSG" || m.Command == "NOTICE" || m.Command == "SQUERY") && addressesService(params, state):
+		params = []string{params[0], k.maskServiceCommand(strings.Join(params[1:], " "), state)}
+	case !sent && len(params) > 0 && (wire.IsError(m) || wire.IsChat(m.Command) && isService(m.Nick())):
+		for _, word := range k.given {
+			params[len(params)-1] = strings.ReplaceAll(params[len(params)-1], word, Mask)
+		}
+	}
+	if strings.Join(params, " ") == strings.Join(m.Params, " ") {
+		return nil
+	}
+	return params
+}
+
+const errInvalidModeParam = "696"
+
+func (k *Masker) maskAll(params []string) {
+	for i, param := range params {
+		k.remember(param)
+		params[i] = Mask
+	}
+}
+
+func (k *Masker) remember(word string) {
+	if len(word) >= minRemembered && !slices.Contains(k.given, word) {
+		k.given = append(k.given[max(len(k.given)-maxRemembered+1, 0):], strings.Clone(word))
+	}
+}
+
+func maskList(list string) string {
+	entries := strings.Split(list, ",")
+	for i, entry := range entries {
+		if entry != "" {
+			entries[i] = Mask
+		}
+	}
+	return strings.Join(entries, ",")
+}
+
+// maskModes masks the keys among a channel, its mode changes and their arguments.
+func maskModes(params []string, support *ircstate.ISupport) {
+	if len(params) < 3 || !slices.ContainsFunc(params[1:], func(p string) bool { return strings.Contains(p, "k") }) {
+		return
+	}
+	// Without CHANMODES we cannot tell which argument belongs to which mode.
+	sure := support.Has("CHANMODES")
+	for changes := params[1:]; len(changes) > 0; {
+		args, keyed := changes[1:], strings.Contains(changes[0], "k")
+		for _, change := range support.ParseModes(changes) {
+			if change.Arg != "" {
+				if change.Mode == 'k' && change.Arg != "*" {
+					args[0] = Mask
+				}
+				args = args[1:]
+			}
+		}
+		if keyed && !sure {
+			for i := range changes[1:] {
+				changes[1+i] = Mask
+			}
+		}
+		changes = args // a client may give further modes, as in "+l 5 +k key"
+	}
+}
+
+// maskListedModes masks the "[+kl key 5]" that some servers put before a topic in LIST.
+func maskListedModes(topic string) string {
+	inner, rest, closed := strings.Cut(topic, "]")
+	modes, args, hasArgs := strings.Cut(inner, " ")
+	if !closed || !hasArgs || args == "" || !strings.HasPrefix(modes, "[+") || !strings.Contains(modes, "k") {
+		return topic
+	}
+	return modes + " " + Mask + "]" + rest
+}
+
+func isService(target string) bool {
+	name := strings.ToLower(target)
+	return strings.HasSuffix(name, "serv") || name == "q" || name == "x" || strings.Index(name, "@") > 0 || strings.HasPrefix(name, "*")
+}
+
+// addressesService reports whether a message's target and text make it a command to a service.
+func addressesService(params []string, state *ircstate.State) bool {
+	verb, _, _ := strings.Cut(strings.TrimSpace(params[1]), " ")
+	for target := range strings.SplitSeq(params[0], ",") {
+		if _, name := state.ISupport().SplitStatus(target); state.ISupport().IsChannel(name) {
+			continue
+		}
+		// Services go by any name, and a mistyped one is just as telling.
+		if isService(target) && !state.IsSelf(target) || strings.EqualFold(verb, "IDENTIFY") || verb == "LOGIN" || verb == "AUTH" {
+			return true
+		}
+	}
+	return false
+}
+
+// maskServiceCommand keeps only what is known to be safe, since every service has its own grammar.
+func (k *Masker) maskServiceCommand(text string, state *ircstate.State) string {
+	words := strings.Fields(text)
+	if len(words) == 0 || slices.Contains(openVerbs, strings.ToUpper(words[0])) {
+		return text
+	}
+	if !slices.Contains(loginVerbs, strings.ToUpper(words[0])) {
+		return Mask
+	}
+	if len(words) == 1 {
+		return text
+	}
+	for _, word := range words[1:] {
+		if !state.IsSelf(word) && !state.ISupport().IsChannel(word) && !strings.EqualFold(word, "PASSWORD") {
+			k.remember(word)
+		}
+	}
+	k.remember(words[len(words)-1])
+	return words[0] + " " + Mask
+}

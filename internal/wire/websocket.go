@@ -1,0 +1,91 @@
+package wire
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+
+	"github.com/coder/websocket"
+)
+
+const (
+	binaryProtocol = "binary.ircv3.net"
+	textProtocol   = "text.ircv3.net"
+)
+
+// protocols is in order of preference: only binary messages carry any byte.
+var protocols = []string{binaryProtocol, textProtocol}
+
+// A webSocket presents a connection of one line a message as a stream of lines.
+// Addresses and deadlines are those of the connection beneath it.
+type webSocket struct {
+	net.Conn
+	socket  *websocket.Conn
+	message io.Reader // that is being read, with a line ending added
+}
+
+func newWebSocket(socket *websocket.Conn, beneath net.Conn) net.Conn {
+	// A message is read as a stream, so the line reader bounds it and can skip it.
+	socket.SetReadLimit(-1)
+	return &webSocket{Conn: beneath, socket: socket}
+}
+
+// DialWebSocket opens an IRC WebSocket at url over conn, which already has TLS if url calls for it.
+func DialWebSocket(ctx context.Context, url string, conn net.Conn) (net.Conn, error) {
+	use := func(context.Context, string, string) (net.Conn, error) { return conn, nil }
+	socket, _, err := websocket.Dial(ctx, url, &websocket.DialOptions{
+		Subprotocols: protocols,
+		HTTPClient: &http.Client{
+			Transport:     &http.Transport{DialContext: use, DialTLSContext: use},
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	return newWebSocket(socket, conn), nil
+}
+
+func (w *webSocket) Read(p []byte) (int, error) {
+	for {
+		if w.message == nil {
+			_, message, err := w.socket.Reader(context.Background())
+			if websocket.CloseStatus(err) != -1 {
+				err = io.EOF
+			}
+			if err != nil {
+				return 0, err
+			}
+			w.message = io.MultiReader(message, bytes.NewReader([]byte{'\n'}))
+		}
+		n, err := w.message.Read(p)
+		// An error that only wraps EOF is a message cut short.
+		if err == io.EOF { //nolint:errorlint // see above
+			w.message, err = nil, nil
+		}
+		if n > 0 || err != nil {
+			return n, err
+		}
+	}
+}
+
+// Write sends p, which must be whole lines.
+func (w *webSocket) Write(p []byte) (int, error) {
+	for line := range bytes.Lines(p) {
+		kind, line := websocket.MessageBinary, bytes.TrimRight(line, "\r\n")
+		if w.socket.Subprotocol() != binaryProtocol {
+			kind, line = websocket.MessageText, bytes.ToValidUTF8(line, []byte("\uFFFD"))
+		}
+		if err := w.socket.Write(context.Background(), kind, line); err != nil {
+			return 0, err
+		}
+	}
+	return len(p), nil
+}
+
+func (w *webSocket) Close() error {
+	return errors.Join(w.socket.Close(websocket.StatusNormalClosure, ""), w.socket.CloseNow())
+}

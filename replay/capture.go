@@ -1,0 +1,109 @@
+package replay
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/ergochat/irc-go/ircmsg"
+	"gopkg.in/irc.v4"
+
+	"example.com/sluice/internal/secrets"
+	"example.com/sluice/internal/wire"
+	"example.com/sluice/ircstate"
+)
+
+const (
+	captureTime = "2006-01-02T15:04:05.000000Z"
+
+	// maxUnwritten is how far the destination of a capture may fall behind.
+	maxUnwritten = 32 << 20
+)
+
+// ErrCaptureBehind ends a capture whose destination could not keep up.
+var ErrCaptureBehind = fmt.Errorf("the capture ended early, because over %d MiB were waiting to be written", maxUnwritten>>20)
+
+// A Capture records traffic, one message a line:
+//
+//	2026-01-02T03:04:05.000000Z <- :bo!b@h PRIVMSG #go :hi
+//	2026-01-02T03:04:05.000120Z -> METADATA bo LIST
+//
+// Lines keep their exact bytes, except that passwords, SASL data, channel keys
+// and commands to services are replaced by ***, in both directions.
+//
+// Pass its Record method to [engine.Client.Tap].
+type Capture struct {
+	out *wire.Writer
+
+	mu     sync.Mutex
+	state  *ircstate.State // only our nick and ISUPPORT
+	masker secrets.Masker
+}
+
+// NewCapture returns a Capture that writes to w in the background, so that the
+// connection never waits for it.
+func NewCapture(w io.Writer) *Capture {
+	return &Capture{out: wire.NewWriter(sink{w}, maxUnwritten), state: ircstate.New()}
+}
+
+// Record adds a line that was sent to the server, or else received from it.
+func (c *Capture) Record(at time.Time, sent bool, line string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	arrow := " <- "
+	if sent {
+		arrow = " -> "
+	}
+	record := append(at.UTC().AppendFormat(make([]byte, 0, len(line)+40), captureTime), arrow...)
+	c.out.Queue(append(append(record, c.mask(line, sent)...), '\n'))
+}
+
+// Close writes what is waiting, and returns any error that ended the capture
+// early. It does not close the destination.
+func (c *Capture) Close() error {
+	c.out.Close()
+	err := c.out.Wait()
+	if errors.Is(err, wire.ErrBacklog) {
+		return ErrCaptureBehind
+	}
+	return err
+}
+
+// forbidden removes the bytes that would keep a line from being parsed, and so from being masked.
+var forbidden = strings.NewReplacer("\r", "", "\n", "", "\x00", "")
+
+func (c *Capture) mask(line string, sent bool) string {
+	head, command, tail := wire.SplitCommand(line)
+	untagged := head
+	if strings.HasPrefix(head, "@") {
+		_, untagged, _ = strings.Cut(head, " ")
+	}
+	m, _ := ircmsg.ParseLine(forbidden.Replace(untagged + command + tail)) // without a command there is no secret
+	switch {
+	case sent:
+	case m.Command == irc.RPL_WELCOME:
+		c.state.Reset()
+		fallthrough
+	case m.Command == irc.RPL_ISUPPORT, m.Command == "NICK":
+		c.state.Apply(&m, time.Time{})
+	}
+	params := c.masker.Params(&m, sent, c.state)
+	if params == nil {
+		return strings.ReplaceAll(line, "\n", " ") // only a caller of Record can get one in
+	}
+	if last := &params[len(params)-1]; strings.Contains(tail, " :") || !wire.IsWord(*last) {
+		*last = ":" + *last
+	}
+	return head + command + " " + strings.Join(params, " ")
+}
+
+// sink lets a wire.Writer write to what it must not close or hurry.
+type sink struct {
+	io.Writer
+}
+
+func (sink) Close() error                     { return nil }
+func (sink) SetWriteDeadline(time.Time) error { return nil }

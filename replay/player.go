@@ -1,0 +1,257 @@
+package replay
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+	"time"
+
+	"example.com/sluice/engine"
+	"example.com/sluice/internal/wire"
+	"example.com/sluice/metadata"
+)
+
+// A Player lists no more than this many skipped lines, and connections. It counts all.
+const maxListed = 1000
+
+// Options adjust a replay. The zero value suits most logs.
+type Options struct {
+	// Format is recognised from the file if empty.
+	Format Format
+	// Connection chooses one in a log that holds several.
+	Connection string
+	// Config is the engine's. Its Nick is needed only for a log that never shows ours.
+	Config engine.Config
+}
+
+// A Connection is one of those that a log holds.
+type Connection struct {
+	// Name begins with "client:" for a connection between a bouncer and its client.
+	Name  string
+	Lines int
+}
+
+// A ConnectionError reports that [Options.Connection] must name one of a log's connections.
+type ConnectionError struct {
+	Connections []Connection
+}
+
+func (e *ConnectionError) Error() string {
+	names := make([]string, min(len(e.Connections), 20))
+	for i := range names {
+		names[i] = fmt.Sprintf("%s (%d lines)", e.Connections[i].Name, e.Connections[i].Lines)
+	}
+	return fmt.Sprintf("choose one of the log's %d connections: %s", len(e.Connections), strings.Join(names, ", "))
+}
+
+// A Player feeds a log to a [Session], on the log's own clock. A log without
+// times runs on its server-time tags, and stands still if it has none.
+//
+// What the recorded client sent is shown to the engine by [engine.Core.Observe].
+// Sent holds only the lines that the engine would have sent by itself.
+type Player struct {
+	*Session
+	// Played counts the messages so far.
+	Played int
+	// Elapsed is the time from the first of them to the latest.
+	Elapsed time.Duration
+	// Skipped lists the first lines that could not be read, and SkippedCount counts all.
+	Skipped      []LineError
+	SkippedCount int
+	// Connections lists those seen so far, and Chosen names the one being played.
+	Connections []Connection
+	Chosen      string
+
+	reader *Reader
+	opts   Options
+	index  map[string]int // of Connections
+	next   Entry
+	// loaded is set while next has been read and not played.
+	loaded bool
+	number int // of the line being played
+	timed  bool
+	began  time.Time
+	err    error // io.EOF once the log has ended
+	guess  guesswork
+}
+
+// NewPlayer returns a Player at the start of a log. See [NewReader] for the errors.
+func NewPlayer(log io.Reader, opts Options) (*Player, error) {
+	reader, err := NewReader(log, opts.Format)
+	if err != nil {
+		return nil, err
+	}
+	cfg := opts.Config
+	p := &Player{reader: reader, opts: opts, Chosen: opts.Connection, index: map[string]int{}}
+	cfg.Recorded = true
+	cfg.Nick = cmp.Or(cfg.Nick, reader.nick, "me")
+	if cfg.Validate() != nil && opts.Config.Nick == "" {
+		cfg.Nick = "me"
+	}
+	if p.Session, err = NewSession(cfg); err != nil {
+		return nil, err
+	}
+	p.lingers = true
+	p.moveTo(reader.start)
+	report := p.handle
+	p.handle = func(e engine.Event) {
+		if skipped, ok := e.(engine.Skipped); ok {
+			p.skip(LineError{p.number, skipped.Err})
+		}
+		report(e)
+	}
+	return p, nil
+}
+
+// Format returns the format of the log.
+func (p *Player) Format() Format { return p.reader.Format() }
+
+// Peek returns the message that is to be played next, if there is one.
+func (p *Player) Peek() (Entry, bool) {
+	ok := p.load()
+	return p.next, ok
+}
+
+// Step plays one message. It returns [io.EOF] if there is none.
+func (p *Player) Step() error {
+	if !p.load() {
+		return p.err
+	}
+	p.loaded, p.number = false, p.next.Number
+	p.Played++
+	p.moveTo(p.next.Time)
+	if p.Played == 1 {
+		p.began = p.now
+	}
+	p.Elapsed = p.now.Sub(p.began)
+	p.play(p.next)
+	return nil
+}
+
+// ToLine plays up to and including a line of the file.
+func (p *Player) ToLine(number int) error {
+	return p.playWhile(func(e *Entry) bool { return e.Number <= number })
+}
+
+// ToTime plays every message up to and including a time, and moves the clock to it.
+func (p *Player) ToTime(t time.Time) error {
+	err := p.playWhile(func(e *Entry) bool { return !e.Time.After(t) })
+	p.moveTo(t)
+	return err
+}
+
+// Wait plays the next d of the log.
+func (p *Player) Wait(d time.Duration) error {
+	return p.ToTime(p.Now().Add(d))
+}
+
+// ToEnd plays the rest of the log, and then moves the clock on until waiting
+// WHO rows are applied and the drip is empty. It returns a [*ConnectionError] if it had to choose among several
+// connections, or did not find the one named.
+func (p *Player) ToEnd() error {
+	if err := p.ToLine(math.MaxInt); err != nil {
+		return err
+	}
+	p.Do((*engine.Core).EndLog)
+	for p.core.Profiles().Waiting() > 0 && p.core.Err() == nil {
+		p.Session.Wait(metadata.Interval)
+	}
+	p.Session.Wait(metadata.Interval)
+	servers := 0
+	for _, c := range p.Connections {
+		if !strings.HasPrefix(c.Name, clientPrefix) {
+			servers++
+		}
+	}
+	switch {
+	case len(p.Connections) == 0:
+		return ErrUnknownFormat
+	case p.Played == 0 || p.opts.Connection == "" && servers > 1:
+		return &ConnectionError{p.Connections}
+	}
+	return nil
+}
+
+func (p *Player) playWhile(more func(*Entry) bool) error {
+	for p.load() && more(&p.next) {
+		_ = p.Step() // a message is loaded
+	}
+	if errors.Is(p.err, io.EOF) {
+		return nil
+	}
+	return p.err
+}
+
+// load reads up to the next message of the chosen connection, and reports whether there is one.
+func (p *Player) load() bool {
+	for !p.loaded && p.err == nil {
+		e, err := p.reader.Next()
+		if err != nil {
+			if skipped, ok := errors.AsType[*LineError](err); ok {
+				p.skip(*skipped)
+			} else {
+				p.err = err
+			}
+			continue
+		}
+		p.count(e.Connection)
+		if p.Chosen == "" && !strings.HasPrefix(e.Connection, clientPrefix) {
+			p.Chosen = strings.Clone(e.Connection)
+		}
+		if p.loaded = e.Connection == p.Chosen; p.loaded && e.Time.IsZero() && !e.Sent {
+			e.Time = serverTime(e.Line)
+		}
+		p.next = e
+	}
+	return p.loaded
+}
+
+func (p *Player) count(connection string) {
+	i, seen := p.index[connection]
+	if !seen && len(p.Connections) < maxListed {
+		i, seen, connection = len(p.Connections), true, strings.Clone(connection)
+		p.index[connection], p.Connections = i, append(p.Connections, Connection{Name: connection})
+	}
+	if seen {
+		p.Connections[i].Lines++
+	}
+}
+
+func (p *Player) skip(e LineError) {
+	if p.SkippedCount++; len(p.Skipped) < maxListed {
+		p.Skipped = append(p.Skipped, e)
+	}
+}
+
+// moveTo moves the clock to a time of the log. The first sets it.
+func (p *Player) moveTo(t time.Time) {
+	// The engine's timers all settle within this, so a longer silence need not be lived through.
+	const longest = 24 * time.Hour
+	if t.IsZero() {
+		return
+	}
+	if p.timed {
+		p.Session.Wait(min(t.Sub(p.now), longest))
+	}
+	if !p.timed && !p.connected || t.After(p.now) {
+		p.now = t
+		p.core.Tick(t)
+	}
+	p.timed = true
+}
+
+// serverTime returns the time tag of a line, or the zero time.
+func serverTime(line string) time.Time {
+	head, _, _ := wire.SplitCommand(line)
+	tags, _, _ := strings.Cut(strings.TrimPrefix(head, "@"), " ")
+	for tag := range strings.SplitSeq(tags, ";") {
+		if stamp, ok := strings.CutPrefix(tag, "time="); ok {
+			at, _ := time.Parse(time.RFC3339Nano, stamp)
+			return at
+		}
+	}
+	return time.Time{}
+}

@@ -1,0 +1,243 @@
+package replay
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"net"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/ergochat/irc-go/ircmsg"
+	"gopkg.in/irc.v4"
+
+	"example.com/sluice/internal/wire"
+)
+
+const serverName = "replay.invalid"
+
+// ServeOptions say how a log is played to a client.
+type ServeOptions struct {
+	Options
+	// Speed is how many times faster than recorded to play. Zero means without waiting.
+	Speed float64
+}
+
+// Serve plays the server's side of a log to each client that connects to
+// listener, from the start, until ctx is done. open is called for each client.
+//
+// A client registers as with any server, is offered the capabilities that the
+// recorded one had, and has its PINGs answered. Whatever else it sends is
+// ignored. It stays connected after the log has ended.
+func Serve(ctx context.Context, listener net.Listener, open func() (io.ReadCloser, error), opts ServeOptions) error {
+	defer listener.Close()
+	caps, err := recordedCaps(open, opts.Options)
+	if err != nil {
+		return err
+	}
+	var clients sync.WaitGroup
+	defer clients.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	context.AfterFunc(ctx, func() { _ = listener.Close() })
+	for {
+		conn, err := listener.Accept()
+		if err != nil {
+			if ctx.Err() != nil {
+				err = nil
+			}
+			return err
+		}
+		clients.Go(func() { (&audience{conn: conn, offered: caps, opts: opts}).serve(ctx, open) })
+	}
+}
+
+// neededCaps gives the capability without which a client is not sent a command.
+var neededCaps = map[string]string{
+	"ACCOUNT": "account-notify", "AWAY": "away-notify", "BATCH": "batch", "CHGHOST": "chghost",
+	"SETNAME": "setname", "TAGMSG": "message-tags",
+}
+
+// recordedCaps plays the log through, which also checks it, and returns what to offer clients.
+func recordedCaps(open func() (io.ReadCloser, error), opts Options) ([]string, error) {
+	caps := []string{"account-tag", "batch", "message-tags", "server-time"}
+	err := withPlayer(open, opts, func(p *Player) error {
+		for e, ok := p.Peek(); ok; e, ok = p.Peek() {
+			_, command, tail := wire.SplitCommand(e.Line)
+			if _, list, acked := strings.Cut(tail, " ACK "); command == "CAP" && acked && len(caps) < maxListed {
+				caps = append(caps, strings.Fields(strings.TrimPrefix(list, ":"))...)
+			} else if name := neededCaps[command]; name != "" && !slices.Contains(caps, name) {
+				caps = append(caps, name)
+			}
+			_ = p.Step() // Peek has shown that there is a message
+		}
+		return p.ToEnd()
+	})
+	slices.Sort(caps)
+	// These promise answers that a recording cannot give.
+	return slices.DeleteFunc(slices.Compact(caps), func(name string) bool { return name == "sasl" || name == "labeled-response" }), err
+}
+
+func withPlayer(open func() (io.ReadCloser, error), opts Options, use func(*Player) error) error {
+	log, err := open()
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	p, err := NewPlayer(log, opts)
+	if err != nil {
+		return err
+	}
+	p.OnEvent, p.OnSent = func(Event) {}, func(Sent) {}
+	return use(p)
+}
+
+// An audience is one client of [Serve].
+type audience struct {
+	conn    net.Conn
+	opts    ServeOptions
+	offered []string
+	enabled []string
+	nick    string
+}
+
+func (a *audience) serve(ctx context.Context, open func() (io.ReadCloser, error)) {
+	ctx, cancel := context.WithCancel(ctx)
+	context.AfterFunc(ctx, func() { _ = a.conn.Close() })
+	var playing sync.WaitGroup
+	defer playing.Wait()
+	defer cancel()
+
+	user, negotiating, started := false, false, false
+	for lines := wire.NewReader(a.conn); ; {
+		line, err := lines.ReadLine()
+		m, _ := ircmsg.ParseLine(line)
+		switch {
+		case err != nil && !errors.Is(err, wire.ErrLineTooLong), m.Command == "QUIT":
+			return
+		case m.Command == "PING":
+			a.say("PONG", serverName, wire.Last(&m))
+		case started:
+		case m.Command == "CAP":
+			negotiating = a.negotiate(&m)
+		case m.Command == "NICK":
+			a.nick = wire.Word(wire.Param(&m, 0))
+		case m.Command == "USER":
+			user = true
+		}
+		if !started && user && a.nick != "" && !negotiating {
+			started = true
+			playing.Go(func() {
+				if err := withPlayer(open, a.opts.Options, func(p *Player) error { return a.play(ctx, p) }); err != nil {
+					a.say("ERROR", "The replay failed")
+					cancel()
+				}
+			})
+		}
+	}
+}
+
+// negotiate answers a CAP, and reports whether registration must wait for more.
+func (a *audience) negotiate(m *ircmsg.Message) bool {
+	switch asked := strings.Fields(wire.Param(m, 1)); strings.ToUpper(wire.Param(m, 0)) {
+	case "LS":
+		a.say("CAP", "*", "LS", strings.Join(a.offered, " "))
+	case "REQ":
+		if slices.ContainsFunc(asked, func(name string) bool { return !slices.Contains(a.offered, name) }) {
+			a.say("CAP", "*", "NAK", wire.Param(m, 1))
+		} else {
+			a.enabled = slices.Compact(slices.Sorted(slices.Values(append(a.enabled, asked...))))
+			a.say("CAP", "*", "ACK", wire.Param(m, 1))
+		}
+	case "END":
+		return false
+	}
+	return true
+}
+
+// say sends a line of our own. A failure shows at the next read.
+func (a *audience) say(command string, params ...string) {
+	m := wire.From(serverName, command, params...)
+	m.ForceTrailing()
+	if line, err := wire.Encode(m); err == nil {
+		_, _ = a.conn.Write(line)
+	}
+}
+
+func (a *audience) play(ctx context.Context, p *Player) error {
+	var began, origin time.Time
+	shown := map[string]bool{} // channels that the client has been put in
+	for e, ok := p.Peek(); ok; e, ok = p.Peek() {
+		_ = p.Step() // Peek has shown that there is a message
+		_, command, _ := wire.SplitCommand(e.Line)
+		if e.Sent || !p.guess.welcomed && !p.guess.resumed || slices.Contains([]string{"CAP", "AUTHENTICATE", "PONG", "ACK"}, command) {
+			continue
+		}
+		if began.IsZero() {
+			if began, origin = time.Now(), p.Now(); p.guess.resumed {
+				a.say(irc.RPL_WELCOME, a.nick, "Welcome to a replay")
+				a.say(irc.ERR_NOMOTD, a.nick, "The log begins mid-session")
+			}
+		}
+		if a.opts.Speed > 0 {
+			select {
+			case <-time.After(time.Until(began.Add(time.Duration(float64(p.Now().Sub(origin)) / a.opts.Speed)))):
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
+		if _, err := io.WriteString(a.conn, a.setScene(p, e.Line, shown)+a.adapt(e.Line)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// setScene returns the lines that a client needs before line, in a log that
+// began mid-session: the recorded nick, and a JOIN of the channel.
+func (a *audience) setScene(p *Player, line string, shown map[string]bool) (lines string) {
+	if !p.guess.resumed {
+		return ""
+	}
+	state := p.Core().State()
+	m, _ := ircmsg.ParseLine(line)
+	if nick := state.Self().Name(); nick != "" && nick != a.nick {
+		if m.Command != "NICK" {
+			lines = ":" + a.nick + " NICK " + nick + "\r\n"
+		}
+		a.nick = nick
+	}
+	for _, param := range m.Params[:min(len(m.Params), 3)] {
+		if c := state.Channel(param); c != nil && !shown[c.Name()] {
+			if shown[c.Name()] = true; m.Command != "JOIN" || m.Nick() != a.nick {
+				lines += ":" + a.nick + "!replay@" + serverName + " JOIN " + c.Name() + "\r\n"
+			}
+		}
+	}
+	return lines
+}
+
+// adapt returns line, with its ending, without what the client has not asked for.
+func (a *audience) adapt(line string) string {
+	has := func(name string) bool { return slices.Contains(a.enabled, name) }
+	if _, command, _ := wire.SplitCommand(line); neededCaps[command] != "" && !has(neededCaps[command]) {
+		return ""
+	}
+	if !strings.HasPrefix(line, "@") {
+		return line + "\r\n"
+	}
+	section, rest, _ := strings.Cut(line[1:], " ")
+	tags := slices.DeleteFunc(strings.Split(section, ";"), func(tag string) bool {
+		name, _, _ := strings.Cut(tag, "=")
+		return !has(cmp.Or(tagCaps[name], "message-tags"))
+	})
+	if len(tags) > 0 {
+		rest = "@" + strings.Join(tags, ";") + " " + rest
+	}
+	return rest + "\r\n"
+}
+
+var tagCaps = map[string]string{"account": "account-tag", "batch": "batch", "label": "labeled-response", "time": "server-time"}
