@@ -48,6 +48,9 @@ type Core struct {
 
 	events []Event
 	output []string
+	// The line being handled lives here, which spares two allocations for each.
+	parsed   ircmsg.Message
+	incoming incoming
 
 	// These outlive a connection.
 	wanted    wantedSet

@@ -81,18 +81,28 @@ func hide(_ *Core, in *incoming) { in.hidden = true }
 
 // Receive takes one line from the server, without its ending.
 func (c *Core) Receive(now time.Time, line string) {
-	c.Tick(now)
-	if c.phase == offline || c.err != nil || strings.TrimSpace(line) == "" {
-		return
-	}
-	c.link.heard, c.link.pinged = now, false
 	m, err := ircmsg.ParseLine(line)
-	if err != nil {
+	if err == nil {
+		c.ReceiveMessage(now, m)
+	} else if c.hear(now) && strings.TrimSpace(line) != "" {
 		c.Skip(fmt.Errorf("malformed line: %w", err))
-		return
 	}
-	c.decodeText(&m)
-	c.route(&m)
+}
+
+// ReceiveMessage is [Core.Receive] for a line that is already parsed. It takes m over.
+func (c *Core) ReceiveMessage(now time.Time, m ircmsg.Message) {
+	if c.hear(now) {
+		c.parsed = m
+		c.decodeText(&c.parsed)
+		c.route(&c.parsed)
+	}
+}
+
+// hear notes that the link is alive, and reports whether we are still listening.
+func (c *Core) hear(now time.Time) bool {
+	c.Tick(now)
+	c.link.heard, c.link.pinged = now, false
+	return c.phase != offline && c.err == nil
 }
 
 // Skip reports a line that the driver could not pass on, such as one too long.
@@ -132,7 +142,8 @@ func (c *Core) route(m *ircmsg.Message) {
 
 // present applies m, which answers f if that is not nil, and reports it.
 func (c *Core) present(message Message, f *flight) {
-	in := incoming{Message: message}
+	in := &c.incoming
+	*in = incoming{Message: message}
 	m := in.raw()
 	in.Time = c.now
 	in.Own = !wire.IsReply(m) && c.state.IsSelf(m.Nick())
@@ -149,7 +160,7 @@ func (c *Core) present(message Message, f *flight) {
 	c.events = append(c.events, nil)
 	if !in.Historical {
 		c.answering = in.Request
-		c.apply(&in)
+		c.apply(in)
 		c.answering = 0
 	}
 	ownReply := wire.IsReply(m) && (f != nil || c.phase != ready)

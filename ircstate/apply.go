@@ -18,7 +18,7 @@ type Effect struct {
 	// or a last PART it is the record that just ended.
 	Sender *Person
 	// Channels names the channels that the message concerns. For QUIT and NICK
-	// they are all that the sender shared with us.
+	// they are all that the sender shared with us. It must not be modified.
 	Channels []string
 }
 
@@ -29,7 +29,7 @@ type update struct {
 	time time.Time
 }
 
-func (u *update) concern(c *Channel) { u.Channels = append(u.Channels, c.name) }
+func (u *update) concern(c *Channel) { u.Channels = c.alone }
 
 // appliers gives, for each command that changes the state, the parameters that
 // it must have and what it does.
@@ -79,7 +79,8 @@ func (s *State) Apply(m *ircmsg.Message, sent time.Time) Effect {
 	if !ok || len(m.Params) < applier.params {
 		return Effect{}
 	}
-	u := update{Message: m, time: sent}
+	u := &s.update
+	*u = update{Message: m, time: sent}
 	if nick, address := splitMask(m.Source); !wire.IsNumeric(m.Command) {
 		if u.Sender = s.Person(nick); u.Sender != nil && address != u.Sender.address() {
 			s.record(nick, address)
@@ -87,7 +88,7 @@ func (s *State) Apply(m *ircmsg.Message, sent time.Time) Effect {
 			u.Sender = s.meet(nick, address)
 		}
 	}
-	applier.apply(s, &u)
+	applier.apply(s, u)
 	return u.Effect
 }
 
@@ -211,7 +212,7 @@ func (u *update) concernShared() {
 	if u.Sender != nil {
 		u.Channels = make([]string, 0, len(u.Sender.seats))
 		for c := range u.Sender.Channels() {
-			u.concern(c)
+			u.Channels = append(u.Channels, c.name)
 		}
 	}
 }

@@ -11,6 +11,7 @@ func (s *State) enter(name string) *Channel {
 		return nil
 	}
 	c := &Channel{support: &s.support, name: strings.Clone(name), modes: modeSet{}, status: '='}
+	c.alone = []string{c.name}
 	s.channels[s.Fold(c.name)] = c
 	if s.self.mask != "" {
 		s.seat(s.self, c)

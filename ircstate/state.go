@@ -73,6 +73,7 @@ type State struct {
 	people      map[string]*Person
 	channels    map[string]*Channel
 	memberships int
+	update      update // the message being applied, kept here to spare an allocation
 	// strangers orders the people with no seat, other than self, by when they were last met.
 	strangers    list.List
 	strangerSlot map[*Person]*list.Element

@@ -65,10 +65,11 @@ type Player struct {
 	Connections []Connection
 	Chosen      string
 
-	reader *Reader
+	format Format
+	log    *prefetcher
 	opts   Options
 	index  map[string]int // of Connections
-	next   Entry
+	next   *fetched
 	// loaded is set while next has been read and not played.
 	loaded bool
 	number int // of the line being played
@@ -78,14 +79,15 @@ type Player struct {
 	guess  guesswork
 }
 
-// NewPlayer returns a Player at the start of a log. See [NewReader] for the errors.
+// NewPlayer returns a Player at the start of a log, which it reads a little
+// ahead, from another goroutine. See [NewReader] for the errors.
 func NewPlayer(log io.Reader, opts Options) (*Player, error) {
 	reader, err := NewReader(log, opts.Format)
 	if err != nil {
 		return nil, err
 	}
 	cfg := opts.Config
-	p := &Player{reader: reader, opts: opts, Chosen: opts.Connection, index: map[string]int{}}
+	p := &Player{format: reader.Format(), next: &fetched{}, opts: opts, Chosen: opts.Connection, index: map[string]int{}}
 	cfg.Recorded = true
 	cfg.Nick = cmp.Or(cfg.Nick, reader.nick, "me")
 	if cfg.Validate() != nil && opts.Config.Nick == "" {
@@ -94,7 +96,7 @@ func NewPlayer(log io.Reader, opts Options) (*Player, error) {
 	if p.Session, err = NewSession(cfg); err != nil {
 		return nil, err
 	}
-	p.lingers = true
+	p.lingers, p.log = true, newPrefetcher(reader)
 	p.moveTo(reader.start)
 	report := p.handle
 	p.handle = func(e engine.Event) {
@@ -107,12 +109,12 @@ func NewPlayer(log io.Reader, opts Options) (*Player, error) {
 }
 
 // Format returns the format of the log.
-func (p *Player) Format() Format { return p.reader.Format() }
+func (p *Player) Format() Format { return p.format }
 
 // Peek returns the message that is to be played next, if there is one.
 func (p *Player) Peek() (Entry, bool) {
 	ok := p.load()
-	return p.next, ok
+	return p.next.Entry, ok
 }
 
 // Step plays one message. It returns [io.EOF] if there is none.
@@ -122,7 +124,11 @@ func (p *Player) Step() error {
 	}
 	p.loaded, p.number = false, p.next.Number
 	p.Played++
-	p.moveTo(p.next.Time)
+	if at, due := p.next.Time, p.core.Deadline(); p.timed && p.core.Ready() && at.After(p.now) && at.Before(due) {
+		p.now = at // nothing falls due on the way, and the message brings the time
+	} else {
+		p.moveTo(at)
+	}
 	if p.Played == 1 {
 		p.began = p.now
 	}
@@ -176,7 +182,7 @@ func (p *Player) ToEnd() error {
 }
 
 func (p *Player) playWhile(more func(*Entry) bool) error {
-	for p.load() && more(&p.next) {
+	for p.load() && more(&p.next.Entry) {
 		_ = p.Step() // a message is loaded
 	}
 	if errors.Is(p.err, io.EOF) {
@@ -188,12 +194,12 @@ func (p *Player) playWhile(more func(*Entry) bool) error {
 // load reads up to the next message of the chosen connection, and reports whether there is one.
 func (p *Player) load() bool {
 	for !p.loaded && p.err == nil {
-		e, err := p.reader.Next()
-		if err != nil {
-			if skipped, ok := errors.AsType[*LineError](err); ok {
+		e := p.log.next()
+		if e.err != nil {
+			if skipped, ok := errors.AsType[*LineError](e.err); ok {
 				p.skip(*skipped)
 			} else {
-				p.err = err
+				p.err = e.err
 			}
 			continue
 		}
@@ -201,15 +207,16 @@ func (p *Player) load() bool {
 		if p.Chosen == "" && !strings.HasPrefix(e.Connection, clientPrefix) {
 			p.Chosen = strings.Clone(e.Connection)
 		}
-		if p.loaded = e.Connection == p.Chosen; p.loaded && e.Time.IsZero() && !e.Sent {
-			e.Time = serverTime(e.Line)
-		}
-		p.next = e
+		p.next, p.loaded = e, e.Connection == p.Chosen
 	}
 	return p.loaded
 }
 
 func (p *Player) count(connection string) {
+	if n := len(p.Connections); n > 0 && p.Connections[n-1].Name == connection {
+		p.Connections[n-1].Lines++
+		return
+	}
 	i, seen := p.index[connection]
 	if !seen && len(p.Connections) < maxListed {
 		i, seen, connection = len(p.Connections), true, strings.Clone(connection)

@@ -32,11 +32,14 @@ func showsSession(command, source string) bool {
 		wire.IsNumeric(command) && (command[0] == '3' || command == irc.RPL_KEYVALUE)
 }
 
-func (p *Player) play(e Entry) {
-	head, command, tail := wire.SplitCommand(e.Line)
+func (p *Player) play(e *fetched) {
+	m, command := &e.message, e.message.Command
+	if e.Sent {
+		_, command, _ = wire.SplitCommand(e.Line)
+	}
 	g := &p.guess
 	opens := e.Sent && (command == "USER" || command == "PASS") ||
-		!e.Sent && (command == irc.RPL_WELCOME || command == "CAP" && strings.HasPrefix(tail, " * LS"))
+		!e.Sent && (command == irc.RPL_WELCOME || command == "CAP" && wire.Param(m, 0) == "*" && wire.Param(m, 1) == "LS")
 	if !p.connected || p.core.Err() != nil && (opens || !e.Sent) || opens && (g.welcomed || g.resumed) {
 		p.Connect()
 		*g = guesswork{}
@@ -50,29 +53,33 @@ func (p *Player) play(e Entry) {
 		return
 	}
 	g.welcomed = g.welcomed || command == irc.RPL_WELCOME
-	if !p.core.Ready() && (command == "JOIN" || !g.welcomed) && showsSession(command, head) {
+	if !p.core.Ready() && (command == "JOIN" || !g.welcomed) && showsSession(command, m.Source) {
 		g.resumed = !g.welcomed
 		p.core.Resume()
 	}
 	if g.resumed {
-		p.fillIn(e.Line, command)
+		p.fillIn(m)
 	}
 	// With the start on record, a reply about a channel is no sign that we are in it.
 	p.core.State().Recover = g.resumed || !wire.IsNumeric(command)
-	p.Receive(e.Line)
+	if command == "" {
+		p.Receive(e.Line) // for the engine to say what is wrong with it
+	} else {
+		p.core.ReceiveMessage(p.now, *m)
+		p.flush()
+	}
 	p.core.State().Recover = g.resumed
 }
 
 // fillIn supplies what the missing start of a log would have told the engine.
-func (p *Player) fillIn(line, command string) {
+func (p *Player) fillIn(m *ircmsg.Message) {
 	state := p.core.State()
 	if state.Self().Name() == "" {
-		m, _ := ircmsg.ParseLine(line)
-		if nick := cmp.Or(p.opts.Config.Nick, p.guess.ownNick(&m, state)); nick != "" && nick != "*" {
+		if nick := cmp.Or(p.opts.Config.Nick, p.guess.ownNick(m, state)); nick != "" && nick != "*" {
 			state.SetNick(nick)
 		}
 	}
-	if (command == "METADATA" || command == irc.RPL_KEYVALUE) && p.core.Profiles().Dialect() == metadata.None {
+	if (m.Command == "METADATA" || m.Command == irc.RPL_KEYVALUE) && p.core.Profiles().Dialect() == metadata.None {
 		p.Receive("CAP * ACK " + string(metadata.Draft2))
 	}
 }
