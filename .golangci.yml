@@ -27,6 +27,8 @@ linters:
         - fmt.Fprintln
     exhaustive:
       default-signifies-exhaustive: true
+    thelper:
+      tb: {name: false}
     gocognit:
       min-complexity: 30
   exclusions:
@@ -34,6 +36,9 @@ linters:
       # A deferred clean-up of something only read, or already given up on.
       - linters: [errcheck]
         source: ^\s*defer [\w.]+\.(Close|RemoveAll|Remove)\(
+      # A test's stand-in must have the signature of what it replaces.
+      - linters: [unparam]
+        path: _test\.go
 formatters:
   enable:
     - gofmt

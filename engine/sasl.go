@@ -68,11 +68,12 @@ func (c *Core) onAuthenticate(in *incoming) {
 	if err == nil && complete {
 		response, err = c.login.exchange.respond(string(challenge))
 	}
-	if errors.Is(err, errUnproven) {
+	switch {
+	case errors.Is(err, errUnproven):
 		c.fail(fmt.Errorf("%w: %w", ErrLogin, err))
-	} else if err != nil {
+	case err != nil:
 		c.abortLogin(err.Error())
-	} else if complete {
+	case complete:
 		for _, chunk := range ircutils.EncodeSASLResponse([]byte(response)) {
 			c.write(wire.New("AUTHENTICATE", chunk))
 		}

@@ -57,7 +57,7 @@ func connect(t *testing.T, to server, cfg engine.Config) *replay.Script {
 
 // settle answers every PING, WHO and MODE, as a prompt server would, until the engine is at rest.
 func settle(s *replay.Script) *replay.Script {
-	for i := 0; i < len(s.Sent); i++ {
+	for i := 0; i < len(s.Sent); i++ { //nolint:intrange // each answer may add to Sent
 		if s.Sent[i].Time.Before(s.Now()) {
 			continue
 		}
@@ -99,16 +99,6 @@ func crowd(n int) []string {
 		nicks[i] = fmt.Sprintf("p%d", i)
 	}
 	return nicks
-}
-
-func count[E engine.Event](s *replay.Script) int {
-	n := 0
-	for _, e := range s.Events {
-		if _, ok := e.Event.(E); ok {
-			n++
-		}
-	}
-	return n
 }
 
 func last[E engine.Event](s *replay.Script) (found E) {

@@ -98,6 +98,21 @@ func TestChannelsAreGatheredApart(t *testing.T) {
 	`)
 }
 
+// listedMembers returns what the 353s of a capture say, by channel.
+func listedMembers(capture string) map[string][]string {
+	members := map[string][]string{}
+	for line := range strings.Lines(capture) {
+		_, received, _ := strings.Cut(line, "Z <- ")
+		if m, _ := ircmsg.ParseLine(received); m.Command == "353" {
+			for entry := range strings.FieldsSeq(m.Params[3]) {
+				member, _, _ := strings.Cut(entry, "!")
+				members[m.Params[2]] = append(members[m.Params[2]], member)
+			}
+		}
+	}
+	return members
+}
+
 // The captures end with the server's own NAMES, which the state must have foreseen.
 func TestSessionsOfRealServers(t *testing.T) {
 	for _, name := range []string{"ergo", "inspircd", "ngircd", "unrealircd"} {
@@ -111,16 +126,7 @@ func TestSessionsOfRealServers(t *testing.T) {
 			if err != nil || p.ToEnd() != nil {
 				t.Fatalf("cannot replay: %v", err)
 			}
-			want := map[string][]string{}
-			for line := range strings.Lines(after) {
-				_, received, _ := strings.Cut(line, "Z <- ")
-				if m, _ := ircmsg.ParseLine(received); m.Command == "353" {
-					for entry := range strings.FieldsSeq(m.Params[3]) {
-						member, _, _ := strings.Cut(entry, "!")
-						want[m.Params[2]] = append(want[m.Params[2]], member)
-					}
-				}
-			}
+			want := listedMembers(after)
 			if len(want) != 2 {
 				t.Fatalf("the capture ends with NAMES of %d channels", len(want))
 			}

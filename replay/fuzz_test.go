@@ -83,19 +83,24 @@ func FuzzCore(f *testing.F) {
 				}
 			}
 		}
-		for _, sent := range s.Sent {
-			if strings.ContainsAny(sent.Line, "\r\n\x00") {
-				t.Fatalf("sent %q", sent.Line)
-			}
-		}
-		for _, channel := range s.Core().State().Channels() {
-			for member := range channel.Members() {
-				if s.Core().State().Person(member.Name()) != member.Person {
-					t.Fatalf("%s is in %s and not on the network", member.Name(), channel.Name())
-				}
-			}
-		}
+		checkInvariants(t, s)
 	})
+}
+
+func checkInvariants(t *testing.T, s *replay.Session) {
+	t.Helper()
+	for _, sent := range s.Sent {
+		if strings.ContainsAny(sent.Line, "\r\n\x00") {
+			t.Fatalf("sent %q", sent.Line)
+		}
+	}
+	for _, channel := range s.Core().State().Channels() {
+		for member := range channel.Members() {
+			if s.Core().State().Person(member.Name()) != member.Person {
+				t.Fatalf("%s is in %s and not on the network", member.Name(), channel.Name())
+			}
+		}
+	}
 }
 
 // FuzzMasking checks that a capture holds one line for each that it is given.

@@ -63,7 +63,7 @@ func (w *webSocket) Read(p []byte) (int, error) {
 		}
 		n, err := w.message.Read(p)
 		// An error that only wraps EOF is a message cut short.
-		if err == io.EOF { //nolint:errorlint // see above
+		if err == io.EOF {
 			w.message, err = nil, nil
 		}
 		if n > 0 || err != nil {
