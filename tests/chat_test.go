@@ -81,3 +81,25 @@ func TestDevicesSeeEachOthersMessages(t *testing.T) {
 		})
 	}
 }
+
+// A server with echo-message may send such a message twice, or once.
+func TestMessageToOneselfArrivesOnce(t *testing.T) {
+	t.Parallel()
+	for _, software := range allServers {
+		t.Run(software.Name, func(t *testing.T) {
+			t.Parallel()
+			s := newScene(t, software)
+			laptop, phone := s.start(), s.attach("phone")
+
+			laptop.Send("PRIVMSG alice :buy milk")
+			say(laptop, s.bob, channel, "done")
+			s.bob.Send("PRIVMSG %s :noted", channel)
+			for name, device := range map[string]*rig.Client{"laptop": laptop, "phone": phone} {
+				device.Expect(rig.Is("PRIVMSG", channel, "noted"))
+				if n := len(device.Seen(rig.Is("PRIVMSG", "alice", "buy milk").From("alice"))); n != 1 {
+					t.Errorf("the %s saw the message %d times, want once", name, n)
+				}
+			}
+		})
+	}
+}

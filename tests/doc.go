@@ -1,4 +1,4 @@
-// Package tests drives the sluice binary against real IRC servers.
+// Package tests drives the sluice binary, and the library, against real IRC servers.
 //
 // The tests use inspircd and ngircd, which Debian packages, and ergo and
 // unrealircd where they are on PATH. Package rig says what each needs.

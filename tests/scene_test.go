@@ -45,17 +45,46 @@ func newScene(tb testing.TB, software rig.Software) *scene {
 func (s *scene) start(caps ...string) *rig.Client {
 	s.tb.Helper()
 	s.serve("--join", channel)
+	return s.joined(caps...)
+}
+
+// serve adds the network "test" and runs Sluice.
+func (s *scene) serve(networkFlags ...string) {
+	s.tb.Helper()
+	s.serveAt(s.link.URL(), "", networkFlags...)
+}
+
+// serveAt is serve for a network at any URL, whose passwords are in stdin.
+func (s *scene) serveAt(url, stdin string, networkFlags ...string) {
+	s.tb.Helper()
+	s.sluice.RunWithInput(stdin, append([]string{"network", "add", "test", url, "--nick", "alice"}, networkFlags...)...)
+	s.bouncer = s.sluice.Serve()
+}
+
+// joined waits for alice to join the channel, and returns a device that has seen her do so.
+func (s *scene) joined(caps ...string) *rig.Client {
+	s.tb.Helper()
 	s.bob.Expect(rig.Is("JOIN", channel).From("alice"))
 	device := s.attach("laptop", caps...)
 	device.Expect(rig.EndOfNames(channel))
 	return device
 }
 
-// serve adds the network "test" and runs Sluice.
-func (s *scene) serve(networkFlags ...string) {
+// expectChat waits for alice to join the channel, and shows that she can talk with bob.
+func (s *scene) expectChat() {
 	s.tb.Helper()
-	s.sluice.Run(append([]string{"network", "add", "test", s.link.URL(), "--nick", "alice"}, networkFlags...)...)
-	s.bouncer = s.sluice.Serve()
+	laptop := s.joined()
+	say(s.bob, laptop, channel, "can you hear me?")
+	say(laptop, s.bob, channel, "loud and clear")
+}
+
+// expectAbsent fails the test if alice is on the server.
+func (s *scene) expectAbsent() {
+	s.tb.Helper()
+	s.bob.Send("ISON alice")
+	if online := s.bob.Expect(rig.Is("303")).Param(1); online != "" {
+		s.tb.Fatalf("%q is connected", online)
+	}
 }
 
 // attach logs a device in to the network and reads up to the end of the welcome.

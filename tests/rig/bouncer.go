@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// A Bouncer is a running "sluice serve".
+// A Bouncer is a running "sluice serve", or "sluice replay --serve".
 type Bouncer struct {
 	Addr string
 
@@ -17,8 +17,19 @@ type Bouncer struct {
 // the bouncer stops cleanly when the test ends.
 func (s *Sluice) Serve() *Bouncer {
 	s.tb.Helper()
+	return s.listen("serve", "--listen", "irc://127.0.0.1:0")
+}
+
+// ServeLog is like [Sluice.Serve] for the replay of a log.
+func (s *Sluice) ServeLog(path string, flags ...string) *Bouncer {
+	s.tb.Helper()
+	return s.listen(append([]string{"replay", path, "--serve", "0"}, flags...)...)
+}
+
+func (s *Sluice) listen(args ...string) *Bouncer {
+	s.tb.Helper()
 	const announcement = "Listening on irc://"
-	p := start(s.tb, s.command(context.Background(), "serve", "--listen", "irc://127.0.0.1:0"))
+	p := start(s.tb, s.command(context.Background(), args...))
 	b := &Bouncer{Addr: strings.TrimPrefix(p.await(&p.stdout, announcement), announcement), process: p}
 	s.tb.Cleanup(b.Stop)
 	return b
@@ -44,6 +55,6 @@ func (b *Bouncer) Stop() {
 	}
 	b.stopped = true
 	if err := b.process.terminate(); err != nil {
-		b.process.tb.Errorf("stopping sluice serve: %v", err)
+		b.process.tb.Errorf("stopping sluice: %v", err)
 	}
 }

@@ -59,7 +59,7 @@ func racing() bool {
 }
 
 // dependOnSources keeps "go test" from answering out of its cache after Sluice
-// has changed. The tests import none of Sluice, but the cache also watches the
+// has changed. The tests import only part of Sluice, but the cache also watches the
 // folders that are read while tests run.
 var dependOnSources = sync.OnceValue(func() error {
 	dirs, err := goTool("list", "-deps", "-buildvcs=false", "-f", "{{if and .Module .Module.Main}}{{.Dir}}{{end}}", mainPackage)

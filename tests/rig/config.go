@@ -22,29 +22,40 @@ var configs = template.Must(template.New("").
 type site struct {
 	Dir, Config, Cert, Key string
 	Port, TLSPort          string
+	WSPort, WSSPort        string
+	STS                    bool
+
+	fingerprint string // of Cert
 }
 
-func newSite(tb testing.TB, config string) site {
+func newSite(tb testing.TB, software Software) site {
 	tb.Helper()
-	dir := shortTempDir(tb)
+	dir, config := shortTempDir(tb), software.config
 	s := site{
 		Dir:    dir,
 		Config: filepath.Join(dir, config),
 		Cert:   filepath.Join(dir, "cert.pem"),
 		Key:    filepath.Join(dir, "key.pem"),
+		STS:    software.sts,
 	}
-	s.Port, s.TLSPort = freePorts(tb)
-	if err := writeCertificate(s.Cert, s.Key); err != nil {
-		tb.Fatal(err)
-	}
+	choosePorts(tb, &s.Port, &s.TLSPort, &s.WSPort, &s.WSSPort)
+	cert := newCertificate(tb)
+	s.fingerprint = cert.fingerprint
+	writeFile(tb, s.Cert, cert.public)
+	writeFile(tb, s.Key, cert.private)
 	var text bytes.Buffer
 	if err := configs.ExecuteTemplate(&text, config, s); err != nil {
 		tb.Fatal(err)
 	}
-	if err := os.WriteFile(s.Config, text.Bytes(), 0o600); err != nil {
+	writeFile(tb, s.Config, text.Bytes())
+	return s
+}
+
+func writeFile(tb testing.TB, path string, data []byte) {
+	tb.Helper()
+	if err := os.WriteFile(path, data, 0o600); err != nil {
 		tb.Fatal(err)
 	}
-	return s
 }
 
 // secret returns what UnrealIRCd accepts as a cloak key: at least 80

@@ -14,7 +14,11 @@ import (
 type Server struct {
 	Addr    string
 	TLSAddr string // empty for ngIRCd
-	CAFile  string // verifies TLSAddr
+	// WSAddr and WSSAddr take WebSockets. Only Ergo has them.
+	WSAddr, WSSAddr string
+
+	CAFile      string // verifies TLSAddr and WSSAddr
+	Fingerprint string // the certificate's SHA-256, in hexadecimal
 
 	software Software
 }
@@ -25,7 +29,7 @@ type Server struct {
 func (s Software) Start(tb testing.TB) *Server {
 	tb.Helper()
 	path := s.locate(tb)
-	site := newSite(tb, s.config)
+	site := newSite(tb, s)
 
 	cmd := exec.CommandContext(context.Background(), path, slices.Concat(s.args, []string{site.Config})...)
 	cmd.Dir = site.Dir
@@ -46,6 +50,10 @@ func (s Software) Start(tb testing.TB) *Server {
 	server := &Server{Addr: net.JoinHostPort("127.0.0.1", site.Port), software: s}
 	if s.tls {
 		server.TLSAddr, server.CAFile = net.JoinHostPort("127.0.0.1", site.TLSPort), site.Cert
+		server.Fingerprint = site.fingerprint
+	}
+	if s.webSocket {
+		server.WSAddr, server.WSSAddr = net.JoinHostPort("127.0.0.1", site.WSPort), net.JoinHostPort("127.0.0.1", site.WSSPort)
 	}
 	return server
 }

@@ -19,6 +19,8 @@ type Software struct {
 	readyOnStderr bool
 	metadataCaps  []string
 	tls           bool
+	webSocket     bool
+	sts           bool
 	packaged      bool // Debian has it, so CI has no excuse
 	unprivileged  bool // must not be started as root
 	startsAlone   bool // two instances must not start at once
@@ -55,6 +57,7 @@ var (
 		readyOnStderr: true,
 		metadataCaps:  []string{"batch", "draft/metadata-2"},
 		tls:           true,
+		webSocket:     true,
 	}
 
 	// UnrealIRCd needs the third/metadata module, and an installation that
@@ -72,6 +75,13 @@ var (
 		startsAlone:   true,
 	}
 )
+
+// ErgoWithSTS returns an Ergo that tells clients to use its TLS port.
+func ErgoWithSTS() Software {
+	s := Ergo
+	s.sts = true
+	return s
+}
 
 // HasMetadata reports whether the server speaks any dialect of METADATA.
 func (s Software) HasMetadata() bool { return len(s.metadataCaps) > 0 }

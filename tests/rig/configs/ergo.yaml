@@ -7,6 +7,12 @@ server:
     "127.0.0.1:{{.Port}}":
     "127.0.0.1:{{.TLSPort}}":
       tls: {cert: "{{.Cert}}", key: "{{.Key}}"}
+    "127.0.0.1:{{.WSPort}}":
+      websocket: true
+    "127.0.0.1:{{.WSSPort}}":
+      websocket: true
+      tls: {cert: "{{.Cert}}", key: "{{.Key}}"}
+  sts: {enabled: {{.STS}}, port: {{.TLSPort}}, duration: 1h}
   casemapping: ascii
   enforce-utf8: true
   lookup-hostnames: false
@@ -17,6 +23,7 @@ server:
 
 accounts:
   authentication-enabled: true
+  advertise-scram: true
   registration: {enabled: true, bcrypt-cost: 4}
 
 channels:
@@ -28,7 +35,8 @@ datastore:
 logging:
   - {method: stderr, type: server, level: info}
 
-limits: {nicklen: 32, channellen: 64, awaylen: 390, kicklen: 390, topiclen: 390, monitor-entries: 100, whowas-entries: 100, chan-list-modes: 100}
+limits: {nicklen: 32, channellen: 64, awaylen: 390, kicklen: 390, topiclen: 390, monitor-entries: 100, whowas-entries: 100, chan-list-modes: 100,
+         multiline: {max-bytes: 4096, max-lines: 100}}
 
 history: {enabled: true, channel-length: 2048, client-length: 256, chathistory-maxmessages: 1000}
 
