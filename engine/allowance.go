@@ -31,7 +31,9 @@ var fenceCharge = charge{command: "PING", bytes: 20}
 // knownAllowances holds the default throttle of each server, by the name that
 // begins its version in 004. Each is given the lines sent to register.
 var knownAllowances = map[string]func(registration []charge) allowance{
-	"ergo": func([]charge) allowance { return &ergoAllowance{freeWho: 4} },
+	"ergo": func([]charge) allowance {
+		return &ergoAllowance{free: map[string]int{"WHO": 4, "CHATHISTORY": 16, "MONITOR": 1}}
+	},
 	"unrealircd": func(registration []charge) allowance {
 		return owing(registration, debt{spare: 3 * time.Second, cost: func(c charge) time.Duration {
 			cost := time.Duration(1+c.bytes/90+c.tagBytes/90) * time.Second
@@ -114,14 +116,14 @@ const (
 )
 
 type ergoAllowance struct {
-	used    int       // of the burst; above ergoBurst, commands are being spaced
-	last    time.Time // when the server takes up our latest command
-	freeWho int
+	used int            // of the burst; above ergoBurst, commands are being spaced
+	last time.Time      // when the server takes up our latest command
+	free map[string]int // commands that are not counted the first few times
 }
 
 func (e *ergoAllowance) spend(c charge) {
-	if c.command == "WHO" && e.freeWho > 0 {
-		e.freeWho--
+	if e.free[c.command] > 0 {
+		e.free[c.command]--
 		return
 	}
 	if c.at.Sub(e.last) >= ergoSilence {

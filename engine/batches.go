@@ -20,6 +20,7 @@ const (
 type batch struct {
 	depth      int
 	historical bool
+	buffer     string     // whose history it is, if it says
 	flight     *flight    // that the batch answers
 	multiline  *multiline // set if the batch is one message
 }
@@ -42,7 +43,9 @@ func (c *Core) openBatch(m *ircmsg.Message, id string, parent *batch) {
 	}
 	b.depth++
 	switch wire.Param(m, 1) {
-	case "chathistory", "draft/chathistory", "znc.in/playback", "soju.im/search":
+	case "chathistory", "draft/chathistory", "znc.in/playback":
+		b.historical, b.buffer = true, wire.Param(m, 2)
+	case "soju.im/search":
 		b.historical = true
 	}
 	if b.multiline = nil; wire.Param(m, 1) == multilineCap {

@@ -47,17 +47,28 @@ func (c *Client) Request(ctx context.Context, command string, params ...string) 
 
 // RequestMessage is [Client.Request] for a command with client tags.
 func (c *Client) RequestMessage(ctx context.Context, m ircmsg.Message) ([]Message, error) {
+	return c.request(ctx, func(core *Core) (RequestID, error) {
+		r, err := core.newRequest(m)
+		if err != nil {
+			return 0, err
+		}
+		r.urgent = true
+		return core.enqueue(r)
+	})
+}
+
+// RequestBackground is [Client.Request] by way of [Core.SendBackground].
+func (c *Client) RequestBackground(ctx context.Context, command string, params ...string) ([]Message, error) {
+	return c.request(ctx, func(core *Core) (RequestID, error) { return core.SendBackground(wire.New(command, params...)) })
+}
+
+func (c *Client) request(ctx context.Context, send func(*Core) (RequestID, error)) ([]Message, error) {
 	pending := &call{done: make(chan struct{})}
 	var id RequestID
 	err := ctx.Err()
 	c.Do(func(core *Core) {
-		var r *request
 		if err == nil {
-			r, err = core.newRequest(m)
-		}
-		if err == nil {
-			r.urgent = true
-			id, err = core.enqueue(r)
+			id, err = send(core)
 		}
 		if err == nil {
 			c.calls[id] = pending

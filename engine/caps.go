@@ -117,7 +117,7 @@ func (c *Core) refused(names []string) {
 
 // desiredCaps returns what is offered, wanted and not yet enabled.
 func (c *Core) desiredCaps() []string {
-	names := slices.Clone(plainCapabilities)
+	names := slices.Concat(plainCapabilities, c.cfg.Caps)
 	if metadata.Best(c.HasCap) == metadata.None {
 		names = append(names, string(metadata.Best(c.offers)))
 	}

@@ -28,6 +28,10 @@ type Config struct {
 	// Channels are joined on every connection, along with those joined since.
 	Channels []Channel
 
+	// Caps lists further capabilities to request where they are offered, whose
+	// messages and commands are then the caller's business.
+	Caps []string
+
 	// Monitor lists nicks whose coming and going is reported by [Presence].
 	Monitor []string
 

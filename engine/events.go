@@ -39,6 +39,7 @@ type Message struct {
 	Time time.Time
 	// Buffer is the conversation that a PRIVMSG, NOTICE or TAGMSG belongs to:
 	// a channel, or the other person's nick. It is empty if a server sent it to us.
+	// In replayed history, every message has the buffer that it was replayed for.
 	Buffer string
 	// Status is the STATUSMSG prefix of a message to part of a channel, such as "@".
 	Status string

@@ -49,7 +49,7 @@ func (c *Core) presentParts(b *batch) {
 		return
 	}
 	m := ircmsg.MakeMessage(ml.head.AllTags(), ml.first.Source, ml.first.Command, ml.first.Params[0], joinParts(ml.parts))
-	c.present(Message{Message: m, Parts: ml.parts, Historical: b.historical}, b.flight)
+	c.present(Message{Message: m, Parts: ml.parts, Historical: b.historical, Buffer: b.buffer}, b.flight)
 	ml.parts, ml.bytes = nil, 0
 	ml.head.DeleteTag("msgid") // it names what was just reported
 }

@@ -125,15 +125,16 @@ func (c *Core) route(m *ircmsg.Message) {
 	if f != nil && f.landed {
 		f = nil // it timed out while its batch was open
 	}
-	historical := parent != nil && parent.historical
 	if f != nil {
 		c.progress(f)
 	}
 	switch {
 	case parent != nil && parent.multiline != nil && hasText(m):
 		c.addPart(parent, m)
-	case f == nil || historical || !f.request.take(m):
-		c.present(Message{Message: *m, Historical: historical}, f)
+	case parent != nil && parent.historical:
+		c.present(Message{Message: *m, Historical: true, Buffer: parent.buffer}, f)
+	case f == nil || !f.request.take(m):
+		c.present(Message{Message: *m}, f)
 	}
 	if last {
 		c.land(f, nil)
@@ -197,6 +198,7 @@ func (c *Core) file(m *Message) {
 	var target string
 	m.Status, target = c.state.ISupport().SplitStatus(m.Params[0])
 	switch {
+	case m.Buffer != "":
 	case len(m.Channels) > 0:
 		m.Buffer = m.Channels[0]
 	case m.Own || c.state.ISupport().IsChannel(target):

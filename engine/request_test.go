@@ -161,7 +161,7 @@ func TestQueueIsBoundedAndCanBeCancelled(t *testing.T) {
 
 func TestLongMessagesAreSplitToFitWhenRelayed(t *testing.T) {
 	pieces := []string{"a", " ", "word ", "é", "日本語", "e\u0301", "👩‍👩‍👧", "\xe9"}
-	seeded.Check(t, func(rt *rapid.T) {
+	seeded.Check(t, 100, func(rt *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 900).Draw(rt, "text"), "")
 		host := strings.Repeat("h", rapid.IntRange(1, 63).Draw(rt, "host"))
 		action := rapid.Bool().Draw(rt, "action")

@@ -46,6 +46,13 @@ func TestCaptureMasksSecretsAndKeepsAllElse(t *testing.T) {
 		-> PRIVMSG Q@CServe.quakenet.org :AUTH me pw => PRIVMSG Q@CServe.quakenet.org :AUTH ***
 		-> PRIVMSG #a,NickServ pw => PRIVMSG #a,NickServ ***
 		-> PRIVMSG NickSrev :identify pw => PRIVMSG NickSrev :identify ***
+		-> PRIVMSG W :auth me hunter => PRIVMSG W :auth ***
+		-> PRIVMSG NickServ :hunter-gatherer => PRIVMSG NickServ :***
+		<- :NickServ!s@s NOTICE me :Unknown: hunter-gatherer => :NickServ!s@s NOTICE me :Unknown: ***
+		<- :HistServ!s@s PRIVMSG #a :op set channel modes: +lk 5 older => :HistServ!s@s PRIVMSG #a :op set channel modes: +lk ***
+		<- :s 696 me #a k bad :Invalid key: bad => :s 696 me #a k *** :***
+		-> JOIN #d sesame2 => JOIN #d ***
+		<- :ChanServ!s@s NOTICE me :The key is sesame2 => :ChanServ!s@s NOTICE me :The key is ***
 		-> PRIVMSG NickServ :HELP REGISTER
 		-> PRIVMSG #a :PASS and IDENTIFY are commands
 		<- :bo!u@h PRIVMSG me :login to the site with swordfish

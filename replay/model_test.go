@@ -158,7 +158,7 @@ func (m *model) check(t *rapid.T) {
 }
 
 func TestStateAgreesWithAModel(t *testing.T) {
-	seeded.Check(t, func(t *rapid.T) {
+	seeded.Check(t, 100, func(t *rapid.T) {
 		session, err := replay.NewSession(engine.Config{Nick: "me"})
 		if err != nil {
 			t.Fatal(err)

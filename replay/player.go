@@ -40,6 +40,9 @@ type ConnectionError struct {
 }
 
 func (e *ConnectionError) Error() string {
+	if len(e.Connections) == 1 && e.Connections[0].Name == "" {
+		return "choose nothing: this log has one connection, which has no name"
+	}
 	names := make([]string, min(len(e.Connections), 20))
 	for i := range names {
 		names[i] = fmt.Sprintf("%s (%d lines)", e.Connections[i].Name, e.Connections[i].Lines)
@@ -71,12 +74,13 @@ type Player struct {
 	index  map[string]int // of Connections
 	next   *fetched
 	// loaded is set while next has been read and not played.
-	loaded bool
-	number int // of the line being played
-	timed  bool
-	began  time.Time
-	err    error // io.EOF once the log has ended
-	guess  guesswork
+	loaded    bool
+	number    int // of the line being played
+	timed     bool
+	began     time.Time
+	err       error  // io.EOF once the log has ended
+	addressee string // see Reader
+	guess     guesswork
 }
 
 // NewPlayer returns a Player at the start of a log, which it reads a little
@@ -88,7 +92,7 @@ func NewPlayer(log io.Reader, opts Options) (*Player, error) {
 	}
 	cfg := opts.Config
 	p := &Player{format: reader.Format(), next: &fetched{}, opts: opts, Chosen: opts.Connection, index: map[string]int{}}
-	cfg.Recorded = true
+	cfg.Recorded, p.addressee = true, reader.addressee
 	cfg.Nick = cmp.Or(cfg.Nick, reader.nick, "me")
 	if cfg.Validate() != nil && opts.Config.Nick == "" {
 		cfg.Nick = "me"

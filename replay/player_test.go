@@ -179,11 +179,14 @@ func TestLogThatBeginsMidSession(t *testing.T) {
 	for log, want := range map[string]string{
 		":bo!u@h PRIVMSG #go :hi\n:cy!u@h JOIN #go\n:op!u@h MODE #go +v di\n:bo!u@h NICK rob\n:cy!u@h QUIT": " #go: +di rob",
 		":s 353 me = #go :~bo @me\n:s 366 me #go :End\n:s 332 me #two :Topic":                               "me #go: ~bo @me #two: me",
-		":s 352 me #go u h s bo H@ :0 Bo":                                                            "me #go: @bo me",
-		":bo!u@h PRIVMSG @#go :hi\n:cy!u@h PRIVMSG me :psst":                                         "me #go: bo me",
-		"JOIN #go\n:me!u@h JOIN #go":                                                                 "me #go: me",
-		":s 001 me :Hi\n:bo!u@h PRIVMSG #go :hi\n:s 353 me = #other :x":                              "me #go: bo me",
-		":s 001 me :Hi\n:me!u@h JOIN #old\nERROR :Bye\n:s 001 me :Hi\n:me!u@h JOIN #new\nERROR :Bye": "me #new: me",
+		":s 352 me #go u h s bo H@ :0 Bo":                                                                     "me #go: @bo me",
+		":bo!u@h PRIVMSG @#go :hi\n:cy!u@h PRIVMSG me :psst":                                                  "me #go: bo me",
+		":me!u@h PRIVMSG bo :echo\n:me!u@h PART #go\n:bo!u@h PRIVMSG #go :late\n:s 305 me :Back":              "me",
+		":s 305 me :Back\nNAMES #n\n:s 353 me = #n :bo\nPASS x\nCAP LS\n:s CAP * LS :x":                       "me",
+		":s 001 me :Hi\n:me!u@h JOIN #go\n:op!u@h KICK #go me\n:op!u@h MODE #go +b x\n:bo!u@h NOTICE #ops :x": "me",
+		"JOIN #go\n:me!u@h JOIN #go":                                                                          "me #go: me",
+		":s 001 me :Hi\n:bo!u@h PRIVMSG #go :hi\n:s 353 me = #other :x":                                       "me #go: bo me",
+		":s 001 me :Hi\n:me!u@h JOIN #old\nERROR :Bye\n:s 001 me :Hi\n:me!u@h JOIN #new\nERROR :Bye":          "me #new: me",
 	} {
 		if got := outline(play(t, log, replay.Options{}).Snapshot()); got != want {
 			t.Errorf("%q\ngave %q, want %q", log, got, want)
@@ -206,12 +209,12 @@ func TestSeveralConnectionsMustBeChosenAmong(t *testing.T) {
 
 func TestOtherFilesAreNamedForWhatTheyAre(t *testing.T) {
 	for log, want := range map[string]string{
-		read(t, "chat/irssi-autolog-lobby.log"):                   "chat log in irssi's format",
-		read(t, "chat/weechat-lobby.weechatlog"):                  "chat log in WeeChat's format",
-		read(t, "chat/znc-log-lobby-2027-01-02.log"):              "chat log in ZNC's format",
-		"Dear all,\nNOTE the time.\nIt is\nvery late.\nYours,\nA": "no IRC traffic",
-		"\x89PNG\r\n\x1a\n":                                       "no IRC traffic",
-		"":                                                        "no IRC traffic",
+		read(t, "../../internal/chatlog/testdata/irssi-autolog-lobby.log"):      "chat log in irssi's format",
+		read(t, "../../internal/chatlog/testdata/weechat-lobby.weechatlog"):     "chat log in WeeChat's format",
+		read(t, "../../internal/chatlog/testdata/znc-log-lobby-2027-01-02.log"): "chat log in ZNC's format",
+		"Dear all,\nNOTE the time.\nIt is\nvery late.\nYours,\nA":               "no IRC traffic",
+		"\x89PNG\r\n\x1a\n": "no IRC traffic",
+		"":                  "no IRC traffic",
 	} {
 		if _, err := load(log, replay.Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.20q gave %v, want %q", log, err, want)

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ergochat/irc-go/ircmsg"
+
 	"example.com/sluice/internal/chatlog"
 	"example.com/sluice/internal/textfile"
 	"example.com/sluice/internal/wire"
@@ -39,7 +41,7 @@ var rawLogAdvice = map[chatlog.Format]string{
 }
 
 func (e *ChatLogError) Error() string {
-	return fmt.Sprintf("this is a chat log in %s's format, which holds no raw traffic; replay %s instead",
+	return fmt.Sprintf("this is a chat log in %s's format, which holds no raw traffic; replay %s instead, or put it into history with 'sluice import'",
 		e.Program, rawLogAdvice[chatlog.Format(e.Program)])
 }
 
@@ -77,6 +79,8 @@ type Reader struct {
 	// The first time, and the first nick that the client asked for, near the start of the file.
 	start time.Time
 	nick  string
+	// addressee is the nick on the first numeric there, in a log of one connection with no NICK before that.
+	addressee string
 
 	// A screen wraps long lines and shows no date, so that format needs to look
 	// a row ahead and to count midnights.
@@ -129,10 +133,22 @@ func sampleRows(sample string) []string {
 }
 
 func (r *Reader) preview(rows []string) {
+	connections, renamed := map[string]bool{}, false
+	defer func() {
+		if len(connections) > 1 {
+			r.addressee = ""
+		}
+	}()
 	for _, row := range rows {
 		var e Entry
 		if r.parse(row, &e) != traffic {
 			continue
+		}
+		connections[e.Connection] = true
+		if m, _ := ircmsg.ParseLine(e.Line); !e.Sent && r.addressee == "" && !renamed && wire.IsNumeric(m.Command) && wire.Param(&m, 0) != "*" {
+			r.addressee = strings.Clone(wire.Param(&m, 0))
+		} else if m.Command == "NICK" && e.Sent {
+			renamed = true
 		}
 		if r.start.IsZero() {
 			r.start = cmp.Or(e.Time, serverTime(e.Line))

@@ -18,6 +18,10 @@ import (
 type guesswork struct {
 	welcomed bool // the log has shown 001
 	resumed  bool // or has shown that it came earlier
+	joined   bool // the log has shown a JOIN of ours
+	sentNick bool // the client's last line could be part of a registration
+	// outside holds channels whose traffic is no sign that we are in them.
+	outside map[string]bool
 	// lastSent is the recorded client's latest JOIN or message, by which to know its echo.
 	lastSent ircmsg.Message
 }
@@ -33,49 +37,83 @@ func showsSession(command, source string) bool {
 }
 
 func (p *Player) play(e *fetched) {
-	m, command := &e.message, e.message.Command
+	m, g := &e.message, &p.guess
 	if e.Sent {
-		_, command, _ = wire.SplitCommand(e.Line)
+		*m, _ = ircmsg.ParseLine(e.Line)
 	}
-	g := &p.guess
-	opens := e.Sent && (command == "USER" || command == "PASS") ||
-		!e.Sent && (command == irc.RPL_WELCOME || command == "CAP" && wire.Param(m, 0) == "*" && wire.Param(m, 1) == "LS")
-	if !p.connected || p.core.Err() != nil && (opens || !e.Sent) || opens && (g.welcomed || g.resumed) {
+	if p.beginsConnection(e) {
 		p.Connect()
-		*g = guesswork{}
+		*g = guesswork{outside: map[string]bool{}}
 	}
+	state := p.core.State()
 	if e.Sent {
-		if p.core.State().Self().Name() == "" && (command == "JOIN" || wire.IsChat(command)) {
-			g.lastSent, _ = ircmsg.ParseLine(e.Line)
-		}
+		g.noteSent(m, state)
 		p.core.Observe(p.now, e.Line)
 		p.flush()
 		return
 	}
-	g.welcomed = g.welcomed || command == irc.RPL_WELCOME
-	if !p.core.Ready() && (command == "JOIN" || !g.welcomed) && showsSession(command, m.Source) {
+	g.welcomed = g.welcomed || m.Command == irc.RPL_WELCOME
+	if !p.core.Ready() && (m.Command == "JOIN" || !g.welcomed) && showsSession(m.Command, m.Source) {
 		g.resumed = !g.welcomed
 		p.core.Resume()
 	}
 	if g.resumed {
 		p.fillIn(m)
 	}
-	// With the start on record, a reply about a channel is no sign that we are in it.
-	p.core.State().Recover = g.resumed || !wire.IsNumeric(command)
-	if command == "" {
+	state.Recover = g.showsMembership(m, state)
+	if m.Command == "" {
 		p.Receive(e.Line) // for the engine to say what is wrong with it
 	} else {
 		p.core.ReceiveMessage(p.now, *m)
 		p.flush()
 	}
-	p.core.State().Recover = g.resumed
+	state.Recover = g.resumed
+}
+
+// beginsConnection goes by what a client cannot send, or be sent, twice on one connection.
+func (p *Player) beginsConnection(e *fetched) bool {
+	m, registered := &e.message, p.guess.welcomed || p.guess.resumed
+	if e.Sent {
+		return !p.connected || (registered || p.core.Err() != nil) && m.Command == "USER"
+	}
+	again := m.Command == irc.RPL_WELCOME || m.Command == "CAP" && wire.Param(m, 0) == "*" && wire.Param(m, 1) == "LS" && p.guess.sentNick
+	return !p.connected || p.core.Err() != nil || registered && again
+}
+
+func (g *guesswork) noteSent(m *ircmsg.Message, state *ircstate.State) {
+	// A client that registers sends NICK before the server can answer its CAP LS.
+	g.sentNick = m.Command == "NICK" || m.Command == "USER"
+	switch name := wire.Param(m, 0); m.Command {
+	case "JOIN", "PRIVMSG", "NOTICE", "TAGMSG":
+		g.lastSent = *m
+	case "NAMES", "TOPIC":
+		if state.Channel(name) == nil && len(g.outside) < maxListed {
+			g.outside[state.Fold(name)] = true
+		}
+	}
+}
+
+// showsMembership reports whether m proves that we are in any channel that it names.
+func (g *guesswork) showsMembership(m *ircmsg.Message, state *ircstate.State) bool {
+	own := func(nick string) bool { return state.IsSelf(nick) && len(g.outside) < maxListed }
+	switch {
+	case m.Command == "JOIN" && state.IsSelf(m.Nick()):
+		g.joined = true
+	case m.Command == "PART" && own(m.Nick()), m.Command == "KICK" && own(wire.Param(m, 1)):
+		g.outside[state.Fold(wire.Param(m, 0))] = true
+	}
+	if !g.resumed {
+		// A log that has the welcome has the joins too, unless someone has cut them out.
+		return !g.joined && !wire.IsNumeric(m.Command) && m.Command != "NOTICE"
+	}
+	return len(g.outside) == 0 || !slices.ContainsFunc(m.Params[:min(len(m.Params), 3)], func(p string) bool { return g.outside[state.Fold(p)] })
 }
 
 // fillIn supplies what the missing start of a log would have told the engine.
 func (p *Player) fillIn(m *ircmsg.Message) {
 	state := p.core.State()
 	if state.Self().Name() == "" {
-		if nick := cmp.Or(p.opts.Config.Nick, p.guess.ownNick(m, state)); nick != "" && nick != "*" {
+		if nick := cmp.Or(p.opts.Config.Nick, p.addressee, p.guess.ownNick(m, state)); nick != "" && nick != "*" {
 			state.SetNick(nick)
 		}
 	}
@@ -94,7 +132,7 @@ func (g *guesswork) ownNick(m *ircmsg.Message, state *ircstate.State) string {
 		(m.Command == "JOIN" || slices.Equal(m.Params[1:], g.lastSent.Params[1:])):
 		return m.Nick()
 	case wire.IsNumeric(m.Command), m.Command == "MODE", wire.IsChat(m.Command):
-		if !state.ISupport().IsChannel(name) && !strings.ContainsAny(target, "$*.") {
+		if !state.ISupport().IsChannel(name) && !strings.ContainsAny(target, "$*.") && target != "AUTH" {
 			return target
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"gopkg.in/irc.v4"
 
 	"example.com/sluice/internal/wire"
+	"example.com/sluice/ircstate"
 )
 
 const serverName = "replay.invalid"
@@ -24,6 +25,8 @@ type ServeOptions struct {
 	Options
 	// Speed is how many times faster than recorded to play. Zero means without waiting.
 	Speed float64
+	// Ready, if set, is called once the log has been checked.
+	Ready func()
 }
 
 // Serve plays the server's side of a log to each client that connects to
@@ -37,6 +40,9 @@ func Serve(ctx context.Context, listener net.Listener, open func() (io.ReadClose
 	caps, err := recordedCaps(open, opts.Options)
 	if err != nil {
 		return err
+	}
+	if opts.Ready != nil {
+		opts.Ready()
 	}
 	var clients sync.WaitGroup
 	defer clients.Wait()
@@ -102,6 +108,7 @@ type audience struct {
 	offered []string
 	enabled []string
 	nick    string
+	support *ircstate.ISupport // of the log
 }
 
 func (a *audience) serve(ctx context.Context, open func() (io.ReadCloser, error)) {
@@ -168,6 +175,7 @@ func (a *audience) say(command string, params ...string) {
 }
 
 func (a *audience) play(ctx context.Context, p *Player) error {
+	a.support = p.Core().State().ISupport()
 	var began, origin time.Time
 	shown := map[string]bool{} // channels that the client has been put in
 	for e, ok := p.Peek(); ok; e, ok = p.Peek() {
@@ -226,6 +234,7 @@ func (a *audience) adapt(line string) string {
 	if _, command, _ := wire.SplitCommand(line); neededCaps[command] != "" && !has(neededCaps[command]) {
 		return ""
 	}
+	line = a.trim(line, has)
 	if !strings.HasPrefix(line, "@") {
 		return line + "\r\n"
 	}
@@ -238,6 +247,25 @@ func (a *audience) adapt(line string) string {
 		rest = "@" + strings.Join(tags, ";") + " " + rest
 	}
 	return rest + "\r\n"
+}
+
+// trim takes out of JOIN and NAMES what capabilities added to them.
+func (a *audience) trim(line string, has func(string) bool) string {
+	head, command, tail := wire.SplitCommand(line)
+	before, names, listed := strings.Cut(tail, " :")
+	switch params := strings.Fields(tail); {
+	case command == "JOIN" && len(params) > 1 && !has("extended-join"):
+		return head + command + " " + params[0]
+	case command == irc.RPL_NAMREPLY && listed:
+		entries := strings.Fields(names)
+		for i, entry := range entries {
+			prefixes, mask := a.support.SplitPrefixes(entry)
+			entries[i] = wire.NamesEntry(prefixes, mask, has("multi-prefix"), has("userhost-in-names"))
+		}
+		return head + command + before + " :" + strings.Join(entries, " ")
+	default:
+		return line
+	}
 }
 
 var tagCaps = map[string]string{"account": "account-tag", "batch": "batch", "label": "labeled-response", "time": "server-time"}

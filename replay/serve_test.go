@@ -56,9 +56,9 @@ func TestServePlaysALogAtTheChosenSpeed(t *testing.T) {
 			"0s :replay.invalid CAP * ACK :server-time",
 			"0s :replay.invalid 001 me :Welcome to a replay",
 			"0s :replay.invalid 422 me :The log begins mid-session",
-			"0s :me!replay@replay.invalid JOIN #go",
+			"0s :me NICK al",
+			"0s :al!replay@replay.invalid JOIN #go",
 			"0s @time=t :bo!u@h PRIVMSG #go :one",
-			"10s :me NICK al",
 			"10s :s 332 al #go :two",
 		} {
 			if lines.Scan(); time.Since(start).String()+" "+lines.Text() != want {

@@ -18,10 +18,10 @@ func (s *Store) Channels(id NetworkID) (channels []Channel, err error) {
 
 // QueueChannel adds a channel, or changes the one of exactly that name.
 func (s *Store) QueueChannel(id NetworkID, c Channel) {
-	s.queue.add(row{id, channelsTable, c.Name}, c.encode())
+	s.queue(row{id, channelsTable, c.Name}, c.encode())
 }
 
 // QueueChannelRemoval deletes the channel of exactly that name.
 func (s *Store) QueueChannelRemoval(id NetworkID, name string) {
-	s.queue.add(row{id, channelsTable, name}, nil)
+	s.queue(row{id, channelsTable, name}, nil)
 }

@@ -18,6 +18,13 @@ func appendStrings(b []byte, values ...string) []byte {
 	return b
 }
 
+func appendUints(b []byte, values ...uint64) []byte {
+	for _, n := range values {
+		b = binary.AppendUvarint(b, n)
+	}
+	return b
+}
+
 // A decoder reads a record. After an error it yields zero values.
 type decoder struct {
 	rest []byte
@@ -36,6 +43,11 @@ func (d *decoder) uint() uint64 {
 	}
 	d.rest = d.rest[size:]
 	return n
+}
+
+func (d *decoder) int() int64 {
+	zigzag := d.uint()
+	return int64(zigzag>>1) ^ -int64(zigzag&1)
 }
 
 // bytes returns a slice of the record, which is not a copy.

@@ -48,7 +48,11 @@ type Network struct {
 	Charset     string `json:"charset,omitempty"`
 	NoMultiline bool   `json:"no_multiline,omitempty"`
 	// Monitor is the nicks to watch for, separated by commas.
-	Monitor  string `json:"monitor,omitempty"`
+	Monitor string `json:"monitor,omitempty"`
+	// Keep and KeepMovements are how long history is kept, such as "90d". Empty means for ever.
+	Keep          string `json:"keep,omitempty"`
+	KeepMovements string `json:"keep_movements,omitempty"`
+
 	Capture  bool   `json:"capture,omitempty"`
 	Throttle string `json:"throttle,omitempty"`
 	// MetadataKeys is the keys to subscribe to, separated by commas: empty for
@@ -58,7 +62,7 @@ type Network struct {
 
 // AddNetwork stores a new network with its channels, and returns its ID.
 func (s *Store) AddNetwork(n Network, channels []Channel) (id NetworkID, err error) {
-	err = s.db.Update(func(tx *bolt.Tx) error {
+	err = s.update(func(tx *bolt.Tx) error {
 		if _, err := getUser(tx, n.User); err != nil {
 			return err
 		}
@@ -87,7 +91,7 @@ func (s *Store) AddNetwork(n Network, channels []Channel) (id NetworkID, err err
 
 // Networks returns the networks of a user, or of all users if user is empty, oldest first.
 func (s *Store) Networks(user string) (networks []Network, err error) {
-	err = s.db.View(func(tx *bolt.Tx) error {
+	err = s.view(func(tx *bolt.Tx) error {
 		networks, err = listNetworks(tx, user)
 		return err
 	})
@@ -96,7 +100,7 @@ func (s *Store) Networks(user string) (networks []Network, err error) {
 
 // UpdateNetwork changes a stored network, unless change returns an error.
 func (s *Store) UpdateNetwork(id NetworkID, change func(*Network) error) error {
-	return s.db.Update(func(tx *bolt.Tx) error {
+	return s.update(func(tx *bolt.Tx) error {
 		n, err := getNetwork(tx, id)
 		if err != nil {
 			return err
@@ -113,10 +117,15 @@ func (s *Store) UpdateNetwork(id NetworkID, change func(*Network) error) error {
 
 // RemoveNetwork deletes a network with all that is stored for it.
 func (s *Store) RemoveNetwork(id NetworkID) error {
-	return s.db.Update(func(tx *bolt.Tx) error { return deleteNetwork(tx, id) })
+	return s.update(func(tx *bolt.Tx) error { return s.deleteNetwork(tx, id) })
 }
 
-func deleteNetwork(tx *bolt.Tx, id NetworkID) error {
+func (s *Store) deleteNetwork(tx *bolt.Tx, id NetworkID) error {
+	tx.OnCommit(func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.logs, id)
+	})
 	return tx.Bucket(networksBucket).DeleteBucket(id.key())
 }
 

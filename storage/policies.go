@@ -28,5 +28,5 @@ func (s *Store) QueuePolicy(id NetworkID, p Policy) {
 	if p.Host != "" {
 		value = binary.AppendUvarint(appendStrings(nil, p.Host, p.Port), uint64(p.Expires.Unix()))
 	}
-	s.queue.add(row{id, policiesTable, policyKey}, value)
+	s.queue(row{id, policiesTable, policyKey}, value)
 }

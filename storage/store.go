@@ -1,10 +1,16 @@
-// Package storage keeps a bouncer's users, networks, channels and cached
-// profiles in one folder. docs/storage.md describes the format.
+// Package storage keeps a bouncer's users, networks and history in one folder.
+// docs/storage.md describes the format.
+//
+// Users and networks are committed to bbolt as they change. Everything that a
+// running network produces is appended to a journal and held in memory, and a
+// background goroutine folds it into bbolt in large steps.
 //
 // # Concurrency
 //
-// A Store is safe for concurrent use, and only one process can have a folder
-// open. Methods whose names begin with Queue never wait for the disk.
+// A Store and its logs are safe for concurrent use, and only one process can
+// have a folder open. [Log.Append] and the methods whose names begin with Queue
+// never wait for the disk. What they are given survives the process once
+// [Store.Flush] has returned, and a power cut within a second.
 package storage
 
 import (
@@ -12,26 +18,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
+	"sync"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
-	bolterrors "go.etcd.io/bbolt/errors"
-)
-
-const (
-	fileName = "sluice.db"
-	// version is the format that this code writes, and the newest that it reads.
-	version = 1
-	// lockWait is how long Open waits for another process to let go.
-	lockWait = 200 * time.Millisecond
-)
-
-var (
-	metaBucket     = []byte("meta")
-	usersBucket    = []byte("users")
-	networksBucket = []byte("networks")
-	versionKey     = []byte("version")
 )
 
 // Errors that callers tell apart.
@@ -43,34 +33,71 @@ var (
 
 // A Store is an open data folder.
 type Store struct {
-	db    *bolt.DB
-	queue *writeQueue
+	dir     string
+	journal *journal
+	codec   codec
+	report  func(error)
+	// firstSeq is below every sequence number that this process gives out.
+	firstSeq Seq
+
+	// writing is held by whatever changes the database, and swapping by whatever replaces it.
+	writing  sync.Mutex
+	swapping sync.RWMutex
+	db       *bolt.DB
+
+	// mu guards all that is in memory, the logs' fields included. Nothing waits while holding it.
+	mu     sync.Mutex
+	logs   map[NetworkID]*Log
+	rows   map[row][]byte // not yet folded; nil deletes
+	folded map[row][]byte // being folded
+	dirty  []*Buffer      // those with a tail
+	// backlog is the size of what is not yet folded.
+	backlog int
+	room    sync.Cond // signalled when the backlog shrinks
+	// stalled counts the reasons for which waiting would not shrink it.
+	stalled int
+	fault   error
+
+	wakeFolder chan struct{}
+	quit       chan struct{}
+	background sync.WaitGroup
 }
 
 // Open opens the data folder dir, making it if need be. report is called, from
-// another goroutine, when queued writes start to fail and, with nil, when they
-// succeed again.
+// any goroutine, when writes start to fail and, with nil, when they succeed again.
 func Open(dir string, report func(error)) (*Store, error) {
 	if err := makePrivate(dir); err != nil {
 		return nil, fmt.Errorf("cannot make the data folder: %w", err)
 	}
-	path := filepath.Join(dir, fileName)
-	db, err := bolt.Open(path, 0o600, &bolt.Options{Timeout: lockWait})
-	if errors.Is(err, bolterrors.ErrTimeout) {
-		return nil, ErrLocked
-	}
+	codec, err := newCodec()
 	if err != nil {
-		return nil, fmt.Errorf("cannot open %s: %w", path, err)
+		return nil, err
 	}
-	if err := prepare(db); err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot open %s: %w", path, err), db.Close())
+	db, err := openDatabase(filepath.Join(dir, fileName))
+	if err != nil {
+		return nil, err
 	}
-	return &Store{db: db, queue: startWriteQueue(db, report)}, nil
+	s := &Store{
+		dir: dir, db: db, codec: codec, report: report, logs: map[NetworkID]*Log{}, rows: map[row][]byte{},
+		wakeFolder: make(chan struct{}, 1), quit: make(chan struct{}),
+		// A power cut or a restore may have lost numbers that devices have seen.
+		firstSeq: Seq(max(time.Now().Unix(), 0)) << seqPerSecondBits,
+	}
+	s.room.L = &s.mu
+	if err := s.recover(); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot read the journal in %s: %w", dir, err), db.Close())
+	}
+	s.background.Go(s.keepSyncing)
+	s.background.Go(s.keepFolding)
+	return s, nil
 }
 
-// Close writes what is queued and releases the folder.
+// Close folds what is in memory and releases the folder.
 func (s *Store) Close() error {
-	return errors.Join(s.queue.stop(), s.db.Close())
+	close(s.quit)
+	s.background.Wait()
+	s.stall(1)
+	return errors.Join(s.fold(), s.journal.close(), s.db.Close())
 }
 
 // makePrivate makes dir for its owner alone. A folder that already holds
@@ -85,27 +112,19 @@ func makePrivate(dir string) error {
 	return os.Chmod(dir, 0o700)
 }
 
-// prepare lays out a new database, and refuses one from a later release.
-func prepare(db *bolt.DB) error {
-	var found string
-	err := db.View(func(tx *bolt.Tx) error {
-		if meta := tx.Bucket(metaBucket); meta != nil {
-			found = string(meta.Get(versionKey))
-		}
-		return nil
-	})
-	switch {
-	case err != nil, found == strconv.Itoa(version):
+// syncDir makes the names in a folder durable.
+func syncDir(dir string) error {
+	f, err := os.Open(dir)
+	if err != nil {
 		return err
-	case found != "":
-		return fmt.Errorf("it has format %q and this sluice reads up to %d; upgrade sluice", found, version)
 	}
-	return db.Update(func(tx *bolt.Tx) error {
-		for _, name := range [][]byte{metaBucket, usersBucket, networksBucket} {
-			if _, err := tx.CreateBucket(name); err != nil {
-				return err
-			}
-		}
-		return tx.Bucket(metaBucket).Put(versionKey, []byte(strconv.Itoa(version)))
-	})
+	return errors.Join(f.Sync(), f.Close())
+}
+
+// signal wakes the goroutine that waits on c, without waiting for it.
+func signal(c chan struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
 }

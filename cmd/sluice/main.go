@@ -3,12 +3,14 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
 	"runtime/debug"
 	"strings"
 	"syscall"
+	_ "time/tzdata" // for --tz on a machine without zone files
 
 	"github.com/spf13/cobra"
 
@@ -43,13 +45,22 @@ func newRoot() *cobra.Command {
 	}
 	root.PersistentFlags().StringVar(&a.dataDir, "data", serve.DefaultDataDir(), "the data `FOLDER`")
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(a.serveCommand(), a.userCommand(), a.networkCommand(), replayCommand())
+	root.AddCommand(a.serveCommand(), a.userCommand(), a.networkCommand(), replayCommand(),
+		a.searchCommand(), a.exportCommand(), a.importCommand(), a.backupCommand(), a.restoreCommand(), a.compactCommand())
 	return root
 }
 
 // execute runs an administrative command, whether or not serve is running.
 func (a *app) execute(cmd *cobra.Command, c admin.Command) error {
-	return admin.Execute(cmd.Context(), a.dataDir, c, cmd.OutOrStdout())
+	return a.session(cmd, func(s *admin.Session) error { return s.Run(cmd.Context(), c, cmd.OutOrStdout()) })
+}
+
+func (a *app) session(cmd *cobra.Command, use func(*admin.Session) error) error {
+	s, err := admin.Connect(cmd.Context(), a.dataDir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(s), s.Close())
 }
 
 // group returns a command that only holds others.

@@ -24,6 +24,9 @@ func replayCommand() *cobra.Command {
 		Long:  "Run a capture or another program's raw log through the engine, and print what it shows. FILE may be - for standard input.",
 		Args:  arguments(cobra.ExactArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if cmd.Flags().Changed("speed") && (address == "" || opts.Speed < 0) {
+				return usageError(cmd, errors.New("--speed goes with --serve, and cannot be negative"))
+			}
 			if address != "" {
 				err = report.Serve(cmd.Context(), args[0], address, opts, cmd.OutOrStdout())
 			} else {

@@ -31,6 +31,7 @@ func init() {
 	for _, c := range []Command{
 		AddUser{}, ListUsers{}, SetPassword{}, RemoveUser{},
 		AddNetwork{}, SetNetwork{}, ListNetworks{}, RemoveNetwork{}, CancelQueue{},
+		Search{}, Export{}, importBatch{}, Backup{}, Compact{},
 	} {
 		gob.Register(c)
 	}

@@ -28,18 +28,34 @@ type frame struct {
 	End bool
 }
 
-// Execute runs c on the data folder dir: in the bouncer that is serving it, or
-// else in this process.
-func Execute(ctx context.Context, dir string, c Command, out io.Writer) error {
+// A Session runs commands on a data folder: in the bouncer that is serving it,
+// or else in this process, which then has the folder until Close.
+type Session struct {
+	local *bouncer.Bouncer
+	// conn, commands and frames are set if a bouncer is serving.
+	conn     net.Conn
+	commands *gob.Encoder
+	frames   *gob.Decoder
+}
+
+// Connect starts a Session on the data folder dir.
+func Connect(ctx context.Context, dir string) (*Session, error) {
 	b, conn, err := reach(ctx, dir, "", slog.New(slog.DiscardHandler))
-	switch {
-	case err != nil:
-		return err
-	case conn != nil:
-		return call(ctx, conn, c, out)
-	default:
-		return errors.Join(c.Run(ctx, Env{Bouncer: b, Out: out}), b.Close())
+	if err != nil {
+		return nil, err
 	}
+	if conn == nil {
+		return &Session{local: b}, nil
+	}
+	return &Session{conn: conn, commands: gob.NewEncoder(conn), frames: gob.NewDecoder(conn)}, nil
+}
+
+// Close ends the Session.
+func (s *Session) Close() error {
+	if s.conn != nil {
+		return s.conn.Close()
+	}
+	return s.local.Close()
 }
 
 // Open opens the data folder dir for a bouncer that is to serve it.
@@ -67,15 +83,18 @@ func reach(ctx context.Context, dir, version string, log *slog.Logger) (*bouncer
 	}
 }
 
-func call(ctx context.Context, conn net.Conn, c Command, out io.Writer) error {
-	defer conn.Close()
-	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	if err := gob.NewEncoder(conn).Encode(&c); err != nil {
+// Run runs c, and writes its result to out.
+func (s *Session) Run(ctx context.Context, c Command, out io.Writer) error {
+	if s.conn == nil {
+		return c.Run(ctx, Env{Bouncer: s.local, Out: out})
+	}
+	defer context.AfterFunc(ctx, func() { _ = s.conn.SetDeadline(time.Now()) })()
+	if err := s.commands.Encode(&c); err != nil {
 		return err
 	}
-	for frames := gob.NewDecoder(conn); ; {
+	for {
 		var f frame
-		if err := frames.Decode(&f); err != nil {
+		if err := s.frames.Decode(&f); err != nil {
 			return fmt.Errorf("lost the running bouncer (%w); check whether the command took effect", err)
 		}
 		if f.Err != "" {
@@ -92,19 +111,19 @@ func Serve(b *bouncer.Bouncer) func(context.Context, net.Conn) {
 	return func(ctx context.Context, conn net.Conn) {
 		defer conn.Close()
 		defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-		frames := gob.NewEncoder(conn)
-		var c Command
-		err := gob.NewDecoder(conn).Decode(&c)
-		if err != nil || c == nil {
-			err = errors.New("the running bouncer does not know this command; restart it on this version")
-		} else {
-			err = c.Run(ctx, Env{Bouncer: b, Out: frameWriter{frames}})
+		commands, frames := gob.NewDecoder(conn), gob.NewEncoder(conn)
+		for understood := true; understood; {
+			var c Command
+			err := errors.New("the running bouncer does not know this command; restart it on this version")
+			if understood = commands.Decode(&c) == nil && c != nil; understood {
+				err = c.Run(ctx, Env{Bouncer: b, Out: frameWriter{frames}})
+			}
+			last := frame{End: true}
+			if err != nil {
+				last.Err = err.Error()
+			}
+			_ = frames.Encode(last) // a caller that has gone needs no answer
 		}
-		last := frame{End: true}
-		if err != nil {
-			last.Err = err.Error()
-		}
-		_ = frames.Encode(last) // a caller that has gone needs no answer
 	}
 }
 

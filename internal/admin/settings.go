@@ -51,6 +51,8 @@ var Settings = []Setting{
 	{"charset", Text, "the legacy `CHARSET` of the network's text, such as windows-1252", func(n *storage.Network, v string) { n.Charset = v }},
 	{"monitor", Text, "tell me when these `NICKS` come and go: bo,cy", func(n *storage.Network, v string) { n.Monitor = strings.ReplaceAll(v, " ", "") }},
 	{"no-multiline", Switch, "do not use draft/multiline", func(n *storage.Network, v string) { n.NoMultiline = v == "true" }},
+	{"keep", Text, "delete history older than this `AGE`, such as 90d (default: keep all)", func(n *storage.Network, v string) { n.Keep = v }},
+	{"keep-joins", Text, "delete joins, parts, quits and nick changes older than this `AGE`", func(n *storage.Network, v string) { n.KeepMovements = v }},
 	{"capture", Switch, "record the network's traffic in the data folder, with secrets masked", func(n *storage.Network, v string) { n.Capture = v == "true" }},
 	{"throttle", Text, "how fast the server lets you send, as a `RULE`: auto, none, 5/2s, ergo, unrealircd, inspircd or ngircd", func(n *storage.Network, v string) { n.Throttle = v }},
 	{"metadata-keys", Text, "the `KEYS` to subscribe to, or none (default: display-name,avatar)", func(n *storage.Network, v string) { n.MetadataKeys = strings.ReplaceAll(v, " ", "") }},

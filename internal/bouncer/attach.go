@@ -1,6 +1,7 @@
 package bouncer
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -29,7 +30,17 @@ func (n *network) attach(d *device) {
 	d.offer(n.offered)
 
 	state := n.core.State()
+	defer d.startStream()
+	if fault := n.bouncer.diskNotice(); fault != "" {
+		d.send(d.notice(fault))
+	}
 	if !n.core.Ready() {
+		// The channels stay readable.
+		for _, channel := range n.core.Wanted() {
+			d.send(d.selfJoin(state.Self(), channel.Name))
+			d.sendMarker(channel.Name)
+			d.send(d.numeric(irc.RPL_ENDOFNAMES, channel.Name, "End of NAMES list"))
+		}
 		d.send(d.notice(n.faultNotice()))
 		return
 	}
@@ -41,7 +52,7 @@ func (n *network) attach(d *device) {
 	}
 	r := d.unasked()
 	for _, channel := range state.Channels() {
-		d.send(d.selfJoin(state.Self(), channel))
+		d.send(d.selfJoin(state.Self(), channel.Name()))
 		if channel.Synced() {
 			d.describeChannel(r, channel)
 		}
@@ -68,8 +79,8 @@ func (d *device) welcome(upstream engine.Server, tokens []string) {
 	d.send(d.numeric(irc.ERR_NOMOTD, "Use /motd to read the network's message of the day"))
 }
 
-func (d *device) selfJoin(self *ircstate.Person, channel *ircstate.Channel) ircmsg.Message {
-	join := wire.From(self.Mask(), "JOIN", channel.Name())
+func (d *device) selfJoin(self *ircstate.Person, channel string) ircmsg.Message {
+	join := wire.From(cmp.Or(self.Mask(), d.nick), "JOIN", channel)
 	if d.caps.has(capExtendedJoin) {
 		account, _ := self.Account()
 		realname, _ := self.Realname()
@@ -80,6 +91,7 @@ func (d *device) selfJoin(self *ircstate.Person, channel *ircstate.Channel) ircm
 
 // describeChannel sends what follows a JOIN.
 func (d *device) describeChannel(r *reply, channel *ircstate.Channel) {
+	d.sendMarker(channel.Name())
 	if channel.Topic().Text != "" {
 		sendTopic(r, channel)
 	}
@@ -90,7 +102,12 @@ func (n *network) synced(name string) {
 	delete(n.refusals, n.core.State().Fold(name))
 	if channel := n.core.State().Channel(name); channel != nil {
 		for _, d := range n.devices {
-			d.describeChannel(d.unasked(), channel)
+			if !d.lagging {
+				d.describeChannel(d.unasked(), channel)
+			} else if !slices.Contains(d.owed, name) {
+				d.owed = append(d.owed, name) // it may not have been sent the JOIN yet
+			}
 		}
+		n.backfillChannel(channel.Name())
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"net"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"example.com/sluice/storage"
 )
@@ -27,12 +28,15 @@ type Bouncer struct {
 	log     *slog.Logger
 	dir     string
 	version string
-	// dial, if set, replaces the dialer of every network.
+	// dial is replaced by tests.
 	dial    func(ctx context.Context, network, address string) (net.Conn, error)
 	running sync.WaitGroup
 
 	ctx  context.Context // done once Close begins
 	stop context.CancelFunc
+	// diskFault is why writing fails, or nil.
+	diskFault   atomic.Pointer[error]
+	diskChanged chan struct{}
 	// started is closed when the stored networks are running.
 	started chan struct{}
 
@@ -46,21 +50,16 @@ type Bouncer struct {
 
 // Open opens the data folder dir, making it if need be.
 func Open(dir, version string, log *slog.Logger) (*Bouncer, error) {
-	store, err := storage.Open(dir, func(err error) {
-		if err != nil {
-			log.Error("cannot write to the data folder; retrying", "err", err)
-		} else {
-			log.Info("writing to the data folder works again")
-		}
-	})
-	if err != nil {
+	b := &Bouncer{
+		dir: dir, log: log, version: version, dial: new(net.Dialer).DialContext, started: make(chan struct{}),
+		networks: map[string][]*network{}, devices: map[*device]string{}, diskChanged: make(chan struct{}, 1),
+	}
+	var err error
+	if b.store, err = storage.Open(dir, b.reportDisk); err != nil {
 		return nil, err
 	}
-	ctx, stop := context.WithCancel(context.Background())
-	return &Bouncer{
-		store: store, dir: dir, log: log, version: version, ctx: ctx, stop: stop, started: make(chan struct{}),
-		networks: map[string][]*network{}, devices: map[*device]string{},
-	}, nil
+	b.ctx, b.stop = context.WithCancel(context.Background())
+	return b, nil
 }
 
 // Start connects to every network and begins to accept connections. They stay connected until [Bouncer.Close].
@@ -77,6 +76,7 @@ func (b *Bouncer) Start() error {
 		}
 	}
 	close(b.started)
+	b.running.Go(b.keepHouse)
 	return nil
 }
 
@@ -105,13 +105,13 @@ func (b *Bouncer) startNetwork(settings storage.Network) error {
 	if err != nil {
 		return err
 	}
-	ctx, stop := context.WithCancel(b.ctx)
-	n.stop = stop
+	n.ctx, n.stop = context.WithCancel(b.ctx)
+	n.do(func() { n.openGaps() }) // we may have been killed while connected
 	if err := n.setCapture(settings.Capture); err != nil {
 		n.log.Error("cannot capture", "err", err)
 	}
 	b.running.Go(func() {
-		_ = n.client.Run(ctx) // it ends only when told to
+		_ = n.client.Run(n.ctx) // it ends only when told to
 		_ = n.setCapture(false)
 	})
 	b.mu.Lock()

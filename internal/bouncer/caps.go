@@ -23,6 +23,11 @@ const (
 	capBatch
 	capNotify
 	capChghost
+	capChathistory
+	capEventPlayback
+	capRedaction
+	capReadMarker
+	capSearch
 	capMetadata2
 	capMetadata3
 	capEcho
@@ -38,6 +43,14 @@ const (
 	capUserhost
 
 	allCaps capSet = 1<<iota - 1
+)
+
+// These are also requested from the upstream.
+const (
+	chathistoryCap = "draft/chathistory"
+	// Without this, Ergo replays joins and parts as messages from a service.
+	eventPlaybackCap = "draft/event-playback"
+	redactionCap     = "draft/message-redaction"
 )
 
 type capability struct {
@@ -56,6 +69,11 @@ var capabilities = []capability{
 	{bit: capBatch, name: "batch"},
 	{bit: capNotify, name: "cap-notify"},
 	{bit: capChghost, name: "chghost", relayed: true},
+	{bit: capChathistory, name: chathistoryCap},
+	{bit: capEventPlayback, name: eventPlaybackCap},
+	{bit: capRedaction, name: redactionCap, relayed: true},
+	{bit: capReadMarker, name: "draft/read-marker"},
+	{bit: capSearch, name: "soju.im/search"},
 	{bit: capMetadata2, name: string(metadata.Draft2), value: metadataLimits},
 	{bit: capMetadata3, name: string(metadata.Draft3), value: metadataLimits},
 	{bit: capEcho, name: "echo-message"},

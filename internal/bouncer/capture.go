@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"example.com/sluice/engine"
 	"example.com/sluice/replay"
 )
 
@@ -24,7 +23,7 @@ func (b *Bouncer) CapturePath(user, network string) string {
 func (n *network) setCapture(on bool) error {
 	var end func()
 	n.client.Tap(nil)
-	n.client.Do(func(*engine.Core) { end, n.endCapture = n.endCapture, nil })
+	n.do(func() { end, n.endCapture = n.endCapture, nil })
 	if end != nil {
 		end()
 	}
@@ -39,7 +38,7 @@ func (n *network) setCapture(on bool) error {
 		return err
 	}
 	capture := replay.NewCapture(captureFile{file, n})
-	n.client.Do(func(*engine.Core) {
+	n.do(func() {
 		n.endCapture = func() {
 			if err := errors.Join(capture.Close(), file.Close()); errors.Is(err, replay.ErrCaptureBehind) {
 				n.log.Error("the capture is incomplete", "err", err)

@@ -70,7 +70,7 @@ func sendNames(r *reply, channel *ircstate.Channel) {
 	d := r.device
 	entries := func(yield func(string) bool) {
 		for member := range channel.Members() {
-			if !yield(d.prefixes(member.Prefixes) + d.nameOf(member.Mask())) {
+			if !yield(d.namesEntry(member.Prefixes, member.Mask())) {
 				return
 			}
 		}

@@ -11,17 +11,14 @@ import (
 
 	"github.com/ergochat/irc-go/ircmsg"
 
-	"example.com/sluice/engine"
 	"example.com/sluice/internal/wire"
 	"example.com/sluice/metadata"
+	"example.com/sluice/storage"
 )
 
 const (
 	// serverName is the source of what the bouncer itself says.
 	serverName = "sluice.bouncer"
-
-	// maxUnsent is how far a device may fall behind before it is disconnected.
-	maxUnsent = 8 << 20
 
 	// A connection has this long, and this many lines, to log in.
 	loginTimeout  = time.Minute
@@ -34,6 +31,7 @@ type device struct {
 	bouncer *Bouncer
 	log     *slog.Logger
 	out     *wire.Writer
+	gone    chan struct{} // closed when the device stops being read
 
 	// greeting is nil once the device has registered.
 	greeting *greeting
@@ -48,6 +46,13 @@ type device struct {
 	// held is the reply, if any, that is keeping a message back.
 	held      *reply
 	lastBatch uint64
+	// Room in which lines are built.
+	scratch, tagged []byte
+
+	stream
+	paging
+	// chore is slow work that a command has left for the device's goroutine to do, outside the network.
+	chore func()
 
 	subscriptions []string
 	viewer        metadata.Asker // for its visibility reports
@@ -57,17 +62,18 @@ type device struct {
 // ServeDevice speaks IRC to a client until the connection ends or ctx is done.
 func (b *Bouncer) ServeDevice(ctx context.Context, conn net.Conn) {
 	d := &device{
-		bouncer: b, log: b.log.With("peer", conn.RemoteAddr().String()), out: wire.NewWriter(conn, maxUnsent),
-		greeting: &greeting{}, nick: "*", offered: allCaps,
+		bouncer: b, log: b.log.With("peer", conn.RemoteAddr().String()), out: wire.NewWriter(journalled{conn, b.store}, liveBudget),
+		greeting: &greeting{}, nick: "*", offered: allCaps, gone: make(chan struct{}),
 	}
 	defer context.AfterFunc(ctx, func() { d.close("The bouncer is stopping") })()
 	d.read(conn)
+	close(d.gone)
 
 	b.mu.Lock()
 	delete(b.devices, d)
 	b.mu.Unlock()
 	if n := d.network; n != nil {
-		n.client.Do(func(*engine.Core) { n.detach(d) })
+		n.do(func() { n.detach(d) })
 	}
 	d.out.Close()
 	if err := d.out.Wait(); errors.Is(err, wire.ErrBacklog) {
@@ -98,28 +104,45 @@ func (d *device) read(conn net.Conn) {
 				_ = conn.SetReadDeadline(time.Time{})
 			}
 		}
+		if chore := d.chore; chore != nil {
+			d.chore = nil
+			chore()
+		}
 	}
 }
 
-// do runs f as the owner of d. Only d's own goroutine may call it.
+// A journalled connection shows a device nothing that would not survive the process.
+type journalled struct {
+	net.Conn
+	store *storage.Store
+}
+
+func (c journalled) Write(p []byte) (int, error) {
+	c.store.Flush()
+	return c.Conn.Write(p)
+}
+
+// do runs f as the owner of d. The caller must not already be that.
 func (d *device) do(f func()) {
 	if d.network == nil {
 		f()
 		return
 	}
-	d.network.client.Do(func(*engine.Core) { f() })
+	d.network.do(f)
 }
 
 // close says why and ends the connection. It is safe to call from any goroutine.
 func (d *device) close(reason string) {
-	d.queue(wire.New("ERROR", reason))
+	d.out.Queue(d.encode(wire.New("ERROR", reason)))
 	d.out.Close()
 }
 
 // send writes a message that is not part of a reply.
-func (d *device) send(m ircmsg.Message) {
+func (d *device) send(m ircmsg.Message) { d.sendLine(d.encode(m)) }
+
+func (d *device) sendLine(line []byte) {
 	d.release()
-	d.queue(m)
+	d.queue(line)
 }
 
 // release lets out a held message, which must not be overtaken.
@@ -129,13 +152,19 @@ func (d *device) release() {
 	}
 }
 
-func (d *device) queue(m ircmsg.Message) {
+func (d *device) queue(line []byte) {
+	d.sent += len(line)
+	d.out.Queue(line)
+}
+
+// encode returns nothing for a message that cannot be a line.
+func (d *device) encode(m ircmsg.Message) []byte {
 	line, err := wire.Encode(m)
 	if err != nil {
 		d.log.Warn("cannot send a message to a device", "command", m.Command, "err", err)
-		return
+		return nil
 	}
-	d.out.Queue(line)
+	return line
 }
 
 func (d *device) numeric(code string, params ...string) ircmsg.Message {

@@ -2,6 +2,7 @@ package bouncer
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"gopkg.in/irc.v4"
@@ -10,7 +11,7 @@ import (
 )
 
 // ownTokens are the ISUPPORT tokens that describe the bouncer itself.
-var ownTokens = []string{"SLUICE=1", "soju.im/SAFERATE"}
+var ownTokens = []string{"CHATHISTORY=" + strconv.Itoa(maxPage), "MSGREFTYPES=msgid,timestamp", "SLUICE=1", "soju.im/SAFERATE"}
 
 // withheldTokens describe an upstream's commands that a device cannot use
 // through us. So does every token with a vendor's prefix.

@@ -11,6 +11,7 @@ import (
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/wire"
 	"example.com/sluice/metadata"
+	"example.com/sluice/storage"
 )
 
 const (
@@ -95,29 +96,41 @@ func (d *device) await(id engine.RequestID, p *pending) {
 	d.network.pending[id] = append(d.network.pending[id], p)
 }
 
-// answer gives the asker one reply, and reports whether it is for the asker alone.
-func (p *pending) answer(m *engine.Message) (private bool) {
-	r := p.reply
-	if p.take != nil {
-		p.take(m)
+// isPrivate reports whether a reply to p is for its asker alone, and not news of the network.
+func (p *pending) isPrivate(m *engine.Message) bool {
+	switch {
+	case p.take != nil:
 		return true
+	case m.Historical:
+		return p.command.Command != "JOIN" // some servers replay a channel to whoever joins
+	case p.isEcho(m):
+		return p.reply.device.network.core.State().IsSelf(m.Buffer) // a message to ourselves is also delivered
+	default:
+		fromServer := m.Command == "NOTICE" && m.Buffer == ""
+		return fromServer || pushesMetadata(m.Command) || wire.IsReply(&m.Message) && m.Command != irc.RPL_NOWAWAY && m.Command != irc.RPL_UNAWAY
 	}
-	if p.command.Command == "JOIN" && describesChannel(m.Command) || pushesMetadata(m.Command) {
-		return true // every device is sent these from the state, in the form that it expects
+}
+
+func (p *pending) isEcho(m *engine.Message) bool {
+	return m.Own && wire.IsChat(m.Command) && m.Command == p.command.Command
+}
+
+// answer gives the asker one reply.
+func (p *pending) answer(m *engine.Message, record *storage.Record) {
+	r := p.reply
+	switch {
+	case p.take != nil:
+		p.take(m)
+	case p.command.Command == "JOIN" && describesChannel(m.Command), pushesMetadata(m.Command):
+		// Every device is sent these from the state, in the form that it expects.
+	case p.isEcho(m):
+		if r.device.caps.has(capEcho) {
+			r.sendRecord(record)
+		}
+		r.end() // without labels upstream, the end of the request may be seconds away
+	default:
+		r.sendRecord(record)
 	}
-	echo := m.Own && wire.IsChat(m.Command) && m.Command == p.command.Command
-	if adapted, ok := r.device.adapt(m); ok && (!echo || r.device.caps.has(capEcho)) {
-		r.send(adapted)
-	}
-	if echo {
-		// Without labels upstream, the end of the request may be seconds away.
-		r.end()
-	}
-	if echo && r.device.network.core.State().IsSelf(m.Buffer) {
-		return true // a message to ourselves is also delivered
-	}
-	fromServer := m.Command == "NOTICE" && m.Buffer == ""
-	return m.Historical || fromServer || wire.IsReply(&m.Message) && m.Command != irc.RPL_NOWAWAY && m.Command != irc.RPL_UNAWAY
 }
 
 func pushesMetadata(command string) bool {

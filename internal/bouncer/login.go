@@ -39,7 +39,13 @@ func parseIdentity(s string) identity {
 	user, network, _ := strings.Cut(s, "/")
 	user, early, _ := strings.Cut(user, "@")
 	network, late, _ := strings.Cut(network, "@")
-	return identity{user: canonicalName(user), network: canonicalName(network), device: cmp.Or(late, early)}
+	return identity{user: canonicalName(user), network: canonicalName(network), device: deviceName(cmp.Or(late, early))}
+}
+
+// deviceName returns the stored form of a device's name, which is never that of unnamedReader.
+func deviceName(name string) string {
+	const longest = 64
+	return strings.Clone(ircmsg.TruncateUTF8Safe(strings.ToLower(strings.Join(strings.Fields(name), "-")), longest))
 }
 
 func (d *device) stillGreeting(r *reply) bool {
@@ -170,7 +176,7 @@ func (d *device) register() bool {
 		d.send(d.notice(listNetworks(id.user, networks)))
 		return true
 	}
-	d.network = n
+	d.network, d.name = n, id.device
 	d.do(func() { n.attach(d) })
 	return true
 }

@@ -21,7 +21,9 @@ type network struct {
 	user, name string
 	log        *slog.Logger
 	client     *engine.Client
+	ctx        context.Context // done when the network is to stop
 	stop       context.CancelFunc
+	history    *storage.Log
 
 	core *engine.Core
 	// endCapture is set while the traffic is being recorded.
@@ -34,6 +36,11 @@ type network struct {
 	// lookups holds the devices' commands that wait for the drip.
 	lookups   map[metadata.Asker]*profileQuery
 	lastAsker metadata.Asker
+
+	recording
+	backfill
+	positions map[string]storage.Position
+	markers   map[string]storage.Millis // by markerKey
 
 	// offered and tokens are what devices have been told the network supports.
 	// They outlive a connection, so that a reconnect changes nothing for devices.
@@ -78,6 +85,9 @@ func (b *Bouncer) newNetwork(settings storage.Network) (*network, error) {
 		offered:  allCaps,
 		tokens:   ownTokens,
 	}
+	if err := n.loadHistory(settings); err != nil {
+		return nil, err
+	}
 	if n.client, err = engine.NewClient(endpoint, cfg); err != nil {
 		return nil, err
 	}
@@ -87,7 +97,7 @@ func (b *Bouncer) newNetwork(settings storage.Network) (*network, error) {
 }
 
 func (n *network) close(reason string) {
-	n.client.Do(func(*engine.Core) {
+	n.do(func() {
 		n.closed = true
 		for _, d := range n.devices {
 			d.close(reason)
@@ -138,6 +148,7 @@ func (n *network) wanted(e engine.Wanted) {
 	if e.Removed {
 		n.bouncer.store.QueueChannelRemoval(n.id, e.Name)
 		delete(n.refusals, n.core.State().Fold(e.Name))
+		n.closeGap(e.Name)
 	} else {
 		n.bouncer.store.QueueChannel(n.id, storage.Channel(e.Channel))
 	}
@@ -162,9 +173,11 @@ func (n *network) connected() {
 	n.updateFeatures()
 	n.renameDevices()
 	n.announce("Connected to " + n.name)
+	n.startBackfill()
 }
 
 func (n *network) disconnected(e engine.Disconnected) {
+	n.stopBackfill()
 	if errors.Is(e.Err, context.Canceled) {
 		return // we are stopping
 	}
@@ -205,6 +218,7 @@ func (n *network) announce(text string) {
 func (n *network) detach(d *device) {
 	n.devices = slices.DeleteFunc(n.devices, func(other *device) bool { return other == d })
 	n.withdrawLookups(d)
+	d.stopFencing()
 	// What the user said still goes out. Questions that nobody awaits need not.
 	var unwanted []engine.RequestID
 	for id, waiting := range n.pending {

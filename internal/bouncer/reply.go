@@ -1,43 +1,69 @@
 package bouncer
 
 import (
+	"bytes"
 	"cmp"
+	"slices"
 	"strconv"
 
 	"github.com/ergochat/irc-go/ircmsg"
 
 	"example.com/sluice/internal/wire"
+	"example.com/sluice/storage"
 )
 
 // A reply is the answer to one command of one device. It owns the command's
 // label: no message is an ACK, one carries the label, and several form a batch.
-// It takes over the messages that it is given, and may add tags to them.
 type reply struct {
 	device  *device
 	command string
 	label   string
 	// first is kept back until we know whether it is the only message.
-	first *ircmsg.Message
+	first []byte
 	frame string // the labeled-response batch, once it is open
 	inner string // the batch within it, while one is open
 	// later is set by a handler that will end the reply itself.
 	later bool
 }
 
-func (r *reply) send(m ircmsg.Message) {
+func (r *reply) send(m ircmsg.Message) { r.sendLine(r.device.encode(m)) }
+
+// sendRecord sends what the device takes of a message from the upstream or from history.
+func (r *reply) sendRecord(record *storage.Record) {
 	d := r.device
+	d.scratch = d.render(d.scratch[:0], record)
+	r.sendLine(d.scratch)
+}
+
+func (r *reply) sendLine(line []byte) {
+	d := r.device
+	if len(line) == 0 {
+		return
+	}
 	if d.held != r {
 		d.release()
 	}
-	if r.label != "" && r.frame == "" && r.first == nil && m.Command != "BATCH" {
-		r.first, d.held = &m, r
+	if r.label != "" && r.frame == "" && r.first == nil {
+		r.first, d.held = slices.Clone(line), r
 		return
 	}
 	r.openFrame()
-	if batch := cmp.Or(r.inner, r.frame); batch != "" {
-		m.SetTag("batch", batch)
+	d.queueTagged("batch", cmp.Or(r.inner, r.frame), line)
+}
+
+// queueTagged writes a line with one more tag, unless that has no value.
+func (d *device) queueTagged(name, value string, line []byte) {
+	if value == "" {
+		d.queue(line)
+		return
 	}
-	d.queue(m)
+	tagged := append(append(append(append(d.tagged[:0], '@'), name...), '='), ircmsg.EscapeTagValue(value)...)
+	if rest, hasTags := bytes.CutPrefix(line, []byte("@")); hasTags {
+		d.tagged = append(append(tagged, ';'), rest...)
+	} else {
+		d.tagged = append(append(tagged, ' '), line...)
+	}
+	d.queue(d.tagged)
 }
 
 func (r *reply) numeric(code string, params ...string) { r.send(r.device.numeric(code, params...)) }
@@ -63,28 +89,41 @@ func (r *reply) openFrame() {
 	}
 	d := r.device
 	r.frame = d.newBatch()
-	start := wire.From(serverName, "BATCH", "+"+r.frame, "labeled-response")
-	start.SetTag("label", r.label)
-	d.queue(start)
+	d.queueTagged("label", r.label, d.encode(wire.From(serverName, "BATCH", "+"+r.frame, "labeled-response")))
 	if r.first != nil {
-		r.first.SetTag("batch", r.frame)
-		d.queue(*r.first)
+		d.queueTagged("batch", r.frame, r.first)
 		r.first, d.held = nil, nil
 	}
 }
 
 // batch encloses what fill sends in a batch, if the device takes batches.
 func (r *reply) batch(fill func(), kindAndParams ...string) {
-	if !r.device.caps.has(capBatch) {
-		fill()
-		return
-	}
-	id, outer := r.device.newBatch(), r.inner
-	r.send(wire.From(serverName, "BATCH", append([]string{"+" + id}, kindAndParams...)...))
-	r.inner = id
+	r.openBatch(kindAndParams...)
 	fill()
-	r.inner = outer
-	r.send(wire.From(serverName, "BATCH", "-"+id))
+	r.closeBatch()
+}
+
+func (r *reply) openBatch(kindAndParams ...string) {
+	if r.device.caps.has(capBatch) {
+		id := r.device.newBatch()
+		r.send(wire.From(serverName, "BATCH", append([]string{"+" + id}, kindAndParams...)...))
+		r.inner = id
+	}
+}
+
+func (r *reply) closeBatch() {
+	if id := r.inner; id != "" {
+		r.inner = ""
+		r.send(wire.From(serverName, "BATCH", "-"+id))
+	}
+}
+
+// refuse sends a FAIL, for a command whose specification calls for one.
+func (r *reply) refuse(code, text string, context ...string) {
+	for i, word := range context {
+		context[i] = wire.Word(word)
+	}
+	r.send(wire.From(serverName, "FAIL", slices.Concat([]string{r.command, code}, context, []string{text})...))
 }
 
 // end completes the reply. Whatever is sent through it afterwards has no label.
@@ -95,12 +134,11 @@ func (r *reply) end() {
 	case r.frame != "":
 		d.send(wire.From(serverName, "BATCH", "-"+r.frame))
 	default:
-		only := wire.From(serverName, "ACK")
-		if r.first != nil {
-			only, d.held = *r.first, nil
+		if r.first == nil {
+			r.send(wire.From(serverName, "ACK"))
 		}
-		only.SetTag("label", r.label)
-		d.send(only)
+		d.held = nil
+		d.queueTagged("label", r.label, r.first)
 	}
 	r.label, r.frame, r.first = "", "", nil
 }

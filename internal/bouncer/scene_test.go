@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -29,6 +30,11 @@ type peer struct {
 	lines script.Lines
 	// reading is a token that the peer needs for each read; a script takes it to stall the peer.
 	reading chan struct{}
+	// A device answers fences by itself, unless it is deaf. They are kept out of lines.
+	deaf   bool
+	fences int
+	// acked counts the lines that stood before the last fence that it answered.
+	read, acked int
 }
 
 func newPeer(conn net.Conn) *peer {
@@ -39,15 +45,32 @@ func newPeer(conn net.Conn) *peer {
 			<-p.reading
 			p.reading <- struct{}{}
 			more := scanner.Scan()
-			p.mu.Lock()
-			p.lines = append(p.lines, cmp.Or(strings.TrimPrefix(scanner.Text(), ":"+serverName+" "), "(closed)"))
-			p.mu.Unlock()
-			if !more {
+			if p.hear(scanner.Text()); !more {
 				return
 			}
 		}
 	}()
 	return p
+}
+
+func (p *peer) hear(line string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	token, isFence := strings.CutPrefix(line, "PING :"+fencePrefix)
+	if !isFence {
+		p.lines = append(p.lines, cmp.Or(strings.TrimPrefix(line, ":"+serverName+" "), "(closed)"))
+		p.read++
+		return
+	}
+	if p.fences++; !p.deaf {
+		go func(read int) {
+			if _, err := p.conn.Write([]byte("PONG " + fencePrefix + token + "\r\n")); err == nil {
+				p.mu.Lock()
+				defer p.mu.Unlock()
+				p.acked = max(p.acked, read)
+			}
+		}(p.read)
+	}
 }
 
 // A scene is a bouncer with the user al, whose network net leads to a scripted
@@ -56,11 +79,12 @@ func newPeer(conn net.Conn) *peer {
 //	<- LINE, -> PATTERN, ->> PATTERN   the upstream sends, gets next, gets at some point
 //	A> LINE, A< PATTERN, A<< PATTERN   the same for the device A, which connects on first use
 //	silence [PATTERN], A! [PATTERN]    the upstream or A has got nothing more, or nothing that matches
-//	skip, cut, A.cut, A.stall, A.resume, wait DURATION, restart
+//	skip, cut, A.cut, A.stall, A.resume, A.deaf, wait DURATION, restart, kill
 //
 // Lines from the bouncer itself are matched without their source.
 type scene struct {
-	t       *testing.T
+	t       tester
+	tempDir func() string
 	dir     string
 	bouncer *Bouncer
 	logs    strings.Builder
@@ -73,15 +97,29 @@ type scene struct {
 // play runs a test in a new scene.
 func play(t *testing.T, test func(*scene)) {
 	t.Helper()
-	synctest.Test(t, func(t *testing.T) {
-		s := &scene{t: t, dir: t.TempDir(), peers: map[string]*peer{}}
-		s.start()
-		defer s.stop()
-		s.ok(s.bouncer.AddUser("al", "pass:word", false))
-		s.ok(s.bouncer.AddNetwork(storage.Network{User: "al", Name: "net", URL: "irc://irc.test", Nick: "me"}, nil))
-		synctest.Wait()
-		test(s)
-	})
+	synctest.Test(t, func(t *testing.T) { playIn(t, t.TempDir, test) })
+}
+
+// A tester is what a scene needs of a test, or of a property's.
+type tester interface {
+	Helper()
+	Fatal(args ...any)
+	Fatalf(format string, args ...any)
+}
+
+// playIn is play for a caller that is already on a simulated clock.
+func playIn(t tester, tempDir func() string, test func(*scene)) {
+	s := &scene{t: t, tempDir: tempDir, dir: tempDir(), peers: map[string]*peer{}}
+	s.start()
+	defer s.stop()
+	s.ok(s.bouncer.AddUser("al", "pass:word", false))
+	s.addNetwork()
+	test(s)
+}
+
+func (s *scene) addNetwork() {
+	s.ok(s.bouncer.AddNetwork(storage.Network{User: "al", Name: "net", URL: "irc://irc.test", Nick: "me"}, nil))
+	synctest.Wait()
 }
 
 func (s *scene) ok(err error) {
@@ -167,6 +205,14 @@ func (s *scene) take(step script.Step) error {
 		s.stop()
 		s.start()
 		return nil
+	case step.Verb == "kill":
+		// What is on the disk now is all that the next process has.
+		dir := s.tempDir()
+		s.ok(os.CopyFS(dir, os.DirFS(s.dir)))
+		s.stop()
+		s.dir = dir
+		s.start()
+		return nil
 	case step.Verb == "skip":
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -193,6 +239,11 @@ func (s *scene) take(step script.Step) error {
 		default:
 		}
 		return p.conn.Close()
+	case ".deaf":
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.deaf = true
+		return nil
 	case ".stall":
 		<-p.reading
 		return nil
@@ -228,7 +279,7 @@ func (p *peer) take() []string {
 }
 
 // stateCaps are what an upstream needs for the state to stay current by itself.
-const stateCaps = "account-notify account-tag away-notify batch chghost extended-join message-tags multi-prefix server-time setname userhost-in-names "
+const stateCaps = "draft/message-redaction account-notify account-tag away-notify batch chghost extended-join message-tags multi-prefix server-time setname userhost-in-names "
 
 // register has the upstream welcome us, with the given capabilities and ISUPPORT.
 func (s *scene) register(caps, tokens string) *scene {

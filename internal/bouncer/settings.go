@@ -42,25 +42,31 @@ func (b *Bouncer) UpdateNetwork(user, name string, change func(*storage.Network)
 	}
 	var endpoint engine.Endpoint
 	var cfg engine.Config
-	var changed, capture bool
+	var updated storage.Network
 	err = b.store.UpdateNetwork(old.ID, func(n *storage.Network) error {
 		change(n)
-		changed, capture = *n != old, n.Capture
+		updated = *n
 		endpoint, cfg, err = b.engineSettings(*n, channels)
 		return err
 	})
 	if err != nil {
 		return err
 	}
+	if _, err := b.trim(updated); err != nil {
+		return err
+	}
 	n := b.network(user, old.Name)
 	if n == nil {
 		return b.addChannelsOffline(old, channels)
 	}
-	n.client.Do(func(core *engine.Core) { err = core.Join(channels...) })
-	if err != nil || !changed {
+	n.client.Do(func(core *engine.Core) {
+		n.ages, _ = agesOf(updated) // they were checked above
+		err = core.Join(channels...)
+	})
+	if old.Keep, old.KeepMovements = updated.Keep, updated.KeepMovements; err != nil || updated == old {
 		return err
 	}
-	return errors.Join(n.setCapture(capture), n.client.Reconfigure(endpoint, cfg))
+	return errors.Join(n.setCapture(updated.Capture), n.client.Reconfigure(endpoint, cfg))
 }
 
 // addChannelsOffline has an engine that never connects merge channels with those stored.

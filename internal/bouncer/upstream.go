@@ -2,10 +2,12 @@ package bouncer
 
 import (
 	"cmp"
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"net"
 	"net/netip"
 	"net/url"
 	"strings"
@@ -29,6 +31,7 @@ func (b *Bouncer) engineSettings(n storage.Network, channels []engine.Channel) (
 	cfg := engine.Config{
 		Nick: n.Nick, Username: n.Username, Realname: n.Realname, Password: n.ServerPassword, Channels: channels,
 		Monitor: splitList(n.Monitor), Subscribe: splitList(n.MetadataKeys),
+		Caps:    []string{chathistoryCap, eventPlaybackCap, redactionCap},
 		Charset: n.Charset, NoMultiline: n.NoMultiline, NoSTS: n.NoSTS,
 	}
 	if mechanism := engine.Mechanism(n.SASLMechanism); n.SASLUser != "" || mechanism != "" && mechanism != engine.Plain && mechanism != engine.ScramSHA256 {
@@ -38,11 +41,31 @@ func (b *Bouncer) engineSettings(n storage.Network, channels []engine.Channel) (
 		cfg.Subscribe = []string{}
 	}
 	throttleErr := cfg.Throttle.UnmarshalText([]byte(cmp.Or(n.Throttle, "auto")))
-	endpoint := engine.Endpoint{URL: n.URL, Pin: n.TLSPin, Dial: b.dial}
+	endpoint := engine.Endpoint{URL: n.URL, Pin: n.TLSPin, Dial: b.dialUpstream}
+	_, keepErr := agesOf(n)
 	var tlsErr, proxyErr error
 	endpoint.TLS, tlsErr = tlsConfig(n)
 	endpoint.Proxy, proxyErr = proxyURL(n)
-	return endpoint, cfg, cmp.Or(checkName("network", n.Name), tlsErr, proxyErr, endpoint.Validate(), throttleErr, cfg.Validate(), checkLogin(n))
+	return endpoint, cfg, cmp.Or(checkName("network", n.Name), tlsErr, proxyErr, endpoint.Validate(), throttleErr, cfg.Validate(), checkLogin(n), keepErr)
+}
+
+func (b *Bouncer) dialUpstream(ctx context.Context, network, address string) (net.Conn, error) {
+	conn, err := b.dial(ctx, network, address)
+	if err != nil {
+		return nil, err
+	}
+	return upstreamConn{conn, b.store}, nil
+}
+
+// An upstreamConn lets the store catch up between reads, when nobody owns the network.
+type upstreamConn struct {
+	net.Conn
+	store *storage.Store
+}
+
+func (c upstreamConn) Read(p []byte) (int, error) {
+	c.store.Settle()
+	return c.Conn.Read(p)
 }
 
 func splitList(list string) []string {

@@ -54,7 +54,7 @@ func (d *device) sendWhoRow(r *reply, q batcher.Query, channel string, member ir
 	if member.Away() {
 		flags = "G"
 	}
-	flags += member.Marks() + d.prefixes(member.Prefixes)
+	flags += member.Marks() + d.namesEntry(member.Prefixes, "")
 
 	row := d.numeric(irc.RPL_WHOREPLY, channel, user, host, server, member.Name(), flags, "0 "+realname)
 	if q.Fields != "" {

@@ -31,6 +31,6 @@ func Serve(ctx context.Context, path, address string, opts replay.ServeOptions, 
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "Listening on irc://%s\n", listener.Addr())
+	opts.Ready = func() { fmt.Fprintf(out, "Listening on irc://%s\n", listener.Addr()) }
 	return replay.Serve(ctx, listener, func() (io.ReadCloser, error) { return os.Open(path) }, opts)
 }

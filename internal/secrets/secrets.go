@@ -3,6 +3,7 @@
 package secrets
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -38,6 +39,8 @@ var saslWords = []string{
 // serviceCommands are shorthands for a message to a service.
 var serviceCommands = []string{"NICKSERV", "NS", "CHANSERV", "CS", "OPERSERV", "OS", "AUTHSERV", "AS", "ZNC"}
 
+var messageCommands = []string{"PRIVMSG", "NOTICE", "SQUERY", "MSG", "CPRIVMSG"}
+
 // loginVerbs begin a command to a service that may hold a password.
 var loginVerbs = []string{
 	"IDENTIFY", "ID", "LOGIN", "AUTH", "CHALLENGEAUTH", "REGISTER", "SAREGISTER", "VERIFY", "CONFIRM", "GHOST", "RECOVER",
@@ -55,7 +58,7 @@ type Masker struct {
 
 // Params returns the parameters of m with any secret masked, or nil if it holds none.
 func (k *Masker) Params(m *ircmsg.Message, sent bool, state *ircstate.State) []string {
-	if m.Command == "PRIVMSG" && len(m.Params) == 2 && m.Params[0] != "" && m.Params[0][0] == '#' && !strings.Contains(m.Params[0], ",") {
+	if m.Command == "PRIVMSG" && len(m.Params) == 2 && m.Params[0] != "" && m.Params[0][0] == '#' && !strings.Contains(m.Params[0], ",") && !isService(m.Nick()) {
 		return nil // by far the commonest
 	}
 	params := slices.Clone(m.Params)
@@ -65,22 +68,26 @@ func (k *Masker) Params(m *ircmsg.Message, sent bool, state *ircstate.State) []s
 	case m.Command == "AUTHENTICATE" && len(params) > 0 && !slices.Contains(saslWords, params[0]):
 		params[0] = Mask
 	case m.Command == "JOIN" && sent && len(params) > 1:
-		params[1] = maskList(params[1])
+		keys := strings.Split(params[1], ",")
+		k.maskAll(keys)
+		params[1] = strings.Join(keys, ",")
 	case m.Command == "MODE" || m.Command == "SAMODE":
-		maskModes(params, state.ISupport())
+		k.maskModes(params, state.ISupport())
 	case m.Command == irc.RPL_CHANNELMODEIS && len(params) > 0:
-		maskModes(params[1:], state.ISupport())
+		k.maskModes(params[1:], state.ISupport())
 	case m.Command == irc.RPL_LIST && len(params) > 3:
 		params[3] = maskListedModes(params[3])
 	case m.Command == errInvalidModeParam && len(params) > 3 && params[2] == "k":
-		params[3] = Mask
+		k.maskAll(params[3:])
+	case m.Command == "BOUNCER" && sent && strings.Contains(wire.Last(m), "pass="):
+		params[len(params)-1] = Mask
 	case sent && slices.Contains(serviceCommands, m.Command):
 		params = []string{k.maskServiceCommand(strings.Join(params, " "), state)}
-	case len(params) > 1 && (m.Command == "PRIVMSG" || m.Command == "NOTICE" || m.Command == "SQUERY") && addressesService(params, state):
+	case len(params) > 1 && slices.Contains(messageCommands, m.Command) && addressesService(params, state):
 		params = []string{params[0], k.maskServiceCommand(strings.Join(params[1:], " "), state)}
-	case !sent && len(params) > 0 && (wire.IsError(m) || wire.IsChat(m.Command) && isService(m.Nick())):
-		for _, word := range k.given {
-			params[len(params)-1] = strings.ReplaceAll(params[len(params)-1], word, Mask)
+	case !sent && len(params) > 0 && (wire.IsError(m) || m.Command == errModeLocked || wire.IsChat(m.Command) && (isService(m.Nick()) || isServer(m.Source))):
+		for i := min(1, len(params)-1); i < len(params); i++ {
+			params[i] = k.scrub(params[i])
 		}
 	}
 	if strings.Join(params, " ") == strings.Join(m.Params, " ") {
@@ -89,33 +96,42 @@ func (k *Masker) Params(m *ircmsg.Message, sent bool, state *ircstate.State) []s
 	return params
 }
 
-const errInvalidModeParam = "696"
+const (
+	errInvalidModeParam = "696"
+	errModeLocked       = "742"
+)
+
+// keyChange finds a change of key that a service or a server tells in words, as Ergo's history does.
+var keyChange = regexp.MustCompile(`(^|\s)([+-][a-zA-Z+-]*k[a-zA-Z+-]*\s+)\S.*`)
+
+// scrub masks what a service or a server may be quoting.
+func (k *Masker) scrub(text string) string {
+	for _, word := range slices.SortedFunc(slices.Values(k.given), func(a, b string) int { return len(b) - len(a) }) {
+		text = strings.ReplaceAll(text, word, Mask)
+	}
+	return keyChange.ReplaceAllString(text, "$1$2"+Mask)
+}
+
+func isServer(source string) bool {
+	return strings.Contains(source, ".") && !strings.Contains(source, "!")
+}
 
 func (k *Masker) maskAll(params []string) {
 	for i, param := range params {
-		k.remember(param)
-		params[i] = Mask
+		if k.remember(param); param != "" {
+			params[i] = Mask
+		}
 	}
 }
 
 func (k *Masker) remember(word string) {
-	if len(word) >= minRemembered && !slices.Contains(k.given, word) {
+	if len(word) >= minRemembered && len(word) <= wire.MaxBody && !slices.Contains(k.given, word) {
 		k.given = append(k.given[max(len(k.given)-maxRemembered+1, 0):], strings.Clone(word))
 	}
 }
 
-func maskList(list string) string {
-	entries := strings.Split(list, ",")
-	for i, entry := range entries {
-		if entry != "" {
-			entries[i] = Mask
-		}
-	}
-	return strings.Join(entries, ",")
-}
-
 // maskModes masks the keys among a channel, its mode changes and their arguments.
-func maskModes(params []string, support *ircstate.ISupport) {
+func (k *Masker) maskModes(params []string, support *ircstate.ISupport) {
 	if len(params) < 3 || !slices.ContainsFunc(params[1:], func(p string) bool { return strings.Contains(p, "k") }) {
 		return
 	}
@@ -126,7 +142,7 @@ func maskModes(params []string, support *ircstate.ISupport) {
 		for _, change := range support.ParseModes(changes) {
 			if change.Arg != "" {
 				if change.Mode == 'k' && change.Arg != "*" {
-					args[0] = Mask
+					k.maskAll(args[:1])
 				}
 				args = args[1:]
 			}
@@ -157,13 +173,19 @@ func isService(target string) bool {
 
 // addressesService reports whether a message's target and text make it a command to a service.
 func addressesService(params []string, state *ircstate.State) bool {
-	verb, _, _ := strings.Cut(strings.TrimSpace(params[1]), " ")
+	words := strings.Fields(strings.Join(params[1:], " "))
+	if len(words) == 0 {
+		return false
+	}
+	// A login is a verb, perhaps an account, and a password. A sentence is longer.
+	verb := strings.ToUpper(words[0])
+	login := len(words) > 1 && len(words) <= 3 && (verb == "IDENTIFY" || len(words) == 3 && (verb == "LOGIN" || verb == "AUTH"))
 	for target := range strings.SplitSeq(params[0], ",") {
 		if _, name := state.ISupport().SplitStatus(target); state.ISupport().IsChannel(name) {
 			continue
 		}
 		// Services go by any name, and a mistyped one is just as telling.
-		if isService(target) && !state.IsSelf(target) || strings.EqualFold(verb, "IDENTIFY") || verb == "LOGIN" || verb == "AUTH" {
+		if !state.IsSelf(target) && (login || isService(target) && (len(target) > 1 || slices.Contains(loginVerbs, verb))) {
 			return true
 		}
 	}
@@ -177,13 +199,14 @@ func (k *Masker) maskServiceCommand(text string, state *ircstate.State) string {
 		return text
 	}
 	if !slices.Contains(loginVerbs, strings.ToUpper(words[0])) {
+		k.remember(words[len(words)-1])
 		return Mask
 	}
 	if len(words) == 1 {
 		return text
 	}
 	for _, word := range words[1:] {
-		if !state.IsSelf(word) && !state.ISupport().IsChannel(word) && !strings.EqualFold(word, "PASSWORD") {
+		if !state.IsSelf(word) && state.Channel(word) == nil && !strings.EqualFold(word, "PASSWORD") {
 			k.remember(word)
 		}
 	}

@@ -3,16 +3,20 @@ package seeded
 
 import (
 	"flag"
+	"strconv"
 	"testing"
 
 	"pgregory.net/rapid"
 )
 
-// Check is rapid.Check with a fixed seed, unless -rapid.seed gives another.
-func Check(t *testing.T, property func(*rapid.T)) {
+// Check is rapid.Check with a fixed seed and the given number of cases. The
+// flags -rapid.seed and -rapid.checks override them, for a longer search.
+func Check(t *testing.T, cases int, property func(*rapid.T)) {
 	t.Helper()
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		if err := seed.Set("1"); err != nil {
+	settings := map[string]string{"rapid.seed": "1", "rapid.checks": strconv.Itoa(cases)}
+	flag.Visit(func(given *flag.Flag) { delete(settings, given.Name) })
+	for name, value := range settings {
+		if err := flag.Lookup(name).Value.Set(value); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -87,3 +87,15 @@ func Encode(m ircmsg.Message) ([]byte, error) {
 	}
 	return m.LineBytes()
 }
+
+// NamesEntry returns a member as NAMES shows them to a client with or without
+// multi-prefix and userhost-in-names.
+func NamesEntry(prefixes, mask string, multiPrefix, userhost bool) string {
+	if !multiPrefix {
+		prefixes = prefixes[:min(len(prefixes), 1)]
+	}
+	if !userhost {
+		mask, _, _ = strings.Cut(mask, "!")
+	}
+	return prefixes + mask
+}

@@ -15,7 +15,7 @@ const (
 	lingerTime = 2 * time.Second
 
 	// keptBuffer is the largest buffer that outlives the burst that grew it.
-	keptBuffer = 16 << 10
+	keptBuffer = 32 << 10
 )
 
 // A Sink is what a Writer writes to.
@@ -36,6 +36,7 @@ type Writer struct {
 
 	mu      sync.Mutex
 	wake    sync.Cond
+	drained sync.Cond
 	queued  []byte
 	writing int // bytes taken from queued and not yet accepted by conn
 	closing bool
@@ -46,7 +47,7 @@ type Writer struct {
 // release it.
 func NewWriter(conn Sink, limit int) *Writer {
 	w := &Writer{conn: conn, limit: limit, done: make(chan struct{})}
-	w.wake.L = &w.mu
+	w.wake.L, w.drained.L = &w.mu, &w.mu
 	go w.run()
 	return w
 }
@@ -64,6 +65,23 @@ func (w *Writer) Queue(p []byte) {
 		w.queued = append(w.queued, p...)
 		w.wake.Signal()
 	}
+}
+
+// Backlog returns how many bytes are not yet written.
+func (w *Writer) Backlog() int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.writing + len(w.queued)
+}
+
+// Drain waits until the backlog is at most size, and reports whether the Writer is still open.
+func (w *Writer) Drain(size int) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for w.writing+len(w.queued) > size && !w.closing {
+		w.drained.Wait()
+	}
+	return !w.closing
 }
 
 // Close closes the connection once the queued output is written, or after a
@@ -93,6 +111,7 @@ func (w *Writer) finish(linger time.Duration) {
 	w.closing = true
 	_ = w.conn.SetWriteDeadline(time.Now().Add(linger)) // fails only if closed, or for a plain file
 	w.wake.Signal()
+	w.drained.Broadcast()
 }
 
 func (w *Writer) run() {
@@ -116,6 +135,7 @@ func (w *Writer) swap(spent []byte) []byte {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.writing = 0
+	w.drained.Broadcast()
 	if len(w.queued) == 0 && cap(spent) > keptBuffer {
 		spent, w.queued = nil, nil
 	}
@@ -132,5 +152,6 @@ func (w *Writer) fail(err error) {
 	defer w.mu.Unlock()
 	if !w.closing {
 		w.closing, w.queued, w.err = true, nil, err
+		w.drained.Broadcast()
 	}
 }

@@ -1,0 +1,104 @@
+package admin
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/ergochat/irc-go/ircfmt"
+	"github.com/ergochat/irc-go/ircmsg"
+
+	"example.com/sluice/internal/printable"
+	"example.com/sluice/internal/wire"
+	"example.com/sluice/storage"
+)
+
+// An entry is a record and where it is filed, as search and export print it.
+type entry struct {
+	network, buffer string
+	*storage.Record
+}
+
+// jsonEntry is the documented form of a line of JSON.
+type jsonEntry struct {
+	Time    string            `json:"time"`
+	Network string            `json:"network"`
+	Buffer  string            `json:"buffer"`
+	ID      string            `json:"id"`
+	Source  string            `json:"source"`
+	Nick    string            `json:"nick"`
+	Command string            `json:"command"`
+	Params  []string          `json:"params"`
+	Text    string            `json:"text,omitempty"`
+	Tags    map[string]string `json:"tags,omitempty"`
+	// Raw is the line, where JSON could not hold its bytes.
+	Raw []byte `json:"raw,omitempty"`
+}
+
+func (e entry) print(w io.Writer, asJSON bool) error {
+	line, stamp := e.Line, e.Time.Time().Format(wire.TimeFormat)
+	if e.Tags != "" && (asJSON || e.Kind == storage.Reaction) {
+		line = "@" + e.Tags + " " + line
+	}
+	m, _ := ircmsg.ParseLine(line) // it was parsed before it was stored
+	if !asJSON {
+		_, err := fmt.Fprintln(w, stamp, e.network, printable.Escape(e.buffer), printable.Escape(describe(&m)))
+		return err
+	}
+	out := jsonEntry{
+		Time: stamp, Network: e.network, Buffer: e.buffer, ID: e.ID,
+		Source: m.Source, Nick: m.Nick(), Command: m.Command, Params: m.Params, Tags: m.AllTags(),
+	}
+	if e.Kind == storage.Chat {
+		out.Text = wire.Param(&m, 1)
+	}
+	if !utf8.ValidString(e.Line) {
+		out.Raw = []byte(e.Line)
+	}
+	return printable.EncodeJSON(w, out)
+}
+
+// describe puts a message as a chat log would, without its formatting codes.
+func describe(m *ircmsg.Message) string {
+	nick, text := m.Nick(), ircfmt.Strip(wire.Param(m, 1))
+	reason := func(i int) string {
+		if wire.Param(m, i) == "" {
+			return ""
+		}
+		return " (" + ircfmt.Strip(m.Params[i]) + ")"
+	}
+	switch action, isAction := strings.CutPrefix(text, "\x01ACTION "); {
+	case m.Command == "PRIVMSG" && isAction:
+		return "* " + nick + " " + strings.TrimSuffix(action, "\x01")
+	case m.Command == "PRIVMSG":
+		return "<" + nick + "> " + text
+	case m.Command == "NOTICE":
+		return "-" + nick + "- " + text
+	}
+	what := "sent a " + m.Command
+	switch m.Command {
+	case "JOIN":
+		what = "joined"
+	case "PART":
+		what = "left" + reason(1)
+	case "QUIT":
+		what = "quit" + reason(0)
+	case "NICK":
+		what = "is now " + wire.Param(m, 0)
+	case "KICK":
+		what = "kicked " + text + reason(2)
+	case "MODE":
+		what = "set " + strings.Join(m.Params[min(1, len(m.Params)):], " ")
+	case "TOPIC":
+		what = "set the topic: " + text
+	case "REDACT":
+		what = "deleted a message" + reason(2)
+	case "TAGMSG":
+		if reaction := cmp.Or(wire.Tag(m, "+draft/react"), wire.Tag(m, "+react")); reaction != "" {
+			what = "reacted with " + reaction
+		}
+	}
+	return "*** " + nick + " " + what
+}

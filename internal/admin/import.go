@@ -1,0 +1,190 @@
+package admin
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"example.com/sluice/internal/chatlog"
+	"example.com/sluice/internal/printable"
+	"example.com/sluice/internal/wire"
+	"example.com/sluice/ircstate"
+)
+
+// importBatchSize is how many records travel to the store at a time.
+const importBatchSize = 2000
+
+// An Import puts other programs' chat logs into history. The files are read by
+// this process, which may see what a running bouncer cannot.
+type Import struct {
+	// Paths are files, or folders to search.
+	Paths []string
+	// Network and Buffer are needed only where the logs' paths do not show them.
+	User, Network, Buffer string
+	// Zone is that of the logs' local times.
+	Zone *time.Location
+	// Progress, if set, is told how many bytes of all have been read.
+	Progress func(done, total int64)
+}
+
+// A logFile is a chat log that has been recognised.
+type logFile struct {
+	path string
+	size int64
+	chatlog.Origin
+}
+
+// importTally counts what an import has done.
+type importTally struct {
+	added, known, skipped int
+	firstSkipped          string
+	done, total           int64
+}
+
+// Run imports, and prints what it did to out and what it passed over to notes.
+// It checks every file before it stores anything.
+func (im Import) Run(ctx context.Context, s *Session, out, notes io.Writer) error {
+	files, err := im.survey(notes)
+	if err != nil {
+		return err
+	}
+	var tally importTally
+	sources := map[string]bool{}
+	for _, f := range files {
+		tally.total, sources[f.Network] = tally.total+f.size, true
+	}
+	// A lone source goes to a lone network, whatever each is called.
+	target := func(f logFile) importBatch {
+		return importBatch{User: im.User, Network: cmp.Or(im.Network, f.Network), Lone: im.Network == "" && len(sources) == 1, Buffer: f.Buffer}
+	}
+	if im.Network != "" && len(sources) > 1 && slices.ContainsFunc(im.Paths, isDir) {
+		return fmt.Errorf("these are the logs of %d networks; leave out --network to match them by name, or import one network's at a time", len(sources))
+	}
+	for _, f := range files {
+		if sources[f.Network] {
+			if sources[f.Network] = false; err == nil {
+				err = s.Run(ctx, target(f), io.Discard)
+			}
+		}
+	}
+	for i := 0; i < len(files) && err == nil; i++ {
+		err = im.importFile(ctx, s, files[i], target(files[i]), &tally)
+	}
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(out, "Imported %d messages and events from %d files, with local times in %s; %d were already there.\n", tally.added, len(files), im.Zone, tally.known)
+	if fmt.Fprintf(out, "Skipped %d lines that are neither", tally.skipped); tally.skipped > 0 {
+		fmt.Fprintf(out, ", the first at %s", printable.Escape(tally.firstSkipped))
+	}
+	_, err = fmt.Fprintln(out, ".")
+	return err
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// survey finds the logs. A file that was named must be one; others in a folder are passed over.
+func (im Import) survey(notes io.Writer) (files []logFile, err error) {
+	for _, root := range im.Paths {
+		if isDir(root) {
+			root += string(filepath.Separator) // which follows a link
+		}
+		err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() || path != root && !entry.Type().IsRegular() {
+				return err
+			}
+			f := logFile{path: path}
+			err = im.read(path, func(r *chatlog.Reader, file *os.File) (err error) {
+				f.Origin = r.Origin
+				if f.size, err = file.Seek(0, io.SeekEnd); !wire.IsWord(r.Buffer) {
+					return errors.New("nothing shows which channel or person it is a log of; name that with --buffer")
+				}
+				return err
+			})
+			switch {
+			case err == nil:
+				files = append(files, f)
+			case errors.Is(err, chatlog.ErrEmpty):
+			case path != root && errors.Is(err, chatlog.ErrUnknown):
+				fmt.Fprintf(notes, "Passed over %s: %v\n", printable.Escape(path), err)
+			default:
+				return fmt.Errorf("%s: %w", path, err)
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	if len(files) == 0 {
+		return nil, errors.New("found no chat log with anything in it")
+	}
+	return files, nil
+}
+
+func (im Import) read(path string, use func(*chatlog.Reader, *os.File) error) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	r, err := chatlog.NewReader(file, path, im.Zone)
+	if err != nil {
+		return err
+	}
+	r.Buffer = cmp.Or(im.Buffer, r.Buffer)
+	return use(r, file)
+}
+
+func (im Import) importFile(ctx context.Context, s *Session, f logFile, batch importBatch, tally *importTally) error {
+	defer func() { tally.done += f.size }()
+	return im.read(f.path, func(r *chatlog.Reader, file *os.File) error {
+		converter := converter{buffer: f.Buffer, state: ircstate.New(), repeats: map[[sha256.Size]byte]int{}}
+		for ended := false; !ended; {
+			e, err := r.Next()
+			if ended = errors.Is(err, io.EOF); err != nil && !ended && !errors.Is(err, chatlog.ErrSkipped) {
+				return err
+			}
+			if record, ok := converter.convert(e); err == nil && ok {
+				batch.Records = append(batch.Records, record)
+			} else if !ended {
+				tally.skipped++
+				tally.firstSkipped = cmp.Or(tally.firstSkipped, f.path+":"+strconv.Itoa(r.Line))
+			}
+			if len(batch.Records) == importBatchSize || ended {
+				if err := cmp.Or(ctx.Err(), tally.store(ctx, s, batch)); err != nil {
+					return err
+				}
+				batch.Records = batch.Records[:0]
+				if read, _ := file.Seek(0, io.SeekCurrent); im.Progress != nil {
+					im.Progress(tally.done+min(read, f.size), tally.total)
+				}
+			}
+		}
+		return nil
+	})
+}
+
+func (t *importTally) store(ctx context.Context, s *Session, batch importBatch) error {
+	var result bytes.Buffer
+	if err := s.Run(ctx, batch, &result); err != nil {
+		return err
+	}
+	added, err := strconv.Atoi(strings.TrimSpace(result.String()))
+	t.added, t.known = t.added+added, t.known+len(batch.Records)-added
+	return err
+}

@@ -1,0 +1,83 @@
+package bouncer
+
+import (
+	"slices"
+
+	"example.com/sluice/engine"
+	"example.com/sluice/storage"
+)
+
+// maxUnsifted bounds the replayed messages that wait to be checked against
+// history. At the bound, further ones are taken to be known.
+const maxUnsifted = 200_000
+
+// mayBeKnown reports whether m may be a replay of what history has, which only the disk can tell.
+func (n *network) mayBeKnown(m *engine.Message, r *storage.Record) bool {
+	// Some servers replay a channel on JOIN with nothing but the old time to show it.
+	return m.Historical || r.Kind == storage.Chat && m.Buffer != "" && !m.Own && r.Time < n.horizon && m.HasTag("time")
+}
+
+// sift has a message that the server replayed unasked checked against history.
+func (n *network) sift(m *engine.Message) {
+	if m.Buffer == "" || len(n.unsifted) >= maxUnsifted {
+		return
+	}
+	if n.unsifted = append(n.unsifted, *m); len(n.unsifted) > 1 {
+		return
+	}
+	n.assign(&n.sifter, func() {
+		var messages []engine.Message
+		n.do(func() { messages, n.unsifted = n.unsifted, nil })
+		for len(messages) > 0 {
+			buffer := messages[0].Buffer
+			run := slices.IndexFunc(messages, func(m engine.Message) bool { return m.Buffer != buffer })
+			if run < 0 {
+				run = len(messages)
+			}
+			if err := n.takeLate(buffer, messages[:run]); err != nil {
+				n.log.Error("cannot read history", "err", err)
+			}
+			messages = messages[run:]
+		}
+	})
+}
+
+// takeLate stores and relays those of messages that a buffer lacks. Each keeps
+// its time and takes a new Seq. The caller is not the network's owner.
+func (n *network) takeLate(buffer string, messages []engine.Message) error {
+	var records []storage.Record
+	n.do(func() {
+		keep := n.ages.retention(n.core.Now())
+		for i := range messages {
+			for m := range partsOf(&messages[i]) {
+				r := n.masked(m, recordOf(m))
+				if r.Late = true; r.Kind != 0 && keep.Keeps(&r) && (r.Kind != storage.Reaction || !isTyping(&m.Message)) {
+					records = append(records, r)
+				}
+			}
+		}
+	})
+	records, err := n.history.Unseen(buffer, records)
+	n.do(func() {
+		for i := range records {
+			// It may have come live while the disk was being asked.
+			if r := &records[i]; !n.repeats(buffer, r) {
+				n.history.Append(r, buffer)
+				n.broadcastLate(r)
+			}
+		}
+	})
+	return err
+}
+
+func (n *network) broadcastLate(r *storage.Record) {
+	if r.Kind&storage.Talk != 0 {
+		n.broadcast(r, nil)
+		return
+	}
+	for _, d := range n.devices {
+		if !d.lagging {
+			d.advance(r)
+		}
+	}
+}

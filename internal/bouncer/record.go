@@ -1,0 +1,146 @@
+package bouncer
+
+import (
+	"cmp"
+	"hash/maphash"
+	"slices"
+	"strings"
+
+	"github.com/ergochat/irc-go/ircmsg"
+
+	"example.com/sluice/engine"
+	"example.com/sluice/internal/secrets"
+	"example.com/sluice/internal/wire"
+	"example.com/sluice/storage"
+)
+
+// recentIDs is how many of the latest messages are known by id without asking the store.
+const recentIDs = 512
+
+// recording is what a network needs to put messages into its history.
+type recording struct {
+	masker secrets.Masker
+	ages   ages
+	// recent and older are two generations of the latest messages.
+	recent, older map[uint64]struct{}
+}
+
+var recentSeed = maphash.MakeSeed()
+
+func (n *network) loadHistory(settings storage.Network) (err error) {
+	store := n.bouncer.store
+	var errs [5]error
+	n.history, errs[0] = store.Log(n.id)
+	n.positions, errs[1] = store.Positions(n.id)
+	n.markers, errs[2] = store.Markers(n.id)
+	n.gaps, errs[3] = store.Gaps(n.id)
+	n.ages, errs[4] = agesOf(settings)
+	return cmp.Or(errs[:]...)
+}
+
+// recordOf returns m in the form in which it is both stored and relayed.
+func recordOf(m *engine.Message) storage.Record {
+	r := storage.Record{Time: storage.At(m.Time), Kind: storage.KindOf(m.Command), Line: lineOf(m.Message)}
+	var tags []string
+	for name, value := range m.AllTags() {
+		switch name {
+		case "msgid":
+			r.ID = strings.Clone(value)
+		case "time", "label", "batch", "draft/chathistory-context":
+			// These are kept apart, or belong to the upstream connection.
+		default:
+			if value != "" {
+				name += "=" + ircmsg.EscapeTagValue(value)
+			}
+			tags = append(tags, name)
+		}
+	}
+	slices.Sort(tags)
+	r.Tags = strings.Join(tags, ";")
+	return r
+}
+
+// lineOf returns m without its tags or an ending.
+func lineOf(m ircmsg.Message) string {
+	line, err := wire.Encode(wire.From(m.Source, m.Command, m.Params...))
+	if err != nil {
+		return ""
+	}
+	return string(line[:len(line)-len("\r\n")])
+}
+
+// buffersOf returns the buffers in whose history a live message belongs.
+func (n *network) buffersOf(m *engine.Message, r *storage.Record) []string {
+	state := n.core.State()
+	switch {
+	case r.Kind == 0, r.Kind == storage.Reaction && isTyping(&m.Message):
+		return nil
+	case r.Kind&(storage.Chat|storage.Reaction) != 0:
+		return []string{cmp.Or(m.Buffer, storage.ServerBuffer)}
+	case r.Kind == storage.Redaction:
+		target := wire.Param(&m.Message, 0)
+		if state.IsSelf(target) {
+			target = m.Nick()
+		}
+		return []string{wire.Word(target)}
+	case (m.Command == "NICK" || m.Command == "QUIT") && !m.Own && n.history.Buffer(m.Nick()) != nil:
+		return append(slices.Clone(m.Channels), m.Nick())
+	default:
+		return m.Channels
+	}
+}
+
+// isTyping reports whether a TAGMSG says no more than that someone is typing.
+func isTyping(m *ircmsg.Message) bool {
+	for name := range m.ClientOnlyTags() {
+		if name != "+typing" && name != "+draft/typing" && !strings.HasSuffix(name, "channel-context") {
+			return false
+		}
+	}
+	return true
+}
+
+// record puts a live message into history, if it belongs there, and gives r its
+// Seq and id. It reports false for a second copy of a recent message.
+func (n *network) record(m *engine.Message, r *storage.Record) bool {
+	buffers := n.buffersOf(m, r)
+	if len(buffers) == 0 {
+		return true
+	}
+	if n.repeats(buffers[0], r) {
+		return false
+	}
+	stored := n.masked(m, *r)
+	n.history.Append(&stored, buffers...)
+	r.Seq, r.ID = stored.Seq, stored.ID
+	if m.Command == "JOIN" && m.Own {
+		n.joinedAt = r.Time
+	}
+	return true
+}
+
+// masked returns r as history may keep it.
+func (n *network) masked(m *engine.Message, r storage.Record) storage.Record {
+	if params := n.masker.Params(&m.Message, false, n.core.State()); params != nil {
+		r.Line = lineOf(wire.From(m.Source, m.Command, params...))
+	}
+	return r
+}
+
+// repeats reports whether a message with the id of r came lately, and notes that this one has.
+func (n *network) repeats(buffer string, r *storage.Record) bool {
+	if r.ID == "" || r.Kind&storage.Talk == 0 {
+		return false
+	}
+	key := maphash.Comparable(recentSeed, [2]string{n.core.State().Fold(buffer), r.ID})
+	_, recent := n.recent[key]
+	_, older := n.older[key]
+	if len(n.recent) == recentIDs || n.recent == nil {
+		n.older, n.recent = n.recent, n.older
+		if clear(n.recent); n.recent == nil {
+			n.recent = map[uint64]struct{}{}
+		}
+	}
+	n.recent[key] = struct{}{}
+	return recent || older
+}

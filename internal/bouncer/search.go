@@ -1,0 +1,65 @@
+package bouncer
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/ergochat/irc-go/ircmsg"
+
+	"example.com/sluice/storage"
+)
+
+const defaultSearchLimit = 100
+
+// handleSearch serves soju.im/search.
+func (d *device) handleSearch(r *reply, m *ircmsg.Message) {
+	q := storage.Query{Kinds: storage.Chat, Newest: true, Limit: defaultSearchLimit}
+	var in string
+	for attribute := range strings.SplitSeq(strings.Join(m.Params, " "), ";") {
+		name, value, _ := strings.Cut(attribute, "=")
+		value = ircmsg.UnescapeTagValue(value)
+		at, timeErr := time.Parse(time.RFC3339Nano, value)
+		limit, _ := strconv.Atoi(value)
+		switch {
+		case name == "in":
+			in = value
+		case name == "from":
+			q.From = value
+		case name == "text":
+			q.Text = value
+		case name == "after" && timeErr == nil:
+			q.After, q.Newest = storage.EndOf(storage.At(at)-1), false
+		case name == "before" && timeErr == nil:
+			q.Before = storage.EndOf(storage.At(at))
+		case name == "limit" && limit > 0:
+			q.Limit = min(limit, maxPage)
+		case name != "":
+			r.refuse("INVALID_PARAMS", "Invalid search attribute", name)
+			return
+		}
+	}
+	d.answerFromHistory(r, func() ([]storage.Record, error) {
+		records, _, err := storage.Search(searchOrder(d.network.history, in), q)
+		return records, err
+	}, func() { r.refuse("INTERNAL_ERROR", "The search could not be run") }, "soju.im/search")
+}
+
+// searchOrder returns the named buffer, or else all, the most recent first: their matches rule out the most.
+func searchOrder(history *storage.Log, name string) []*storage.Buffer {
+	if name != "" {
+		if b := history.Buffer(name); b != nil {
+			return []*storage.Buffer{b}
+		}
+		return nil
+	}
+	buffers := history.Buffers(0)
+	spoken := make(map[*storage.Buffer]storage.Millis, len(buffers))
+	for _, b := range buffers {
+		_, spoken[b] = b.Times()
+	}
+	slices.SortFunc(buffers, func(a, b *storage.Buffer) int { return cmp.Compare(spoken[b], spoken[a]) })
+	return buffers
+}

@@ -1,0 +1,179 @@
+package storage
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+// A block is a run of one buffer's records in place order, compressed together,
+// behind a header and two filters that spare most reads from opening it. The
+// blocks of a buffer do not overlap, and each is keyed by its last place.
+const (
+	blockRecords = 128
+	blockBytes   = 48 << 10
+	// maxBlockSize is well above blockBytes and one longest record.
+	maxBlockSize = 1 << 20
+)
+
+// A codec compresses and opens blocks.
+type codec struct {
+	compressor   *zstd.Encoder
+	decompressor *zstd.Decoder
+}
+
+// newCodec keeps both halves small: a block needs little window, and folds are serial.
+func newCodec() (c codec, err error) {
+	c.compressor, err = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(64<<10), zstd.WithLowerEncoderMem(true))
+	if err == nil {
+		c.decompressor, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecoderMaxMemory(maxBlockSize), zstd.WithDecoderLowmem(true))
+	}
+	return c, err
+}
+
+var scratch = sync.Pool{New: func() any { return new([]byte) }}
+
+// A header sums up a block.
+type header struct {
+	count, size int
+	first       Millis
+	movements   int
+	// These leave out imported records. Without any other, maxSeq is zero.
+	minSeq, maxSeq Seq
+	Tally
+}
+
+// A Tally measures the [Talk] among some records.
+type Tally struct {
+	Count, Bytes int
+	// Late is how many of them are late.
+	Late int
+}
+
+func (t *Tally) include(r *Record) {
+	if r.Kind&Talk != 0 && !r.Imported {
+		t.Count++
+		if t.Bytes += r.Size(); r.Late {
+			t.Late++
+		}
+	}
+}
+
+func headerOf(records []Record) header {
+	h := header{count: len(records), first: records[0].Time, minSeq: math.MaxUint64}
+	for i := range records {
+		r := &records[i]
+		if h.size += r.Size(); r.Kind == Movement {
+			h.movements++
+		}
+		if h.include(r); !r.Imported {
+			h.minSeq, h.maxSeq = min(h.minSeq, r.Seq), max(h.maxSeq, r.Seq)
+		}
+	}
+	return h
+}
+
+func (h *header) full() bool { return h.count >= blockRecords || h.size >= blockBytes }
+
+func (h *header) append(b []byte) []byte {
+	for _, n := range [...]int{h.count, h.size, h.movements, h.Count, h.Bytes, h.Late} {
+		b = appendUints(b, uint64(n))
+	}
+	return binary.AppendVarint(appendUints(b, uint64(h.minSeq), uint64(h.maxSeq)), int64(h.first))
+}
+
+func (d *decoder) header() (h header) {
+	for _, n := range [...]*int{&h.count, &h.size, &h.movements, &h.Count, &h.Bytes, &h.Late} {
+		*n = int(min(d.uint(), maxBlockSize))
+	}
+	h.minSeq, h.maxSeq, h.first = Seq(d.uint()), Seq(d.uint()), Millis(d.int())
+	return h
+}
+
+// A block is a stored one, parsed but not opened. It is valid during its transaction.
+type block struct {
+	header
+	codec      codec
+	ids, words filter
+	packed     []byte
+}
+
+func (c codec) parse(value []byte) (block, error) {
+	d := decoder{rest: value}
+	b := block{codec: c, header: d.header(), ids: d.bytes(), words: d.bytes()}
+	b.packed = d.rest
+	return b, d.err
+}
+
+// columns lists a record's strings. Like is stored with like, which compresses better.
+var columns = [...]func(*Record) *string{
+	func(r *Record) *string { return &r.Origin },
+	func(r *Record) *string { return &r.ID },
+	func(r *Record) *string { return &r.Tags },
+	func(r *Record) *string { return &r.Line },
+}
+
+func (c codec) encode(records []Record) (header, []byte) {
+	room := scratch.Get().(*[]byte)
+	defer scratch.Put(room)
+	plain := (*room)[:0]
+	var previous Place
+	for i := range records {
+		r := &records[i]
+		plain = binary.AppendVarint(binary.AppendVarint(plain, int64(r.Seq-previous.Seq)), int64(r.Time-previous.Time))
+		plain, previous = appendUints(plain, r.flags()), r.Place()
+		for _, column := range columns {
+			plain = appendUints(plain, uint64(len(*column(r))))
+		}
+	}
+	for _, column := range columns {
+		for i := range records {
+			plain = append(plain, *column(&records[i])...)
+		}
+	}
+	*room = plain
+
+	h := headerOf(records)
+	value := h.append(make([]byte, 0, len(plain)*2/3))
+	for _, f := range [...]filter{idFilter(records), wordFilter(records)} {
+		value = append(appendUints(value, uint64(len(f))), f...)
+	}
+	return h, c.compressor.EncodeAll(plain, value)
+}
+
+// open returns the block's records, which outlive the transaction. It reuses records if that has room.
+func (b *block) open(records []Record) ([]Record, error) {
+	room := scratch.Get().(*[]byte)
+	defer scratch.Put(room)
+	plain, err := b.codec.decompressor.DecodeAll(b.packed, (*room)[:0])
+	if *room = plain; err != nil || b.count > blockRecords {
+		return nil, fmt.Errorf("%w: a block of history cannot be unpacked", ErrCorrupt)
+	}
+	records = slices.Grow(records[:0], b.count)[:b.count]
+	var lengths [blockRecords][len(columns)]uint64
+	var previous Place
+	d := decoder{rest: plain}
+	for i := range records {
+		r := &records[i]
+		r.Seq, r.Time = previous.Seq+Seq(d.int()), previous.Time+Millis(d.int())
+		r.setFlags(d.uint())
+		for c := range columns {
+			lengths[i][c] = d.uint()
+		}
+		previous = r.Place()
+	}
+	text := string(d.rest)
+	for c, column := range columns {
+		for i := range records {
+			if lengths[i][c] > uint64(len(text)) {
+				return nil, ErrCorrupt
+			}
+			*column(&records[i]), text = text[:lengths[i][c]], text[lengths[i][c]:]
+		}
+	}
+	return records, d.err
+}

@@ -1,0 +1,110 @@
+package storage
+
+import (
+	"encoding/binary"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+)
+
+// A filter is a Bloom filter: it can show that a block lacks something. Its
+// sizes and hashes are part of the format.
+type filter []byte
+
+const (
+	idBytes  = 2 // of filter for each id
+	idProbes = 8
+
+	// Text is filed by every run of gram bytes, so that any part of a word, and
+	// text without spaces, can be ruled out.
+	gram       = 4
+	gramProbes = 2
+	// textPerByte is how many bytes of text share one of the filter.
+	textPerByte = 6
+)
+
+func (f filter) bit(hash uint64, probe int) (index uint64, mask byte) {
+	position := uint64(uint32(hash>>32)+uint32(probe)*uint32(hash)) * uint64(len(f)*8) >> 32
+	return position / 8, 1 << (position % 8)
+}
+
+func (f filter) add(hash uint64, probes int) {
+	for probe := range probes {
+		index, mask := f.bit(hash, probe)
+		f[index] |= mask
+	}
+}
+
+func (f filter) mayHold(hash uint64, probes int) bool {
+	for probe := range probes {
+		if index, mask := f.bit(hash, probe); len(f) == 0 || f[index]&mask == 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// mix spreads the bits of n.
+func mix(n uint64) uint64 {
+	n *= 0x9e3779b97f4a7c15
+	return (n ^ n>>32) * 0x9e3779b97f4a7c15
+}
+
+// hashID is FNV-1a, mixed.
+func hashID(id string) uint64 {
+	hash := uint64(0xcbf29ce484222325)
+	for _, c := range []byte(id) {
+		hash = (hash ^ uint64(c)) * 0x100000001b3
+	}
+	return mix(hash)
+}
+
+func hashGram(text []byte) uint64 { return mix(uint64(binary.LittleEndian.Uint32(text))) }
+
+func idFilter(records []Record) filter {
+	f := make(filter, idBytes*len(records)+2)
+	for i := range records {
+		f.add(hashID(records[i].ID), idProbes)
+	}
+	return f
+}
+
+func wordFilter(records []Record) filter {
+	room := scratch.Get().(*[]byte)
+	defer scratch.Put(room)
+	text := (*room)[:0]
+	for i := range records {
+		if records[i].Kind == Chat {
+			text = append(appendFolded(text, records[i].Text()), ' ')
+		}
+	}
+	*room = text
+	f := make(filter, (len(text)+textPerByte-1)/textPerByte)
+	run := 0 // of bytes since a space, which no search term spans
+	for i, c := range text {
+		if run++; c == ' ' {
+			run = 0
+		} else if run >= gram {
+			f.add(hashGram(text[i+1-gram:]), gramProbes)
+		}
+	}
+	return f
+}
+
+// appendFolded appends text without its letter case.
+func appendFolded(b []byte, text string) []byte {
+	start := len(b)
+	b = append(b, text...)
+	for i, c := range b[start:] {
+		if c >= utf8.RuneSelf {
+			return append(b[:start], caseless.String(text)...)
+		}
+		if 'A' <= c && c <= 'Z' {
+			b[start+i] = c + 'a' - 'A'
+		}
+	}
+	return b
+}
+
+// caseless has no state, so it may be shared.
+var caseless = cases.Fold()

@@ -1,0 +1,219 @@
+package storage
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+const (
+	// A power cut costs no more than syncEvery, and the time that a sync takes.
+	syncEvery = 800 * time.Millisecond
+
+	// A fold rewrites at least a page for each buffer that it touches, so it
+	// waits for a backlog of foldPerBuffer for each, within these bounds.
+	minFold       = 1 << 20
+	maxFold       = 16 << 20
+	foldPerBuffer = 2 << 10
+
+	// A smaller backlog is folded once it has been still for foldPause, if it
+	// is worth it, and in any case after foldAge.
+	foldPause = time.Second
+	worthFold = 128 << 10
+	foldAge   = 10 * time.Minute
+
+	// maxBacklog bounds memory while the disk is failing. Past it, nothing more is stored.
+	maxBacklog = 128 << 20
+	// retryEvery is how often a fold is tried while the disk is failing.
+	retryEvery = 5 * time.Second
+)
+
+// Flush hands all that has been appended or queued to the operating system. A
+// failure is reported, and what failed stays in memory to be tried again.
+func (s *Store) Flush() {
+	if err := s.journal.flush(); err != nil {
+		s.setFault(err)
+	}
+}
+
+// Settle flushes, and then waits while folding is far behind, so that a source
+// which calls it between reads cannot outrun the disk. It does not wait while
+// the disk is failing.
+func (s *Store) Settle() {
+	s.Flush()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for s.backlog > 3*s.foldSize() && s.stalled == 0 && s.fault == nil {
+		signal(s.wakeFolder)
+		s.room.Wait()
+	}
+}
+
+// foldSize returns the backlog that calls for a fold. The caller holds s.mu.
+func (s *Store) foldSize() int { return min(max(len(s.dirty)*foldPerBuffer, minFold), maxFold) }
+
+// grow counts an entry into the backlog. The caller holds s.mu.
+func (s *Store) grow(size int) {
+	before, limit := s.backlog, s.foldSize()
+	if s.backlog += size; before == 0 || before < limit && s.backlog >= limit {
+		signal(s.wakeFolder)
+	}
+}
+
+func (s *Store) stall(change int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stalled += change
+	s.room.Broadcast()
+}
+
+func (s *Store) setFault(err error) {
+	s.mu.Lock()
+	changed := (err == nil) != (s.fault == nil)
+	s.fault = err
+	s.room.Broadcast()
+	s.mu.Unlock()
+	if changed {
+		signal(s.wakeFolder)
+		s.report(err)
+	}
+}
+
+// sleep waits for d, or for wake if that is not nil. It reports whether the Store is still open.
+func (s *Store) sleep(d time.Duration, wake chan struct{}) bool {
+	var elapsed <-chan time.Time
+	if d > 0 {
+		elapsed = time.After(d)
+	}
+	select {
+	case <-elapsed:
+	case <-wake:
+	case <-s.quit:
+		return false
+	}
+	return true
+}
+
+func (s *Store) keepSyncing() {
+	for s.sleep(0, s.journal.unsynced) && s.sleep(syncEvery, nil) {
+		if err := errors.Join(s.journal.flush(), s.journal.sync()); err != nil {
+			s.setFault(err)
+		}
+	}
+}
+
+func (s *Store) keepFolding() {
+	seen, seenAt, since := 0, time.Now(), time.Now()
+	for open := true; open; {
+		s.mu.Lock()
+		backlog, limit, failing := s.backlog, s.foldSize(), s.fault != nil
+		s.mu.Unlock()
+		if backlog != seen {
+			seen, seenAt = backlog, time.Now()
+		}
+		switch {
+		case failing:
+			if open = s.sleep(retryEvery, nil); open {
+				s.setFault(s.fold())
+			}
+		case backlog == 0:
+			open, since = s.sleep(0, s.wakeFolder), time.Now()
+		case backlog >= limit, backlog >= worthFold && time.Since(seenAt) >= foldPause, time.Since(since) >= foldAge:
+			s.setFault(s.fold())
+			since = time.Now()
+		default:
+			open = s.sleep(foldPause, s.wakeFolder)
+		}
+	}
+}
+
+// A fold is what one commit takes from memory.
+type fold struct {
+	generation uint64
+	size       int
+	rows       map[row][]byte
+	tails      []foldedTail
+}
+
+type foldedTail struct {
+	buffer  *Buffer
+	summary summary
+	records []Record
+}
+
+// fold moves the backlog into bbolt. If it fails, the backlog stays.
+func (s *Store) fold() error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	return s.foldLocked()
+}
+
+func (s *Store) foldLocked() error {
+	var f fold
+	generation, file, journalErr := s.journal.rotate(func(take func()) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		take()
+		f.size, f.rows = s.backlog, s.rows
+		s.folded, s.rows = s.rows, map[row][]byte{}
+		for _, b := range s.dirty {
+			f.tails = append(f.tails, foldedTail{b, b.summary, b.tail})
+		}
+	})
+	f.generation = generation
+	if file != nil { // a large fold may take longer than a power cut is allowed to cost
+		journalErr = errors.Join(journalErr, file.Sync(), file.Close(), syncDir(s.dir))
+	}
+	var err error
+	if f.size > 0 {
+		err = s.db.Update(f.write)
+	}
+	s.conclude(&f, err == nil)
+	if err != nil {
+		return cmp.Or(journalErr, err)
+	}
+	return s.journal.removeThrough(generation)
+}
+
+func (f *fold) write(tx *bolt.Tx) error {
+	// Unsorted inserts into one leaf are quadratic.
+	for _, r := range slices.SortedFunc(maps.Keys(f.rows), row.compare) {
+		if network := networkBucket(tx, r.network); network != nil {
+			if err := put(network, r.table, r.key, f.rows[r]); err != nil {
+				return err
+			}
+		}
+	}
+	slices.SortFunc(f.tails, func(a, b foldedTail) int { return cmp.Compare(a.buffer.id, b.buffer.id) })
+	for _, t := range f.tails {
+		w, err := openShelf(tx, t.buffer)
+		if w != nil {
+			err = w.fold(t.records, t.summary)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return tx.Bucket(metaBucket).Put(foldedKey, appendUints(nil, f.generation))
+}
+
+// conclude drops from memory what a fold has committed.
+func (s *Store) conclude(f *fold, committed bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.folded = nil; !committed {
+		maps.Copy(f.rows, s.rows)
+		s.rows = f.rows
+		return
+	}
+	for _, t := range f.tails {
+		t.buffer.tail = append([]Record(nil), t.buffer.tail[len(t.records):]...)
+	}
+	s.dirty = slices.DeleteFunc(s.dirty, func(b *Buffer) bool { return len(b.tail) == 0 })
+	s.backlog -= f.size
+	s.room.Broadcast()
+}

@@ -1,0 +1,189 @@
+package storage
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+)
+
+const (
+	journalPrefix = "journal-"
+	// frameSize is that of the length and the checksum before each entry.
+	frameSize = 8
+	// keptJournalBuffer is the largest buffer that outlives the burst that grew it.
+	keptJournalBuffer = 256 << 10
+)
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// A journal is a series of files of checksummed entries. Each fold ends one
+// file, called a generation, and deletes it once bbolt holds its entries.
+type journal struct {
+	dir string
+	// unsynced is signalled by each entry.
+	unsynced chan struct{}
+
+	// mu guards pending. Nothing waits while holding it.
+	mu      sync.Mutex
+	pending []byte
+	// added and written count entries, so that a flush with nothing to do takes no lock.
+	added, written atomic.Uint64
+
+	// writing guards the rest.
+	writing    sync.Mutex
+	spare      []byte
+	generation uint64
+	file       *os.File // nil until the generation has an entry
+	named      bool     // the file's name is durable
+	// torn is set after a failed write, beyond which nothing in the file could be read back.
+	torn bool
+}
+
+// add appends the entry that encode appends to its argument.
+func (j *journal) add(encode func([]byte) []byte) (size int) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	start := len(j.pending)
+	j.pending = encode(append(j.pending, make([]byte, frameSize)...))
+	entry := j.pending[start+frameSize:]
+	binary.LittleEndian.PutUint32(j.pending[start:], uint32(len(entry)))
+	binary.LittleEndian.PutUint32(j.pending[start+4:], crc32.Checksum(entry, castagnoli))
+	j.added.Add(1)
+	signal(j.unsynced)
+	return len(entry)
+}
+
+// flush hands the pending entries to the operating system.
+func (j *journal) flush() error {
+	if j.written.Load() == j.added.Load() {
+		return nil
+	}
+	j.writing.Lock()
+	defer j.writing.Unlock()
+	return j.write(j.take())
+}
+
+// take returns the pending entries and the count of all so far. The caller holds j.writing.
+func (j *journal) take() ([]byte, uint64) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	entries := j.pending
+	j.pending, j.spare = j.spare[:0], nil
+	return entries, j.added.Load()
+}
+
+// write takes the result of take. The caller holds j.writing.
+func (j *journal) write(entries []byte, count uint64) (err error) {
+	defer j.written.Store(count)
+	if cap(entries) <= keptJournalBuffer {
+		j.spare = entries
+	}
+	if len(entries) == 0 || j.torn {
+		return nil
+	}
+	if j.file == nil {
+		j.file, err = os.OpenFile(j.path(j.generation), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	}
+	if err == nil {
+		_, err = j.file.Write(entries)
+	}
+	j.torn = err != nil
+	return err
+}
+
+// sync makes what is written durable, without holding up further writes.
+func (j *journal) sync() error {
+	j.writing.Lock()
+	file, named := j.file, j.named
+	j.named = file != nil
+	j.writing.Unlock()
+	if file == nil {
+		return nil
+	}
+	err := file.Sync()
+	if errors.Is(err, fs.ErrClosed) {
+		return nil // its generation has ended, and the fold syncs that
+	}
+	if err == nil && !named {
+		err = syncDir(j.dir)
+	}
+	return err
+}
+
+// rotate ends a generation at the entries that cut takes, and returns its
+// number. cut runs with no write under way.
+func (j *journal) rotate(cut func(take func())) (ended uint64, file *os.File, err error) {
+	j.writing.Lock()
+	defer j.writing.Unlock()
+	var entries []byte
+	var count uint64
+	cut(func() { entries, count = j.take() })
+	err = j.write(entries, count)
+	ended, file = j.generation, j.file
+	j.generation, j.file, j.named, j.torn = ended+1, nil, false, false
+	return ended, file, err
+}
+
+func (j *journal) close() error {
+	err := errors.Join(j.flush(), j.sync())
+	if j.file != nil {
+		err = errors.Join(err, j.file.Close())
+	}
+	return err
+}
+
+func (j *journal) path(generation uint64) string {
+	return filepath.Join(j.dir, fmt.Sprintf("%s%08d", journalPrefix, generation))
+}
+
+// generations lists the files that exist, oldest first.
+func (j *journal) generations() ([]uint64, error) {
+	files, err := os.ReadDir(j.dir)
+	var generations []uint64
+	for _, file := range files {
+		if digits, ok := strings.CutPrefix(file.Name(), journalPrefix); ok {
+			if n, err := strconv.ParseUint(digits, 10, 64); err == nil {
+				generations = append(generations, n)
+			}
+		}
+	}
+	slices.Sort(generations)
+	return generations, err
+}
+
+// removeThrough deletes the files up to and including a generation.
+func (j *journal) removeThrough(last uint64) error {
+	generations, err := j.generations()
+	for _, generation := range generations {
+		if generation <= last {
+			err = errors.Join(err, os.Remove(j.path(generation)))
+		}
+	}
+	return err
+}
+
+// readEntries passes each whole entry of a file to apply. A crash may have cut
+// the last short, so the first that is not whole ends the file.
+func readEntries(file []byte, apply func(entry []byte) error) error {
+	for len(file) >= frameSize {
+		size, sum := uint64(binary.LittleEndian.Uint32(file)), binary.LittleEndian.Uint32(file[4:])
+		file = file[frameSize:]
+		if size == 0 || size > uint64(len(file)) || crc32.Checksum(file[:size], castagnoli) != sum {
+			break
+		}
+		if err := apply(file[:size]); err != nil {
+			return err
+		}
+		file = file[size:]
+	}
+	return nil
+}

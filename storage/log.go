@@ -1,0 +1,211 @@
+package storage
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	bolt "go.etcd.io/bbolt"
+
+	"example.com/sluice/ircstate"
+)
+
+const (
+	// ServerBuffer holds what belongs to no conversation.
+	ServerBuffer = "*"
+
+	// MaxBuffers bounds the buffers of one network. Messages for further ones go to [ServerBuffer].
+	MaxBuffers = 100_000
+)
+
+// A Log is the history of one network: its records in arrival order, filed in buffers.
+type Log struct {
+	store *Store
+	id    NetworkID
+
+	head    Seq
+	newest  Millis
+	buffers []*Buffer
+	// Names are filed under the one rule that every server shares, and again
+	// under the network's own, which is known only while it is connected.
+	byASCII, byMapping map[string]*Buffer
+	mapping            ircstate.CaseMapping
+}
+
+// A Buffer is a channel or a private conversation in a [Log].
+type Buffer struct {
+	log  *Log
+	id   uint32
+	name string
+
+	summary
+	// tail holds the records that are not yet folded, in arrival order. Its elements never change.
+	tail []Record
+}
+
+// A summary is what is known of a buffer without reading it.
+type summary struct {
+	last Seq
+	// newest and spoken are the times of the latest record, and of the latest Chat.
+	newest, spoken Millis
+}
+
+// Name returns the buffer's name as it was first spelt.
+func (b *Buffer) Name() string { return b.name }
+
+// Times returns the time of the buffer's latest record, and of its latest [Chat]. Zero means none.
+func (b *Buffer) Times() (newest, spoken Millis) {
+	b.log.store.mu.Lock()
+	defer b.log.store.mu.Unlock()
+	return b.newest, b.spoken
+}
+
+func (b *Buffer) key() []byte { return binary.BigEndian.AppendUint32(make([]byte, 0, 20), b.id) }
+
+// Log returns the history of a network.
+func (s *Store) Log(id NetworkID) (*Log, error) {
+	s.mu.Lock()
+	l := s.logs[id]
+	s.mu.Unlock()
+	if l != nil {
+		return l, nil
+	}
+	l = &Log{store: s, id: id, head: s.firstSeq, byASCII: map[string]*Buffer{}, mapping: ircstate.ASCII}
+	if err := s.view(l.load); err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.logs[id] == nil {
+		s.logs[id] = l
+	}
+	return s.logs[id], nil
+}
+
+func (l *Log) load(tx *bolt.Tx) error {
+	if networkBucket(tx, l.id) == nil {
+		return fmt.Errorf("network %d %w", l.id, ErrNotFound)
+	}
+	buffers := tableOf(tx, l.id, buffersTable)
+	if buffers == nil {
+		return nil
+	}
+	return buffers.ForEach(func(key, value []byte) error {
+		d := decoder{rest: value}
+		found := d.summary()
+		if d.err != nil || len(key) != 4 {
+			return ErrCorrupt
+		}
+		b := l.create(string(d.rest))
+		b.id, b.summary = binary.BigEndian.Uint32(key), found
+		l.head, l.newest = max(l.head, b.last), max(l.newest, b.newest)
+		return nil
+	})
+}
+
+func (s summary) append(b []byte) []byte {
+	return binary.AppendVarint(binary.AppendVarint(appendUints(b, uint64(s.last)), int64(s.newest)), int64(s.spoken))
+}
+
+func (d *decoder) summary() summary { return summary{Seq(d.uint()), Millis(d.int()), Millis(d.int())} }
+
+// Append adds r to the named buffers as one record. It sets r.Seq, and r.ID if that is empty.
+func (l *Log) Append(r *Record, names ...string) {
+	s := l.store
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r.Seq = l.head + 1
+	if r.ID == "" {
+		r.ID = "s" + strconv.FormatUint(uint64(r.Seq), 36) + "-" + strconv.FormatUint(uint64(l.id), 36)
+	}
+	if l.head = r.Seq; s.backlog >= maxBacklog {
+		return
+	}
+	var few [8]*Buffer
+	buffers := few[:0]
+	for _, name := range names {
+		if b := l.bufferFor(name); b.last != r.Seq {
+			l.add(b, r)
+			buffers = append(buffers, b)
+		}
+	}
+	const recordSize = 96
+	s.grow(s.journal.add(func(b []byte) []byte { return appendRecordEntry(b, l.id, r, buffers) }) + (len(buffers)-1)*recordSize)
+}
+
+func (l *Log) add(b *Buffer, r *Record) {
+	if len(b.tail) == 0 {
+		l.store.dirty = append(l.store.dirty, b)
+	}
+	b.tail, b.last = append(b.tail, *r), r.Seq
+	b.newest, l.newest, l.head = max(b.newest, r.Time), max(l.newest, r.Time), max(l.head, r.Seq)
+	if r.Kind == Chat {
+		b.spoken = max(b.spoken, r.Time)
+	}
+}
+
+func (l *Log) find(name string) *Buffer {
+	if b := l.byASCII[ircstate.ASCII.Fold(name)]; b != nil || l.byMapping == nil {
+		return b
+	}
+	return l.byMapping[l.mapping.Fold(name)]
+}
+
+func (l *Log) bufferFor(name string) *Buffer {
+	if b := l.find(name); b != nil {
+		return b
+	}
+	if len(l.buffers) >= MaxBuffers && name != ServerBuffer {
+		return l.bufferFor(ServerBuffer)
+	}
+	return l.create(strings.Clone(name))
+}
+
+func (l *Log) create(name string) *Buffer {
+	b := &Buffer{log: l, id: 1, name: name}
+	if n := len(l.buffers); n > 0 {
+		b.id = l.buffers[n-1].id + 1
+	}
+	l.buffers, l.byASCII[ircstate.ASCII.Fold(name)] = append(l.buffers, b), b
+	if l.byMapping != nil {
+		l.byMapping[l.mapping.Fold(name)] = b
+	}
+	return b
+}
+
+// SetCaseMapping says which further spellings name the same buffer.
+func (l *Log) SetCaseMapping(mapping ircstate.CaseMapping) {
+	l.store.mu.Lock()
+	defer l.store.mu.Unlock()
+	if mapping == l.mapping {
+		return
+	}
+	l.mapping, l.byMapping = mapping, map[string]*Buffer{}
+	for _, b := range l.buffers {
+		l.byMapping[mapping.Fold(b.name)] = b
+	}
+}
+
+// Buffer returns the buffer of that name, or nil if there is none.
+func (l *Log) Buffer(name string) *Buffer {
+	l.store.mu.Lock()
+	defer l.store.mu.Unlock()
+	return l.find(name)
+}
+
+// Buffers returns the buffers that have had a record after since, oldest first.
+func (l *Log) Buffers(since Seq) []*Buffer {
+	l.store.mu.Lock()
+	defer l.store.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(l.buffers), func(b *Buffer) bool { return b.last <= since })
+}
+
+// Head returns a number that no record is above, and every later one will be,
+// and the latest time of any record. From then on the numbers have no holes.
+func (l *Log) Head() (Seq, Millis) {
+	l.store.mu.Lock()
+	defer l.store.mu.Unlock()
+	return l.head, l.newest
+}

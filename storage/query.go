@@ -1,0 +1,215 @@
+package storage
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	bolt "go.etcd.io/bbolt"
+
+	"example.com/sluice/ircstate"
+)
+
+// A Query selects records of a buffer. Every condition is applied before Limit.
+type Query struct {
+	// After and Before are exclusive. Their zero values stand for [Start] and [End].
+	After, Before Place
+	// Newest takes the last Limit records in place of the first. The result is oldest first either way.
+	Newest bool
+	Limit  int
+	Kinds  Kind
+
+	// Text must be in a [Chat], word by word, in any order and any letter case. A word may be part of a longer one.
+	Text string
+	// From is the sender's nick.
+	From string
+
+	// Arrived, unless zero, selects by arrival, and leaves out what was imported.
+	Arrived Span
+	// Late selects only late records.
+	Late bool
+}
+
+// A Span is the arrivals after one Seq, up to and including another.
+type Span struct {
+	After, Through Seq
+}
+
+func (s Span) holds(r *Record) bool { return r.Seq > s.After && r.Seq <= s.Through && !r.Imported }
+
+func (s Span) touches(h *header) bool { return h.maxSeq > s.After && h.minSeq <= s.Through }
+
+// A matcher is a Query made ready.
+type matcher struct {
+	Query
+	words  [][]byte
+	grams  []uint64
+	folded []byte
+}
+
+func newMatcher(q Query) *matcher {
+	q.After, q.Before = cmp.Or(q.After, Start), cmp.Or(q.Before, End)
+	m := &matcher{Query: q}
+	for word := range strings.FieldsSeq(q.Text) {
+		folded := appendFolded(nil, word)
+		m.words, m.Kinds = append(m.words, folded), m.Kinds&Chat
+		for i := range len(folded) - gram + 1 {
+			m.grams = append(m.grams, hashGram(folded[i:]))
+		}
+	}
+	return m
+}
+
+// mayMatch reports whether a block is worth opening.
+func (m *matcher) mayMatch(b *block) bool {
+	if m.Arrived != (Span{}) && !m.Arrived.touches(&b.header) || m.Late && b.Late == 0 || m.Kinds&Movement == 0 && b.movements == b.count {
+		return false
+	}
+	return !slices.ContainsFunc(m.grams, func(hash uint64) bool { return !b.words.mayHold(hash, gramProbes) })
+}
+
+func (m *matcher) matches(r *Record) bool {
+	switch {
+	case r.Kind&m.Kinds == 0, r.Place().Compare(m.After) <= 0, r.Place().Compare(m.Before) >= 0,
+		m.Late && !r.Late, m.Arrived != (Span{}) && !m.Arrived.holds(r),
+		m.From != "" && !ircstate.PRECIS.Equal(m.From, r.Nick()):
+		return false
+	case len(m.words) == 0:
+		return true
+	}
+	m.folded = appendFolded(m.folded[:0], r.Text())
+	return !slices.ContainsFunc(m.words, func(word []byte) bool { return !bytes.Contains(m.folded, word) })
+}
+
+// A view is a buffer at one moment: its shelf, and the records not yet on it.
+type view struct {
+	*shelf
+	tail []Record
+	// redacted holds the ids that the tail takes back, which a fold has yet to erase.
+	redacted map[string]bool
+}
+
+// view calls read with a view of b, unless its network is removed.
+func (b *Buffer) view(read func(*view) error) error {
+	s := b.log.store
+	s.mu.Lock()
+	v := view{tail: b.tail} // first, since a fold moves records from there to bbolt
+	s.mu.Unlock()
+	return s.view(func(tx *bolt.Tx) (err error) {
+		if v.shelf, err = openShelf(tx, b); v.shelf == nil {
+			return err
+		}
+		folded, _ := slices.BinarySearchFunc(v.tail, v.foldedThrough()+1, func(r Record, seq Seq) int { return cmp.Compare(r.Seq, seq) })
+		v.tail = v.tail[folded:]
+		for i := range v.tail {
+			if r := &v.tail[i]; r.Kind == Redaction {
+				if v.redacted == nil {
+					v.redacted = map[string]bool{}
+				}
+				v.redacted[r.redacts()] = true
+			}
+		}
+		return read(&v)
+	})
+}
+
+func (v *view) stands(r *Record) bool { return r.Kind&(Chat|Reaction) == 0 || !v.redacted[r.ID] }
+
+// collect appends the records that match, in the query's direction, until found has limit.
+func (v *view) collect(found, records []Record, m *matcher, limit int) []Record {
+	for i := 0; i < len(records) && len(found) < limit; i++ {
+		r := &records[i]
+		if m.Newest {
+			r = &records[len(records)-1-i]
+		}
+		if m.matches(r) && v.stands(r) {
+			found = append(found, *r)
+		}
+	}
+	return found
+}
+
+// Read returns the records that q selects, oldest first.
+func (b *Buffer) Read(q Query) (found []Record, err error) {
+	m := newMatcher(q)
+	err = b.view(func(v *view) error {
+		fresh := v.collect(nil, v.tail, m, len(v.tail))
+		if len(fresh) >= m.Limit {
+			fresh = m.cut(fresh)
+			m.narrow(fresh)
+		}
+		var opened []Record
+		err := v.walk(m.After, m.Before, m.Newest, func(_ []byte, b *block) (_ bool, err error) {
+			if m.mayMatch(b) {
+				opened, err = b.open(opened)
+				found = v.collect(found, opened, m, m.Limit)
+			}
+			return len(found) < m.Limit, err
+		})
+		found = m.cut(append(found, fresh...))
+		return err
+	})
+	return found, err
+}
+
+// cut sorts records, and keeps those within the limit.
+func (q *Query) cut(records []Record) []Record {
+	slices.SortFunc(records, byPlace)
+	if q.Newest {
+		return records[max(len(records)-q.Limit, 0):]
+	}
+	return records[:min(len(records), q.Limit)]
+}
+
+// narrow rules out what could not displace any of a full, sorted result.
+func (q *Query) narrow(full []Record) {
+	switch {
+	case len(full) == 0:
+	case q.Newest:
+		q.After = full[0].Place()
+	default:
+		q.Before = full[len(full)-1].Place()
+	}
+}
+
+// Search returns what q selects from several buffers together, oldest first,
+// and the buffer of each record.
+func Search(buffers []*Buffer, q Query) ([]Record, map[Place]*Buffer, error) {
+	var found []Record
+	origins := map[Place]*Buffer{}
+	for _, b := range buffers {
+		if newest, _ := b.Times(); q.After != (Place{}) && newest < q.After.Time {
+			continue
+		}
+		more, err := b.Read(q)
+		if err != nil {
+			return nil, nil, err
+		}
+		for i := range more {
+			origins[more[i].Place()] = b
+		}
+		if found = q.cut(append(found, more...)); len(found) == q.Limit {
+			q.narrow(found)
+		}
+	}
+	return found, origins, nil
+}
+
+// Locate returns the place of the record with that id, even one since redacted.
+func (b *Buffer) Locate(id string) (place Place, ok bool, err error) {
+	err = b.view(func(v *view) error {
+		records := v.tail
+		i := slices.IndexFunc(records, func(r Record) bool { return r.ID == id })
+		if i < 0 {
+			var h held
+			h, i, err = v.find(id)
+			records = h.records
+		}
+		if ok = i >= 0; ok {
+			place = records[i].Place()
+		}
+		return err
+	})
+	return place, ok, err
+}

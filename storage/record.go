@@ -1,0 +1,156 @@
+package storage
+
+import (
+	"cmp"
+	"math"
+	"strings"
+	"time"
+
+	"example.com/sluice/internal/wire"
+)
+
+// A Seq is a record's place in the arrival order of its network. None is ever reused.
+type Seq uint64
+
+// seqPerSecondBits spaces the numbers of processes that start a second apart.
+const seqPerSecondBits = 24
+
+// Millis is a time as history keeps it: milliseconds since 1970.
+type Millis int64
+
+// At returns t as history keeps it.
+func At(t time.Time) Millis { return Millis(t.UnixMilli()) }
+
+// Time returns m in UTC.
+func (m Millis) Time() time.Time { return time.UnixMilli(int64(m)).UTC() }
+
+// A Kind says what a record is. Kinds may be combined into a set.
+type Kind uint8
+
+// The kinds of record.
+const (
+	Chat      Kind = 1 << iota // PRIVMSG and NOTICE
+	Reaction                   // TAGMSG
+	Redaction                  // REDACT
+	Movement                   // JOIN, PART, QUIT and NICK
+	Change                     // KICK, MODE and TOPIC
+	// Redacted is what remains of a message that was taken back: its id and its place.
+	Redacted
+
+	// Talk is what a device has missed if it was away.
+	Talk = Chat | Reaction | Redaction
+	// Visible is every kind that has a line.
+	Visible = Talk | Movement | Change
+)
+
+// KindOf returns the kind of record that a command makes, or zero if it makes none.
+func KindOf(command string) Kind {
+	switch command {
+	case "PRIVMSG", "NOTICE":
+		return Chat
+	case "TAGMSG":
+		return Reaction
+	case "REDACT":
+		return Redaction
+	case "JOIN", "PART", "QUIT", "NICK":
+		return Movement
+	case "KICK", "MODE", "TOPIC":
+		return Change
+	default:
+		return 0
+	}
+}
+
+// A Record is one message of a history. Its strings are bytes from the wire.
+type Record struct {
+	Seq  Seq
+	Time Millis
+	Kind Kind
+	// Late marks a record that came from a server's history, after its time.
+	Late bool
+	// Imported marks a record from another program's log, which no device has missed.
+	Imported bool
+	// Sent marks a message that the device named by Origin sent.
+	Sent   bool
+	Origin string
+
+	ID string
+	// Tags holds the tags other than the id and the time, as they stand in a line.
+	Tags string
+	// Line is the message without its tags or its ending.
+	Line string
+}
+
+func (r *Record) flags() uint64 {
+	flags := uint64(r.Kind)
+	for i, set := range [...]bool{r.Late, r.Imported, r.Sent} {
+		if set {
+			flags |= 0x100 << i
+		}
+	}
+	return flags
+}
+
+func (r *Record) setFlags(flags uint64) {
+	r.Kind, r.Late, r.Imported, r.Sent = Kind(flags), flags&0x100 != 0, flags&0x200 != 0, flags&0x400 != 0
+}
+
+// Nick returns the nick of the sender.
+func (r *Record) Nick() string {
+	source, ok := strings.CutPrefix(r.Line, ":")
+	if end := strings.IndexAny(source, "!@ "); ok && end >= 0 {
+		return source[:end]
+	}
+	return ""
+}
+
+// Text returns what follows the target of a message.
+func (r *Record) Text() string {
+	_, _, params := wire.SplitCommand(r.Line)
+	_, text, _ := strings.Cut(strings.TrimPrefix(params, " "), " ")
+	return strings.TrimPrefix(text, ":")
+}
+
+// redacts returns the id that a [Redaction] takes back.
+func (r *Record) redacts() string {
+	id, _, _ := strings.Cut(r.Text(), " ")
+	return id
+}
+
+func (r *Record) erase() { *r = Record{Seq: r.Seq, Time: r.Time, ID: r.ID, Kind: Redacted} }
+
+// Size returns about how many bytes r takes on the wire.
+func (r *Record) Size() int {
+	return len("@msgid=;time="+wire.TimeFormat+"; \r\n") + len(r.ID) + len(r.Tags) + len(r.Line)
+}
+
+// A Place is a position in a buffer, whose order is by time and then by arrival.
+type Place struct {
+	Time Millis
+	Seq  Seq
+}
+
+// The places beyond every record.
+var (
+	Start = Place{Time: math.MinInt64}
+	End   = Place{Time: math.MaxInt64, Seq: math.MaxUint64}
+)
+
+// StartOf returns the place just before every record of a time.
+func StartOf(t Millis) Place { return Place{Time: t} }
+
+// EndOf returns the place just after every record of a time.
+func EndOf(t Millis) Place { return Place{Time: t, Seq: math.MaxUint64} }
+
+// Place returns where r stands.
+func (r *Record) Place() Place { return Place{r.Time, r.Seq} }
+
+// Compare returns -1, 0 or 1 as p is before, at or after other.
+func (p Place) Compare(other Place) int {
+	if p.Time != other.Time {
+		return cmp.Compare(p.Time, other.Time)
+	}
+	return cmp.Compare(p.Seq, other.Seq)
+}
+
+func byPlace(a, b Record) int { return a.Place().Compare(b.Place()) }

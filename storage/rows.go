@@ -1,0 +1,105 @@
+package storage
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// A table is a bucket within a network's, made when it is first written.
+type table string
+
+const (
+	channelsTable  table = "channels"
+	profilesTable  table = "profiles"
+	policiesTable  table = "policies"
+	positionsTable table = "positions"
+	markersTable   table = "markers"
+	gapsTable      table = "gaps"
+	buffersTable   table = "buffers"
+	blocksTable    table = "blocks"
+	arrivalsTable  table = "arrivals"
+)
+
+// A row is the address of a queued write.
+type row struct {
+	network NetworkID
+	table   table
+	key     string
+}
+
+func (r row) compare(other row) int {
+	return cmp.Or(cmp.Compare(r.network, other.network), cmp.Compare(r.table, other.table), cmp.Compare(r.key, other.key))
+}
+
+// queue writes a row, or deletes it if value is nil. Only the last write to a row reaches bbolt.
+func (s *Store) queue(r row, value []byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if _, queued := s.rows[r]; queued || s.backlog < maxBacklog {
+		s.rows[r] = value
+		s.grow(s.journal.add(func(b []byte) []byte { return appendRowEntry(b, r, value) }))
+	}
+}
+
+// put writes one row, or deletes it if value is nil.
+func put(network *bolt.Bucket, t table, key string, value []byte) error {
+	bucket, err := network.CreateBucketIfNotExists([]byte(t))
+	if err != nil {
+		return err
+	}
+	if value == nil {
+		return bucket.Delete([]byte(key))
+	}
+	return bucket.Put([]byte(key), value)
+}
+
+// tableOf returns nil if the table has never been written, or its network is removed.
+func tableOf(tx *bolt.Tx, id NetworkID, t table) *bolt.Bucket {
+	if network := networkBucket(tx, id); network != nil {
+		return network.Bucket([]byte(t))
+	}
+	return nil
+}
+
+// scan reads every row of a table in key order, queued writes included.
+func (s *Store) scan(id NetworkID, t table, read func(key string, value *decoder)) error {
+	rows := s.queuedRows(id, t) // first, since a fold moves rows from there to bbolt
+	return s.view(func(tx *bolt.Tx) error {
+		if bucket := tableOf(tx, id, t); bucket != nil {
+			cursor := bucket.Cursor()
+			for key, value := cursor.First(); key != nil; key, value = cursor.Next() {
+				if _, queued := rows[string(key)]; !queued {
+					rows[string(key)] = value
+				}
+			}
+		}
+		for _, key := range slices.Sorted(maps.Keys(rows)) {
+			d := decoder{rest: rows[key]}
+			if d.rest == nil {
+				continue
+			}
+			if read(key, &d); d.err != nil {
+				return fmt.Errorf("%s of network %d: %w", t, id, d.err)
+			}
+		}
+		return nil
+	})
+}
+
+func (s *Store) queuedRows(id NetworkID, t table) map[string][]byte {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	rows := map[string][]byte{}
+	for _, queued := range []map[row][]byte{s.folded, s.rows} {
+		for r, value := range queued {
+			if r.network == id && r.table == t {
+				rows[r.key] = value
+			}
+		}
+	}
+	return rows
+}

@@ -1,0 +1,242 @@
+package storage
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// A shelf is the blocks of one buffer, within a transaction.
+type shelf struct {
+	buffer *Buffer
+	codec  codec
+	// blocks is keyed by the buffer and the last place of each block, and is nil if there are none.
+	blocks *bolt.Bucket
+	// arrivals is keyed by the buffer and the highest Seq of each block, and gives its key and header.
+	arrivals *bolt.Bucket
+	buffers  *bolt.Bucket
+}
+
+const blockKeySize = 4 + 8 + 8
+
+// openShelf returns nil if the buffer's network is removed.
+func openShelf(tx *bolt.Tx, b *Buffer) (*shelf, error) {
+	network := networkBucket(tx, b.log.id)
+	if network == nil {
+		return nil, nil
+	}
+	s := &shelf{buffer: b, codec: b.log.store.codec}
+	for t, bucket := range map[table]**bolt.Bucket{blocksTable: &s.blocks, arrivalsTable: &s.arrivals, buffersTable: &s.buffers} {
+		if *bucket = network.Bucket([]byte(t)); !tx.Writable() {
+			continue
+		}
+		var err error
+		if *bucket, err = network.CreateBucketIfNotExists([]byte(t)); err != nil {
+			return nil, err
+		}
+		(*bucket).FillPercent = 1 // a buffer grows at its end
+	}
+	return s, nil
+}
+
+func (s *shelf) key(p Place) []byte {
+	// With the sign flipped, times before 1970 sort first.
+	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(s.buffer.key(), uint64(p.Time)^1<<63), uint64(p.Seq))
+}
+
+func placeOf(key []byte) Place {
+	return Place{Millis(binary.BigEndian.Uint64(key[4:]) ^ 1<<63), Seq(binary.BigEndian.Uint64(key[12:]))}
+}
+
+func (s *shelf) arrivalKey(seq Seq) []byte {
+	return binary.BigEndian.AppendUint64(s.buffer.key(), uint64(seq))
+}
+
+func (s *shelf) owns(key []byte, size int) bool {
+	return len(key) == size && binary.BigEndian.Uint32(key) == s.buffer.id
+}
+
+// foldedThrough returns the last Seq that the transaction has on the shelf.
+func (s *shelf) foldedThrough() Seq {
+	if s.buffers == nil {
+		return 0
+	}
+	d := decoder{rest: s.buffers.Get(s.buffer.key())}
+	return d.summary().last
+}
+
+// walk calls visit with each block that may hold a record between two places,
+// oldest or newest first, until that returns false. visit must not change the shelf.
+func (s *shelf) walk(after, before Place, newestFirst bool, visit func(key []byte, b *block) (bool, error)) error {
+	if s.blocks == nil {
+		return nil
+	}
+	cursor := s.blocks.Cursor()
+	step := cursor.Next
+	key, value := cursor.Seek(s.key(after))
+	if newestFirst {
+		step = cursor.Prev
+		if key, value = cursor.Seek(s.key(before)); key == nil {
+			key, value = cursor.Last()
+		} else if !s.owns(key, blockKeySize) {
+			key, value = cursor.Prev()
+		}
+	}
+	for ; s.owns(key, blockKeySize); key, value = step() {
+		b, err := s.codec.parse(value)
+		if err != nil {
+			return err
+		}
+		tooOld, tooNew := placeOf(key).Compare(after) <= 0, b.first > before.Time
+		if tooOld && newestFirst || tooNew && !newestFirst {
+			break
+		}
+		if !tooOld && !tooNew {
+			if more, err := visit(key, &b); !more || err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// A held is a block that has been opened, to be replaced.
+type held struct {
+	key     []byte
+	header  header
+	records []Record
+}
+
+func hold(key []byte, b *block) (held, error) {
+	records, err := b.open(nil)
+	return held{bytes.Clone(key), b.header, records}, err
+}
+
+func (s *shelf) remove(h held) error {
+	if err := s.blocks.Delete(h.key); err != nil {
+		return err
+	}
+	return s.arrivals.Delete(s.arrivalKey(h.header.maxSeq))
+}
+
+// write stores records, which are in place order, in blocks of at most size.
+func (s *shelf) write(records []Record, size int) error {
+	for len(records) > 0 {
+		n, total := 0, 0
+		for ; n < min(len(records), size) && total < blockBytes; n++ {
+			total += records[n].Size()
+		}
+		key := s.key(records[n-1].Place())
+		h, value := s.codec.encode(records[:n])
+		if err := s.blocks.Put(key, value); err != nil {
+			return err
+		}
+		if h.maxSeq != 0 {
+			if err := s.arrivals.Put(s.arrivalKey(h.maxSeq), h.append(bytes.Clone(key))); err != nil {
+				return err
+			}
+		}
+		records = records[n:]
+	}
+	return nil
+}
+
+// replace puts records in the place of a block, in as few blocks as will do, of even size.
+func (s *shelf) replace(h held, records []Record) error {
+	if err := s.remove(h); err != nil || len(records) == 0 {
+		return err
+	}
+	blocks := (len(records) + blockRecords - 1) / blockRecords
+	return s.write(records, (len(records)+blocks-1)/blocks)
+}
+
+// fold files a buffer's tail.
+func (s *shelf) fold(tail []Record, sum summary) error {
+	records := tail
+	if !slices.IsSortedFunc(tail, byPlace) {
+		records = slices.SortedFunc(slices.Values(tail), byPlace)
+	}
+	if err := s.insert(records); err != nil {
+		return err
+	}
+	for i := range tail {
+		if tail[i].Kind == Redaction {
+			if err := s.erase(tail[i].redacts()); err != nil {
+				return err
+			}
+		}
+	}
+	return s.buffers.Put(s.buffer.key(), append(sum.append(nil), s.buffer.name...))
+}
+
+// insert puts each record into the block that covers its place, and the rest at the end.
+func (s *shelf) insert(records []Record) error {
+	for len(records) > 0 {
+		var covering held
+		if err := s.walk(records[0].Place(), End, false, func(key []byte, b *block) (_ bool, err error) {
+			covering, err = hold(key, b)
+			return false, err
+		}); err != nil {
+			return err
+		}
+		if covering.key == nil {
+			return s.extend(records)
+		}
+		n, _ := slices.BinarySearchFunc(records, placeOf(covering.key), func(r Record, p Place) int { return r.Place().Compare(p) })
+		merged := append(covering.records, records[:n]...)
+		slices.SortFunc(merged, byPlace)
+		if err := s.replace(covering, merged); err != nil {
+			return err
+		}
+		records = records[n:]
+	}
+	return nil
+}
+
+// extend adds records after all others. It takes in the last blocks that are not
+// much larger, so that a quiet buffer also ends up in full blocks, while each
+// record is rewritten only a few times.
+func (s *shelf) extend(records []Record) error {
+	var absorbed []held
+	if err := s.walk(Start, End, true, func(key []byte, b *block) (bool, error) {
+		if b.full() || b.count > 2*len(records) && b.count+len(records) < blockRecords || b.count > blockRecords*3/4 && len(absorbed) > 0 {
+			return false, nil
+		}
+		h, err := hold(key, b)
+		absorbed, records = append(absorbed, h), append(h.records, records...)
+		return len(records) < blockRecords, err
+	}); err != nil {
+		return err
+	}
+	for _, h := range absorbed {
+		if err := s.remove(h); err != nil {
+			return err
+		}
+	}
+	return s.write(records, blockRecords)
+}
+
+// find returns the newest block that holds a record of that id, and its index there.
+func (s *shelf) find(id string) (found held, index int, err error) {
+	hash := hashID(id)
+	index = -1
+	err = s.walk(Start, End, true, func(key []byte, b *block) (_ bool, err error) {
+		if b.ids.mayHold(hash, idProbes) {
+			found, err = hold(key, b)
+			index = slices.IndexFunc(found.records, func(r Record) bool { return r.ID == id })
+		}
+		return index < 0, err
+	})
+	return found, index, err
+}
+
+func (s *shelf) erase(id string) error {
+	h, i, err := s.find(id)
+	if err != nil || i < 0 || h.records[i].Kind&(Chat|Reaction) == 0 {
+		return err
+	}
+	h.records[i].erase()
+	return s.replace(h, h.records)
+}
