@@ -47,6 +47,12 @@ func (b *Bouncer) AwaitLog(text string) string {
 	return b.process.await(&b.process.stderr, text)
 }
 
+// Kill sends SIGKILL and waits until the process is gone.
+func (b *Bouncer) Kill() {
+	b.stopped = true
+	b.process.kill()
+}
+
 // Stop sends SIGTERM and fails the test unless the exit code is zero.
 func (b *Bouncer) Stop() {
 	b.process.tb.Helper()

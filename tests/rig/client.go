@@ -108,11 +108,12 @@ func (c *Client) read() {
 			c.transcript.note("--", err.Error())
 			return
 		}
-		if !c.deaf.Load() {
-			c.lines.add(Line{msg, time.Now()})
-		}
+		// Whatever a test sends on seeing a PING follows the answer to it.
 		if msg.Command == "PING" {
 			_ = c.write("PONG :%s", msg.Trailing()) // The next read reports a dead link.
+		}
+		if !c.deaf.Load() {
+			c.lines.add(Line{msg, time.Now()})
 		}
 	}
 }

@@ -41,8 +41,7 @@ func start(tb testing.TB, cmd *exec.Cmd) *process {
 		p.stderr.lines.end()
 	}()
 	tb.Cleanup(func() {
-		_ = cmd.Process.Kill() // It may have exited already.
-		<-p.exited
+		p.kill()
 		p.transcript.logIfFailed(tb)
 	})
 	return p
@@ -56,6 +55,11 @@ func (p *process) await(out *output, text string) string {
 		p.tb.Fatalf("%s: waiting for %q: %v", p.transcript.name, text, err)
 	}
 	return out.lines.all()[i]
+}
+
+func (p *process) kill() {
+	_ = p.cmd.Process.Kill() // It may have exited already.
+	<-p.exited
 }
 
 // terminate sends SIGTERM and returns how the process ended.

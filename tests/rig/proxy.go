@@ -26,6 +26,8 @@ type Proxy struct {
 
 	mu   sync.Mutex
 	cuts []context.CancelFunc
+	// outage is read-locked to connect, and locked for as long as that is to wait.
+	outage sync.RWMutex
 }
 
 // NewProxy starts a proxy to the plain-text server at target.
@@ -66,6 +68,14 @@ func (p *Proxy) Cut() {
 	p.cuts = nil
 }
 
+// Outage cuts the link, and keeps new connections waiting while during runs.
+func (p *Proxy) Outage(during func()) {
+	p.outage.Lock()
+	defer p.outage.Unlock()
+	p.Cut()
+	during()
+}
+
 // Hangups returns how many connections have ended, for whatever reason.
 func (p *Proxy) Hangups() int { return len(p.hangups.all()) }
 
@@ -97,7 +107,9 @@ func (p *Proxy) link(ctx context.Context, near net.Conn) {
 	p.cuts = append(p.cuts, cut)
 	p.mu.Unlock()
 
+	p.outage.RLock()
 	far, err := new(net.Dialer).DialContext(ctx, "tcp", p.target)
+	p.outage.RUnlock()
 	if err != nil {
 		p.transcript.note("--", err.Error())
 		return

@@ -38,7 +38,8 @@ logging:
 limits: {nicklen: 32, channellen: 64, awaylen: 390, kicklen: 390, topiclen: 390, monitor-entries: 100, whowas-entries: 100, chan-list-modes: 100,
          multiline: {max-bytes: 4096, max-lines: 100}}
 
-history: {enabled: true, channel-length: 2048, client-length: 256, chathistory-maxmessages: 1000}
+history: {enabled: true, channel-length: 2048, client-length: 256, chathistory-maxmessages: 1000,
+          retention: {allow-individual-delete: true}}
 
 # Ergo throttles nothing unless told to. These are the values it ships with.
 fakelag:
