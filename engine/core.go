@@ -82,6 +82,8 @@ type connection struct {
 	who       *batcher.Batcher
 	surveys   map[*ircstate.Channel]*survey
 	joins     map[string]*joinAttempt
+	rejoinAt  time.Time
+	rejoins   int
 	pace      pace
 	edits     map[edit]RequestID // the latest request that makes each
 	flights   []*flight
@@ -151,6 +153,7 @@ func (c *Core) Tick(now time.Time) {
 	c.tickLogin()
 	c.tickNick()
 	c.tickMonitor()
+	c.tickJoins()
 	c.applyWho(c.who.Due(now))
 	c.expireFlights()
 	c.resumeDeferred()
@@ -167,7 +170,7 @@ func (c *Core) Deadline() time.Time {
 	}
 	_, send := c.plan()
 	for _, t := range [...]time.Time{
-		send, c.linkDeadline(), c.login.deadline, c.nick.retryAt, c.monitor.pollAt,
+		send, c.linkDeadline(), c.login.deadline, c.nick.retryAt, c.monitor.pollAt, c.rejoinAt,
 		c.who.Deadline(), c.flightDeadline(), c.deferredDeadline(),
 	} {
 		next = sooner(next, t)

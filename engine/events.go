@@ -109,10 +109,22 @@ type Synced struct {
 	Channel string
 }
 
-// JoinFailed reports that the server refused to let us back into a wanted channel.
+// JoinFailed reports that the server refused to let us into a wanted channel.
+// The engine tries again after a minute, then ever less often.
 type JoinFailed struct {
 	Channel string
 	Reason  string
+}
+
+// LoginFailed reports that an optional login has failed, and the connection
+// goes on unidentified. Any other failed login is the error of a [Disconnected].
+type LoginFailed struct {
+	Err error
+}
+
+// LoggedIn reports that we are logged in to an account.
+type LoggedIn struct {
+	Account string
 }
 
 // Wanted reports a change to the channels that are joined on every connection,
@@ -153,6 +165,8 @@ type ProfileSaved struct {
 	metadata.Saved
 }
 
+func (LoginFailed) event()    {}
+func (LoggedIn) event()       {}
 func (Presence) event()       {}
 func (PolicyChanged) event()  {}
 func (Ready) event()          {}

@@ -128,7 +128,7 @@ func (c *Core) progress(f *flight) {
 				c.land(earlier, nil)
 			}
 		}
-		f.read = true
+		f.read, c.link.lag = true, c.now.Sub(f.sent)
 		c.measure(f)
 	}
 	// Those behind f wait for it, so their time starts over as well.

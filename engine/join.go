@@ -1,16 +1,24 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ergochat/irc-go/ircmsg"
 	"gopkg.in/irc.v4"
 
 	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
+)
+
+// Wanted channels that refuse us are tried again, after a wait that doubles between these.
+const (
+	firstRejoin = time.Minute
+	lastRejoin  = 30 * time.Minute
 )
 
 // A joinAttempt is a JOIN of one channel that has not yet succeeded.
@@ -20,6 +28,7 @@ type joinAttempt struct {
 	automatic bool
 	// needsLogin is set once the server has refused it for want of an account.
 	needsLogin bool
+	refused    bool
 }
 
 // Join makes channels wanted, whether or not the server lets us in, and joins
@@ -157,10 +166,16 @@ func (c *Core) onJoinError(in *incoming) {
 	}
 	key := c.state.Fold(name)
 	attempt := c.joins[key]
-	if attempt == nil || attempt.needsLogin || in.Command == irc.ERR_CANNOTSENDTOCHAN {
+	if attempt == nil || attempt.refused || in.Command == irc.ERR_CANNOTSENDTOCHAN {
 		return
 	}
-	if attempt.needsLogin = in.Command == wire.ErrNeedRegistered; !attempt.needsLogin {
+	attempt.refused, attempt.needsLogin = true, in.Command == wire.ErrNeedRegistered
+	// Trying again after a forward would only join the other channel once more.
+	if _, wanted := c.wanted.get(name); wanted && in.Command != wire.ErrLinkChannel {
+		if c.rejoinAt.IsZero() {
+			c.rejoinAt = c.now.Add(min(firstRejoin<<min(c.rejoins, 16), lastRejoin))
+		}
+	} else if !attempt.needsLogin {
 		delete(c.joins, key)
 	}
 	if attempt.automatic {
@@ -169,11 +184,22 @@ func (c *Core) onJoinError(in *incoming) {
 	}
 }
 
-func (c *Core) retryJoinsAfterLogin() {
+func (c *Core) tickJoins() {
+	if c.due(c.rejoinAt) {
+		c.rejoinAt, c.rejoins = time.Time{}, c.rejoins+1
+		c.retryJoins(func(attempt *joinAttempt) bool {
+			_, wanted := c.wanted.get(attempt.Name)
+			return attempt.refused && wanted
+		})
+	}
+}
+
+func (c *Core) retryJoins(match func(*joinAttempt) bool) {
 	var channels []Channel
 	for _, key := range slices.Sorted(maps.Keys(c.joins)) {
-		if attempt := c.joins[key]; attempt.needsLogin {
-			channels = append(channels, attempt.Channel)
+		if attempt := c.joins[key]; match(attempt) {
+			wanted, _ := c.wanted.get(attempt.Name)
+			channels = append(channels, Channel{attempt.Name, cmp.Or(wanted.Key, attempt.Key)})
 			delete(c.joins, key)
 		}
 	}

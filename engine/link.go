@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -43,6 +44,7 @@ func (e *ServerError) Error() string { return "the server closed the connection:
 type link struct {
 	heard  time.Time
 	pinged bool
+	lag    time.Duration
 	// since is when the present phase began.
 	since time.Time
 	// quitBy is set once we have sent QUIT.
@@ -96,6 +98,18 @@ func (c *Core) Quit(reason string) {
 		c.write(wire.New("QUIT", reason))
 		c.link.quitBy = c.now.Add(quitPatience)
 	}
+}
+
+// Lag returns how long the server last took to answer, or has so far taken if that is longer.
+func (c *Core) Lag() time.Duration {
+	lag := c.link.lag
+	if i := slices.IndexFunc(c.flights, func(f *flight) bool { return !f.read && !f.awaitsFence() }); i >= 0 {
+		lag = max(lag, c.now.Sub(c.flights[i].sent))
+	}
+	if c.link.pinged {
+		lag = max(lag, c.now.Sub(c.link.heard)-pingAfter)
+	}
+	return lag
 }
 
 func (c *Core) onPing(in *incoming) {

@@ -47,6 +47,9 @@ func (c *Core) Nick() string {
 	return c.cfg.Nick
 }
 
+// NickTaken returns the nick that we want if we had to register with another and are trying to get it.
+func (c *Core) NickTaken() (string, bool) { return c.cfg.Nick, c.nick.regaining }
+
 func (c *Core) onNickRefused(in *incoming) {
 	if c.phase != registering {
 		return

@@ -101,6 +101,9 @@ func (c *Core) ReceiveMessage(now time.Time, m ircmsg.Message) {
 // hear notes that the link is alive, and reports whether we are still listening.
 func (c *Core) hear(now time.Time) bool {
 	c.Tick(now)
+	if c.link.pinged {
+		c.link.lag = now.Sub(c.link.heard) - pingAfter
+	}
 	c.link.heard, c.link.pinged = now, false
 	return c.phase != offline && c.err == nil
 }

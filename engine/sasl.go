@@ -27,8 +27,9 @@ type login struct {
 	challenge ircutils.SASLBuffer
 	exchange  exchange
 	// tried keeps one offer of SASL to one attempt.
-	tried bool
-	done  bool
+	tried    bool
+	done     bool
+	reported bool // a failure has been
 }
 
 func (l *login) running() bool { return !l.deadline.IsZero() }
@@ -86,7 +87,9 @@ func (c *Core) onLoggedIn(*incoming) {
 	if c.phase == ready && !c.login.running() {
 		c.login.done = true
 	}
-	c.retryJoinsAfterLogin()
+	account, _ := c.state.Self().Account()
+	c.emit(LoggedIn{account})
+	c.retryJoins(func(attempt *joinAttempt) bool { return attempt.needsLogin })
 }
 
 func (c *Core) onAccount(in *incoming) {
@@ -131,7 +134,10 @@ func (c *Core) abortLogin(reason string) {
 
 func (c *Core) loginFailed(reason string) {
 	c.login.deadline = time.Time{}
-	if !c.cfg.SASL.Optional {
-		c.fail(fmt.Errorf("%w: %s", ErrLogin, reason))
+	if err := fmt.Errorf("%w: %s", ErrLogin, reason); !c.cfg.SASL.Optional {
+		c.fail(err)
+	} else if !c.login.reported {
+		c.login.reported = true
+		c.emit(LoginFailed{err})
 	}
 }

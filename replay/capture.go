@@ -73,9 +73,10 @@ func (c *Capture) Close() error {
 }
 
 // forbidden removes the bytes that would keep a line from being parsed, and so from being masked.
-var forbidden = strings.NewReplacer("\r", "", "\n", "", "\x00", "")
+var forbidden = strings.NewReplacer("\r", "", "\x00", "")
 
 func (c *Capture) mask(line string, sent bool) string {
+	line = strings.ReplaceAll(line, "\n", " ") // only a caller of Record can get one in
 	head, command, tail := wire.SplitCommand(line)
 	untagged := head
 	if strings.HasPrefix(head, "@") {
@@ -92,7 +93,7 @@ func (c *Capture) mask(line string, sent bool) string {
 	}
 	params := c.masker.Params(&m, sent, c.state)
 	if params == nil {
-		return strings.ReplaceAll(line, "\n", " ") // only a caller of Record can get one in
+		return line
 	}
 	if last := &params[len(params)-1]; strings.Contains(tail, " :") || !wire.IsWord(*last) {
 		*last = ":" + *last

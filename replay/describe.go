@@ -32,6 +32,10 @@ func details(event engine.Event) []string {
 		return []string{fmt.Sprint(e.Request), failure(e.Err)}
 	case engine.Deferred:
 		return []string{fmt.Sprint(e.Request), e.Wait.String()}
+	case engine.LoginFailed:
+		return []string{failure(e.Err)}
+	case engine.LoggedIn:
+		return []string{e.Account}
 	case engine.Presence:
 		return []string{e.Nick, when(e.Online, "online"), when(!e.Online, "offline")}
 	case engine.PolicyChanged:

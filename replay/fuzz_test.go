@@ -105,7 +105,7 @@ func checkInvariants(t *testing.T, s *replay.Session) {
 
 // FuzzMasking checks that a capture holds one line for each that it is given.
 func FuzzMasking(f *testing.F) {
-	for _, seed := range []string{"MODE #a +kl-k a 5 :b", "PRIVMSG NickServ :IDENTIFY a b", ":s 322 me #a 1 :[+k a] b", "@a :b JOIN a b"} {
+	for _, seed := range []string{"MODE #a +kl-k a 5 :b", "PRIVMSG NickServ :IDENTIFY a b", ":s 322 me #a 1 :[+k a] b", "@a :b JOIN a b", " \nPASS x"} {
 		f.Add(seed, true)
 	}
 	f.Fuzz(func(t *testing.T, line string, sent bool) {

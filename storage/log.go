@@ -62,6 +62,13 @@ func (b *Buffer) Times() (newest, spoken Millis) {
 	return b.newest, b.spoken
 }
 
+// Last returns the Seq of the buffer's latest arrival.
+func (b *Buffer) Last() Seq {
+	b.log.store.mu.Lock()
+	defer b.log.store.mu.Unlock()
+	return b.last
+}
+
 func (b *Buffer) key() []byte { return binary.BigEndian.AppendUint32(make([]byte, 0, 20), b.id) }
 
 // Log returns the history of a network.

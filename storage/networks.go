@@ -23,6 +23,11 @@ type Network struct {
 	Name string    `json:"name"`
 	URL  string    `json:"url"`
 
+	// Restricted keeps the network from reaching this machine or a private address.
+	Restricted bool `json:"restricted,omitempty"`
+	Disabled   bool `json:"disabled,omitempty"`
+	NoAutoAway bool `json:"no_auto_away,omitempty"`
+
 	Nick     string `json:"nick"`
 	Username string `json:"username,omitempty"`
 	Realname string `json:"realname,omitempty"`

@@ -25,6 +25,9 @@ type Query struct {
 	// From is the sender's nick.
 	From string
 
+	// Hide, if set, leaves out the records for which it is true.
+	Hide func(*Record) bool
+
 	// Arrived, unless zero, selects by arrival, and leaves out what was imported.
 	Arrived Span
 	// Late selects only late records.
@@ -73,7 +76,7 @@ func (m *matcher) matches(r *Record) bool {
 	switch {
 	case r.Kind&m.Kinds == 0, r.Place().Compare(m.After) <= 0, r.Place().Compare(m.Before) >= 0,
 		m.Late && !r.Late, m.Arrived != (Span{}) && !m.Arrived.holds(r),
-		m.From != "" && !ircstate.PRECIS.Equal(m.From, r.Nick()):
+		m.Hide != nil && m.Hide(r), m.From != "" && !ircstate.PRECIS.Equal(m.From, r.Nick()):
 		return false
 	case len(m.words) == 0:
 		return true

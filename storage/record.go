@@ -70,6 +70,8 @@ type Record struct {
 	Late bool
 	// Imported marks a record from another program's log, which no device has missed.
 	Imported bool
+	// Quiet marks a record that was not relayed, because its channel was detached.
+	Quiet bool
 	// Sent marks a message that the device named by Origin sent.
 	Sent   bool
 	Origin string
@@ -83,7 +85,7 @@ type Record struct {
 
 func (r *Record) flags() uint64 {
 	flags := uint64(r.Kind)
-	for i, set := range [...]bool{r.Late, r.Imported, r.Sent} {
+	for i, set := range [...]bool{r.Late, r.Imported, r.Sent, r.Quiet} {
 		if set {
 			flags |= 0x100 << i
 		}
@@ -93,6 +95,7 @@ func (r *Record) flags() uint64 {
 
 func (r *Record) setFlags(flags uint64) {
 	r.Kind, r.Late, r.Imported, r.Sent = Kind(flags), flags&0x100 != 0, flags&0x200 != 0, flags&0x400 != 0
+	r.Quiet = flags&0x800 != 0
 }
 
 // Nick returns the nick of the sender.

@@ -13,15 +13,20 @@ import (
 type table string
 
 const (
-	channelsTable  table = "channels"
-	profilesTable  table = "profiles"
-	policiesTable  table = "policies"
-	positionsTable table = "positions"
-	markersTable   table = "markers"
-	gapsTable      table = "gaps"
-	buffersTable   table = "buffers"
-	blocksTable    table = "blocks"
-	arrivalsTable  table = "arrivals"
+	channelsTable    table = "channels"
+	profilesTable    table = "profiles"
+	policiesTable    table = "policies"
+	positionsTable   table = "positions"
+	markersTable     table = "markers"
+	gapsTable        table = "gaps"
+	noticesTable     table = "notices"
+	conditionsTable  table = "conditions"
+	outboxTable      table = "outbox"
+	editsTable       table = "edits"
+	preferencesTable table = "preferences"
+	buffersTable     table = "buffers"
+	blocksTable      table = "blocks"
+	arrivalsTable    table = "arrivals"
 )
 
 // A row is the address of a queued write.

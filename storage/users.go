@@ -11,7 +11,11 @@ import (
 type User struct {
 	Name         string `json:"name"`
 	PasswordHash string `json:"password_hash"`
-	Admin        bool   `json:"admin,omitempty"`
+	// PasswordID changes with the password, and not when only its hash is renewed.
+	PasswordID string `json:"password_id"`
+	// Certificates holds the SHA-256, in hexadecimal, of each client certificate that logs the user in.
+	Certificates []string `json:"certificates,omitempty"`
+	Admin        bool     `json:"admin,omitempty"`
 }
 
 // AddUser stores a new user. It returns an error that wraps [ErrExists] if the name is taken.

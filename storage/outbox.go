@@ -1,0 +1,50 @@
+package storage
+
+import "encoding/binary"
+
+// An Outgoing is a message that waits for its network.
+type Outgoing struct {
+	// Number orders the messages of a network.
+	Number uint64
+	Typed  Millis
+	Device string
+	// Line has the message with its client tags.
+	Line string
+	// Handed is set once it may have been sent.
+	Handed bool
+}
+
+func (o Outgoing) row(id NetworkID) row {
+	return row{id, outboxTable, string(binary.BigEndian.AppendUint64(nil, o.Number))}
+}
+
+// Outbox returns the waiting messages of a network, in order.
+func (s *Store) Outbox(id NetworkID) (outbox []*Outgoing, err error) {
+	err = s.scan(id, outboxTable, func(_ string, d *decoder) {
+		outbox = append(outbox, &Outgoing{d.uint(), Millis(d.int()), d.string(), d.string(), d.uint() != 0})
+	})
+	return outbox, err
+}
+
+// QueueOutgoing adds or changes a waiting message.
+func (s *Store) QueueOutgoing(id NetworkID, o Outgoing) {
+	value := binary.AppendVarint(appendUints(nil, o.Number), int64(o.Typed))
+	s.queue(o.row(id), appendUints(appendStrings(value, o.Device, o.Line), bit(o.Handed)))
+}
+
+// QueueOutgoingRemoval deletes a waiting message.
+func (s *Store) QueueOutgoingRemoval(id NetworkID, o Outgoing) { s.queue(o.row(id), nil) }
+
+// Edits returns the keys of our own profile that wait to be set. An empty value deletes its key.
+func (s *Store) Edits(id NetworkID) (map[string]string, error) {
+	edits := map[string]string{}
+	return edits, s.scan(id, editsTable, func(key string, d *decoder) { edits[key] = d.string() })
+}
+
+// QueueEdit adds an edit.
+func (s *Store) QueueEdit(id NetworkID, key, value string) {
+	s.queue(row{id, editsTable, key}, appendStrings(nil, value))
+}
+
+// QueueEditRemoval deletes an edit.
+func (s *Store) QueueEditRemoval(id NetworkID, key string) { s.queue(row{id, editsTable, key}, nil) }
