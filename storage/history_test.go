@@ -336,7 +336,10 @@ func FuzzDecoders(f *testing.F) {
 	f.Add(value)
 	f.Add(appendRowEntry(nil, row{1, gapsTable, "#go"}, []byte{1}))
 	f.Add(appendRecordEntry(nil, 1, chat(1, "a", "text"), []*Buffer{{name: "#go"}}))
-	f.Cleanup(func() { _ = s.Close() })
+	// Replaying takes no lock, since Open does it before these goroutines start.
+	close(s.quit)
+	s.background.Wait()
+	f.Cleanup(func() { _ = s.db.Close() })
 	f.Fuzz(func(t *testing.T, data []byte) {
 		// The second form gets past the compressor's checksum.
 		for _, value := range [][]byte{data, s.codec.compressor.EncodeAll(data, append((&header{count: 2}).append(nil), 0, 0))} {
