@@ -1,11 +1,6 @@
 package storage
 
-import (
-	"encoding/binary"
-	"unicode/utf8"
-
-	"golang.org/x/text/cases"
-)
+import "encoding/binary"
 
 // A filter is a Bloom filter: it can show that a block lacks something. Its
 // sizes and hashes are part of the format.
@@ -75,7 +70,7 @@ func wordFilter(records []Record) filter {
 	text := (*room)[:0]
 	for i := range records {
 		if records[i].Kind == Chat {
-			text = append(appendFolded(text, records[i].Text()), ' ')
+			text = append(appendSearchable(text, records[i].Text()), ' ')
 		}
 	}
 	*room = text
@@ -90,21 +85,3 @@ func wordFilter(records []Record) filter {
 	}
 	return f
 }
-
-// appendFolded appends text without its letter case.
-func appendFolded(b []byte, text string) []byte {
-	start := len(b)
-	b = append(b, text...)
-	for i, c := range b[start:] {
-		if c >= utf8.RuneSelf {
-			return append(b[:start], caseless.String(text)...)
-		}
-		if 'A' <= c && c <= 'Z' {
-			b[start+i] = c + 'a' - 'A'
-		}
-	}
-	return b
-}
-
-// caseless has no state, so it may be shared.
-var caseless = cases.Fold()

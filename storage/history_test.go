@@ -227,24 +227,6 @@ func TestFullDiskIsReportedOnceAndLosesNothingInMemory(t *testing.T) {
 	})
 }
 
-func TestUnseenDropsDuplicatesAndKeepsRepeats(t *testing.T) {
-	s, id := withNetwork(t, t.TempDir())
-	defer s.Close()
-	l := must(s.Log(id))
-	l.Append(chat(5000, "a", "ok"), "#go")
-	l.Append(chat(9400, "", "again"), "#go")
-	for range 2 {
-		unseen := must(l.Unseen("#GO", []Record{
-			*chat(5900, "a", "ok"), *chat(5000, "b", "ok"), *chat(5000, "b", "ok"),
-			*chat(9000, "", "again"), *chat(9000, "", "again"),
-		}))
-		if len(unseen) != 2 || unseen[0].ID != "b" || unseen[1].Text() != "again" {
-			t.Errorf("unseen: %v", unseen)
-		}
-		ok(t, s.fold())
-	}
-}
-
 func TestMeasureCountsTalkInASpan(t *testing.T) {
 	s, id := withNetwork(t, t.TempDir())
 	defer s.Close()

@@ -125,7 +125,7 @@ func (l *Log) Append(r *Record, names ...string) {
 	defer s.mu.Unlock()
 	r.Seq = l.head + 1
 	if r.ID == "" {
-		r.ID = "s" + strconv.FormatUint(uint64(r.Seq), 36) + "-" + strconv.FormatUint(uint64(l.id), 36)
+		r.ID = l.idFor(r.Seq)
 	}
 	if l.head = r.Seq; s.backlog >= maxBacklog {
 		return
@@ -140,6 +140,11 @@ func (l *Log) Append(r *Record, names ...string) {
 	}
 	const recordSize = 96
 	s.grow(s.journal.add(func(b []byte) []byte { return appendRecordEntry(b, l.id, r, buffers) }) + (len(buffers)-1)*recordSize)
+}
+
+// idFor returns the id that is made up for a record that came without one.
+func (l *Log) idFor(seq Seq) string {
+	return "s" + strconv.FormatUint(uint64(seq), 36) + "-" + strconv.FormatUint(uint64(l.id), 36)
 }
 
 func (l *Log) add(b *Buffer, r *Record) {

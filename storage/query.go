@@ -20,7 +20,8 @@ type Query struct {
 	Limit  int
 	Kinds  Kind
 
-	// Text must be in a [Chat], word by word, in any order and any letter case. A word may be part of a longer one.
+	// Text must be in a [Chat] as it is displayed, word by word, in any order and
+	// any letter case. A word may be part of a longer one.
 	Text string
 	// From is the sender's nick.
 	From string
@@ -55,7 +56,7 @@ func newMatcher(q Query) *matcher {
 	q.After, q.Before = cmp.Or(q.After, Start), cmp.Or(q.Before, End)
 	m := &matcher{Query: q}
 	for word := range strings.FieldsSeq(q.Text) {
-		folded := appendFolded(nil, word)
+		folded := appendSearchable(nil, word)
 		m.words, m.Kinds = append(m.words, folded), m.Kinds&Chat
 		for i := range len(folded) - gram + 1 {
 			m.grams = append(m.grams, hashGram(folded[i:]))
@@ -81,7 +82,7 @@ func (m *matcher) matches(r *Record) bool {
 	case len(m.words) == 0:
 		return true
 	}
-	m.folded = appendFolded(m.folded[:0], r.Text())
+	m.folded = appendSearchable(m.folded[:0], r.Text())
 	return !slices.ContainsFunc(m.words, func(word []byte) bool { return !bytes.Contains(m.folded, word) })
 }
 

@@ -1,0 +1,93 @@
+package storage
+
+import (
+	"slices"
+	"testing"
+)
+
+func late(at Millis, id, line string) Record {
+	return Record{Time: at, Kind: Chat, ID: id, Line: line, Late: true}
+}
+
+func imported(at Millis, id, line string) Record {
+	return Record{Time: at, Kind: Chat, ID: id, Line: line, Imported: true}
+}
+
+// checkUnseen compares the ids of what is unseen, before and after stored is folded.
+func checkUnseen(t *testing.T, stored, offered []Record, want ...string) {
+	t.Helper()
+	s, id := withNetwork(t, t.TempDir())
+	defer s.Close()
+	l := must(s.Log(id))
+	for _, r := range stored {
+		l.Append(&r, "#go")
+	}
+	for range 2 {
+		var got []string
+		for _, r := range must(l.Unseen("#GO", slices.Clone(offered))) {
+			got = append(got, r.ID)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("unseen are %q, want %q", got, want)
+		}
+		ok(t, s.fold())
+	}
+}
+
+const okLine, okLogged = ":bo!u@h PRIVMSG #go :ok", ":bo PRIVMSG #go :ok"
+
+func TestUnseenDropsDuplicatesAndKeepsRepeats(t *testing.T) {
+	const again = ":bo!u@h PRIVMSG #go :again"
+	checkUnseen(t, []Record{late(5000, "a", okLine), late(9400, "", again)}, []Record{
+		late(5900, "a", okLine), late(5000, "b", okLine), late(5000, "b", okLine), late(9000, "", again), late(9000, "", again),
+	}, "b", "")
+}
+
+func TestImportAndBackfillDoNotDoubleEachOther(t *testing.T) {
+	for _, c := range []struct {
+		logged, served string
+		loggedAt, at   Millis
+		same           bool
+	}{
+		{okLogged, okLine, 5000, 5999, true},
+		{okLogged, okLine, 5000, 6001, false},
+		{okLogged, okLine, 60_000, 119_999, true},
+		{okLogged, okLine, 60_000, 120_001, false},
+		{okLogged, okLine, 65_000, 60_000, false},
+		{okLogged, ":cy!u@h PRIVMSG #go :ok", 5000, 5000, false},
+		{okLogged, ":bo!u@h NOTICE #go :ok", 5000, 5000, false},
+		{okLogged, ":bo!u@h PRIVMSG #go :OK", 5000, 5000, false},
+		{okLogged, ":bo!u@h PRIVMSG #go :\x01ACTION ok\x01", 5000, 5000, false},
+		{":bo PRIVMSG me :ok", ":Bo!u@h PRIVMSG me_ :\x02ok\x02 ", 5000, 5000, true},
+		{":bo!u@h JOIN #go", ":bo!u@h JOIN #go account :Bo", 5000, 5000, true},
+		{":bo!u@h PART #go :", ":bo!u@h PART #go", 5000, 5000, true},
+		{":bo NICK rob", ":bo!u@h NICK :rob", 5000, 5000, true},
+		{":bo NICK rob", ":bo!u@h NICK :bob", 5000, 5000, false},
+	} {
+		t.Run(c.served, func(t *testing.T) {
+			var want []string
+			if !c.same {
+				want = []string{"new"}
+			}
+			checkUnseen(t, []Record{imported(c.loggedAt, "old", c.logged)}, []Record{late(c.at, "new", c.served)}, want...)
+			checkUnseen(t, []Record{late(c.at, "old", c.served)}, []Record{{Time: c.loggedAt, ID: "new", Line: c.logged}}, want...)
+		})
+	}
+}
+
+func TestImportedRepeatsArePairedOneForOne(t *testing.T) {
+	logged := []Record{imported(60_000, "i1", okLogged), imported(120_000, "i2", okLogged)}
+	served := []Record{late(119_500, "a", okLine), late(150_000, "b", okLine), late(151_000, "c", okLine)}
+	checkUnseen(t, logged, served, "c")
+	checkUnseen(t, append(logged, served[2]), served)
+	checkUnseen(t, served[:1], logged, "i2")
+	checkUnseen(t, logged[:1], logged[1:], "i2")
+}
+
+func TestLateRecordIsKnownByLineIfWeMadeUpTheStoredID(t *testing.T) {
+	const quit = ":me!u@h QUIT :bye"
+	offered := []Record{late(5001, "a", quit), late(5002, "b", quit)}
+	checkUnseen(t, []Record{{Time: 5000, Kind: Movement, Line: quit}}, offered, "b")
+	checkUnseen(t, []Record{{Time: 3000, Kind: Movement, Line: quit}}, offered, "a", "b")
+	checkUnseen(t, []Record{{Time: 5000, Kind: Movement, Line: quit, ID: "s1-1"}}, offered, "a", "b")
+}
