@@ -35,9 +35,7 @@ const (
 // Flush hands all that has been appended or queued to the operating system. A
 // failure is reported, and what failed stays in memory to be tried again.
 func (s *Store) Flush() {
-	if err := s.journal.flush(); err != nil {
-		s.setFault(err)
-	}
+	s.setFault(s.journal.flush())
 }
 
 // Settle flushes, and then waits while folding is far behind, so that a source
@@ -71,15 +69,40 @@ func (s *Store) stall(change int) {
 	s.room.Broadcast()
 }
 
+// setFault notes that a write has failed, unless err is nil.
 func (s *Store) setFault(err error) {
+	if err == nil {
+		return
+	}
 	s.mu.Lock()
-	changed := (err == nil) != (s.fault == nil)
+	first := s.fault == nil
 	s.fault = err
 	s.room.Broadcast()
 	s.mu.Unlock()
-	if changed {
+	if first {
 		signal(s.wakeFolder)
 		s.report(err)
+	}
+}
+
+// retry ends a fault if both the database and the journal can be written. A
+// fold alone does not show that, since bbolt may have free pages on a full disk.
+func (s *Store) retry() {
+	if s.fold() == nil && s.journal.probe() == nil {
+		s.clearFault()
+	}
+}
+
+// clearFault ends a fault, unless the journal has failed again since the last fold began.
+func (s *Store) clearFault() {
+	s.mu.Lock()
+	cleared := s.journal.whole()
+	if cleared {
+		s.fault = nil
+	}
+	s.mu.Unlock()
+	if cleared {
+		s.report(nil)
 	}
 }
 
@@ -100,9 +123,7 @@ func (s *Store) sleep(d time.Duration, wake chan struct{}) bool {
 
 func (s *Store) keepSyncing() {
 	for s.sleep(0, s.journal.unsynced) && s.sleep(syncEvery, nil) {
-		if err := errors.Join(s.journal.flush(), s.journal.sync()); err != nil {
-			s.setFault(err)
-		}
+		s.setFault(errors.Join(s.journal.flush(), s.journal.sync()))
 	}
 }
 
@@ -118,7 +139,7 @@ func (s *Store) keepFolding() {
 		switch {
 		case failing:
 			if open = s.sleep(retryEvery, nil); open {
-				s.setFault(s.fold())
+				s.retry()
 			}
 		case backlog == 0:
 			open, since = s.sleep(0, s.wakeFolder), time.Now()
@@ -145,6 +166,15 @@ type foldedTail struct {
 	records []Record
 }
 
+// unfolded returns the backlog, sharing s.rows. The caller holds s.writing and s.mu.
+func (s *Store) unfolded() fold {
+	f := fold{size: s.backlog, rows: s.rows}
+	for _, b := range s.dirty {
+		f.tails = append(f.tails, foldedTail{b, b.summary, b.tail})
+	}
+	return f
+}
+
 // fold moves the backlog into bbolt. If it fails, the backlog stays.
 func (s *Store) fold() error {
 	s.writing.Lock()
@@ -158,15 +188,15 @@ func (s *Store) foldLocked() error {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		take()
-		f.size, f.rows = s.backlog, s.rows
+		f = s.unfolded()
 		s.folded, s.rows = s.rows, map[row][]byte{}
-		for _, b := range s.dirty {
-			f.tails = append(f.tails, foldedTail{b, b.summary, b.tail})
-		}
 	})
 	f.generation = generation
 	if file != nil { // a large fold may take longer than a power cut is allowed to cost
 		journalErr = errors.Join(journalErr, file.Sync(), file.Close(), syncDir(s.dir))
+	}
+	if journalErr != nil {
+		s.journal.lose(generation)
 	}
 	var err error
 	if f.size > 0 {

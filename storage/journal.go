@@ -21,6 +21,10 @@ const (
 	frameSize = 8
 	// keptJournalBuffer is the largest buffer that outlives the burst that grew it.
 	keptJournalBuffer = 256 << 10
+
+	// A disk that had failed must take a file of probeSize to count as having room.
+	probeName = journalPrefix + "probe"
+	probeSize = 256 << 10
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
@@ -37,6 +41,8 @@ type journal struct {
 	pending []byte
 	// added and written count entries, so that a flush with nothing to do takes no lock.
 	added, written atomic.Uint64
+	// lacking is the last generation that failed to keep an entry, or zero once bbolt holds all such.
+	lacking atomic.Uint64
 
 	// writing guards the rest.
 	writing    sync.Mutex
@@ -53,13 +59,20 @@ func (j *journal) add(encode func([]byte) []byte) (size int) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	start := len(j.pending)
-	j.pending = encode(append(j.pending, make([]byte, frameSize)...))
-	entry := j.pending[start+frameSize:]
-	binary.LittleEndian.PutUint32(j.pending[start:], uint32(len(entry)))
-	binary.LittleEndian.PutUint32(j.pending[start+4:], crc32.Checksum(entry, castagnoli))
+	j.pending = appendFramed(j.pending, encode)
 	j.added.Add(1)
 	signal(j.unsynced)
-	return len(entry)
+	return len(j.pending) - start - frameSize
+}
+
+// appendFramed appends an entry behind its length and checksum.
+func appendFramed(b []byte, encode func([]byte) []byte) []byte {
+	start := len(b)
+	b = encode(append(b, make([]byte, frameSize)...))
+	entry := b[start+frameSize:]
+	binary.LittleEndian.PutUint32(b[start:], uint32(len(entry)))
+	binary.LittleEndian.PutUint32(b[start+4:], crc32.Checksum(entry, castagnoli))
+	return b
 }
 
 // flush hands the pending entries to the operating system.
@@ -96,14 +109,47 @@ func (j *journal) write(entries []byte, count uint64) (err error) {
 	if err == nil {
 		_, err = j.file.Write(entries)
 	}
-	j.torn = err != nil
+	if err != nil {
+		j.tear()
+	}
 	return err
+}
+
+// tear gives up on a generation, and on its file if that is empty. The caller holds j.writing.
+func (j *journal) tear() {
+	j.torn = true
+	j.lose(j.generation)
+	if path := j.path(j.generation); j.file != nil && sizeOf(path) == 0 {
+		_, _ = j.file.Close(), os.Remove(path) // the next fold to succeed removes it otherwise
+		j.file = nil
+	}
+}
+
+// lose notes that some entry of a generation may not be on the disk.
+func (j *journal) lose(generation uint64) {
+	for last := j.lacking.Load(); last < generation && !j.lacking.CompareAndSwap(last, generation); {
+		last = j.lacking.Load()
+	}
+}
+
+// whole reports whether every entry that was flushed is in a file or in bbolt.
+func (j *journal) whole() bool { return j.lacking.Load() == 0 }
+
+// probe checks that the disk has room for a new file.
+func (j *journal) probe() error {
+	path := filepath.Join(j.dir, probeName)
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(make([]byte, probeSize))
+	return errors.Join(err, f.Sync(), f.Close(), os.Remove(path))
 }
 
 // sync makes what is written durable, without holding up further writes.
 func (j *journal) sync() error {
 	j.writing.Lock()
-	file, named := j.file, j.named
+	file, named, generation := j.file, j.named, j.generation
 	j.named = file != nil
 	j.writing.Unlock()
 	if file == nil {
@@ -115,6 +161,9 @@ func (j *journal) sync() error {
 	}
 	if err == nil && !named {
 		err = syncDir(j.dir)
+	}
+	if err != nil {
+		j.lose(generation)
 	}
 	return err
 }
@@ -160,8 +209,11 @@ func (j *journal) generations() ([]uint64, error) {
 	return generations, err
 }
 
-// removeThrough deletes the files up to and including a generation.
+// removeThrough deletes the files up to and including a generation, which bbolt holds.
 func (j *journal) removeThrough(last uint64) error {
+	if lacking := j.lacking.Load(); lacking <= last {
+		j.lacking.CompareAndSwap(lacking, 0)
+	}
 	generations, err := j.generations()
 	for _, generation := range generations {
 		if generation <= last {

@@ -92,12 +92,17 @@ func Open(dir string, report func(error)) (*Store, error) {
 	return s, nil
 }
 
-// Close folds what is in memory and releases the folder.
+// Close folds what is in memory and releases the folder. A failed fold is no
+// error if the journal has it all, for the next [Open] to read.
 func (s *Store) Close() error {
 	close(s.quit)
 	s.background.Wait()
 	s.stall(1)
-	return errors.Join(s.fold(), s.journal.close(), s.db.Close())
+	foldErr, journalErr := s.fold(), s.journal.close()
+	if s.journal.whole() {
+		foldErr = nil
+	}
+	return errors.Join(foldErr, journalErr, s.db.Close())
 }
 
 // makePrivate makes dir for its owner alone. A folder that already holds
