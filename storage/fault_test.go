@@ -11,6 +11,7 @@ import (
 
 // withReports also returns whether each report so far was of a failure.
 func withReports(t *testing.T) (*Store, *Log, *[]bool) {
+	t.Helper()
 	s, id := withNetwork(t, t.TempDir())
 	reports := new([]bool)
 	s.report = func(err error) { *reports = append(*reports, err != nil) }
@@ -19,6 +20,7 @@ func withReports(t *testing.T) (*Store, *Log, *[]bool) {
 
 // fillJournal makes the next n files of the journal behave as on a full disk.
 func fillJournal(t *testing.T, s *Store, n uint64) {
+	t.Helper()
 	if _, err := os.Stat("/dev/full"); err != nil {
 		t.Skip(err)
 	}
@@ -31,7 +33,9 @@ func fillJournal(t *testing.T, s *Store, n uint64) {
 
 // fillDatabase appends more than the database has room for, and stops it from growing.
 func fillDatabase(s *Store, l *Log) (appended int) {
+	s.writing.Lock()
 	s.db.MaxSize = 1
+	s.writing.Unlock()
 	for i := range 4000 {
 		l.Append(chat(Millis(i), noise(i), noise(-i)), "#go")
 	}
@@ -82,37 +86,41 @@ func TestJournalTornDuringAFoldKeepsItsFault(t *testing.T) {
 }
 
 func TestRetriesLeaveNoEmptyFiles(t *testing.T) {
-	s, l, _ := withReports(t)
-	defer s.Close()
-	fillJournal(t, s, 3)
-	fillDatabase(s, l)
-	for range 3 {
-		if l.Append(chat(1, "", "text"), "#go"); s.fold() == nil {
-			t.Fatal("the database has room")
+	synctest.Test(t, func(t *testing.T) {
+		s, l, _ := withReports(t)
+		defer s.Close()
+		fillJournal(t, s, 3)
+		fillDatabase(s, l)
+		for range 3 {
+			if l.Append(chat(1, "", "text"), "#go"); s.fold() == nil {
+				t.Fatal("the database has room")
+			}
 		}
-	}
-	if files := must(s.journal.generations()); len(files) > 0 {
-		t.Errorf("left files %v", files)
-	}
+		if files := must(s.journal.generations()); len(files) > 0 {
+			t.Errorf("left files %v", files)
+		}
+	})
 }
 
 func TestCloseOnAFullDiskFailsOnlyIfSomethingIsLost(t *testing.T) {
-	s, l, _ := withReports(t)
-	want := fillDatabase(s, l)
-	ok(t, s.Close())
-	if len(must(s.journal.generations())) == 0 {
-		t.Fatal("the database has room")
-	}
-	s = open(t, s.dir)
-	if got := len(everything(t, must(s.Log(l.id)), "#go")); got != want {
-		t.Errorf("kept %d records", got)
-	}
-	ok(t, s.Close())
+	synctest.Test(t, func(t *testing.T) {
+		s, l, _ := withReports(t)
+		want := fillDatabase(s, l)
+		ok(t, s.Close())
+		if len(must(s.journal.generations())) == 0 {
+			t.Fatal("the database has room")
+		}
+		s = open(t, s.dir)
+		if got := len(everything(t, must(s.Log(l.id)), "#go")); got != want {
+			t.Errorf("kept %d records", got)
+		}
+		ok(t, s.Close())
 
-	s, l, _ = withReports(t)
-	fillJournal(t, s, 1)
-	fillDatabase(s, l)
-	if s.fold() == nil || s.Close() == nil {
-		t.Error("lost records in silence")
-	}
+		s, l, _ = withReports(t)
+		fillJournal(t, s, 1)
+		fillDatabase(s, l)
+		if s.fold() == nil || s.Close() == nil {
+			t.Error("lost records in silence")
+		}
+	})
 }

@@ -185,7 +185,7 @@ func (s *shelf) insert(records []Record) error {
 			return s.extend(records)
 		}
 		n, _ := slices.BinarySearchFunc(records, placeOf(covering.key), func(r Record, p Place) int { return r.Place().Compare(p) })
-		merged := append(covering.records, records[:n]...)
+		merged := slices.Concat(covering.records, records[:n])
 		slices.SortFunc(merged, byPlace)
 		if err := s.replace(covering, merged); err != nil {
 			return err

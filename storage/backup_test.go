@@ -1,0 +1,88 @@
+package storage
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+func backupOf(t *testing.T, s *Store) []byte {
+	t.Helper()
+	var backup bytes.Buffer
+	ok(t, s.Backup(&backup))
+	return backup.Bytes()
+}
+
+func TestBackupOnAFullDiskHasWhatIsOnlyInMemory(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, l, _ := withReports(t)
+		defer s.Close()
+		l.Append(chat(1, "a", "folded"), "#go")
+		l.Append(chat(2, "b", "taken back"), "#go")
+		ok(t, s.fold())
+		fillJournal(t, s, 2)
+		fillDatabase(s, l)
+		l.Append(&Record{Time: 3, Kind: Redaction, Line: ":op REDACT #go b"}, "#go")
+		l.Append(&Record{Time: 4, Kind: Movement, Line: ":bo QUIT :bye"}, "#go", "bo")
+		s.QueueChannelRemoval(l.id, "#gone")
+		if s.fold() == nil {
+			t.Fatal("the database has room")
+		}
+		dir := t.TempDir()
+		ok(t, Restore(dir, bytes.NewReader(backupOf(t, s))))
+		restored := open(t, dir)
+		defer restored.Close()
+		for _, name := range []string{"#go", "bo"} {
+			if !slices.Equal(everything(t, must(restored.Log(l.id)), name), everything(t, l, name)) {
+				t.Errorf("%s differs", name)
+			}
+		}
+		if channels := must(restored.Channels(l.id)); len(channels) > 0 {
+			t.Errorf("channels are %q", channels)
+		}
+	})
+}
+
+func TestRestoreSaysWhatIsWrong(t *testing.T) {
+	s, id := withNetwork(t, t.TempDir())
+	defer s.Close()
+	must(s.Log(id)).Append(chat(1, "", "text"), "#go")
+	ok(t, s.fold())
+	good := backupOf(t, s)
+	ok(t, s.update(func(tx *bolt.Tx) error {
+		blocks := tableOf(tx, id, blocksTable)
+		key, value := blocks.Cursor().First()
+		value = bytes.Clone(value)
+		value[len(value)-8] ^= 1
+		return blocks.Put(key, value)
+	}))
+	for want, bad := range map[string][]byte{
+		"it is empty":        nil,
+		"cut short":          good[:len(good)-trailerSize],
+		"damaged since":      bytes.ReplaceAll(good, []byte("#gone"), []byte("#gono")),
+		"cannot be unpacked": backupOf(t, s),
+	} {
+		dir := t.TempDir()
+		if err := Restore(dir, bytes.NewReader(bad)); err == nil || !strings.Contains(err.Error(), want) || len(must(os.ReadDir(dir))) > 0 {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+type brokenWriter struct{}
+
+func (brokenWriter) Write([]byte) (int, error) { return 0, os.ErrClosed }
+
+func TestFailedBackupLeavesTheStoreWritable(t *testing.T) {
+	s, _ := withNetwork(t, t.TempDir())
+	if err := s.Backup(brokenWriter{}); err == nil {
+		t.Error("no error")
+	}
+	ok(t, errors.Join(s.fold(), s.Close()))
+}
