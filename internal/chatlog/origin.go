@@ -42,7 +42,8 @@ func originOf(path string, format Format) (o Origin) {
 	case format == Irssi:
 		o.Network, o.Buffer = filepath.Base(dir), name
 	case strings.Contains(name, "#"):
-		o.Buffer = name[strings.Index(name, "#"):]
+		_, channel, _ := strings.Cut(name, "#")
+		o.Buffer = "#" + channel
 	}
 	return o
 }

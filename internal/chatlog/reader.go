@@ -19,6 +19,7 @@ const sampleSize = 64 << 10
 var (
 	ErrUnknown = errors.New("not a chat log of ZNC, soju, WeeChat or irssi in its default format")
 	ErrEmpty   = errors.New("empty")
+	errOnlyCR  = errors.New(`its lines end in a carriage return alone; convert it with tr '\r' '\n'`)
 	errNoDate  = errors.New("its lines have no date, and neither has its name; name it like 2026-01-02.log")
 )
 
@@ -55,11 +56,13 @@ func NewReader(r io.Reader, path string, zone *time.Location) (*Reader, error) {
 	}
 	lines := strings.FieldsFunc(string(sample), func(r rune) bool { return r == '\n' || r == '\r' })
 	format, _ := Detect(lines)
-	switch {
-	case strings.TrimSpace(string(sample)) == "":
+	switch text := strings.TrimSpace(string(sample)); {
+	case text == "":
 		return nil, ErrEmpty
 	case format == "":
 		return nil, ErrUnknown
+	case strings.Contains(text, "\r") && !strings.Contains(text, "\n"):
+		return nil, errOnlyCR
 	}
 	reader := &Reader{Origin: originOf(path, format), format: format, lines: wire.NewReader(buffered), zone: zone}
 	if format == ZNC && reader.day.IsZero() {
@@ -120,6 +123,10 @@ func (r *Reader) parse(line string) (e Entry, channel string, err error) {
 	}
 	if !ok {
 		e.Message, channel, ok = parseEvent(r.format, text, r.Buffer)
+	}
+	// Trailing spaces come off second, since they may belong to a topic or stand before an empty one.
+	if trimmed := strings.TrimRight(text, " \t"); !ok && trimmed != text {
+		e.Message, channel, ok = parseEvent(r.format, trimmed, r.Buffer)
 	}
 	if !ok || !wire.IsWord(e.Source) || e.Time.IsZero() && channel == "" {
 		return e, "", ErrSkipped

@@ -71,6 +71,27 @@ func TestTimesAcrossAChangeOfClocksAndOfFormat(t *testing.T) {
 	}
 }
 
+func TestEventsWithTrailingSpaces(t *testing.T) {
+	for path, text := range map[string]string{
+		"net/#go/2026-01-02.log": "[03:04:05] *** Joins: bo (u@h)  \n",
+		"irc.net.#go.weechatlog": "2026-01-02 03:04:05\t-->\tbo (u@h) has joined #go \n",
+		"net/#go.log":            "--- Day changed Fri Jan 02 2026\n03:04 -!- bo [u@h] has joined #go \t\n",
+	} {
+		if _, got, err := readAll(path, text, time.UTC); !slices.Equal(got, []string{"02 03:04 :bo!u@h JOIN #go"}) {
+			t.Errorf("%s gave %q, %v", path, got, err)
+		}
+	}
+}
+
+func TestLinesEndingInCRAloneAreRefused(t *testing.T) {
+	for _, end := range []string{"", "\r", "\n"} {
+		_, got, err := readAll("net/#go/2026-01-02.log", "[03:04:05] <bo> a\r[03:04:06] <bo> b"+end, time.UTC)
+		if err == nil || !strings.Contains(err.Error(), "carriage return") {
+			t.Errorf("got %q, %v", got, err)
+		}
+	}
+}
+
 func TestRealLogs(t *testing.T) {
 	for name, want := range map[string]struct {
 		buffer  string
