@@ -18,8 +18,9 @@ import (
 const maxUnwritten = 4 * MaxQueuedBytes
 
 var (
-	errClosed       = errors.New("the server closed the connection")
-	errReconfigured = errors.New("the network's settings changed")
+	errClosed = errors.New("the server closed the connection")
+	// ErrReconfigured ends the connection that [Client.Reconfigure] replaces.
+	ErrReconfigured = errors.New("the network's settings changed")
 )
 
 // A Handler is given each event, in order, and the Core as it is just then.
@@ -103,7 +104,7 @@ func (c *Client) Reconfigure(endpoint Endpoint, cfg Config) error {
 	c.Do(func(core *Core) {
 		if err = core.Configure(cfg); err == nil {
 			c.endpoint = endpoint
-			c.restart(errReconfigured)
+			c.restart(ErrReconfigured)
 		}
 	})
 	return err

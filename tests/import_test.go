@@ -16,7 +16,7 @@ func importSample(t *testing.T, sluice *rig.Sluice, name string) (added, known i
 	t.Helper()
 	path := filepath.Join("..", "internal", "chatlog", "testdata", name)
 	out := sluice.Run("import", path, "--network", "test", "--buffer", "#lobby", "--tz", "Europe/Paris")
-	const report = "Imported %d messages and events from 1 files, with local times in Europe/Paris; %d were already there."
+	const report = "Imported %d messages and events from 1 file, with local times in Europe/Paris; %d were already there."
 	if _, err := fmt.Sscanf(out, report, &added, &known); err != nil || !strings.Contains(out, "Skipped ") {
 		t.Fatalf("import printed %q (%v)", out, err)
 	}

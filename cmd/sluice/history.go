@@ -56,9 +56,10 @@ func (a *app) importCommand() *cobra.Command {
 	var zone string
 	cmd := &cobra.Command{
 		Use:   "import PATH...",
-		Short: "Put chat logs of ZNC, soju, WeeChat or irssi into history",
-		Long:  "Put chat logs of ZNC, soju, WeeChat or irssi into history. A PATH may be a folder. Importing again adds only what is new.",
-		Args:  arguments(cobra.MinimumNArgs(1)),
+		Short: "Take in a znc.conf, or chat logs of ZNC, soju, WeeChat or irssi",
+		Long: "Take users, networks and channels from a znc.conf, and put chat logs of ZNC, soju, WeeChat or irssi into history.\n" +
+			"A PATH may be a folder. Importing again adds only what is new.",
+		Args: arguments(cobra.MinimumNArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if im.Zone, err = time.LoadLocation(zone); err != nil {
 				return fmt.Errorf("%q is not a time zone; name one such as Europe/Paris or UTC", zone)

@@ -32,6 +32,8 @@ func main() {
 // An app holds the flags that every command shares.
 type app struct {
 	dataDir string
+	// bot is set if the command was given to the service bot, and so runs in the bouncer.
+	bot *admin.Env
 }
 
 func newRoot() *cobra.Command {
@@ -45,13 +47,40 @@ func newRoot() *cobra.Command {
 	}
 	root.PersistentFlags().StringVar(&a.dataDir, "data", serve.DefaultDataDir(), "the data `FOLDER`")
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(a.serveCommand(), a.userCommand(), a.networkCommand(), replayCommand(),
+	root.AddCommand(a.sharedCommands()...)
+	root.AddCommand(a.serveCommand(), replayCommand(),
 		a.searchCommand(), a.exportCommand(), a.importCommand(), a.backupCommand(), a.restoreCommand(), a.compactCommand())
 	return root
 }
 
+// sharedCommands returns those that the service bot has too.
+func (a *app) sharedCommands() []*cobra.Command {
+	return []*cobra.Command{
+		a.statusCommand(), a.userCommand(), a.networkCommand(), a.channelCommand(), a.noticesCommand(), a.queueCommand(), a.profileCommand(),
+	}
+}
+
+// leaf returns a command that executes what build makes of its arguments.
+func (a *app) leaf(use, short string, check cobra.PositionalArgs, build func(args []string) admin.Command) *cobra.Command {
+	return &cobra.Command{
+		Use: use, Short: short, Args: arguments(check),
+		RunE: func(cmd *cobra.Command, args []string) error { return a.execute(cmd, build(args)) },
+	}
+}
+
+// optional returns an argument, or "" if it was left out.
+func optional(args []string, i int) string {
+	if i < len(args) {
+		return args[i]
+	}
+	return ""
+}
+
 // execute runs an administrative command, whether or not serve is running.
 func (a *app) execute(cmd *cobra.Command, c admin.Command) error {
+	if a.bot != nil {
+		return c.Run(cmd.Context(), *a.bot)
+	}
 	return a.session(cmd, func(s *admin.Session) error { return s.Run(cmd.Context(), c, cmd.OutOrStdout()) })
 }
 
@@ -84,7 +113,7 @@ func arguments(check cobra.PositionalArgs) cobra.PositionalArgs {
 }
 
 func usageError(cmd *cobra.Command, err error) error {
-	return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
+	return fmt.Errorf("%w; see '%s --help'", err, strings.TrimPrefix(cmd.CommandPath(), botName+" "))
 }
 
 func version() string {

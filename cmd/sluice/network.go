@@ -15,12 +15,6 @@ const maxSettingFile = 1 << 20
 
 func (a *app) networkCommand() *cobra.Command {
 	var user string
-	named := func(use, short string, command func(name string) admin.Command) *cobra.Command {
-		return &cobra.Command{
-			Use: use, Short: short, Args: arguments(cobra.ExactArgs(1)),
-			RunE: func(cmd *cobra.Command, args []string) error { return a.execute(cmd, command(args[0])) },
-		}
-	}
 	cmd := group("network", "Manage a user's IRC networks",
 		a.networkSettings(&cobra.Command{
 			Use: "add NAME URL", Short: "Add a network and connect to it", Args: arguments(cobra.ExactArgs(2)),
@@ -29,15 +23,9 @@ func (a *app) networkCommand() *cobra.Command {
 		a.networkSettings(&cobra.Command{
 			Use: "set NAME", Short: "Change a network's settings and reconnect", Args: arguments(cobra.ExactArgs(1)),
 		}, &user, false),
-		&cobra.Command{
-			Use: "list", Short: "List the networks and their state", Args: arguments(cobra.NoArgs),
-			RunE: func(cmd *cobra.Command, _ []string) error { return a.execute(cmd, admin.ListNetworks{User: user}) },
-		},
-		named("remove NAME", "Remove a network and all its data", func(name string) admin.Command {
-			return admin.RemoveNetwork{User: user, Name: name}
-		}),
-		named("cancel NAME", "Drop what waits to be sent, such as the rest of a paste", func(name string) admin.Command {
-			return admin.CancelQueue{User: user, Name: name}
+		a.leaf("list", "List the networks and their state", cobra.NoArgs, func([]string) admin.Command { return admin.ListNetworks{User: user} }),
+		a.leaf("remove NAME", "Remove a network and all its data", cobra.ExactArgs(1), func(args []string) admin.Command {
+			return admin.RemoveNetwork{User: user, Name: args[0]}
 		}))
 	cmd.PersistentFlags().StringVar(&user, "user", "", "the `USER` whose network it is, if there are several")
 	return cmd
@@ -53,9 +41,10 @@ func (a *app) networkSettings(cmd *cobra.Command, user *string, add bool) *cobra
 		switch {
 		case s.Kind == admin.Switch:
 			flags.Bool(s.Name, false, s.Usage)
+		case s.Kind == admin.File && a.bot != nil: // it would read the bouncer's files
 		case s.Kind == admin.Secret:
 			secrets[s.Name] = &secret{name: s.Name, usage: s.Usage}
-			secrets[s.Name].register(cmd)
+			secrets[s.Name].register(a, cmd)
 		case s.Name != "url" || !add:
 			flags.String(s.Name, "", s.Usage)
 		}
@@ -81,7 +70,7 @@ func settingValues(cmd *cobra.Command, secrets map[string]*secret) (values admin
 	for _, s := range admin.Settings {
 		switch flag := cmd.Flags().Lookup(s.Name); {
 		case s.Kind == admin.Secret:
-			if secrets[s.Name].fromStdin || s.Name == "sasl-password" && needsPassword(values, cmd) {
+			if secrets[s.Name].given(cmd) || s.Name == "sasl-password" && needsPassword(values, cmd) {
 				values[s.Name], err = secrets[s.Name].read(cmd)
 			}
 		case flag == nil || !flag.Changed:

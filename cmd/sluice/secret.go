@@ -17,21 +17,35 @@ import (
 
 // A secret is a password that a command needs. It comes from standard input or
 // a prompt, never from an argument, which other users of the machine can see.
+// What is said to the service bot nobody else sees, so there it is a flag.
 type secret struct {
 	name, usage string
 	// confirm makes the prompt ask twice.
 	confirm   bool
 	fromStdin bool
+	// flag is set for the service bot.
+	flag *string
 }
 
 // stdinLines is shared so that several secrets can stand on successive lines.
 var stdinLines = sync.OnceValue(func() *bufio.Scanner { return bufio.NewScanner(textfile.Reader(os.Stdin)) })
 
-func (s *secret) register(cmd *cobra.Command) {
+func (s *secret) register(a *app, cmd *cobra.Command) {
+	if a.bot != nil {
+		s.flag = cmd.Flags().String(s.name, "", s.usage)
+		return
+	}
 	cmd.Flags().BoolVar(&s.fromStdin, s.name+"-stdin", false, "read "+s.usage+" from a line of standard input")
 }
 
+func (s *secret) given(cmd *cobra.Command) bool { return s.fromStdin || cmd.Flags().Changed(s.name) }
+
 func (s *secret) read(cmd *cobra.Command) (string, error) {
+	if s.flag != nil && !s.given(cmd) {
+		return "", fmt.Errorf("give %s with --%s", s.usage, s.name)
+	} else if s.flag != nil {
+		return *s.flag, nil
+	}
 	if term.IsTerminal(int(os.Stdin.Fd())) {
 		return s.prompt(cmd)
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"log/slog"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -12,7 +11,7 @@ import (
 
 func (a *app) serveCommand() *cobra.Command {
 	var configPath string
-	var flagged serve.Config
+	flagged := serve.DefaultConfig()
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the bouncer",
@@ -23,22 +22,27 @@ func (a *app) serveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if cmd.Flags().Changed("listen") || len(config.Listen) == 0 {
-				config.Listen = flagged.Listen
-			}
-			if cmd.Flags().Changed("allow-plaintext") {
-				config.AllowPlaintext = flagged.AllowPlaintext
+			config.Override(flagged, cmd.Flags().Changed)
+			log, err := config.Logger(cmd.ErrOrStderr())
+			if err != nil {
+				return err
 			}
 			return serve.Run(cmd.Context(), serve.Options{
-				Config: config, DataDir: a.dataDir, Version: version(),
+				Config: config, DataDir: a.dataDir, Version: version(), Log: log, Bot: runBot,
 				Out: cmd.OutOrStdout(), Interactive: term.IsTerminal(int(os.Stdout.Fd())),
-				Log: slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)),
 			})
 		},
 	}
 	flags := cmd.Flags()
+	flags.SortFlags = false
 	flags.StringVar(&configPath, "config", "", "read settings from this TOML `FILE` (default: sluice/config.toml in the XDG config folder)")
-	flags.StringArrayVar(&flagged.Listen, "listen", []string{serve.DefaultListen}, "accept clients at this `URL`; may be repeated")
-	flags.BoolVar(&flagged.AllowPlaintext, "allow-plaintext", false, "allow irc:// on an address other than loopback")
+	flags.StringArrayVar(&flagged.Listen, "listen", flagged.Listen, "accept clients at this irc, ircs, ws, wss or unix `URL`; may be repeated")
+	flags.StringVar(&flagged.TLSCert, "tls-cert", "", "the certificate for ircs and wss, as a PEM `FILE` that is read again when it changes")
+	flags.StringVar(&flagged.TLSKey, "tls-key", "", "the PEM `FILE` of its key (default: the same file)")
+	flags.StringArrayVar(&flagged.Origins, "origin", nil, "let pages of this `HOST` open a WebSocket; may be repeated, and hold *")
+	flags.BoolVar(&flagged.AllowPlaintext, "allow-plaintext", false, "allow irc:// and ws:// on an address other than loopback")
+	flags.StringVar(&flagged.Metrics, "metrics", "", "serve Prometheus metrics and pprof at this loopback `HOST:PORT`")
+	flags.StringVar(&flagged.LogFormat, "log-format", flagged.LogFormat, "the log's `FORMAT`: text or json")
+	flags.StringVar(&flagged.LogLevel, "log-level", flagged.LogLevel, "the least `LEVEL` that is logged: debug, info, warn or error")
 	return cmd
 }

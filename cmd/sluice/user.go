@@ -8,14 +8,22 @@ import (
 
 func (a *app) userCommand() *cobra.Command {
 	return group("user", "Manage who may log in", a.userAdd(), a.userPasswd(),
-		&cobra.Command{
-			Use: "list", Short: "List the users", Args: arguments(cobra.NoArgs),
-			RunE: func(cmd *cobra.Command, _ []string) error { return a.execute(cmd, admin.ListUsers{}) },
-		},
-		&cobra.Command{
-			Use: "remove NAME", Short: "Remove a user and all their data", Args: arguments(cobra.ExactArgs(1)),
-			RunE: func(cmd *cobra.Command, args []string) error { return a.execute(cmd, admin.RemoveUser{Name: args[0]}) },
-		})
+		a.leaf("list", "List the users", cobra.NoArgs, func([]string) admin.Command { return admin.ListUsers{} }),
+		a.leaf("remove NAME", "Remove a user and all their data", cobra.ExactArgs(1), func(args []string) admin.Command {
+			return admin.RemoveUser{Name: args[0]}
+		}),
+		a.leaf("role NAME admin|user", "Make a user an administrator, or no longer one", cobra.ExactArgs(2), func(args []string) admin.Command {
+			return admin.SetRole{Name: args[0], Role: args[1]}
+		}),
+		group("cert", "Manage the client certificates with which a user logs in",
+			a.userCert("add", "Accept the certificate of this fingerprint", true),
+			a.userCert("remove", "Stop accepting it, and end the user's connections", false)))
+}
+
+func (a *app) userCert(verb, short string, allowed bool) *cobra.Command {
+	return a.leaf(verb+" SHA256 [USER]", short, cobra.RangeArgs(1, 2), func(args []string) admin.Command {
+		return admin.SetCertificate{Fingerprint: args[0], User: optional(args, 1), Allowed: allowed}
+	})
 }
 
 func (a *app) userAdd() *cobra.Command {
@@ -32,7 +40,7 @@ func (a *app) userAdd() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&c.Admin, "admin", false, "make the user an administrator")
-	password.register(cmd)
+	password.register(a, cmd)
 	return cmd
 }
 
@@ -41,16 +49,13 @@ func (a *app) userPasswd() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "passwd [NAME]", Short: "Change a user's password and end their connections", Args: arguments(cobra.MaximumNArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			var c admin.SetPassword
-			if len(args) > 0 {
-				c.Name = args[0]
-			}
+			c := admin.SetPassword{Name: optional(args, 0)}
 			if c.Password, err = password.read(cmd); err != nil {
 				return err
 			}
 			return a.execute(cmd, c)
 		},
 	}
-	password.register(cmd)
+	password.register(a, cmd)
 	return cmd
 }

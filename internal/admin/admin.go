@@ -7,6 +7,7 @@ import (
 	"encoding/gob"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 
@@ -23,15 +24,18 @@ type Command interface {
 // Env is what a command runs against.
 type Env struct {
 	Bouncer *bouncer.Bouncer
+	Caller  bouncer.Caller
 	// Out takes the result.
 	Out io.Writer
 }
 
 func init() {
 	for _, c := range []Command{
-		AddUser{}, ListUsers{}, SetPassword{}, RemoveUser{},
-		AddNetwork{}, SetNetwork{}, ListNetworks{}, RemoveNetwork{}, CancelQueue{},
-		Search{}, Export{}, importBatch{}, Backup{}, Compact{},
+		AddUser{}, ListUsers{}, SetPassword{}, RemoveUser{}, SetRole{}, SetCertificate{},
+		AddNetwork{}, SetNetwork{}, ListNetworks{}, RemoveNetwork{}, Status{},
+		ListChannels{}, JoinChannel{}, PartChannel{}, DetachChannel{},
+		ListNotices{}, DismissNotice{}, ListQueue{}, ClearQueue{}, Profile{},
+		Search{}, Export{}, importBatch{}, importZNC{}, Backup{}, Compact{},
 	} {
 		gob.Register(c)
 	}
@@ -40,6 +44,22 @@ func init() {
 func (env Env) printf(format string, args ...any) error {
 	_, err := fmt.Fprintf(env.Out, format+"\n", args...)
 	return err
+}
+
+// report returns err, or if there is none prints what was done.
+func (env Env) report(err error, format string, args ...any) error {
+	if err != nil {
+		return err
+	}
+	return env.printf(format, args...)
+}
+
+// count returns "1 file" or "2 files".
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
 }
 
 // table prints rows in aligned columns.

@@ -26,7 +26,7 @@ type Selection struct {
 
 // histories returns the selected networks. It is an error if none has the selected buffer.
 func (s Selection) histories(env Env) ([]bouncer.History, error) {
-	user, err := env.Bouncer.ResolveUser(s.User)
+	user, err := env.user(s.User)
 	if err != nil {
 		return nil, err
 	}

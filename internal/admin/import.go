@@ -25,7 +25,7 @@ import (
 // importBatchSize is how many records travel to the store at a time.
 const importBatchSize = 2000
 
-// An Import puts other programs' chat logs into history. The files are read by
+// An Import puts other programs' chat logs into history, and takes users and networks from a znc.conf. The files are read by
 // this process, which may see what a running bouncer cannot.
 type Import struct {
 	// Paths are files, or folders to search.
@@ -53,8 +53,23 @@ type importTally struct {
 }
 
 // Run imports, and prints what it did to out and what it passed over to notes.
-// It checks every file before it stores anything.
 func (im Import) Run(ctx context.Context, s *Session, out, notes io.Writer) error {
+	var logs []string
+	for _, path := range im.Paths {
+		if !isZNCConfig(path) {
+			logs = append(logs, path)
+		} else if err := im.importConfig(ctx, s, path, out); err != nil {
+			return err
+		}
+	}
+	if im.Paths = logs; len(logs) == 0 {
+		return nil
+	}
+	return im.importLogs(ctx, s, out, notes)
+}
+
+// importLogs checks every file before it stores anything.
+func (im Import) importLogs(ctx context.Context, s *Session, out, notes io.Writer) error {
 	files, err := im.survey(notes)
 	if err != nil {
 		return err
@@ -84,8 +99,8 @@ func (im Import) Run(ctx context.Context, s *Session, out, notes io.Writer) erro
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "Imported %d messages and events from %d files, with local times in %s; %d were already there.\n", tally.added, len(files), im.Zone, tally.known)
-	if fmt.Fprintf(out, "Skipped %d lines that are neither", tally.skipped); tally.skipped > 0 {
+	fmt.Fprintf(out, "Imported %d messages and events from %s, with local times in %s; %d were already there.\n", tally.added, count(len(files), "file"), im.Zone, tally.known)
+	if fmt.Fprintf(out, "Skipped %s of another kind", count(tally.skipped, "line")); tally.skipped > 0 {
 		fmt.Fprintf(out, ", the first at %s", printable.Escape(tally.firstSkipped))
 	}
 	_, err = fmt.Fprintln(out, ".")

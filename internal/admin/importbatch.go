@@ -59,7 +59,7 @@ type importBatch struct {
 }
 
 func (c importBatch) Run(_ context.Context, env Env) error {
-	user, err := env.Bouncer.ResolveUser(c.User)
+	user, err := env.user(c.User)
 	if err != nil {
 		return err
 	}

@@ -19,13 +19,17 @@ type AddNetwork struct {
 
 // Run implements [Command].
 func (c AddNetwork) Run(_ context.Context, env Env) error {
-	user, err := env.Bouncer.ResolveUser(c.User)
+	user, err := env.user(c.User)
+	if err != nil {
+		return err
+	}
+	change, err := c.Values.change(env.Caller)
 	if err != nil {
 		return err
 	}
 	n := storage.Network{User: user, Name: c.Name}
-	c.Values.apply(&n)
-	if err := env.Bouncer.AddNetwork(n, parseChannels(c.Join)); err != nil {
+	change(&n)
+	if _, err := env.Bouncer.AddNetwork(n, parseChannels(c.Join)); err != nil {
 		return err
 	}
 	return env.printf("Added the network %s. Log in from your IRC client as %s/%[1]s.%[3]s", strings.ToLower(c.Name), user, c.captureNote(env, user))
@@ -44,13 +48,17 @@ type SetNetwork AddNetwork
 // Run implements [Command].
 func (c SetNetwork) Run(_ context.Context, env Env) error {
 	if len(c.Values) == 0 && c.Join == "" {
-		return errors.New("nothing to change; see 'sluice network set --help' for the settings")
+		return errors.New("nothing to change; see 'network set --help' for the settings")
 	}
-	user, err := env.Bouncer.ResolveUser(c.User)
+	user, err := env.user(c.User)
 	if err != nil {
 		return err
 	}
-	if err := env.Bouncer.UpdateNetwork(user, c.Name, c.Values.apply, parseChannels(c.Join)); err != nil {
+	change, err := c.Values.change(env.Caller)
+	if err != nil {
+		return err
+	}
+	if err := env.Bouncer.UpdateNetwork(user, c.Name, change, parseChannels(c.Join)); err != nil {
 		return err
 	}
 	return env.printf("Changed the network %s.%s", c.Name, AddNetwork(c).captureNote(env, user))
@@ -62,23 +70,14 @@ type ListNetworks struct {
 }
 
 // Run implements [Command].
-func (c ListNetworks) Run(_ context.Context, env Env) (err error) {
-	if c.User != "" {
-		if c.User, err = env.Bouncer.ResolveUser(c.User); err != nil {
-			return err
-		}
-	}
-	networks, err := env.Bouncer.Networks(c.User)
+func (c ListNetworks) Run(_ context.Context, env Env) error {
+	networks, err := env.networks(c.User)
 	if err != nil {
 		return err
 	}
 	rows := [][]string{{"USER", "NETWORK", "URL", "NICK", "CHANNELS", "QUEUED", "STATE"}}
 	for _, n := range networks {
-		state := n.State
-		if n.Fault != "" {
-			state += ": " + n.Fault
-		}
-		rows = append(rows, []string{n.User, n.Name, n.URL, n.Nick, strconv.Itoa(n.Channels), strconv.Itoa(n.Queued), state})
+		rows = append(rows, []string{n.User, n.Network, n.URL, n.Nick, strconv.Itoa(n.Channels), strconv.Itoa(n.Queued), stateOf(n)})
 	}
 	return env.table(rows)
 }
@@ -90,7 +89,10 @@ type RemoveNetwork struct {
 
 // Run implements [Command].
 func (c RemoveNetwork) Run(_ context.Context, env Env) error {
-	user, err := env.Bouncer.ResolveUser(c.User)
+	if c.Name == "" {
+		return errors.New("name the network to remove")
+	}
+	user, err := env.user(c.User)
 	if err != nil {
 		return err
 	}
@@ -98,20 +100,4 @@ func (c RemoveNetwork) Run(_ context.Context, env Env) error {
 		return err
 	}
 	return env.printf("Removed the network %s.", c.Name)
-}
-
-// CancelQueue drops what waits to be sent to a network.
-type CancelQueue RemoveNetwork
-
-// Run implements [Command].
-func (c CancelQueue) Run(_ context.Context, env Env) error {
-	user, err := env.Bouncer.ResolveUser(c.User)
-	if err != nil {
-		return err
-	}
-	dropped, err := env.Bouncer.CancelQueued(user, c.Name)
-	if err != nil {
-		return err
-	}
-	return env.printf("Dropped %d queued commands.", dropped)
 }

@@ -86,7 +86,7 @@ func reach(ctx context.Context, dir, version string, log *slog.Logger) (*bouncer
 // Run runs c, and writes its result to out.
 func (s *Session) Run(ctx context.Context, c Command, out io.Writer) error {
 	if s.conn == nil {
-		return c.Run(ctx, Env{Bouncer: s.local, Out: out})
+		return c.Run(ctx, Env{Bouncer: s.local, Caller: bouncer.Local, Out: out})
 	}
 	defer context.AfterFunc(ctx, func() { _ = s.conn.SetDeadline(time.Now()) })()
 	if err := s.commands.Encode(&c); err != nil {
@@ -116,7 +116,7 @@ func Serve(b *bouncer.Bouncer) func(context.Context, net.Conn) {
 			var c Command
 			err := errors.New("the running bouncer does not know this command; restart it on this version")
 			if understood = commands.Decode(&c) == nil && c != nil; understood {
-				err = c.Run(ctx, Env{Bouncer: b, Out: frameWriter{frames}})
+				err = c.Run(ctx, Env{Bouncer: b, Caller: bouncer.Local, Out: frameWriter{frames}})
 			}
 			last := frame{End: true}
 			if err != nil {

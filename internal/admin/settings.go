@@ -1,9 +1,11 @@
 package admin
 
 import (
+	"fmt"
 	"strings"
 
 	"example.com/sluice/engine"
+	"example.com/sluice/internal/bouncer"
 	"example.com/sluice/storage"
 )
 
@@ -51,6 +53,8 @@ var Settings = []Setting{
 	{"charset", Text, "the legacy `CHARSET` of the network's text, such as windows-1252", func(n *storage.Network, v string) { n.Charset = v }},
 	{"monitor", Text, "tell me when these `NICKS` come and go: bo,cy", func(n *storage.Network, v string) { n.Monitor = strings.ReplaceAll(v, " ", "") }},
 	{"no-multiline", Switch, "do not use draft/multiline", func(n *storage.Network, v string) { n.NoMultiline = v == "true" }},
+	{"no-auto-away", Switch, "do not show as away while no device is in use", func(n *storage.Network, v string) { n.NoAutoAway = v == "true" }},
+	{"disabled", Switch, "keep the network and its history, and do not connect", func(n *storage.Network, v string) { n.Disabled = v == "true" }},
 	{"keep", Text, "delete history older than this `AGE`, such as 90d (default: keep all)", func(n *storage.Network, v string) { n.Keep = v }},
 	{"keep-joins", Text, "delete joins, parts, quits and nick changes older than this `AGE`", func(n *storage.Network, v string) { n.KeepMovements = v }},
 	{"capture", Switch, "record the network's traffic in the data folder, with secrets masked", func(n *storage.Network, v string) { n.Capture = v == "true" }},
@@ -61,12 +65,19 @@ var Settings = []Setting{
 // Values holds the settings that were given, by name.
 type Values map[string]string
 
-func (values Values) apply(n *storage.Network) {
-	for _, s := range Settings {
-		if value, given := values[s.Name]; given {
-			s.set(n, value)
+// change returns what applies the values on behalf of caller.
+func (values Values) change(caller bouncer.Caller) (func(*storage.Network), error) {
+	if values["capture"] == "true" && !caller.Admin {
+		return nil, fmt.Errorf("--capture writes to the bouncer's disk, and %w", errNotAdmin)
+	}
+	apply := func(n *storage.Network) {
+		for _, s := range Settings {
+			if value, given := values[s.Name]; given {
+				s.set(n, value)
+			}
 		}
 	}
+	return func(n *storage.Network) { caller.Change(n, apply) }, nil
 }
 
 // parseChannels reads a list such as "#a, #b key".

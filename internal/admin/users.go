@@ -1,8 +1,11 @@
 package admin
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 )
 
 // AddUser makes a user.
@@ -13,13 +16,16 @@ type AddUser struct {
 
 // Run implements [Command].
 func (c AddUser) Run(_ context.Context, env Env) error {
+	if err := env.needAdmin(); err != nil {
+		return err
+	}
 	if err := env.Bouncer.AddUser(c.Name, c.Password, c.Admin); err != nil {
 		return err
 	}
 	return env.printf("Added the user %s.", c.Name)
 }
 
-// ListUsers prints every user.
+// ListUsers prints every user, or to one who is no administrator, that user.
 type ListUsers struct{}
 
 // Run implements [Command].
@@ -28,13 +34,15 @@ func (ListUsers) Run(_ context.Context, env Env) error {
 	if err != nil {
 		return err
 	}
-	rows := [][]string{{"USER", "ROLE"}}
+	rows := [][]string{{"USER", "ROLE", "CERTIFICATES"}}
 	for _, u := range users {
 		role := "user"
 		if u.Admin {
 			role = "admin"
 		}
-		rows = append(rows, []string{u.Name, role})
+		if env.Caller.Admin || u.Name == env.Caller.User {
+			rows = append(rows, []string{u.Name, role, cmp.Or(strings.Join(u.Certificates, " "), "-")})
+		}
 	}
 	return env.table(rows)
 }
@@ -46,7 +54,7 @@ type SetPassword struct {
 
 // Run implements [Command].
 func (c SetPassword) Run(_ context.Context, env Env) error {
-	user, err := env.Bouncer.ResolveUser(c.Name)
+	user, err := env.user(c.Name)
 	if err != nil {
 		return err
 	}
@@ -63,10 +71,10 @@ type RemoveUser struct {
 
 // Run implements [Command].
 func (c RemoveUser) Run(_ context.Context, env Env) error {
-	if c.Name == "" {
-		return errors.New("name the user to remove")
+	if err := env.needAdmin(); err != nil || c.Name == "" {
+		return cmp.Or(err, errors.New("name the user to remove"))
 	}
-	user, err := env.Bouncer.ResolveUser(c.Name)
+	user, err := env.user(c.Name)
 	if err != nil {
 		return err
 	}
@@ -74,4 +82,40 @@ func (c RemoveUser) Run(_ context.Context, env Env) error {
 		return err
 	}
 	return env.printf("Removed the user %s.", user)
+}
+
+// SetRole makes a user an administrator, or no longer one.
+type SetRole struct {
+	Name, Role string
+}
+
+// Run implements [Command].
+func (c SetRole) Run(_ context.Context, env Env) error {
+	user, err := env.user(c.Name)
+	if err := cmp.Or(env.needAdmin(), err); err != nil {
+		return err
+	}
+	if c.Role != "admin" && c.Role != "user" {
+		return fmt.Errorf("a role is admin or user, not %q", c.Role)
+	}
+	return env.report(env.Bouncer.SetAdmin(user, c.Role == "admin"), "The role of %s is now %s.", user, c.Role)
+}
+
+// SetCertificate lets a user log in with a client certificate, or takes that back.
+type SetCertificate struct {
+	User, Fingerprint string
+	Allowed           bool
+}
+
+// Run implements [Command].
+func (c SetCertificate) Run(_ context.Context, env Env) error {
+	user, err := env.user(c.User)
+	if err != nil {
+		return err
+	}
+	outcome := "%s can no longer log in with that certificate."
+	if c.Allowed {
+		outcome = "%s can now log in with that certificate."
+	}
+	return env.report(env.Bouncer.SetCertificate(user, c.Fingerprint, c.Allowed), outcome, user)
 }

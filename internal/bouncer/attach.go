@@ -2,7 +2,6 @@ package bouncer
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/ergochat/irc-go/ircmsg"
@@ -11,6 +10,7 @@ import (
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
+	"example.com/sluice/storage"
 )
 
 // defaultModes stands for the upstream's lists of modes in 004 while it has given none.
@@ -20,7 +20,7 @@ var defaultModes = []string{"iow", "beIiklmnopstv"}
 // the upstream nothing.
 func (n *network) attach(d *device) {
 	if n.closed {
-		d.close("The network was removed")
+		d.close("The network was changed or removed")
 		return
 	}
 	n.devices = append(n.devices, d)
@@ -29,39 +29,46 @@ func (n *network) attach(d *device) {
 	d.welcome(n.core.Server(), n.tokens)
 	d.offer(n.offered)
 
-	state := n.core.State()
-	defer d.startStream()
-	if fault := n.bouncer.diskNotice(); fault != "" {
-		d.send(d.notice(fault))
-	}
-	if !n.core.Ready() {
-		// The channels stay readable.
-		for _, channel := range n.core.Wanted() {
-			d.send(d.selfJoin(state.Self(), channel.Name))
-			d.sendMarker(channel.Name)
-			d.send(d.numeric(irc.RPL_ENDOFNAMES, channel.Name, "End of NAMES list"))
-		}
-		d.send(d.notice(n.faultNotice()))
-		return
-	}
-	if modes := state.UserModes(); modes != "+" {
+	r, state := d.unasked(), n.core.State()
+	d.watchNetworks(r)
+	if modes := state.UserModes(); modes != "+" && n.core.Ready() {
 		d.send(d.numeric(irc.RPL_UMODEIS, modes))
 	}
-	if state.Self().Away() {
-		d.send(d.numeric(irc.RPL_NOWAWAY, "You have been marked as being away"))
+	if d.away == "" && n.chosenAway() != "" {
+		d.send(d.awayReply(true))
 	}
-	r := d.unasked()
-	for _, channel := range state.Channels() {
-		d.send(d.selfJoin(state.Self(), channel.Name()))
-		if channel.Synced() {
-			d.describeChannel(r, channel)
+	n.updateAway()
+	if n.core.Ready() {
+		for _, channel := range state.Channels() {
+			d.showChannel(channel.Name())
+		}
+	} else {
+		for _, channel := range n.core.Wanted() { // they stay readable
+			d.showChannel(channel.Name)
 		}
 	}
 	d.pushProfiles(r, n.everyone(), d.subscriptions)
-	for _, key := range slices.Sorted(maps.Keys(n.refusals)) {
-		d.send(d.notice(n.refusals[key]))
+	d.pushPreferences(r, d.subscriptions)
+	d.startStream()
+}
+
+// showChannel tells d that we are in a channel, unless that is detached.
+func (d *device) showChannel(name string) {
+	n := d.network
+	if n.prefers(name, storage.Detached) {
+		return
+	}
+	d.send(d.selfJoin(n.core.State().Self(), name))
+	if channel := d.joined(name); channel != nil {
+		d.describeChannel(d.unasked(), channel)
+	} else if !n.core.Ready() {
+		if d.sendMarker(name); d.takesNames() {
+			d.send(d.numeric(irc.RPL_ENDOFNAMES, name, "End of NAMES list"))
+		}
 	}
 }
+
+func (d *device) takesNames() bool { return d.caps&(capNoNames|capNoNamesDraft|capNoNamesSoju) == 0 }
 
 // welcome sends the registration burst.
 func (d *device) welcome(upstream engine.Server, tokens []string) {
@@ -95,16 +102,20 @@ func (d *device) describeChannel(r *reply, channel *ircstate.Channel) {
 	if channel.Topic().Text != "" {
 		sendTopic(r, channel)
 	}
-	sendNames(r, channel)
+	if d.takesNames() {
+		sendNames(r, channel)
+	}
 }
 
 func (n *network) synced(name string) {
-	delete(n.refusals, n.core.State().Fold(name))
+	n.clearCondition(joinCondition, name, "Joined "+name)
 	if channel := n.core.State().Channel(name); channel != nil {
 		for _, d := range n.devices {
-			if !d.lagging {
+			switch {
+			case n.prefers(name, storage.Detached):
+			case !d.lagging:
 				d.describeChannel(d.unasked(), channel)
-			} else if !slices.Contains(d.owed, name) {
+			case !slices.Contains(d.owed, name):
 				d.owed = append(d.owed, name) // it may not have been sent the JOIN yet
 			}
 		}

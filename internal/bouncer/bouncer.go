@@ -12,7 +12,9 @@ package bouncer
 import (
 	"context"
 	"fmt"
+	"io"
 	"log/slog"
+	"maps"
 	"net"
 	"slices"
 	"sync"
@@ -24,13 +26,17 @@ import (
 // A Bouncer is an open data folder and, once started, the connections that it
 // describes. Its administrative methods work whether or not it is started.
 type Bouncer struct {
+	// Bot runs a command that a user has given to the service bot. Set it before [Bouncer.Start].
+	Bot func(ctx context.Context, caller Caller, args []string, out io.Writer) error
+
 	store   *storage.Store
 	log     *slog.Logger
 	dir     string
 	version string
-	// dial is replaced by tests.
+	// dial is set only by tests.
 	dial    func(ctx context.Context, network, address string) (net.Conn, error)
 	running sync.WaitGroup
+	gate    gate
 
 	ctx  context.Context // done once Close begins
 	stop context.CancelFunc
@@ -45,14 +51,14 @@ type Bouncer struct {
 
 	mu       sync.Mutex
 	networks map[string][]*network // by user, oldest first
-	devices  map[*device]string    // the user of each that has logged in
+	accounts map[string]*account
 }
 
 // Open opens the data folder dir, making it if need be.
 func Open(dir, version string, log *slog.Logger) (*Bouncer, error) {
 	b := &Bouncer{
-		dir: dir, log: log, version: version, dial: new(net.Dialer).DialContext, started: make(chan struct{}),
-		networks: map[string][]*network{}, devices: map[*device]string{}, diskChanged: make(chan struct{}, 1),
+		dir: dir, log: log, version: version, started: make(chan struct{}),
+		networks: map[string][]*network{}, accounts: map[string]*account{}, diskChanged: make(chan struct{}, 1),
 	}
 	var err error
 	if b.store, err = storage.Open(dir, b.reportDisk); err != nil {
@@ -106,12 +112,23 @@ func (b *Bouncer) startNetwork(settings storage.Network) error {
 		return err
 	}
 	n.ctx, n.stop = context.WithCancel(b.ctx)
-	n.do(func() { n.openGaps() }) // we may have been killed while connected
+	n.do(func() {
+		n.openGaps() // we may have been killed while connected
+		n.reviewOutbox()
+		n.noteDisk(b.diskFault.Load())
+		n.publishState()
+	})
 	if err := n.setCapture(settings.Capture); err != nil {
 		n.log.Error("cannot capture", "err", err)
 	}
 	b.running.Go(func() {
-		_ = n.client.Run(n.ctx) // it ends only when told to
+		defer close(n.stopped)
+		if settings.Disabled {
+			<-n.ctx.Done()
+		} else {
+			_ = n.client.Run(n.ctx) // it ends only when told to
+		}
+		n.do(n.stopTimers)
 		_ = n.setCapture(false)
 	})
 	b.mu.Lock()
@@ -126,6 +143,7 @@ func (b *Bouncer) stopNetwork(n *network, reason string) {
 	b.networks[n.user] = slices.DeleteFunc(slices.Clone(b.networks[n.user]), func(other *network) bool { return other == n })
 	b.mu.Unlock()
 	n.close(reason)
+	<-n.stopped
 }
 
 // networksOf returns the running networks of a user. The caller must not modify the result.
@@ -145,13 +163,34 @@ func (b *Bouncer) network(user, name string) *network {
 	return nil
 }
 
-// logOut ends every connection that has logged in as user.
-func (b *Bouncer) logOut(user, reason string) {
+func (b *Bouncer) allNetworks() []*network {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for d, owner := range b.devices {
-		if owner == user {
-			d.close(reason)
+	return slices.Concat(slices.Collect(maps.Values(b.networks))...)
+}
+
+// within runs f as the owner of a network. One that is not running is loaded
+// for the purpose, and does not connect. The caller holds b.admin.
+func (b *Bouncer) within(settings storage.Network, f func(*network) error) (err error) {
+	n := b.network(settings.User, settings.Name)
+	if n == nil {
+		if n, err = b.newNetwork(settings); err != nil {
+			return err
 		}
+		n.do(n.stopTimers)
 	}
+	n.do(func() { err = f(n) })
+	return err
+}
+
+// inNetwork is like within, for a user's named network, or their only one if name is empty.
+func (b *Bouncer) inNetwork(user, name string, f func(*network) error) error {
+	b.admin.Lock()
+	defer b.admin.Unlock()
+	defer b.store.Flush()
+	settings, err := b.storedNetwork(user, name)
+	if err != nil {
+		return err
+	}
+	return b.within(settings, f)
 }

@@ -28,6 +28,13 @@ const (
 	capRedaction
 	capReadMarker
 	capSearch
+	capNetworks
+	capNetworksNotify
+	capNoNames
+	capNoNamesDraft
+	capNoNamesSoju
+	capPreAway
+	capExtendedMonitor
 	capMetadata2
 	capMetadata3
 	capEcho
@@ -74,6 +81,13 @@ var capabilities = []capability{
 	{bit: capRedaction, name: redactionCap, relayed: true},
 	{bit: capReadMarker, name: "draft/read-marker"},
 	{bit: capSearch, name: "soju.im/search"},
+	{bit: capNetworks, name: "soju.im/bouncer-networks"},
+	{bit: capNetworksNotify, name: "soju.im/bouncer-networks-notify"},
+	{bit: capNoNames, name: "no-implicit-names"},
+	{bit: capNoNamesDraft, name: "draft/no-implicit-names"},
+	{bit: capNoNamesSoju, name: "soju.im/no-implicit-names"},
+	{bit: capPreAway, name: "draft/pre-away"},
+	{bit: capExtendedMonitor, name: "extended-monitor", relayed: true},
 	{bit: capMetadata2, name: string(metadata.Draft2), value: metadataLimits},
 	{bit: capMetadata3, name: string(metadata.Draft3), value: metadataLimits},
 	{bit: capEcho, name: "echo-message"},
@@ -113,7 +127,11 @@ func (d *device) handleCap(r *reply, m *ircmsg.Message) {
 			d.cap302 = true
 			d.caps |= capNotify
 		}
-		d.listCaps(r, verb, d.offered.names(d.cap302))
+		names := d.offered.names(d.cap302)
+		if i := slices.Index(names, "sasl=PLAIN"); i >= 0 && d.peer.certificate != "" {
+			names[i] += ",EXTERNAL"
+		}
+		d.listCaps(r, verb, names)
 	case "LIST":
 		d.listCaps(r, verb, d.caps.names(false))
 	case "REQ":
@@ -159,6 +177,7 @@ func (d *device) requestCaps(r *reply, list string) {
 	}
 	r.send(d.capMessage("ACK", list))
 	d.caps = caps
+	d.watchNetworks(r)
 }
 
 // offer changes what d may request. A device that cannot be told keeps what it has.

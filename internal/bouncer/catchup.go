@@ -1,6 +1,9 @@
 package bouncer
 
 import (
+	"maps"
+	"slices"
+
 	"example.com/sluice/storage"
 )
 
@@ -40,12 +43,27 @@ func (d *device) catchUp() {
 }
 
 func (d *device) catchUpOn(r *storage.Record) {
+	if line, ok := d.network.unmasked[r.Seq]; ok {
+		r.Line = line
+	}
 	// A late join or part was never live, and would change the device's present.
-	if !d.answered[r.Seq] && (!r.Late || r.Kind&storage.Talk != 0) {
+	if !d.answered[r.Seq] && !r.Quiet && (!r.Late || r.Kind&storage.Talk != 0) {
 		d.unasked().sendRecord(r)
 	}
 	delete(d.answered, r.Seq)
 	d.advance(r)
+}
+
+// keepUnmasked holds a change of a channel's key for the devices that will get
+// it from history, where the key is masked.
+func (n *network) keepUnmasked(r *storage.Record) {
+	const kept = 64
+	if n.unmasked == nil {
+		n.unmasked = map[storage.Seq]string{}
+	}
+	if n.unmasked[r.Seq] = r.Line; len(n.unmasked) > kept {
+		delete(n.unmasked, slices.Min(slices.Collect(maps.Keys(n.unmasked))))
+	}
 }
 
 // rejoin returns the next arrivals that the device lacks. If there are none, it is live again.

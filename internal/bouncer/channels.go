@@ -13,6 +13,7 @@ import (
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
+	"example.com/sluice/storage"
 )
 
 // joined returns the named channel if the state can answer for it.
@@ -28,6 +29,7 @@ func (d *device) joined(name string) *ircstate.Channel {
 func (d *device) handleJoin(r *reply, m *ircmsg.Message) {
 	core := d.network.core
 	channels := slices.DeleteFunc(engine.ParseJoin(m.Params), func(c engine.Channel) bool {
+		d.network.reattach(c.Name)
 		return core.Settled(c.Name)
 	})
 	switch {
@@ -42,18 +44,23 @@ func (d *device) handleJoin(r *reply, m *ircmsg.Message) {
 	}
 }
 
+// handlePart detaches a channel if the reason is "detach", as soju does.
 func (d *device) handlePart(r *reply, m *ircmsg.Message) {
-	core := d.network.core
-	if core.Ready() {
-		d.forward(r, m)
-		return
-	}
-	// Devices still show the channels that we were in.
+	n := d.network
 	for name := range strings.SplitSeq(m.Params[0], ",") {
-		if core.Forget(name) {
-			for _, other := range d.network.devices {
-				other.send(wire.From(other.nick, "PART", name))
-			}
+		var err error
+		_, unwanted := n.wantedChannel(name)
+		switch {
+		case strings.EqualFold(wire.Param(m, 1), "detach"):
+			err = n.detachChannel(name)
+		case !n.core.Ready(), unwanted == nil && (n.core.State().Channel(name) == nil || n.prefers(name, storage.Detached)):
+			err = n.part(name) // no PART from the server will tell the devices
+		default:
+			d.forward(r, m)
+			return
+		}
+		if err != nil {
+			r.numeric(irc.ERR_NOTONCHANNEL, wire.Word(name), "You're not on that channel")
 		}
 	}
 }

@@ -66,6 +66,9 @@ type pageRequest struct {
 	anchors      []anchor
 	limit        int
 	kinds        storage.Kind
+	hide         func(*storage.Record) bool
+	// redactions is set if those within the page are wanted. They do not count towards the limit.
+	redactions bool
 }
 
 // anchorCounts gives how many references each subcommand takes.
@@ -134,9 +137,7 @@ func (d *device) handleChathistory(r *reply, m *ircmsg.Message) {
 	if d.caps.has(capEventPlayback | capTags) {
 		req.kinds |= storage.Reaction
 	}
-	if d.caps.has(capRedaction) {
-		req.kinds |= storage.Redaction
-	}
+	req.redactions, req.hide = d.caps.has(capRedaction), d.network.blocklist()
 	d.answerFromHistory(r, func() ([]storage.Record, error) { return d.readPage(b, req) },
 		func() { r.refuse("MESSAGE_ERROR", "Messages could not be retrieved", req.verb, req.target) }, "chathistory", b.Name())
 }
@@ -185,7 +186,7 @@ func (d *device) readPage(b *storage.Buffer, req pageRequest) ([]storage.Record,
 			return nil, err
 		}
 	}
-	q := storage.Query{Kinds: req.kinds, Limit: req.limit}
+	q := storage.Query{Kinds: req.kinds, Limit: req.limit, Hide: req.hide}
 	switch req.verb {
 	case "AROUND":
 		return readAround(b, q, starts[0])
@@ -211,8 +212,26 @@ func (d *device) readPage(b *storage.Buffer, req pageRequest) ([]storage.Record,
 		}
 	}
 	records, err := b.Read(q)
-	d.noteEdge(key, records, q.Limit)
-	return records, err
+	if d.noteEdge(key, records, q.Limit); err != nil || !req.redactions || q.Limit == 0 {
+		return records, err
+	}
+	return withRedactions(b, q, records)
+}
+
+// withRedactions adds those in the stretch that a page of q covers.
+func withRedactions(b *storage.Buffer, q storage.Query, page []storage.Record) ([]storage.Record, error) {
+	if full := len(page) == q.Limit; full && q.Newest {
+		q.After = page[0].Place()
+	} else if full {
+		q.Before = page[len(page)-1].Place()
+	}
+	q.Kinds, q.Limit = storage.Redaction, maxPage
+	redactions, err := b.Read(q)
+	if len(redactions) > 0 {
+		page = append(page, redactions...)
+		slices.SortFunc(page, func(a, b storage.Record) int { return a.Place().Compare(b.Place()) })
+	}
+	return page, err
 }
 
 func (d *device) noteEdge(key edgeKey, page []storage.Record, limit int) {

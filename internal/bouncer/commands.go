@@ -38,6 +38,8 @@ var commands = map[string]command{
 	"PONG":         {anyStage, 0, (*device).handlePong},
 	"QUIT":         {anyStage, 0, func(d *device, _ *reply, _ *ircmsg.Message) { d.close("Goodbye") }},
 	"METADATA":     {anyStage, 2, (*device).handleMetadata},
+	"AWAY":         {anyStage, 0, (*device).handleAway},
+	"BOUNCER":      {anyStage, 1, (*device).handleBouncer},
 
 	"PRIVMSG":     {attached, 2, (*device).handleChat},
 	"NOTICE":      {attached, 2, (*device).handleChat},
@@ -52,11 +54,11 @@ var commands = map[string]command{
 	"CHATHISTORY": {registered, 0, (*device).handleChathistory},
 	"MARKREAD":    {attached, 0, (*device).handleMarkRead},
 	"SEARCH":      {attached, 1, (*device).handleSearch},
+	"MONITOR":     {attached, 1, (*device).handleMonitor},
 	"SLUICE":      {attached, 1, (*device).handleExtension},
 
 	// These would change the upstream connection, which all devices share.
 	"BATCH":    {registered, 0, (*device).handleUnknown},
-	"MONITOR":  {registered, 0, (*device).handleUnknown},
 	"PROTOCTL": {registered, 0, (*device).handleUnknown},
 	"STARTTLS": {anyStage, 0, (*device).handleUnknown},
 	"WATCH":    {registered, 0, (*device).handleUnknown},
@@ -88,6 +90,7 @@ func (d *device) dispatch(line string) {
 		r.numeric(irc.ERR_NOTREGISTERED, "You have not registered")
 	case len(m.Params) < cmd.params:
 		r.numeric(irc.ERR_NEEDMOREPARAMS, m.Command, "Not enough parameters")
+	case d.greeting == nil && d.answersItself(r, &m):
 	case cmd.needs == attached && d.network == nil:
 		r.fail("NO_NETWORK", noNetworkText)
 	default:

@@ -3,8 +3,11 @@ package bouncer
 import (
 	"context"
 	"errors"
+	"io"
 	"log/slog"
+	"math"
 	"net"
+	"net/netip"
 	"os"
 	"strings"
 	"time"
@@ -20,10 +23,20 @@ const (
 	// serverName is the source of what the bouncer itself says.
 	serverName = "sluice.bouncer"
 
-	// A connection has this long, and this many lines, to log in.
+	// A connection has this long, and this many lines and bytes, to log in.
 	loginTimeout  = time.Minute
 	maxLoginLines = 200
+	maxLoginBytes = 32 << 10
 )
+
+// A Peer is what is known of a connection before it has said anything.
+type Peer struct {
+	// User, if set, is whom the connection is trusted to be, with no password.
+	User string
+
+	certificate string // the fingerprint of the one that it presented
+	admitted    func() // called once it has logged in
+}
 
 // A device is one client's connection. Its own goroutine owns it until it is
 // attached to a network, and from then on that network does.
@@ -32,7 +45,11 @@ type device struct {
 	log     *slog.Logger
 	out     *wire.Writer
 	gone    chan struct{} // closed when the device stops being read
+	peer    Peer
+	address netip.Addr
 
+	// account is nil until the device has proved whose it is.
+	account *account
 	// greeting is nil once the device has registered.
 	greeting *greeting
 	// network is nil until then, and stays so for a login that names none.
@@ -57,21 +74,26 @@ type device struct {
 	subscriptions []string
 	viewer        metadata.Asker // for its visibility reports
 	waiting       int            // of its commands, on the upstream or the drip
+
+	away      string // the reason that it has given, if any
+	monitored []string
+	// toldQueued is set once it has been told, in this outage, that its messages wait.
+	toldQueued bool
 }
 
 // ServeDevice speaks IRC to a client until the connection ends or ctx is done.
-func (b *Bouncer) ServeDevice(ctx context.Context, conn net.Conn) {
+func (b *Bouncer) ServeDevice(ctx context.Context, conn net.Conn, peer Peer) {
 	d := &device{
 		bouncer: b, log: b.log.With("peer", conn.RemoteAddr().String()), out: wire.NewWriter(journalled{conn, b.store}, liveBudget),
-		greeting: &greeting{}, nick: "*", offered: allCaps, gone: make(chan struct{}),
+		greeting: &greeting{}, nick: "*", offered: allCaps, gone: make(chan struct{}), peer: peer, address: addressOf(conn.RemoteAddr()),
 	}
 	defer context.AfterFunc(ctx, func() { d.close("The bouncer is stopping") })()
 	d.read(conn)
 	close(d.gone)
 
-	b.mu.Lock()
-	delete(b.devices, d)
-	b.mu.Unlock()
+	if d.account != nil {
+		d.account.leave(d)
+	}
 	if n := d.network; n != nil {
 		n.do(func() { n.detach(d) })
 	}
@@ -85,11 +107,12 @@ func (b *Bouncer) ServeDevice(ctx context.Context, conn net.Conn) {
 
 func (d *device) read(conn net.Conn) {
 	_ = conn.SetReadDeadline(time.Now().Add(loginTimeout)) // fails only if closed, which the read finds
-	reader := wire.NewReader(conn)
+	allowance := &io.LimitedReader{R: conn, N: maxLoginBytes}
+	reader := wire.NewReader(allowance)
 	for count := 1; !d.out.Closed(); count++ {
 		line, err := reader.ReadLine()
 		switch {
-		case d.greeting != nil && (count > maxLoginLines || errors.Is(err, os.ErrDeadlineExceeded)):
+		case d.greeting != nil && (count > maxLoginLines || err != nil && allowance.N == 0 || errors.Is(err, os.ErrDeadlineExceeded)):
 			d.close("You did not log in")
 		case errors.Is(err, wire.ErrLineTooLong):
 			d.do(func() { d.send(d.numeric(wire.ErrInputTooLong, "Input line was too long")) })
@@ -101,6 +124,7 @@ func (d *device) read(conn net.Conn) {
 		default:
 			d.dispatch(line)
 			if d.register() {
+				allowance.N = math.MaxInt64
 				_ = conn.SetReadDeadline(time.Time{})
 			}
 		}

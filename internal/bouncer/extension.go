@@ -27,9 +27,9 @@ func (d *device) handleExtension(r *reply, m *ircmsg.Message) {
 			return nil, err == nil, err
 		})
 	case "QUEUE":
-		r.note("QUEUE", fmt.Sprintf("Waiting to be sent: %d of your commands, %d lookups", core.Queued(), core.Profiles().Waiting()))
+		r.note("QUEUE", fmt.Sprintf("Waiting to be sent: %d of your commands, %d lookups", d.network.queued(), core.Profiles().Waiting()))
 	case "CANCEL":
-		r.note("CANCELLED", fmt.Sprintf("Dropped %d queued commands", core.CancelQueued()))
+		r.note("CANCELLED", fmt.Sprintf("Dropped %d queued commands", d.network.clearQueue()))
 	default:
 		r.fail("UNKNOWN_COMMAND", fmt.Sprintf("SLUICE has no %s; it has VISIBLE, REFRESH, QUEUE and CANCEL", wire.Word(verb)))
 	}

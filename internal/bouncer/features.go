@@ -11,7 +11,7 @@ import (
 )
 
 // ownTokens are the ISUPPORT tokens that describe the bouncer itself.
-var ownTokens = []string{"CHATHISTORY=" + strconv.Itoa(maxPage), "MSGREFTYPES=msgid,timestamp", "SLUICE=1", "soju.im/SAFERATE"}
+var ownTokens = []string{"CHATHISTORY=" + strconv.Itoa(maxPage), "MONITOR=" + strconv.Itoa(maxMonitored), "MSGREFTYPES=msgid,timestamp", "SLUICE=1", "soju.im/SAFERATE"}
 
 // withheldTokens describe an upstream's commands that a device cannot use
 // through us. So does every token with a vendor's prefix.
@@ -61,7 +61,11 @@ func (n *network) deviceTokens() []string {
 	if !hasTags {
 		tokens = append(tokens, "CLIENTTAGDENY=*")
 	}
-	return append(tokens, ownTokens...)
+	return append(tokens, n.ownTokens()...)
+}
+
+func (n *network) ownTokens() []string {
+	return append(slices.Clone(ownTokens), "BOUNCER_NETID="+netID(n.id))
 }
 
 func (d *device) sendTokens(tokens []string) {

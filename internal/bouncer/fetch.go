@@ -33,6 +33,8 @@ type fetch struct {
 	limit int
 	byID  bool
 	tries int
+	// reaches is set once the server's history is known to begin before the gap does.
+	reaches bool
 }
 
 // newFetch reports false if the server keeps no history.
@@ -83,7 +85,10 @@ func (f *fetch) run() {
 	n := f.network
 	var from storage.Millis
 	var open bool
-	f.whileOnline(func() { from, open = n.gaps[ircstate.ASCII.Fold(f.buffer)] })
+	f.whileOnline(func() {
+		from, open = n.gaps[ircstate.ASCII.Fold(f.buffer)]
+		f.reaches = f.reaches || !n.core.State().ISupport().IsChannel(f.buffer) // only a channel's gap is marked
+	})
 	if !open {
 		return
 	}
@@ -92,15 +97,20 @@ func (f *fetch) run() {
 		fill = f.findConversations
 	}
 	err := fill(from)
+	if err == nil && !f.reaches {
+		err = f.lookBefore(from)
+	}
 	refusal, refused := errors.AsType[*engine.ReplyError](err)
 	f.whileOnline(func() {
 		switch f.tries++; {
+		case err == nil && !f.reaches:
+			n.markGap(f.buffer, f.until)
 		case err == nil:
 			n.closeGap(f.buffer)
 		case refused && wire.Param(&refusal.Reply, 1) != "MESSAGE_ERROR" || refused && f.tries == fetchTries:
 			n.markGap(f.buffer, f.until)
 		case f.tries < fetchTries:
-			time.AfterFunc(fetchRetry, func() { f.whileOnline(func() { n.assign(&n.fetcher, f.run) }) })
+			n.after(fetchRetry, func() { n.assign(&n.fetcher, f.run) })
 		default:
 			n.log.Warn("cannot fill a gap until the next connection", "buffer", f.buffer, "err", err)
 		}
@@ -110,7 +120,8 @@ func (f *fetch) run() {
 // pageThrough goes on to an empty page, or past until. A short page is no end:
 // some servers filter after they have applied the limit.
 func (f *fetch) pageThrough(from storage.Millis) error {
-	for reference := timestamp(from); ; {
+	first := timestamp(from)
+	for reference := first; ; {
 		page, err := f.page("AFTER", reference)
 		if _, refused := errors.AsType[*engine.ReplyError](err); refused && strings.HasPrefix(reference, "msgid=") {
 			f.byID, reference = false, timestamp(from)
@@ -119,6 +130,7 @@ func (f *fetch) pageThrough(from storage.Millis) error {
 		if err != nil || len(page) == 0 {
 			return err
 		}
+		f.reaches = f.reaches || storage.At(page[0].Time) <= from+channelOverlap && reference == first
 		last := &page[len(page)-1]
 		at, id := storage.At(last.Time), wire.Tag(&last.Message, "msgid")
 		// The page may have ended among messages of one time, so the next begins just before it.
@@ -139,6 +151,14 @@ func (f *fetch) pageThrough(from storage.Millis) error {
 			}
 		})
 	}
+}
+
+// lookBefore asks for anything older than the gap. A server that has nothing
+// keeps no history of the channel, or has lost or dropped the start of the gap.
+func (f *fetch) lookBefore(from storage.Millis) error {
+	replies, err := f.network.client.RequestBackground(f.online, "CHATHISTORY", "BEFORE", f.buffer, timestamp(from+channelOverlap), "1")
+	f.reaches = slices.ContainsFunc(replies, func(m engine.Message) bool { return m.Historical })
+	return err
 }
 
 // findConversations opens a gap for each private conversation that has moved since from.

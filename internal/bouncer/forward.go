@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/ergochat/irc-go/ircmsg"
 	"gopkg.in/irc.v4"
@@ -29,6 +30,7 @@ type pending struct {
 	reply      *reply
 	command    ircmsg.Message
 	background bool
+	since      time.Time
 	// take, if set, is given the replies in place of the device.
 	take func(*engine.Message)
 	// done, if set, completes the reply in place of a report of any failure.
@@ -49,7 +51,11 @@ func (d *device) forwardQuery(r *reply, m *ircmsg.Message) {
 func (d *device) handleChat(r *reply, m *ircmsg.Message) {
 	n := d.network
 	// A typing notification is worthless late, and not worth an error.
-	if m.Command == "TAGMSG" && m.HasTag("+typing") && (n.core.Queued() > 0 || !n.core.HasCap("message-tags")) {
+	if m.Command == "TAGMSG" && m.HasTag("+typing") && (!n.core.Ready() || n.core.Queued() > 0 || !n.core.HasCap("message-tags")) {
+		return
+	}
+	if !n.core.Ready() {
+		d.postpone(r, m)
 		return
 	}
 	d.forward(r, m)
@@ -73,7 +79,7 @@ func (d *device) submit(p *pending) {
 	switch {
 	case d.waiting >= maxWaiting:
 		err = errTooManyWaiting
-	case !core.Ready() && !wire.IsChat(p.command.Command) && !isOwnMode(core, &p.command):
+	case !core.Ready() && !isOwnMode(core, &p.command):
 		err = engine.ErrNotSent
 	default:
 		id, err = send(p.command)
@@ -91,7 +97,7 @@ func isOwnMode(core *engine.Core, m *ircmsg.Message) bool {
 }
 
 func (d *device) await(id engine.RequestID, p *pending) {
-	p.reply.later = true
+	p.reply.later, p.since = true, d.network.core.Now()
 	d.waiting++
 	d.network.pending[id] = append(d.network.pending[id], p)
 }
@@ -107,7 +113,7 @@ func (p *pending) isPrivate(m *engine.Message) bool {
 		return p.reply.device.network.core.State().IsSelf(m.Buffer) // a message to ourselves is also delivered
 	default:
 		fromServer := m.Command == "NOTICE" && m.Buffer == ""
-		return fromServer || pushesMetadata(m.Command) || wire.IsReply(&m.Message) && m.Command != irc.RPL_NOWAWAY && m.Command != irc.RPL_UNAWAY
+		return fromServer || pushesMetadata(m.Command) || wire.IsReply(&m.Message)
 	}
 }
 
@@ -192,20 +198,30 @@ func (p *pending) conclude(err error) {
 	}
 }
 
-// reportUndelivered quotes a message that may be lost, so that the user can send it again.
+// reportUndelivered puts a message that never left in the outbox. One that may
+// be lost it quotes, so that the user can send it again.
 func (p *pending) reportUndelivered(err error) {
-	m := &p.command
+	m, d := &p.command, p.reply.device
 	if m.Command == "TAGMSG" && m.HasTag("+typing") {
 		return
 	}
-	p.reply.fail(failureCode(err), fmt.Sprintf("Message to %s: %v: %s", wire.Word(m.Params[0]), err, wire.Param(m, 1)))
+	if errors.Is(err, engine.ErrNotSent) {
+		err = d.network.addOutgoing(d.positionName(), m, p.since)
+	}
+	switch {
+	case err == nil:
+	case d.out.Closed():
+		d.network.reportUndelivered(m, p.since, err)
+	default:
+		p.reply.fail(failureCode(err), undeliveredText(m, err))
+	}
 }
 
 func failureCode(err error) string {
 	switch {
-	case errors.Is(err, engine.ErrNotSent), errors.Is(err, engine.ErrUnconfirmed):
+	case errors.Is(err, engine.ErrNotSent), errors.Is(err, engine.ErrUnconfirmed), errors.Is(err, errSecret):
 		return "NOT_CONNECTED"
-	case errors.Is(err, engine.ErrQueueFull), errors.Is(err, metadata.ErrQueueFull), errors.Is(err, errTooManyWaiting):
+	case errors.Is(err, engine.ErrQueueFull), errors.Is(err, metadata.ErrQueueFull), errors.Is(err, errTooManyWaiting), errors.Is(err, errOutboxFull):
 		return "QUEUE_FULL"
 	case errors.Is(err, engine.ErrTimeout):
 		return "TIMEOUT"

@@ -33,9 +33,10 @@ type backfill struct {
 	// online is done when the present connection ends, and nil without one.
 	online  context.Context
 	offline context.CancelFunc
-	// horizon is the latest time that history had when the connection began, and
-	// joinedAt the time of our latest JOIN.
-	horizon, joinedAt storage.Millis
+	// joinedAt gives the server's time of our JOIN to each channel, by folded
+	// name, and lastJoin the latest of them.
+	joinedAt map[string]storage.Millis
+	lastJoin storage.Millis
 
 	fetcher, sifter worker
 	unsifted        []engine.Message
@@ -45,7 +46,7 @@ type backfill struct {
 func (n *network) openGaps() {
 	now := storage.At(n.core.Now())
 	_, newest := n.history.Head()
-	if n.horizon = newest; newest == 0 {
+	if newest == 0 {
 		return
 	}
 	n.openGap(privateGap, min(newest, now)-privateOverlap)
@@ -85,6 +86,7 @@ func (n *network) hasGap(buffer string) bool {
 func (n *network) markGap(buffer string, at storage.Millis) {
 	if n.hasGap(buffer) && n.core.State().ISupport().IsChannel(buffer) {
 		mark := storage.Record{Time: at, Kind: storage.Chat, Line: lineOf(wire.From(serverName, "NOTICE", buffer, gapText))}
+		mark.Quiet = n.prefers(buffer, storage.Detached)
 		n.history.Append(&mark, buffer)
 		n.broadcast(&mark, nil)
 	}
@@ -105,7 +107,7 @@ func (n *network) startBackfill() {
 func (n *network) stopBackfill() {
 	if n.online != nil {
 		n.offline()
-		n.online, n.fetcher.jobs = nil, nil
+		n.online, n.fetcher.jobs, n.joinedAt, n.lastJoin = nil, nil, nil, 0
 		n.openGaps()
 	}
 }
@@ -118,7 +120,7 @@ func (n *network) backfillChannel(name string) {
 	// The gap has the spelling of the wanted channel, which the server's may not be.
 	for _, buffer := range []string{name, n.markerKey(name)} {
 		if n.hasGap(buffer) {
-			n.fill(buffer, n.joinedAt)
+			n.fill(buffer, n.joinedAt[n.core.State().Fold(name)])
 			return
 		}
 	}

@@ -44,9 +44,7 @@ func (a *archive) cut() {
 // connect lets the bouncer back in, and answers it.
 func (a *archive) connect() {
 	a.setDown(false)
-	for a.upstream() == nil || a.upstream().check("<<", "USER ...") != nil {
-		a.run("wait 1s")
-	}
+	a.awaitDial()
 	a.online = true
 	a.clock++
 	a.register(archiveCaps, "CHATHISTORY=3").runf("<- @time=%s :me!u@me.host JOIN #go\n<- :irc.test 366 me #go :End", second(a.clock))
@@ -165,7 +163,7 @@ func TestPrivateConversationsAreFilledToo(t *testing.T) {
 
 func TestNewChannelGetsItsRecentHistory(t *testing.T) {
 	withArchive(t, func(a *archive) {
-		for _, id := range strings.Fields("a b c d") {
+		for id := range strings.FieldsSeq("a b c d") {
 			a.say(id)
 		}
 		a.attach("A", "")

@@ -238,8 +238,8 @@ func TestFailingDiskIsToldOnceAndRelayingGoesOn(t *testing.T) {
 			s.bouncer.reportDisk(errors.New("no space left"))
 			s.run("wait 0s")
 		}
-		s.run("A< NOTICE me :History is not being saved: no space left...\nA!\n<- @"+said("a", 1)).got("A", "a")
+		s.run("A< "+told+"History is not being saved: no space left...\nA!\n<- @"+said("a", 1)).got("A", "a")
 		s.bouncer.reportDisk(nil)
-		s.run("wait 0s\nA< NOTICE me :History is being saved again")
+		s.run("wait 0s\nA< " + told + "History is being saved again")
 	})
 }

@@ -2,13 +2,9 @@ package bouncer
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"example.com/sluice/storage"
@@ -52,25 +48,25 @@ func (a ages) retention(now time.Time) (keep storage.Retention) {
 	return keep
 }
 
-// trim deletes what a network's settings no longer keep, and returns how many records that was.
-func (b *Bouncer) trim(settings storage.Network) (int, error) {
+// trim deletes what a network's settings no longer keep.
+func (b *Bouncer) trim(settings storage.Network) error {
 	a, err := agesOf(settings)
 	if err != nil || a == (ages{}) {
-		return 0, err
+		return err
 	}
 	history, err := b.store.Log(settings.ID)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	return history.Trim(a.retention(time.Now()))
+	_, err = history.Trim(a.retention(time.Now()))
+	return err
 }
 
 func (b *Bouncer) trimAll() error {
 	networks, err := b.store.Networks("")
 	for _, settings := range networks {
 		if b.ctx.Err() == nil {
-			_, trimErr := b.trim(settings)
-			err = cmp.Or(err, trimErr)
+			err = cmp.Or(err, b.trim(settings))
 		}
 	}
 	return err
@@ -80,7 +76,7 @@ func (b *Bouncer) trimAll() error {
 func (b *Bouncer) keepHouse() {
 	trim := time.NewTimer(0)
 	defer trim.Stop()
-	for told := ""; ; {
+	for {
 		select {
 		case <-b.ctx.Done():
 			return
@@ -90,9 +86,8 @@ func (b *Bouncer) keepHouse() {
 			}
 			trim.Reset(trimEvery)
 		case <-b.diskChanged:
-			if notice := b.diskNotice(); (notice == "") != (told == "") {
-				told = notice
-				b.announce(cmp.Or(notice, "History is being saved again"))
+			for _, n := range b.allNetworks() {
+				n.do(func() { n.noteDisk(b.diskFault.Load()) })
 			}
 		}
 	}
@@ -107,31 +102,5 @@ func (b *Bouncer) reportDisk(err error) {
 		b.log.Info("writing to the data folder works again")
 		b.diskFault.Store(nil)
 	}
-	select {
-	case b.diskChanged <- struct{}{}:
-	default:
-	}
-}
-
-// diskNotice returns "" while the disk works.
-func (b *Bouncer) diskNotice() string {
-	fault := b.diskFault.Load()
-	if fault == nil {
-		return ""
-	}
-	cause := *fault
-	if errno, ok := errors.AsType[syscall.Errno](cause); ok {
-		cause = errno // without the path, which is no business of every user
-	}
-	return fmt.Sprintf("History is not being saved: %v. Messages are still relayed, and are saved once the bouncer's disk has room.", cause)
-}
-
-// announce tells every device of every user.
-func (b *Bouncer) announce(text string) {
-	b.mu.Lock()
-	networks := slices.Concat(slices.Collect(maps.Values(b.networks))...)
-	b.mu.Unlock()
-	for _, n := range networks {
-		n.do(func() { n.announce(text) })
-	}
+	signal(b.diskChanged)
 }

@@ -2,6 +2,7 @@ package bouncer
 
 import (
 	"slices"
+	"strings"
 
 	"example.com/sluice/engine"
 	"example.com/sluice/storage"
@@ -14,7 +15,14 @@ const maxUnsifted = 200_000
 // mayBeKnown reports whether m may be a replay of what history has, which only the disk can tell.
 func (n *network) mayBeKnown(m *engine.Message, r *storage.Record) bool {
 	// Some servers replay a channel on JOIN with nothing but the old time to show it.
-	return m.Historical || r.Kind == storage.Chat && m.Buffer != "" && !m.Own && r.Time < n.horizon && m.HasTag("time")
+	return m.Historical || r.Kind == storage.Chat && r.Time < n.lastJoin && !m.Own && m.HasTag("time") && r.Time < n.joinedAt[n.core.State().Fold(m.Buffer)]
+}
+
+func (n *network) noteJoin(channel string, at storage.Millis) {
+	if n.joinedAt == nil {
+		n.joinedAt = map[string]storage.Millis{}
+	}
+	n.joinedAt[strings.Clone(n.core.State().Fold(channel))], n.lastJoin = at, max(n.lastJoin, at)
 }
 
 // sift has a message that the server replayed unasked checked against history.
@@ -51,7 +59,8 @@ func (n *network) takeLate(buffer string, messages []engine.Message) error {
 		for i := range messages {
 			for m := range partsOf(&messages[i]) {
 				r := n.masked(m, recordOf(m))
-				if r.Late = true; r.Kind != 0 && keep.Keeps(&r) && (r.Kind != storage.Reaction || !isTyping(&m.Message)) {
+				r.Late, r.Quiet = true, n.prefers(buffer, storage.Detached)
+				if r.Kind != 0 && !isCTCPRequest(m) && keep.Keeps(&r) && (r.Kind != storage.Reaction || !isTyping(&m.Message)) {
 					records = append(records, r)
 				}
 			}
@@ -64,6 +73,7 @@ func (n *network) takeLate(buffer string, messages []engine.Message) error {
 			if r := &records[i]; !n.repeats(buffer, r) {
 				n.history.Append(r, buffer)
 				n.broadcastLate(r)
+				n.followRedaction(buffer, *r)
 			}
 		}
 	})

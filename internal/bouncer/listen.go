@@ -3,43 +3,118 @@ package bouncer
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"net"
 	"net/url"
+	"os"
 	"syscall"
 	"time"
+
+	"example.com/sluice/engine"
+	"example.com/sluice/internal/wire"
 )
 
 // acceptPause is the wait after a failed accept, such as for want of descriptors.
 const acceptPause = 100 * time.Millisecond
 
+var listenPorts = map[string]string{"irc": "6667", "ircs": "6697", "ws": "80", "wss": "443"}
+
 // ListenOptions apply to every listener.
 type ListenOptions struct {
-	// AllowPlaintext permits irc:// on an address other than loopback.
+	// AllowPlaintext permits irc:// and ws:// on an address other than loopback.
 	AllowPlaintext bool
+	// Certificate gives the certificate for each TLS handshake. It is nil if there is none.
+	Certificate func(*tls.ClientHelloInfo) (*tls.Certificate, error)
+	// Origins lists the hosts of other sites whose pages may open a WebSocket, as patterns of path.Match.
+	Origins []string
 }
 
-// Listen accepts devices at a URL from [Bouncer.Start] until [Bouncer.Close]. It returns the URL
-// with the port that was bound.
+// Listen accepts devices at a URL from [Bouncer.Start] until [Bouncer.Close].
+// It returns the URL with the port that was bound.
 func (b *Bouncer) Listen(rawURL string, opts ListenOptions) (*url.URL, error) {
 	u, err := url.Parse(rawURL)
-	if err != nil || u.Scheme != "irc" {
-		return nil, fmt.Errorf("cannot listen on %q: write it as irc://HOST:PORT", rawURL)
+	if err != nil || listenPorts[u.Scheme] == "" && u.Scheme != "unix" {
+		return nil, fmt.Errorf("cannot listen on %q: write it as irc://, ircs://, ws:// or wss://HOST:PORT, or unix:///PATH", rawURL)
 	}
-	if !isLoopback(u.Hostname()) && !opts.AllowPlaintext {
-		return nil, fmt.Errorf("%s would carry passwords in plain text beyond this machine; use a loopback address, or add --allow-plaintext", rawURL)
+	var config *tls.Config
+	switch secure := u.Scheme == "ircs" || u.Scheme == "wss"; {
+	case secure && opts.Certificate == nil:
+		return nil, fmt.Errorf("%s needs a certificate; give it with --tls-cert and --tls-key", rawURL)
+	case secure:
+		config = &tls.Config{GetCertificate: opts.Certificate}
+		if u.Scheme == "ircs" { // a browser would ask its user to pick one
+			config.ClientAuth = tls.RequestClientCert
+		}
+	case u.Scheme != "unix" && !IsLoopback(u.Hostname()) && !opts.AllowPlaintext:
+		return nil, fmt.Errorf("%s would carry passwords in plain text beyond this machine; use ircs://, wss:// or a loopback address, or add --allow-plaintext", rawURL)
 	}
-	listener, err := new(net.ListenConfig).Listen(b.ctx, "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "6667")))
+	listener, err := b.bind(u)
 	if errors.Is(err, syscall.EADDRINUSE) {
-		return nil, fmt.Errorf("cannot listen on %s: the port is in use; choose another with --listen irc://127.0.0.1:PORT", rawURL)
-	}
-	if err != nil {
+		return nil, fmt.Errorf("cannot listen on %s: the address is in use; choose another with --listen", rawURL)
+	} else if err != nil {
 		return nil, fmt.Errorf("cannot listen on %s: %w", rawURL, err)
 	}
-	b.Accept(listener, b.ServeDevice)
+	b.Accept(listener, func(ctx context.Context, conn net.Conn) { b.greet(ctx, conn, config, u.Scheme[0] == 'w', opts.Origins) })
+	if u.Scheme == "unix" {
+		return u, nil
+	}
 	return &url.URL{Scheme: u.Scheme, Host: listener.Addr().String()}, nil
 }
+
+func (b *Bouncer) bind(u *url.URL) (net.Listener, error) {
+	var config net.ListenConfig
+	if u.Scheme != "unix" {
+		return config.Listen(b.ctx, "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), listenPorts[u.Scheme])))
+	}
+	path := u.Host + u.Path
+	// A process that was killed has left its socket, which refuses connections.
+	if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSocket != 0 {
+		if conn, err := new(net.Dialer).DialContext(b.ctx, "unix", path); err == nil {
+			_ = conn.Close()
+		} else if errors.Is(err, syscall.ECONNREFUSED) {
+			_ = os.Remove(path) // Listen says so if this failed
+		}
+	}
+	return config.Listen(b.ctx, "unix", path)
+}
+
+// greet takes a new connection through its handshakes, within the limits on those that have not logged in.
+func (b *Bouncer) greet(ctx context.Context, conn net.Conn, config *tls.Config, webSocket bool, origins []string) {
+	defer conn.Close()
+	leave, ok := b.gate.enter(addressOf(conn.RemoteAddr()))
+	if !ok {
+		if config == nil && !webSocket {
+			_, _ = io.WriteString(conn, "ERROR :Too many connections are waiting to log in\r\n")
+		}
+		return
+	}
+	defer leave()
+	handshake, cancel := context.WithTimeout(ctx, handshakeTimeout)
+	defer cancel()
+	peer, upper := Peer{admitted: leave}, conn
+	stop := context.AfterFunc(handshake, func() { _ = conn.Close() })
+	var err error
+	if config != nil {
+		secure := tls.Server(conn, config)
+		if upper, err = secure, secure.HandshakeContext(handshake); err == nil && len(secure.ConnectionState().PeerCertificates) > 0 {
+			peer.certificate = engine.Fingerprint(secure.ConnectionState().PeerCertificates[0])
+		}
+	}
+	if webSocket && err == nil {
+		upper, err = wire.AcceptWebSocket(upper, origins)
+	}
+	if !stop() || err != nil {
+		b.log.Debug("handshake failed", "peer", conn.RemoteAddr().String(), "err", err)
+		return
+	}
+	b.ServeDevice(ctx, upper, peer)
+}
+
+const handshakeTimeout = 15 * time.Second
 
 // Accept calls serve, in a goroutine of its own, with each connection to
 // listener. [Bouncer.Close] closes the listener, cancels serve's context and

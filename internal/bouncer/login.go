@@ -1,9 +1,9 @@
 package bouncer
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ergochat/irc-go/ircmsg"
@@ -24,8 +24,11 @@ type greeting struct {
 	nick, username, password string
 
 	sasl         *ircutils.SASLBuffer // set during an exchange
+	external     bool                 // whether that is EXTERNAL
 	saslFailures int
-	// identity is set once a password has been accepted.
+	// bind is the id of the network that it has asked for, if any.
+	bind string
+	// identity is set once a login has been accepted.
 	identity *identity
 }
 
@@ -90,11 +93,11 @@ func (d *device) handleAuthenticate(r *reply, m *ircmsg.Message) {
 	case word == "*":
 		g.sasl = nil
 		r.numeric(irc.ERR_SASLABORTED, "SASL authentication aborted")
-	case g.sasl == nil && strings.EqualFold(word, "PLAIN"):
-		g.sasl = ircutils.NewSASLBuffer(maxSASLBytes)
+	case g.sasl == nil && (strings.EqualFold(word, "PLAIN") || strings.EqualFold(word, "EXTERNAL")):
+		g.sasl, g.external = ircutils.NewSASLBuffer(maxSASLBytes), strings.EqualFold(word, "EXTERNAL")
 		r.send(wire.New("AUTHENTICATE", "+"))
 	case g.sasl == nil:
-		r.numeric(irc.RPL_SASLMECHS, "PLAIN", "are the available SASL mechanisms")
+		r.numeric(irc.RPL_SASLMECHS, "PLAIN,EXTERNAL", "are the available SASL mechanisms")
 		r.numeric(irc.ERR_SASLFAIL, "SASL authentication failed")
 	default:
 		if done, response, err := g.sasl.Add(word); done {
@@ -106,39 +109,46 @@ func (d *device) handleAuthenticate(r *reply, m *ircmsg.Message) {
 
 func (d *device) finishSASL(r *reply, response []byte, err error) {
 	g := d.greeting
-	parts := bytes.Split(response, []byte{0})
-	if err != nil || len(parts) != 3 || len(parts[0]) > 0 && !bytes.Equal(parts[0], parts[1]) {
-		r.numeric(irc.ERR_SASLFAIL, "Malformed SASL PLAIN response")
+	switch parts := strings.Split(string(response), "\x00"); {
+	case err == nil && g.external:
+		err = d.logInByCertificate(string(response))
+	case err != nil || len(parts) != 3 || parts[0] != "" && parts[0] != parts[1]:
+		r.numeric(irc.ERR_SASLFAIL, "Malformed SASL response")
 		return
+	default:
+		err = d.logIn(credentials{parts[1], parts[2]})
 	}
-	if d.logIn(string(parts[1]), string(parts[2])) {
+	if err == nil {
 		r.numeric(irc.RPL_LOGGEDIN, "*", g.identity.user, "You are now logged in as "+g.identity.user)
 		r.numeric(irc.RPL_SASLSUCCESS, "SASL authentication successful")
 		return
 	}
-	d.log.Warn("login failed")
-	r.numeric(irc.ERR_SASLFAIL, "Wrong user name or password")
+	d.log.Warn("login failed", "err", err)
+	r.numeric(irc.ERR_SASLFAIL, "Cannot log in: "+err.Error())
 	if g.saslFailures++; g.saslFailures == maxSASLFailures {
 		r.end()
 		d.close("Too many failed logins")
 	}
 }
 
-func (d *device) logIn(name, password string) bool {
-	id := parseIdentity(name)
-	if d.bouncer.authenticate(d, id.user, password) != nil {
-		return false
-	}
-	d.greeting.identity = &id
-	return true
-}
-
-// logInByPass tries PASS as a password and then in ZNC's form, name:password.
-// A password may itself hold a colon.
-func (d *device) logInByPass() bool {
+// logInByGreeting is for a device that has not used SASL. It tries PASS in
+// ZNC's form, name:password, and as a password, which may itself hold a colon.
+func (d *device) logInByGreeting() error {
 	g := d.greeting
-	name, password, hasName := strings.Cut(g.password, ":")
-	return g.password != "" && (hasName && d.logIn(name, password) || d.logIn(g.username, g.password))
+	switch name, password, hasName := strings.Cut(g.password, ":"); {
+	case d.peer.User != "":
+		u, err := d.bouncer.store.User(d.peer.User)
+		if err != nil {
+			return err
+		}
+		return d.admit(identity{user: u.Name}, u)
+	case g.password == "":
+		return d.logInByCertificate("")
+	case hasName:
+		return d.logIn(credentials{name, password}, credentials{g.username, g.password})
+	default:
+		return d.logIn(credentials{g.username, g.password})
+	}
 }
 
 // register completes registration once the device has said all it needs to,
@@ -148,12 +158,13 @@ func (d *device) register() bool {
 	if g.nick == "" || g.username == "" || d.negotiating {
 		return false
 	}
-	d.nick = g.nick
-	if g.identity == nil && !d.logInByPass() {
-		d.log.Warn("login failed")
-		d.send(d.numeric(irc.ERR_PASSWDMISMATCH, "Wrong user name or password"))
-		d.close("Log in as USER/NETWORK with your password, by SASL PLAIN or as the server password")
-		return false
+	if d.nick = g.nick; g.identity == nil {
+		if err := d.logInByGreeting(); err != nil {
+			d.log.Warn("login failed", "err", err)
+			d.send(d.numeric(irc.ERR_PASSWDMISMATCH, "Cannot log in: "+err.Error()))
+			d.close("Log in as USER/NETWORK with your password, by SASL PLAIN or as the server password")
+			return false
+		}
 	}
 	id := *g.identity
 	// A client may give its SASL name bare and put the rest in USER.
@@ -161,29 +172,49 @@ func (d *device) register() bool {
 		id.network, id.device = cmp.Or(id.network, other.network), cmp.Or(id.device, other.device)
 	}
 	networks := d.bouncer.networksOf(id.user)
-	n := d.bouncer.network(id.user, id.network)
-	if id.network == "" && len(networks) == 1 {
-		n = networks[0]
-	}
-	if n == nil && id.network != "" {
-		d.close(fmt.Sprintf("You have no network %q. %s", wire.Word(id.network), listNetworks(id.user, networks)))
+	n, ok := d.chooseNetwork(id, networks)
+	if !ok {
 		return false
 	}
-	d.greeting = nil
+	if d.greeting = nil; d.peer.admitted != nil {
+		d.peer.admitted()
+	}
 	d.log.Info("device logged in", "user", id.user, "network", id.network, "device", id.device)
-	if n == nil {
-		d.welcome(engine.Server{}, ownTokens)
-		d.send(d.notice(listNetworks(id.user, networks)))
+	if n != nil {
+		d.network, d.name = n, id.device
+		d.do(func() { n.attach(d) })
 		return true
 	}
-	d.network, d.name = n, id.device
-	d.do(func() { n.attach(d) })
+	d.welcome(engine.Server{}, ownTokens)
+	if d.watchNetworks(d.unasked()); !d.caps.has(capNetworks) {
+		d.send(d.notice(listNetworks(id.user, networks)))
+	}
 	return true
+}
+
+// chooseNetwork returns nil for a connection that is to have none. If the one asked for does not exist, it ends the connection.
+func (d *device) chooseNetwork(id identity, networks []*network) (_ *network, ok bool) {
+	bind := d.greeting.bind
+	switch i := slices.IndexFunc(networks, func(n *network) bool { return netID(n.id) == bind || bind == "" && n.name == id.network }); {
+	case i >= 0:
+		return networks[i], true
+	case bind != "":
+		d.send(wire.From(serverName, "FAIL", "BOUNCER", "INVALID_NETID", "BIND", wire.Word(bind), "Network not found"))
+		d.close("You have no such network")
+		return nil, false
+	case id.network != "":
+		d.close(fmt.Sprintf("You have no network %q. %s", wire.Word(id.network), listNetworks(id.user, networks)))
+		return nil, false
+	case len(networks) == 1 && !d.caps.has(capNetworks):
+		return networks[0], true
+	default:
+		return nil, true
+	}
 }
 
 func listNetworks(user string, networks []*network) string {
 	if len(networks) == 0 {
-		return "Add a network with 'sluice network add NAME ircs://HOST', then connect again."
+		return "Add a network with '/msg " + botNick + " network add NAME ircs://HOST', then connect again."
 	}
 	logins := make([]string, len(networks))
 	for i, n := range networks {

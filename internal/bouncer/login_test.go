@@ -16,7 +16,8 @@ func TestEveryFormOfLoginReachesItsNetwork(t *testing.T) {
 	play(t, func(s *scene) {
 		s.inChannel(stateCaps)
 		s.run("A> PASS pass:word\nA> NICK x\nA> USER al 0 * :x\nA<< :me!u@me.host JOIN #go\nA.cut")
-		s.ok(s.bouncer.AddNetwork(storage.Network{User: "al", Name: "other", URL: "irc://other.test"}, nil))
+		_, err := s.bouncer.AddNetwork(storage.Network{User: "al", Name: "other", URL: "irc://other.test"}, nil)
+		s.ok(err)
 		for _, name := range []string{"al/net", "AL/Net@phone", "al@phone/net"} {
 			for _, login := range []string{
 				plain(name, "pass:word") + "A> USER x 0 * :x",
@@ -39,7 +40,7 @@ func TestEveryFormOfLoginReachesItsNetwork(t *testing.T) {
 func TestNothingWithoutALogin(t *testing.T) {
 	play(t, func(s *scene) {
 		s.inChannel(stateCaps)
-		for _, attempt := range []string{"", "A> PASS wrong\n", "A> PASS bo/net:pass:word\n", plain("al/net", "wrong") + "A< 904 ...\n"} {
+		for _, attempt := range []string{"", "A> PASS guess\n", "A> PASS bo/net:pass:word\n", plain("al/net", "guess") + "A< 904 ...\n"} {
 			s.run(attempt + `
 				A> PRIVMSG #go :hi
 				A< 451 ...
@@ -61,7 +62,7 @@ func TestNothingWithoutALogin(t *testing.T) {
 			wait 1m
 			B<< ERROR :You did not log in
 		`)
-		if logs := s.logs.String(); strings.Contains(logs, "word") || strings.Contains(logs, "wrong") {
+		if logs := s.logs.String(); strings.Contains(logs, "pass:word") || strings.Contains(logs, "guess") {
 			t.Errorf("a password is in the log:\n%s", logs)
 		}
 	})

@@ -73,6 +73,7 @@ func (q *profileQuery) answer(target string, profile metadata.Profile, err error
 		refuseFor(r, target, err)
 		return
 	}
+	profile = r.device.network.withPreferences(target, profile)
 	r.batch(func() {
 		if q.keys == nil {
 			for _, entry := range profile {

@@ -115,8 +115,10 @@ func (d *device) getKeys(r *reply, m *ircmsg.Message) {
 			held = profiles.Of(subject)
 		}
 	}
-	unwatched := func(key string) bool { return metadata.ValidKey(key) && !profiles.Subscribed(key) }
-	missing := func(key string) bool { _, ok := held.Entry(key); return !ok }
+	unwatched := func(key string) bool {
+		return metadata.ValidKey(key) && !profiles.Subscribed(key) && preferenceKeys[key] == 0
+	}
+	missing := func(key string) bool { _, ok := held.Entry(key); return !ok && preferenceKeys[key] == 0 }
 	switch {
 	case profiles.Dialect() != metadata.None && slices.ContainsFunc(keys, unwatched):
 		d.forwardMetadata(r, m)
@@ -131,6 +133,8 @@ func (d *device) setKey(r *reply, m *ircmsg.Message) {
 	switch key := m.Params[2]; {
 	case !metadata.ValidKey(key):
 		refuse(r, metadata.InvalidKey, "Invalid key", key)
+	case preferenceKeys[key] != 0:
+		d.setPreference(r, d.targetOf(m), key, wire.Param(m, 3))
 	case !utf8.ValidString(wire.Param(m, 3)):
 		refuse(r, metadata.InvalidValue, "A value must be UTF-8", key)
 	default:

@@ -1,12 +1,14 @@
 package bouncer
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"slices"
 	"time"
+
+	"golang.org/x/time/rate"
 
 	"example.com/sluice/engine"
 	"example.com/sluice/metadata"
@@ -23,9 +25,14 @@ type network struct {
 	client     *engine.Client
 	ctx        context.Context // done when the network is to stop
 	stop       context.CancelFunc
+	stopped    chan struct{}
+	account    *account
 	history    *storage.Log
 
-	core *engine.Core
+	core     *engine.Core
+	settings storage.Network
+	// timers is nil once the network has stopped.
+	timers map[*time.Timer]bool
 	// endCapture is set while the traffic is being recorded.
 	endCapture func()
 	closed     bool
@@ -39,18 +46,22 @@ type network struct {
 
 	recording
 	backfill
-	positions map[string]storage.Position
-	markers   map[string]storage.Millis // by markerKey
+	health
+	noticeboard
+	outbox
+	awayState
+	preferences map[string]storage.Preferences // by name folded as ASCII
+	// reattaching holds the detached channels whose latest messages are being read.
+	reattaching map[*storage.Buffer]bool
+	ctcpLimit   *rate.Limiter
+	positions   map[string]storage.Position
+	markers     map[string]storage.Millis // by markerKey
 
 	// offered and tokens are what devices have been told the network supports.
 	// They outlive a connection, so that a reconnect changes nothing for devices.
 	offered capSet
 	tokens  []string
 
-	// fault is why we are not connected, and refusals why we are not in some
-	// channels, by folded name. Each is told to a device once.
-	fault    string
-	refusals map[string]string
 	// backlogged is set once devices have been told that a paste is queueing.
 	backlogged bool
 }
@@ -78,14 +89,16 @@ func (b *Bouncer) newNetwork(settings storage.Network) (*network, error) {
 	cfg.STS = engine.Policy(policy)
 	n := &network{
 		bouncer: b, id: settings.ID, user: settings.User, name: settings.Name,
-		log:      b.log.With("user", settings.User, "network", settings.Name),
-		pending:  map[engine.RequestID][]*pending{},
-		lookups:  map[metadata.Asker]*profileQuery{},
-		refusals: map[string]string{},
-		offered:  allCaps,
-		tokens:   ownTokens,
+		log:       b.log.With("user", settings.User, "network", settings.Name),
+		pending:   map[engine.RequestID][]*pending{},
+		lookups:   map[metadata.Asker]*profileQuery{},
+		timers:    map[*time.Timer]bool{},
+		ctcpLimit: rate.NewLimiter(rate.Every(ctcpEvery), ctcpBurst),
+		settings:  settings, account: b.accountOf(settings.User), stopped: make(chan struct{}),
+		offered: allCaps,
 	}
-	if err := n.loadHistory(settings); err != nil {
+	n.tokens = n.ownTokens()
+	if err := n.load(); err != nil {
 		return nil, err
 	}
 	if n.client, err = engine.NewClient(endpoint, cfg); err != nil {
@@ -94,6 +107,23 @@ func (b *Bouncer) newNetwork(settings storage.Network) (*network, error) {
 	n.client.Do(func(core *engine.Core) { n.core = core })
 	n.client.Handle(n.handle)
 	return n, nil
+}
+
+// load reads what the store holds of the network.
+func (n *network) load() error {
+	store := n.bouncer.store
+	var errs [10]error
+	n.history, errs[0] = store.Log(n.id)
+	n.positions, errs[1] = store.Positions(n.id)
+	n.markers, errs[2] = store.Markers(n.id)
+	n.gaps, errs[3] = store.Gaps(n.id)
+	n.notices, errs[4] = store.Notices(n.id)
+	n.conditions, errs[5] = store.Conditions(n.id)
+	n.waiting, errs[6] = store.Outbox(n.id)
+	n.edits, errs[7] = store.Edits(n.id)
+	n.preferences, errs[8] = store.Preferences(n.id)
+	n.ages, errs[9] = agesOf(n.settings)
+	return cmp.Or(errs[:]...)
 }
 
 func (n *network) close(reason string) {
@@ -113,6 +143,7 @@ func (n *network) handle(_ *engine.Core, event engine.Event) {
 		n.relay(&e)
 	case engine.Done:
 		n.finish(e)
+		n.finishOutgoing(e)
 	case engine.Deferred:
 		n.deferred(e)
 	case engine.Ready:
@@ -138,7 +169,11 @@ func (n *network) handle(_ *engine.Core, event engine.Event) {
 	case engine.PolicyChanged:
 		store.QueuePolicy(n.id, storage.Policy(e.Policy))
 	case engine.Presence:
-		n.announce(e.Nick + map[bool]string{true: " is online", false: " is offline"}[e.Online])
+		n.presenceChanged(e)
+	case engine.LoginFailed:
+		n.loginFailed(e.Err)
+	case engine.LoggedIn:
+		n.loggedIn()
 	case engine.Skipped:
 		n.log.Warn("skipped a line from the server", "err", e.Err)
 	}
@@ -147,7 +182,8 @@ func (n *network) handle(_ *engine.Core, event engine.Event) {
 func (n *network) wanted(e engine.Wanted) {
 	if e.Removed {
 		n.bouncer.store.QueueChannelRemoval(n.id, e.Name)
-		delete(n.refusals, n.core.State().Fold(e.Name))
+		n.clearCondition(joinCondition, e.Name, "")
+		n.prefer(e.Name, storage.Detached, false)
 		n.closeGap(e.Name)
 	} else {
 		n.bouncer.store.QueueChannel(n.id, storage.Channel(e.Channel))
@@ -156,6 +192,8 @@ func (n *network) wanted(e engine.Wanted) {
 
 // saveNick stores the nick that the user chose, without making the network wait for the disk.
 func (n *network) saveNick(nick string) {
+	n.settings.Nick = nick
+	n.publishState()
 	n.bouncer.running.Go(func() {
 		err := n.bouncer.store.UpdateNetwork(n.id, func(settings *storage.Network) error {
 			settings.Nick = nick
@@ -169,11 +207,13 @@ func (n *network) saveNick(nick string) {
 
 func (n *network) connected() {
 	n.log.Info("connected", "nick", n.core.Nick())
-	n.fault = ""
 	n.updateFeatures()
 	n.renameDevices()
-	n.announce("Connected to " + n.name)
+	n.noteConnected()
 	n.startBackfill()
+	n.sendOutbox()
+	n.upstreamAway = ""
+	n.updateAway()
 }
 
 func (n *network) disconnected(e engine.Disconnected) {
@@ -186,39 +226,15 @@ func (n *network) disconnected(e engine.Disconnected) {
 		return
 	}
 	n.log.Warn("disconnected", "err", e.Err, "retry", e.Retry.Round(100*time.Millisecond))
-	if fault := describeFault(e.Err); fault != n.fault {
-		n.fault = fault
-		n.announce(n.faultNotice())
-	}
-}
-
-func (n *network) faultNotice() string {
-	if n.fault == "" {
-		return "Connecting to " + n.name
-	}
-	return fmt.Sprintf("Not connected to %s: %s. Retrying.", n.name, n.fault)
-}
-
-func (n *network) joinFailed(e engine.JoinFailed) {
-	key, notice := n.core.State().Fold(e.Channel), fmt.Sprintf("Cannot join %s: %s", e.Channel, e.Reason)
-	if n.refusals[key] != notice {
-		n.refusals[key] = notice
-		n.log.Warn("cannot join", "channel", e.Channel, "reason", e.Reason)
-		n.announce(notice)
-	}
-}
-
-// announce tells every device something about the network.
-func (n *network) announce(text string) {
-	for _, d := range n.devices {
-		d.send(d.notice(text))
-	}
+	n.noteDisconnected(e.Err)
 }
 
 func (n *network) detach(d *device) {
 	n.devices = slices.DeleteFunc(n.devices, func(other *device) bool { return other == d })
 	n.withdrawLookups(d)
 	d.stopFencing()
+	n.core.Unmonitor(d.monitored...)
+	n.deviceLeft(d)
 	// What the user said still goes out. Questions that nobody awaits need not.
 	var unwanted []engine.RequestID
 	for id, waiting := range n.pending {

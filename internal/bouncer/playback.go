@@ -23,12 +23,20 @@ func (d *device) startStream() {
 	var head storage.Position
 	head.Seq, head.Newest = n.history.Head()
 	from, known := n.positions[d.positionName()]
-	missed := storage.Query{Arrived: storage.Span{After: from.Seq, Through: head.Seq}, Kinds: storage.Talk, Newest: true}
+	missed := storage.Query{Arrived: storage.Span{After: from.Seq, Through: head.Seq}, Kinds: storage.Chat, Newest: true}
+	missed.Hide = n.hiddenFrom(d)
+	if d.caps.has(capTags) {
+		missed.Kinds |= storage.Reaction
+	}
+	if d.caps.has(capRedaction) {
+		missed.Kinds |= storage.Redaction
+	}
 	if d.caps.has(capChathistory) {
+		d.sendStanding(from)
 		// It fetches what is newer than it has seen, and so would never find what came late.
 		missed.Late, missed.Before = true, storage.EndOf(from.Newest)
 	}
-	buffers := n.history.Buffers(from.Seq)
+	buffers := slices.DeleteFunc(n.history.Buffers(from.Seq), func(b *storage.Buffer) bool { return n.prefers(b.Name(), storage.Detached) })
 	if len(buffers) == 0 || missed.Late && !known {
 		d.cursor = head
 		n.movePosition(d.positionName(), head)
@@ -49,6 +57,17 @@ func (d *device) startStream() {
 			}
 		})
 	}
+}
+
+// hasSent reports whether d shows r already: without echo-message, it shows what it sends.
+func (d *device) hasSent(r *storage.Record) bool {
+	return r.Sent && r.Origin == d.positionName() && !d.caps.has(capEcho)
+}
+
+// hiddenFrom returns what a playback to d leaves out, for use outside the network.
+func (n *network) hiddenFrom(d *device) func(*storage.Record) bool {
+	blocked, frozen := n.blocklist(), &device{caps: d.caps, stream: stream{name: d.name}}
+	return func(r *storage.Record) bool { return frozen.hasSent(r) || blocked != nil && blocked(r) }
 }
 
 func (d *device) playBack(buffers []*storage.Buffer, missed storage.Query, known bool) error {
@@ -111,8 +130,6 @@ func newestWithin(records []storage.Record, room *int) []storage.Record {
 }
 
 func (d *device) playBuffer(b *storage.Buffer, records []storage.Record, batched bool) bool {
-	// The device has what it sent itself.
-	records = slices.DeleteFunc(records, func(r storage.Record) bool { return r.Sent && r.Origin == d.name })
 	r := d.unasked()
 	if batched && len(records) > 0 && b.Name() != storage.ServerBuffer {
 		d.do(func() { r.openBatch("chathistory", b.Name()) })

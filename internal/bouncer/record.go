@@ -21,22 +21,13 @@ const recentIDs = 512
 type recording struct {
 	masker secrets.Masker
 	ages   ages
+	// unmasked holds the latest changes of channel keys as they came.
+	unmasked map[storage.Seq]string
 	// recent and older are two generations of the latest messages.
 	recent, older map[uint64]struct{}
 }
 
 var recentSeed = maphash.MakeSeed()
-
-func (n *network) loadHistory(settings storage.Network) (err error) {
-	store := n.bouncer.store
-	var errs [5]error
-	n.history, errs[0] = store.Log(n.id)
-	n.positions, errs[1] = store.Positions(n.id)
-	n.markers, errs[2] = store.Markers(n.id)
-	n.gaps, errs[3] = store.Gaps(n.id)
-	n.ages, errs[4] = agesOf(settings)
-	return cmp.Or(errs[:]...)
-}
 
 // recordOf returns m in the form in which it is both stored and relayed.
 func recordOf(m *engine.Message) storage.Record {
@@ -105,16 +96,23 @@ func isTyping(m *ircmsg.Message) bool {
 func (n *network) record(m *engine.Message, r *storage.Record) bool {
 	buffers := n.buffersOf(m, r)
 	if len(buffers) == 0 {
+		r.Quiet = m.Buffer != "" && n.prefers(m.Buffer, storage.Detached)
 		return true
 	}
 	if n.repeats(buffers[0], r) {
 		return false
 	}
+	r.Quiet = n.allDetached(buffers) && (!m.Own || m.Command != "NICK")
 	stored := n.masked(m, *r)
 	n.history.Append(&stored, buffers...)
 	r.Seq, r.ID = stored.Seq, stored.ID
-	if m.Command == "JOIN" && m.Own {
-		n.joinedAt = r.Time
+	switch {
+	case m.Command == "JOIN" && m.Own:
+		n.noteJoin(buffers[0], r.Time)
+	case r.Kind == storage.Redaction:
+		n.followRedaction(buffers[0], *r)
+	case r.Kind == storage.Change && stored.Line != r.Line:
+		n.keepUnmasked(r)
 	}
 	return true
 }

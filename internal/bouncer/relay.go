@@ -3,7 +3,6 @@ package bouncer
 import (
 	"iter"
 	"maps"
-	"strconv"
 
 	"github.com/ergochat/irc-go/ircmsg"
 
@@ -17,8 +16,8 @@ import (
 // network goes to all.
 func (n *network) relay(m *engine.Message) {
 	waiting := n.pending[m.Request]
-	if m.Request != 0 && len(waiting) == 0 {
-		return // it answers the backfill
+	if m.Request != 0 && len(waiting) == 0 && (n.sending[m.Request] == nil || !m.Own) {
+		return // it answers a request of the bouncer's own
 	}
 	if m.Parts != nil {
 		for part := range partsOf(m) {
@@ -41,6 +40,8 @@ func (n *network) relay(m *engine.Message) {
 		// What precedes the welcome is the same on every connection.
 	case n.mayBeKnown(m, &record):
 		n.sift(m)
+	case isCTCPRequest(m):
+		n.takeCTCP(m, &record, asker)
 	default:
 		if !n.core.Ready() && m.Command != "NICK" {
 			n.renameDevices()
@@ -54,8 +55,10 @@ func (n *network) publish(m *engine.Message, record *storage.Record, asker *pend
 	var except *device
 	if asker != nil {
 		if except = asker.reply.device; asker.isEcho(m) {
-			record.Sent, record.Origin = true, except.name
+			record.Sent, record.Origin = true, except.positionName()
 		}
+	} else if o := n.sending[m.Request]; o != nil {
+		record.Sent, record.Origin = true, o.Device
 	}
 	if !n.record(m, record) {
 		return
@@ -65,6 +68,7 @@ func (n *network) publish(m *engine.Message, record *storage.Record, asker *pend
 		except.passOver(record)
 	}
 	n.broadcast(record, except)
+	n.noteAttention(m, record)
 }
 
 func (n *network) broadcast(record *storage.Record, except *device) {
@@ -72,6 +76,10 @@ func (n *network) broadcast(record *storage.Record, except *device) {
 	var rendered *device
 	for _, d := range n.devices {
 		if d == except || d.lagging && (record.Seq != 0 || record.Kind == storage.Reaction) {
+			continue
+		}
+		if record.Quiet || except == nil && d.hasSent(record) {
+			d.advance(record)
 			continue
 		}
 		if rendered == nil || d.caps != rendered.caps {
@@ -89,8 +97,8 @@ func partsOf(whole *engine.Message) iter.Seq[*engine.Message] {
 			yield(whole)
 			return
 		}
-		tags := whole.AllTags()
-		for i, part := range whole.Parts {
+		tags, count := whole.AllTags(), 0
+		for _, part := range whole.Parts {
 			if part.Text == "" {
 				continue
 			}
@@ -100,8 +108,9 @@ func partsOf(whole *engine.Message) iter.Seq[*engine.Message] {
 				return
 			}
 			maps.DeleteFunc(tags, func(name, _ string) bool { return name != "account" })
+			count++
 			if id := wire.Tag(&whole.Message, "msgid"); id != "" {
-				tags["msgid"] = id + "." + strconv.Itoa(i+1)
+				tags["msgid"] = partID(id, count)
 			}
 		}
 	}
@@ -116,5 +125,8 @@ func (n *network) renameDevices() {
 func (n *network) followNick() {
 	for _, d := range n.devices {
 		d.nick = n.core.Nick()
+	}
+	if n.core.Ready() {
+		n.noteNick()
 	}
 }

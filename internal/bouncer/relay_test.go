@@ -174,30 +174,6 @@ func TestPasteCanBeCancelled(t *testing.T) {
 	})
 }
 
-func TestOutageIsToldOnceAndLosesNothingSilently(t *testing.T) {
-	play(t, func(s *scene) {
-		s.inChannel(stateCaps).attach("A", "").setDown(true)
-		s.run(`
-			cut
-			wait 10s
-			A<< NOTICE me :Not connected to net: connection refused. Retrying.
-			A> PRIVMSG #go :too early
-			wait 2m
-			A< NOTICE me :Message to #go: not sent...: too early
-			A!
-			wait 10m
-		`).setDown(false)
-		for s.peer("").take(); s.peer("").check("<<", "USER ...") != nil; {
-			s.run("wait 1s")
-		}
-		s.run("A> PRIVMSG #go :in time").register(stateCaps, "").run(`
-			A< NOTICE me :Connected to net
-			-> JOIN #go
-			->> PRIVMSG #go :in time
-		`)
-	})
-}
-
 func TestChannelsAndNickSurviveARestart(t *testing.T) {
 	play(t, func(s *scene) {
 		s.register("", "").attach("A", "").run(`

@@ -25,6 +25,9 @@ var commandCaps = map[string]capSet{
 // render appends a message as d has asked to have it, which may be not at all.
 // Live and replayed messages both come this way, so they look the same.
 func (d *device) render(b []byte, r *storage.Record) []byte {
+	if d.network.isBlocked(r) {
+		return b
+	}
 	line := r.Line
 	if r.Kind != storage.Chat {
 		if line = d.adapt(line); line == "" {

@@ -118,7 +118,8 @@ func playIn(t tester, tempDir func() string, test func(*scene)) {
 }
 
 func (s *scene) addNetwork() {
-	s.ok(s.bouncer.AddNetwork(storage.Network{User: "al", Name: "net", URL: "irc://irc.test", Nick: "me"}, nil))
+	_, err := s.bouncer.AddNetwork(storage.Network{User: "al", Name: "net", URL: "irc://irc.test", Nick: "me", NoAutoAway: true}, nil)
+	s.ok(err)
 	synctest.Wait()
 }
 
@@ -165,7 +166,7 @@ func (s *scene) peer(name string) *peer {
 		ours, theirs := net.Pipe()
 		s.peers[name] = newPeer(theirs)
 		b := s.bouncer
-		b.running.Go(func() { b.ServeDevice(b.ctx, ours) })
+		b.running.Go(func() { b.ServeDevice(b.ctx, ours, Peer{}) })
 	}
 	return s.peers[name]
 }
@@ -279,7 +280,7 @@ func (p *peer) take() []string {
 }
 
 // stateCaps are what an upstream needs for the state to stay current by itself.
-const stateCaps = "draft/message-redaction account-notify account-tag away-notify batch chghost extended-join message-tags multi-prefix server-time setname userhost-in-names "
+const stateCaps = "draft/message-redaction account-notify account-tag away-notify batch chghost extended-join extended-monitor message-tags multi-prefix server-time setname userhost-in-names "
 
 // register has the upstream welcome us, with the given capabilities and ISUPPORT.
 func (s *scene) register(caps, tokens string) *scene {

@@ -16,7 +16,7 @@ const defaultSearchLimit = 100
 
 // handleSearch serves soju.im/search.
 func (d *device) handleSearch(r *reply, m *ircmsg.Message) {
-	q := storage.Query{Kinds: storage.Chat, Newest: true, Limit: defaultSearchLimit}
+	q := storage.Query{Kinds: storage.Chat, Newest: true, Limit: defaultSearchLimit, Hide: d.network.blocklist()}
 	var in string
 	for attribute := range strings.SplitSeq(strings.Join(m.Params, " "), ";") {
 		name, value, _ := strings.Cut(attribute, "=")

@@ -10,11 +10,14 @@ import (
 	"example.com/sluice/storage"
 )
 
+// maxNetworks bounds the networks of one user.
+const maxNetworks = 100
+
 // AddNetwork stores a network and connects to it. n.User must be a stored name.
-func (b *Bouncer) AddNetwork(n storage.Network, channels []engine.Channel) error {
+func (b *Bouncer) AddNetwork(n storage.Network, channels []engine.Channel) (storage.NetworkID, error) {
 	n.Name, n.Nick = canonicalName(n.Name), cmp.Or(n.Nick, defaultNick(n.User))
 	if _, _, err := b.engineSettings(n, channels); err != nil {
-		return err
+		return 0, err
 	}
 	stored := make([]storage.Channel, len(channels))
 	for i, c := range channels {
@@ -22,17 +25,20 @@ func (b *Bouncer) AddNetwork(n storage.Network, channels []engine.Channel) error
 	}
 	b.admin.Lock()
 	defer b.admin.Unlock()
-	var err error
-	if n.ID, err = b.store.AddNetwork(n, stored); errors.Is(err, storage.ErrExists) {
-		return fmt.Errorf("%w; to change it, use 'network set'", err)
-	} else if err != nil || !b.serving() {
-		return err
+	others, err := b.store.Networks(n.User)
+	if err != nil || len(others) >= maxNetworks {
+		return 0, cmp.Or(err, fmt.Errorf("a user may have %d networks; remove one first", maxNetworks))
 	}
-	return b.startNetwork(n)
+	if n.ID, err = b.store.AddNetwork(n, stored); errors.Is(err, storage.ErrExists) {
+		return 0, fmt.Errorf("%w; to change it, use 'network set'", err)
+	} else if err != nil || !b.serving() {
+		return n.ID, err
+	}
+	return n.ID, b.startNetwork(n)
 }
 
 // UpdateNetwork changes a network's settings and adds channels to it. A running
-// network reconnects if its settings differ. change must leave the name alone.
+// network reconnects if the settings of its connection differ.
 func (b *Bouncer) UpdateNetwork(user, name string, change func(*storage.Network), channels []engine.Channel) error {
 	b.admin.Lock()
 	defer b.admin.Unlock()
@@ -40,42 +46,39 @@ func (b *Bouncer) UpdateNetwork(user, name string, change func(*storage.Network)
 	if err != nil {
 		return err
 	}
-	var endpoint engine.Endpoint
-	var cfg engine.Config
-	var updated storage.Network
-	err = b.store.UpdateNetwork(old.ID, func(n *storage.Network) error {
-		change(n)
-		updated = *n
-		endpoint, cfg, err = b.engineSettings(*n, channels)
-		return err
-	})
+	updated := old
+	change(&updated)
+	updated.Name, updated.Nick = canonicalName(updated.Name), cmp.Or(updated.Nick, defaultNick(user))
+	endpoint, cfg, err := b.engineSettings(updated, channels)
 	if err != nil {
 		return err
 	}
-	if _, err := b.trim(updated); err != nil {
+	if other, err := b.storedNetwork(user, updated.Name); err == nil && other.ID != old.ID {
+		return fmt.Errorf("%s already has a network %q", user, updated.Name)
+	}
+	if err := b.store.UpdateNetwork(old.ID, func(n *storage.Network) error { *n = updated; return nil }); err != nil {
 		return err
 	}
 	n := b.network(user, old.Name)
-	if n == nil {
-		return b.addChannelsOffline(old, channels)
+	if n != nil && (updated.Name != old.Name || updated.Disabled != old.Disabled) {
+		b.stopNetwork(n, "The network's settings changed")
+		err = b.startNetwork(updated)
+	} else if n != nil && connectionOf(updated) != connectionOf(old) {
+		err = errors.Join(n.setCapture(updated.Capture), n.client.Reconfigure(endpoint, cfg))
 	}
-	n.client.Do(func(core *engine.Core) {
+	return cmp.Or(err, b.trim(updated), b.within(updated, func(n *network) error {
+		n.settings = updated
 		n.ages, _ = agesOf(updated) // they were checked above
-		err = core.Join(channels...)
-	})
-	if old.Keep, old.KeepMovements = updated.Keep, updated.KeepMovements; err != nil || updated == old {
-		return err
-	}
-	return errors.Join(n.setCapture(updated.Capture), n.client.Reconfigure(endpoint, cfg))
+		n.updateAway()
+		n.publishState()
+		return n.core.Join(channels...)
+	}))
 }
 
-// addChannelsOffline has an engine that never connects merge channels with those stored.
-func (b *Bouncer) addChannelsOffline(settings storage.Network, channels []engine.Channel) error {
-	n, err := b.newNetwork(settings)
-	if err == nil {
-		n.client.Do(func(core *engine.Core) { err = core.Join(channels...) })
-	}
-	return err
+// connectionOf leaves out the settings that apply without a new connection.
+func connectionOf(n storage.Network) storage.Network {
+	n.Keep, n.KeepMovements, n.NoAutoAway = "", "", false
+	return n
 }
 
 // RemoveNetwork deletes a network with all its data, and ends its connections.
@@ -89,15 +92,20 @@ func (b *Bouncer) RemoveNetwork(user, name string) error {
 	if n := b.network(user, stored.Name); n != nil {
 		b.stopNetwork(n, "The network was removed")
 	}
-	return errors.Join(b.store.RemoveNetwork(stored.ID), os.RemoveAll(b.CapturePath(user, name)))
+	b.accountOf(user).publish(stored.ID, nil)
+	return errors.Join(b.store.RemoveNetwork(stored.ID), os.RemoveAll(b.CapturePath(user, stored.Name)))
 }
 
+// storedNetwork returns the named network, or the only one if name is empty.
 func (b *Bouncer) storedNetwork(user, name string) (storage.Network, error) {
 	networks, err := b.store.Networks(user)
 	for _, n := range networks {
-		if n.Name == canonicalName(name) {
+		if n.Name == canonicalName(name) || name == "" && len(networks) == 1 {
 			return n, nil
 		}
+	}
+	if name == "" {
+		return storage.Network{}, cmp.Or(err, fmt.Errorf("%s has %d networks; choose one with --network, or see 'network list'", user, len(networks)))
 	}
 	return storage.Network{}, cmp.Or(err, fmt.Errorf("%s has no network %q; see 'network list'", user, name))
 }

@@ -1,63 +1,69 @@
 package bouncer
 
 import (
-	"errors"
+	"cmp"
 
-	"example.com/sluice/engine"
+	"example.com/sluice/storage"
 )
 
 // A NetworkStatus is what a user wants to know of a network at a glance.
 type NetworkStatus struct {
-	User, Name, URL, Nick string
-	// State is "connected", "connecting", or "stopped" if the bouncer is not running.
-	State string
-	// Fault is why the last attempt failed, while not connected.
-	Fault    string
-	Channels int
-	Devices  int
-	Queued   int
+	User    string `json:"user"`
+	Network string `json:"network"`
+	URL     string `json:"url"`
+	Nick    string `json:"nick"`
+	// State is connected, connecting, disconnected, disabled, or stopped if the bouncer is not running.
+	State string `json:"state"`
+	// Error is why the last attempt failed, while not connected.
+	Error     string   `json:"error"`
+	LagMillis int64    `json:"lag_ms"`
+	Queued    int      `json:"queued"`
+	Lookups   int      `json:"lookups"`
+	Channels  int      `json:"channels"`
+	Notices   int      `json:"notices"`
+	Devices   []string `json:"devices"`
+	// Connections counts those that have been made since the bouncer started.
+	Connections int `json:"connections"`
 }
 
 // Networks returns the status of a user's networks, or of everyone's if user is empty.
 func (b *Bouncer) Networks(user string) ([]NetworkStatus, error) {
+	b.admin.Lock()
+	defer b.admin.Unlock()
 	stored, err := b.store.Networks(user)
-	if err != nil {
-		return nil, err
-	}
 	statuses := make([]NetworkStatus, len(stored))
 	for i, settings := range stored {
-		channels, err := b.store.Channels(settings.ID)
-		if err != nil {
-			return nil, err
-		}
-		s := &statuses[i]
-		*s = NetworkStatus{
-			User: settings.User, Name: settings.Name, URL: settings.URL, Nick: settings.Nick,
-			State: "stopped", Channels: len(channels),
-		}
-		if n := b.network(settings.User, settings.Name); n != nil {
-			n.client.Do(func(core *engine.Core) {
-				s.State, s.Fault = "connecting", n.fault
-				if core.Ready() {
-					s.State = "connected"
-				}
-				s.Nick, s.Devices, s.Queued = core.Nick(), len(n.devices), core.Queued()
-			})
-		}
+		err = cmp.Or(err, b.within(settings, func(n *network) error {
+			statuses[i] = n.status(settings)
+			return nil
+		}))
 	}
-	return statuses, nil
+	return statuses, err
 }
 
-// CancelQueued drops what waits to be sent to a network, and returns how many commands that was.
-func (b *Bouncer) CancelQueued(user, name string) (dropped int, err error) {
-	stored, err := b.storedNetwork(user, name)
-	if err != nil {
-		return 0, err
+func (n *network) status(settings storage.Network) NetworkStatus {
+	core := n.core
+	s := NetworkStatus{
+		User: n.user, Network: n.name, URL: settings.URL, Nick: core.Nick(), State: n.state(), Error: n.fault,
+		LagMillis: core.Lag().Milliseconds(), Queued: n.queued(), Lookups: core.Profiles().Waiting(),
+		Channels: len(core.Wanted()), Notices: len(n.standing()), Devices: []string{}, Connections: n.connections,
 	}
-	n := b.network(user, stored.Name)
-	if n == nil {
-		return 0, errors.New("nothing is queued, because 'sluice serve' is not running")
+	if settings.Disabled {
+		s.State = "disabled"
+	} else if n.ctx == nil {
+		s.State = "stopped"
 	}
-	n.client.Do(func(core *engine.Core) { dropped = core.CancelQueued() })
-	return dropped, nil
+	for _, d := range n.devices {
+		s.Devices = append(s.Devices, cmp.Or(d.name, "(unnamed)"))
+	}
+	return s
 }
+
+// HasNetworks reports whether any user has a network.
+func (b *Bouncer) HasNetworks() (bool, error) {
+	stored, err := b.store.Networks("")
+	return len(stored) > 0, err
+}
+
+// FailedLogins counts the wrong passwords since the bouncer started.
+func (b *Bouncer) FailedLogins() int64 { return b.gate.failures.Load() }

@@ -137,10 +137,7 @@ func (d *device) handlePong(_ *reply, m *ircmsg.Message) {
 	if last.position != d.cursor {
 		d.scheduleFence()
 	}
-	select {
-	case d.acknowledged <- struct{}{}:
-	default:
-	}
+	signal(d.acknowledged)
 	d.chore = d.bouncer.store.Flush // or a kill would have it sent again
 }
 

@@ -53,6 +53,7 @@ func (d *device) subscribe(r *reply, m *ircmsg.Message) {
 	sendKeys(r, wire.RplMetadataSubOK, keys)
 	if d.network != nil {
 		d.pushProfiles(r, d.network.everyone(), d.subscriptions[had:])
+		d.pushPreferences(r, d.subscriptions[had:])
 	}
 }
 
@@ -118,7 +119,7 @@ func (d *device) pushProfiles(r *reply, subjects iter.Seq[ircstate.Subject], key
 	}
 	for subject := range subjects {
 		for _, entry := range d.network.core.Profiles().Of(subject) {
-			if slices.Contains(keys, entry.Key) {
+			if slices.Contains(keys, entry.Key) && preferenceKeys[entry.Key] == 0 {
 				d.push(r, subject.Name(), metadata.Update{Entry: entry})
 			}
 		}
@@ -159,7 +160,7 @@ func (n *network) profileChanged(e engine.ProfileChanged) {
 				q := n.lookups[asker]
 				return q != nil && q.reply.device == d && q.covers(u)
 			})
-			if slices.Contains(d.subscriptions, u.Key) && !answered {
+			if slices.Contains(d.subscriptions, u.Key) && !answered && preferenceKeys[u.Key] == 0 { // others cannot pin themselves
 				d.push(d.unasked(), e.Target, u)
 			}
 		}

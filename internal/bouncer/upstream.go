@@ -2,12 +2,10 @@ package bouncer
 
 import (
 	"cmp"
-	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"net"
 	"net/netip"
 	"net/url"
 	"strings"
@@ -41,31 +39,12 @@ func (b *Bouncer) engineSettings(n storage.Network, channels []engine.Channel) (
 		cfg.Subscribe = []string{}
 	}
 	throttleErr := cfg.Throttle.UnmarshalText([]byte(cmp.Or(n.Throttle, "auto")))
-	endpoint := engine.Endpoint{URL: n.URL, Pin: n.TLSPin, Dial: b.dialUpstream}
+	endpoint := engine.Endpoint{URL: n.URL, Pin: n.TLSPin, Dial: b.dialer(n.Restricted)}
 	_, keepErr := agesOf(n)
 	var tlsErr, proxyErr error
 	endpoint.TLS, tlsErr = tlsConfig(n)
 	endpoint.Proxy, proxyErr = proxyURL(n)
 	return endpoint, cfg, cmp.Or(checkName("network", n.Name), tlsErr, proxyErr, endpoint.Validate(), throttleErr, cfg.Validate(), checkLogin(n), keepErr)
-}
-
-func (b *Bouncer) dialUpstream(ctx context.Context, network, address string) (net.Conn, error) {
-	conn, err := b.dial(ctx, network, address)
-	if err != nil {
-		return nil, err
-	}
-	return upstreamConn{conn, b.store}, nil
-}
-
-// An upstreamConn lets the store catch up between reads, when nobody owns the network.
-type upstreamConn struct {
-	net.Conn
-	store *storage.Store
-}
-
-func (c upstreamConn) Read(p []byte) (int, error) {
-	c.store.Settle()
-	return c.Conn.Read(p)
 }
 
 func splitList(list string) []string {
@@ -74,6 +53,9 @@ func splitList(list string) []string {
 	}
 	return strings.Split(list, ",")
 }
+
+// ErrPlainPassword refuses a network that would send a password unencrypted.
+var ErrPlainPassword = errors.New("without TLS the password would show to the whole path; use ircs:// or wss://, or add --plain-passwords")
 
 func checkLogin(n storage.Network) error {
 	address, _ := engine.ParseURL(n.URL)
@@ -88,8 +70,8 @@ func checkLogin(n storage.Network) error {
 		return errors.New("a SASL login needs a password; give it with --sasl-password-stdin")
 	case n.SASLUser == "" && n.SASLPassword != "":
 		return errors.New("a SASL password needs an account; give it with --sasl-user")
-	case exposed && !address.Secure && (!isLoopback(address.Host) || n.Proxy != "") && !n.PlainPasswords:
-		return errors.New("without TLS the password would show to the whole path; use ircs:// or wss://, or add --plain-passwords")
+	case exposed && !address.Secure && (!IsLoopback(address.Host) || n.Proxy != "") && !n.PlainPasswords:
+		return ErrPlainPassword
 	}
 	return nil
 }
@@ -127,7 +109,8 @@ func proxyURL(n storage.Network) (string, error) {
 	return u.String(), nil
 }
 
-func isLoopback(host string) bool {
+// IsLoopback reports whether host names this machine alone.
+func IsLoopback(host string) bool {
 	ip, err := netip.ParseAddr(host)
 	return host == "localhost" || err == nil && ip.IsLoopback()
 }

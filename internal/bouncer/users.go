@@ -1,28 +1,20 @@
 package bouncer
 
 import (
+	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
-
-	"golang.org/x/crypto/bcrypt"
 
 	"example.com/sluice/storage"
 )
 
-// maxPassword is the most that bcrypt reads.
-const maxPassword = 72
-
-// decoyHash is checked in place of a missing user's, so that the time of a
-// refusal does not show which users exist. It is the hash of no known password.
-const decoyHash = "$2a$10$zI1Zx0yTq0bW1m3o0dJm8eWc3pXb6m3Zt1Yb8yQpWcJm0sQe5uG7K"
-
-// hashCost is a variable so that tests can make logins cheap.
-var hashCost = bcrypt.DefaultCost
-
-var errBadLogin = errors.New("wrong user name or password")
+// maxCertificates bounds those with which one user may log in.
+const maxCertificates = 32
 
 // namePattern keeps out the / @ and : that divide a login.
 var namePattern = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,31}$`)
@@ -40,25 +32,22 @@ func checkName(kind, name string) error {
 	return nil
 }
 
-func hashPassword(password string) (string, error) {
-	if password == "" || len(password) > maxPassword || strings.ContainsAny(password, "\r\n\x00") {
-		return "", fmt.Errorf("a password must be one line of 1 to %d bytes", maxPassword)
-	}
-	hash, err := bcrypt.GenerateFromPassword([]byte(password), hashCost)
-	return string(hash), err
-}
-
 // AddUser makes a user.
 func (b *Bouncer) AddUser(name, password string, admin bool) error {
-	name = canonicalName(name)
-	if err := checkName("user", name); err != nil {
-		return err
-	}
 	hash, err := hashPassword(password)
 	if err != nil {
 		return err
 	}
-	err = b.store.AddUser(storage.User{Name: name, PasswordHash: hash, Admin: admin})
+	return b.AddHashedUser(name, hash, admin)
+}
+
+// AddHashedUser makes a user with a result of [ForeignHash] for a password.
+func (b *Bouncer) AddHashedUser(name, hash string, admin bool) error {
+	name = canonicalName(name)
+	if err := checkName("user", name); err != nil {
+		return err
+	}
+	err := b.store.AddUser(storage.User{Name: name, PasswordHash: hash, PasswordID: rand.Text(), Admin: admin})
 	if errors.Is(err, storage.ErrExists) {
 		return fmt.Errorf("%w; to change the password, use 'user passwd'", err)
 	}
@@ -95,10 +84,10 @@ func (b *Bouncer) SetPassword(user, password string) error {
 	if err != nil {
 		return err
 	}
-	if err := b.store.UpdateUser(user, func(u *storage.User) { u.PasswordHash = hash }); err != nil {
+	if err := b.store.UpdateUser(user, func(u *storage.User) { u.PasswordHash, u.PasswordID = hash, rand.Text() }); err != nil {
 		return err
 	}
-	b.logOut(user, "Your password was changed")
+	b.accountOf(user).logOut("Your password was changed")
 	return nil
 }
 
@@ -110,29 +99,43 @@ func (b *Bouncer) RemoveUser(user string) error {
 		return err
 	}
 	const reason = "Your user was removed"
-	b.logOut(user, reason)
+	b.accountOf(user).logOut(reason)
 	for _, n := range b.networksOf(user) {
 		b.stopNetwork(n, reason)
+		n.account.publish(n.id, nil)
 	}
 	return os.RemoveAll(b.captureDir(user))
 }
 
-// authenticate checks a password and, if it is right, counts d among the user's connections.
-func (b *Bouncer) authenticate(d *device, user, password string) error {
-	u, err := b.store.User(user)
-	if err != nil {
-		u.PasswordHash = decoyHash
+// SetAdmin makes a user an administrator, or no longer one.
+func (b *Bouncer) SetAdmin(user string, admin bool) error {
+	return b.store.UpdateUser(user, func(u *storage.User) { u.Admin = admin })
+}
+
+var fingerprintPattern = regexp.MustCompile(`^[0-9a-f]{64}$`)
+
+// SetCertificate lets a user log in with the certificate of a SHA-256 fingerprint,
+// or takes that back and ends their connections.
+func (b *Bouncer) SetCertificate(user, fingerprint string, allowed bool) error {
+	if fingerprint = strings.ToLower(strings.ReplaceAll(fingerprint, ":", "")); !fingerprintPattern.MatchString(fingerprint) {
+		return errors.New("a fingerprint is 64 hexadecimal digits, as 'openssl x509 -noout -fingerprint -sha256' prints them")
 	}
-	wrong := bcrypt.CompareHashAndPassword([]byte(u.PasswordHash), []byte(password)) != nil
-	if wrong || err != nil || len(password) > maxPassword {
-		return errBadLogin
+	var refusal error
+	err := b.store.UpdateUser(user, func(u *storage.User) {
+		switch i := slices.Index(u.Certificates, fingerprint); {
+		case !allowed && i < 0:
+			refusal = fmt.Errorf("%s has no such certificate; see 'user list'", user)
+		case !allowed:
+			u.Certificates, u.PasswordID = slices.Delete(u.Certificates, i, i+1), rand.Text()
+		case i >= 0:
+		case len(u.Certificates) >= maxCertificates:
+			refusal = fmt.Errorf("a user may have %d certificates; remove one first", maxCertificates)
+		default:
+			u.Certificates = append(u.Certificates, fingerprint)
+		}
+	})
+	if err = cmp.Or(err, refusal); err == nil && !allowed {
+		b.accountOf(user).logOut("One of your certificates was removed")
 	}
-	b.mu.Lock()
-	b.devices[d] = user
-	b.mu.Unlock()
-	// A change made while we were hashing has not seen d in the table.
-	if now, err := b.store.User(user); err != nil || now.PasswordHash != u.PasswordHash {
-		return errBadLogin
-	}
-	return nil
+	return err
 }

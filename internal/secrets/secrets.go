@@ -171,6 +171,9 @@ func isService(target string) bool {
 	return strings.HasSuffix(name, "serv") || name == "q" || name == "x" || strings.Index(name, "@") > 0 || strings.HasPrefix(name, "*")
 }
 
+// shortSentence is two words that are too plain for an account and its password, as in "login is broken".
+var shortSentence = regexp.MustCompile(`^[a-z']{1,7} [a-z]{1,7}[.?]?$`)
+
 // addressesService reports whether a message's target and text make it a command to a service.
 func addressesService(params []string, state *ircstate.State) bool {
 	words := strings.Fields(strings.Join(params[1:], " "))
@@ -179,7 +182,8 @@ func addressesService(params []string, state *ircstate.State) bool {
 	}
 	// A login is a verb, perhaps an account, and a password. A sentence is longer.
 	verb := strings.ToUpper(words[0])
-	login := len(words) > 1 && len(words) <= 3 && (verb == "IDENTIFY" || len(words) == 3 && (verb == "LOGIN" || verb == "AUTH"))
+	login := len(words) > 1 && len(words) <= 3 && (verb == "IDENTIFY" || len(words) == 3 && (verb == "LOGIN" || verb == "AUTH")) &&
+		!shortSentence.MatchString(strings.Join(words[1:], " "))
 	for target := range strings.SplitSeq(params[0], ",") {
 		if _, name := state.ISupport().SplitStatus(target); state.ISupport().IsChannel(name) {
 			continue

@@ -3,9 +3,12 @@ package serve
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 
 	"github.com/adrg/xdg"
@@ -17,11 +20,45 @@ import (
 // Config holds the settings of serve. Each has a flag of the same name.
 type Config struct {
 	Listen         []string `toml:"listen"`
+	TLSCert        string   `toml:"tls-cert"`
+	TLSKey         string   `toml:"tls-key"`
+	Origins        []string `toml:"origin"`
 	AllowPlaintext bool     `toml:"allow-plaintext"`
+	Metrics        string   `toml:"metrics"`
+	LogFormat      string   `toml:"log-format"`
+	LogLevel       string   `toml:"log-level"`
 }
 
-// DefaultListen is where the bouncer listens unless told otherwise.
-const DefaultListen = "irc://127.0.0.1:6667"
+// DefaultConfig returns the settings that hold unless a file or a flag says otherwise.
+func DefaultConfig() Config {
+	return Config{Listen: []string{"irc://127.0.0.1:6667"}, LogFormat: "text", LogLevel: "info"}
+}
+
+// Override takes from flags each setting that was given as a flag, or that c leaves empty.
+func (c *Config) Override(flags Config, given func(name string) bool) {
+	from := reflect.ValueOf(flags)
+	for field, value := range reflect.ValueOf(c).Elem().Fields() {
+		if given(field.Tag.Get("toml")) || value.IsZero() || value.Kind() == reflect.Slice && value.Len() == 0 {
+			value.Set(from.FieldByIndex(field.Index))
+		}
+	}
+}
+
+// Logger returns the log that c describes.
+func (c *Config) Logger(w io.Writer) (*slog.Logger, error) {
+	var level slog.Level
+	if level.UnmarshalText([]byte(c.LogLevel)) != nil {
+		return nil, fmt.Errorf("the log level is debug, info, warn or error, not %q", c.LogLevel)
+	}
+	switch options := (&slog.HandlerOptions{Level: level}); c.LogFormat {
+	case "text":
+		return slog.New(slog.NewTextHandler(w, options)), nil
+	case "json":
+		return slog.New(slog.NewJSONHandler(w, options)), nil
+	default:
+		return nil, fmt.Errorf("the log format is text or json, not %q", c.LogFormat)
+	}
+}
 
 // DefaultDataDir returns the data folder that is used unless another is named.
 func DefaultDataDir() string { return filepath.Join(xdg.DataHome, "sluice") }

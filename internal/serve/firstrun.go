@@ -30,7 +30,7 @@ func greet(b *bouncer.Bouncer, opts Options, listen *url.URL) error {
 	case 1:
 		name = users[0].Name
 	}
-	if networks, err := b.Networks(""); err != nil || len(networks) > 0 {
+	if found, err := b.HasNetworks(); err != nil || found {
 		return err
 	}
 	command := "sluice"
@@ -42,12 +42,12 @@ Next, add a network from another terminal:
 
     %s network add libera ircs://irc.libera.chat --nick YOURNICK --join '#libera'
 
-Then point your IRC client at %s, without TLS, with the server password
-%s:PASSWORD. For example:
-
-    irssi -c %s -p %s -w '%[3]s:PASSWORD'
-
-`, command, listen.Host, name, listen.Hostname(), listen.Port())
+Then point your IRC client at %s with the server password %s:PASSWORD.
+`, command, listen, name)
+	if listen.Scheme == "irc" {
+		fmt.Fprintf(opts.Out, "For example:\n\n    irssi -c %s -p %s -w '%s:PASSWORD'\n", listen.Hostname(), listen.Port(), name)
+	}
+	fmt.Fprintln(opts.Out)
 	return nil
 }
 

@@ -24,6 +24,8 @@ type Options struct {
 	// Interactive is set if Out is a terminal, and so not a log.
 	Interactive bool
 	Log         *slog.Logger
+	// Bot runs a command that was given to the service bot.
+	Bot func(ctx context.Context, env admin.Env, args []string) error
 }
 
 // Run serves until ctx is done, and then quits every network and closes the data folder.
@@ -33,15 +35,29 @@ func Run(ctx context.Context, opts Options) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, b.Close()) }()
+	b.Bot = func(ctx context.Context, caller bouncer.Caller, args []string, out io.Writer) error {
+		return opts.Bot(ctx, admin.Env{Bouncer: b, Caller: caller, Out: out}, args)
+	}
+	listen := bouncer.ListenOptions{AllowPlaintext: opts.AllowPlaintext, Origins: opts.Origins}
+	if listen.Certificate, err = loadCertificate(opts.Config, opts.Log); err != nil {
+		return err
+	}
 
 	// Every listener is bound first, so that a mistake in one costs no network a connection.
 	var urls []*url.URL
 	for _, address := range opts.Listen {
-		u, err := b.Listen(address, bouncer.ListenOptions{AllowPlaintext: opts.AllowPlaintext})
+		u, err := b.Listen(address, listen)
 		if err != nil {
 			return err
 		}
 		urls = append(urls, u)
+	}
+	if opts.Metrics != "" {
+		address, err := serveMetrics(ctx, b, opts.Metrics)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(opts.Out, "Metrics are at http://%s/metrics\n", address)
 	}
 	control, err := admin.Listen(ctx, opts.DataDir)
 	if err != nil {

@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"io"
+	"log"
 	"net"
 	"net/http"
+	"slices"
+	"strings"
 
 	"github.com/coder/websocket"
 )
@@ -89,3 +92,65 @@ func (w *webSocket) Write(p []byte) (int, error) {
 func (w *webSocket) Close() error {
 	return errors.Join(w.socket.Close(websocket.StatusNormalClosure, ""), w.socket.CloseNow())
 }
+
+// maxRequest bounds the HTTP request that opens a WebSocket.
+const maxRequest = 16 << 10
+
+// AcceptWebSocket answers the request for an IRC WebSocket that conn is about
+// to make. A page may open one only if its origin is the request's own host or
+// matches one of origins.
+func AcceptWebSocket(conn net.Conn, origins []string) (net.Conn, error) {
+	type outcome struct {
+		socket *websocket.Conn
+		err    error
+	}
+	outcomes := make(chan outcome, 2)
+	server := http.Server{
+		MaxHeaderBytes: maxRequest,
+		ErrorLog:       log.New(io.Discard, "", 0),
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: offeredBy(r), OriginPatterns: origins}); err == nil {
+				outcomes <- outcome{socket: socket}
+			}
+		}),
+		ConnState: func(_ net.Conn, state http.ConnState) {
+			switch state {
+			case http.StateIdle:
+				_ = conn.Close() // its one request was refused
+			case http.StateClosed:
+				outcomes <- outcome{err: errors.New("not a request for a WebSocket from an allowed origin")}
+			}
+		},
+	}
+	_ = server.Serve(&oneConn{conn}) // it returns when it finds no second connection
+	result := <-outcomes
+	if result.err != nil {
+		return nil, result.err
+	}
+	return newWebSocket(result.socket, conn), nil
+}
+
+// offeredBy keeps the client's order of preference, where the library would go by ours.
+func offeredBy(r *http.Request) (offered []string) {
+	for protocol := range strings.SplitSeq(strings.Join(r.Header.Values("Sec-WebSocket-Protocol"), ","), ",") {
+		if protocol = strings.TrimSpace(protocol); slices.Contains(protocols, protocol) {
+			offered = append(offered, protocol)
+		}
+	}
+	return offered
+}
+
+// oneConn is a listener of a connection that is already accepted.
+type oneConn struct {
+	conn net.Conn
+}
+
+func (l *oneConn) Accept() (conn net.Conn, err error) {
+	if conn, l.conn = l.conn, nil; conn == nil {
+		return nil, net.ErrClosed
+	}
+	return conn, nil
+}
+
+func (*oneConn) Close() error   { return nil }
+func (*oneConn) Addr() net.Addr { return &net.TCPAddr{} }

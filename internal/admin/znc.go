@@ -1,0 +1,159 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"example.com/sluice/engine"
+	"example.com/sluice/internal/bouncer"
+	"example.com/sluice/internal/printable"
+	"example.com/sluice/internal/zncconf"
+	"example.com/sluice/storage"
+)
+
+// isZNCConfig reports whether path is a file that begins like a znc.conf.
+func isZNCConfig(path string) bool {
+	f, err := os.Open(path)
+	if err != nil {
+		return false // it is then tried as a log, which reports why
+	}
+	defer f.Close()
+	head, _ := io.ReadAll(io.LimitReader(f, 8<<10))
+	return zncconf.Recognise(head)
+}
+
+func (im Import) importConfig(ctx context.Context, s *Session, path string, out io.Writer) error {
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	config, err := zncconf.Read(f, os.DirFS(filepath.Join(filepath.Dir(path), "..")))
+	switch {
+	case err != nil:
+		return fmt.Errorf("%s: %w", path, err)
+	case im.User != "" && len(config.Users) != 1:
+		return fmt.Errorf("%s has %s, so --user cannot stand for them", path, count(len(config.Users), "user"))
+	case im.User != "":
+		config.Users[0].Name = im.User
+	}
+	return s.Run(ctx, importZNC{config}, out)
+}
+
+// importZNC adds the users and networks of a znc.conf. It changes none that exists.
+type importZNC struct {
+	Config zncconf.Config
+}
+
+// A zncImport is the outcome so far.
+type zncImport struct {
+	*bouncer.Bouncer
+	done, left []string
+	// taken holds the names that this import has given out.
+	taken map[string]bool
+}
+
+// Run implements [Command].
+func (c importZNC) Run(_ context.Context, env Env) error {
+	im := zncImport{Bouncer: env.Bouncer, taken: map[string]bool{}}
+	for _, u := range c.Config.Users {
+		name, err := im.addUser(u)
+		if err != nil {
+			im.leave("The user %s, with their networks: %v.", u.Name, err)
+			continue
+		}
+		for _, n := range u.Networks {
+			if err := im.addNetwork(name, n); err != nil {
+				im.leave("The network %s of %s: %v.", n.Settings.Name, u.Name, err)
+			}
+		}
+	}
+	var err error
+	for _, line := range im.done {
+		err = cmp.Or(err, env.printf("%s", printable.Escape(line)))
+	}
+	for i, line := range append(im.left, c.Config.Left...) {
+		if i == 0 {
+			err = cmp.Or(err, env.printf("Not carried over:"))
+		}
+		err = cmp.Or(err, env.printf("  - %s", printable.Escape(line)))
+	}
+	return err
+}
+
+func (im *zncImport) leave(format string, args ...any) {
+	im.left = append(im.left, fmt.Sprintf(format, args...))
+}
+
+var errNameTaken = errors.New("its name differs from another's only in case or punctuation; rename it and import again")
+
+func (im *zncImport) claim(name string) error {
+	if im.taken[name] {
+		return errNameTaken
+	}
+	im.taken[name] = true
+	return nil
+}
+
+func (im *zncImport) addUser(u zncconf.User) (string, error) {
+	name := bouncer.Slug(u.Name)
+	err := im.claim(name)
+	hash, known := bouncer.ForeignHash(u.Password.Method, u.Password.Salt, u.Password.Hash)
+	switch {
+	case err != nil:
+	case u.Password.Method == "plain":
+		err = im.AddUser(name, u.Password.Hash, u.Admin)
+	case known:
+		err = im.AddHashedUser(name, hash, u.Admin)
+	default:
+		if err = im.AddUser(name, rand.Text(), u.Admin); err == nil {
+			im.leave("The password of %s; set one with 'sluice user passwd %[1]s'.", name)
+		}
+	}
+	if errors.Is(err, storage.ErrExists) {
+		im.done = append(im.done, fmt.Sprintf("The user %s is here already, and keeps their password and role.", name))
+		return name, nil
+	} else if err == nil {
+		im.done = append(im.done, fmt.Sprintf("Added the user %s.", name))
+	}
+	return name, err
+}
+
+func (im *zncImport) addNetwork(user string, n zncconf.Network) error {
+	settings := n.Settings
+	settings.User, settings.Name = user, bouncer.Slug(settings.Name)
+	login := user + "/" + settings.Name
+	if err := im.claim(login); err != nil {
+		return err
+	}
+	channels := make([]engine.Channel, len(n.Channels))
+	for i, c := range n.Channels {
+		channels[i] = engine.Channel{Name: c.Name, Key: c.Key}
+	}
+	_, err := im.AddNetwork(settings, channels)
+	if errors.Is(err, bouncer.ErrPlainPassword) {
+		settings.PlainPasswords, settings.Disabled = true, true
+		if _, err = im.AddNetwork(settings, channels); err == nil {
+			im.leave("%s would send a password without TLS, so it is disabled; see to its --url, then 'sluice network set %s --user %s --disabled=false'.", login, settings.Name, user)
+		}
+	}
+	if errors.Is(err, storage.ErrExists) {
+		im.done = append(im.done, fmt.Sprintf("The network %s is here already, and is unchanged.", login))
+		return nil
+	} else if err != nil {
+		return err
+	}
+	im.done = append(im.done, fmt.Sprintf("Added the network %s, with %s.", login, count(len(channels), "channel")))
+	for _, c := range n.Channels {
+		if c.Detached {
+			err = cmp.Or(err, im.DetachChannel(user, settings.Name, c.Name))
+		}
+	}
+	return err
+}

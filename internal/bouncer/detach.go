@@ -1,0 +1,152 @@
+package bouncer
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"example.com/sluice/engine"
+	"example.com/sluice/internal/wire"
+	"example.com/sluice/ircstate"
+	"example.com/sluice/storage"
+)
+
+// reattachContext is how many of a detached channel's messages are played when it returns.
+const reattachContext = 100
+
+// wantedChannel returns the name of a channel that we stay in, as it is spelt there.
+func (n *network) wantedChannel(name string) (string, error) {
+	for _, channel := range n.core.Wanted() {
+		if n.core.State().Equal(channel.Name, name) {
+			return channel.Name, nil
+		}
+	}
+	return "", fmt.Errorf("you are not in %s; see 'channel list'", wire.Word(name))
+}
+
+func (n *network) hideChannel(name, reason string) {
+	for _, d := range n.devices {
+		d.send(wire.From(cmp.Or(n.core.State().Self().Mask(), d.nick), "PART", name, reason))
+	}
+}
+
+// part leaves a channel on behalf of no one device.
+func (n *network) part(name string) error {
+	name, err := n.wantedChannel(name)
+	if err != nil {
+		return err
+	}
+	if !n.prefers(name, storage.Detached) {
+		n.hideChannel(name, "Leaving")
+	}
+	if n.core.State().Channel(name) != nil {
+		_, err = n.core.Send(wire.New("PART", name))
+	}
+	n.core.Forget(name)
+	return err
+}
+
+// detachChannel stays in a channel and keeps its history, and shows it to no device.
+func (n *network) detachChannel(name string) error {
+	name, err := n.wantedChannel(name)
+	if err == nil && n.prefer(name, storage.Detached, true) {
+		n.hideChannel(name, "Detached; a mention or /join brings it back")
+	}
+	return err
+}
+
+// allDetached reports whether a message concerns only channels that no device shows.
+func (n *network) allDetached(buffers []string) bool {
+	return !slices.ContainsFunc(buffers, func(name string) bool { return !n.prefers(name, storage.Detached) })
+}
+
+// reattach shows a detached channel again, with its latest messages. It stays
+// detached while those are read, so that none arrives out of order.
+func (n *network) reattach(name string) {
+	b := n.history.Buffer(name)
+	switch {
+	case !n.prefers(name, storage.Detached):
+	case b == nil || len(n.devices) == 0:
+		n.showAgain(name, nil)
+	case !n.reattaching[b]:
+		if n.reattaching == nil {
+			n.reattaching = map[*storage.Buffer]bool{}
+		}
+		n.reattaching[b] = true
+		since := n.preferences[ircstate.ASCII.Fold(name)].DetachedAt
+		n.assign(&n.sifter, func() { n.readBack(name, b, since) })
+	}
+}
+
+func (n *network) readBack(name string, b *storage.Buffer, since storage.Seq) {
+	const tries = 5
+	for try, done := 1, false; !done; try++ {
+		last := b.Last()
+		records, err := b.Read(storage.Query{Arrived: storage.Span{After: since, Through: last}, Kinds: storage.Talk, Newest: true, Limit: reattachContext})
+		if err != nil {
+			n.log.Error("cannot read history", "err", err)
+		}
+		n.do(func() {
+			if done = b.Last() == last || try == tries; done {
+				delete(n.reattaching, b)
+				n.showAgain(name, records)
+			}
+		})
+	}
+}
+
+func (n *network) showAgain(name string, records []storage.Record) {
+	if !n.prefer(name, storage.Detached, false) {
+		return
+	}
+	for _, d := range n.devices {
+		d.showChannel(name)
+		for i := range records {
+			// A device with chathistory fetches the rest by itself.
+			if !d.caps.has(capChathistory) || n.core.State().Mentions(records[i].Text()) {
+				d.unasked().sendRecord(&records[i])
+			}
+		}
+	}
+}
+
+// A ChannelStatus describes one of the channels that a user stays in.
+type ChannelStatus struct {
+	Name    string
+	Joined  bool
+	Members int
+	On      storage.Preference
+}
+
+// Channels returns the channels of a network.
+func (b *Bouncer) Channels(user, name string) (channels []ChannelStatus, err error) {
+	err = b.inNetwork(user, name, func(n *network) error {
+		for _, wanted := range n.core.Wanted() {
+			s := ChannelStatus{Name: wanted.Name, On: n.preferences[ircstate.ASCII.Fold(wanted.Name)].On}
+			if channel := n.core.State().Channel(wanted.Name); channel != nil {
+				s.Joined, s.Members = true, channel.Len()
+			}
+			channels = append(channels, s)
+		}
+		return nil
+	})
+	return channels, err
+}
+
+// JoinChannel makes a user stay in a channel, and shows it if it is detached.
+func (b *Bouncer) JoinChannel(user, name string, channel engine.Channel) error {
+	return b.inNetwork(user, name, func(n *network) error {
+		n.reattach(channel.Name)
+		return n.core.Join(channel)
+	})
+}
+
+// PartChannel leaves a channel. Its history stays.
+func (b *Bouncer) PartChannel(user, name, channel string) error {
+	return b.inNetwork(user, name, func(n *network) error { return n.part(channel) })
+}
+
+// DetachChannel hides a channel from the user's devices until it is joined again or they are mentioned in it.
+func (b *Bouncer) DetachChannel(user, name, channel string) error {
+	return b.inNetwork(user, name, func(n *network) error { return n.detachChannel(channel) })
+}

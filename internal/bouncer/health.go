@@ -1,0 +1,142 @@
+package bouncer
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"syscall"
+	"time"
+
+	"example.com/sluice/engine"
+	"example.com/sluice/internal/public"
+)
+
+// A connection that ends within shortLife twice running is a standing fault.
+// One drop is none: the next attempt is a second away, and fills the gap.
+const shortLife = time.Minute
+
+// health turns what happens to a network's connection into conditions.
+type health struct {
+	// fault is why the last attempt failed, while we are not connected.
+	fault       string
+	connectedAt time.Time // zero while not connected
+	shortLives  int
+	// unidentified is set if this connection's optional login has failed.
+	unidentified bool
+	cancelStable func()
+	connections  int
+}
+
+func (n *network) noteConnected() {
+	n.fault, n.connectedAt = "", n.core.Now()
+	n.connections++
+	n.publishState()
+	n.clearCondition(connectionCondition, "", "Connected to "+n.name)
+	if !n.unidentified {
+		n.clearCondition(loginCondition, "", "Logged in to "+n.name)
+	}
+	n.noteNick()
+	n.cancelStable = n.after(shortLife, func() {
+		n.shortLives = 0
+		n.clearCondition(droppedCondition, "", "The connection to "+n.name+" is holding again")
+	})
+}
+
+func (n *network) noteDisconnected(err error) {
+	wasConnected := !n.connectedAt.IsZero()
+	if wasConnected {
+		n.cancelStable()
+	}
+	lived := n.core.Now().Sub(n.connectedAt)
+	n.connectedAt, n.unidentified = time.Time{}, false
+	defer n.publishState()
+	if errors.Is(err, engine.ErrReconfigured) {
+		return
+	}
+	cause, remedy := n.diagnose(err)
+	switch {
+	case !wasConnected:
+		n.fault = cause
+		n.raiseCondition(connectionCondition, "", cause, fmt.Sprintf("Cannot connect to %s: %s. %s Sluice keeps trying.", n.name, cause, remedy))
+	case lived < shortLife:
+		if n.shortLives++; n.shortLives > 1 {
+			n.raiseCondition(droppedCondition, "", cause, fmt.Sprintf("%s keeps dropping the connection: %s. %s", n.name, cause, remedy))
+		}
+	}
+}
+
+// diagnose names why a connection ended, and what the user can do.
+func (n *network) diagnose(err error) (cause, remedy string) {
+	set := "'network set " + n.name
+	certErr, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	dnsErr, unknown := errors.AsType[*net.DNSError](err)
+	opErr, isOp := errors.AsType[*net.OpError](err)
+	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
+	_, wrongPin := errors.AsType[*engine.PinError](err)
+	_, refused := errors.AsType[*engine.ServerError](err)
+	switch {
+	case untrusted:
+		return "its certificate is not trusted (" + certErr.Err.Error() + ")",
+			"If you know it to be right: " + set + " --tls-pin " + engine.Fingerprint(certErr.UnverifiedCertificates[0]) + "'."
+	case wrongPin:
+		return err.Error(), "If it was renewed, give the new one with " + set + " --tls-pin'."
+	case errors.Is(err, engine.ErrLogin):
+		return err.Error(), "Check the account and password, and give them with " + set + " --sasl-user'."
+	case errors.Is(err, engine.ErrNick):
+		return err.Error(), "Choose another with " + set + " --nick'."
+	case errors.Is(err, public.ErrPrivate):
+		return public.ErrPrivate.Error(), "Only an administrator can set such a URL or proxy."
+	case refused:
+		return err.Error(), "If that is a ban or a wrong server password, it needs you or the network's staff."
+	case notTLS:
+		cause = "that port does not speak TLS"
+	case unknown:
+		cause = "cannot find " + dnsErr.Name
+	case isOp:
+		cause = opErr.Err.Error()
+	default:
+		cause = err.Error()
+	}
+	return cause, "If the server is up, check the address with " + set + " --url'."
+}
+
+func (n *network) loginFailed(err error) {
+	n.unidentified = true
+	cause, remedy := n.diagnose(err)
+	n.raiseCondition(loginCondition, "", cause, fmt.Sprintf("You are not logged in to %s: %s. %s", n.name, cause, remedy))
+}
+
+func (n *network) loggedIn() {
+	if n.unidentified = false; n.core.Ready() {
+		n.clearCondition(loginCondition, "", "Logged in to "+n.name)
+	}
+}
+
+func (n *network) noteNick() {
+	if wanted, taken := n.core.NickTaken(); taken {
+		n.raiseCondition(nickCondition, "", wanted, fmt.Sprintf("The nick %s is taken on %s, so you are %s. Sluice takes it back when it is free, or /nick chooses another.",
+			wanted, n.name, n.core.Nick()))
+	} else {
+		n.clearCondition(nickCondition, "", "Your nick on "+n.name+" is now "+n.core.Nick())
+	}
+}
+
+func (n *network) joinFailed(e engine.JoinFailed) {
+	n.log.Warn("cannot join", "channel", e.Channel, "reason", e.Reason)
+	n.raiseCondition(joinCondition, e.Channel, e.Reason, fmt.Sprintf(
+		"Cannot join %s: %s. Sluice keeps trying; ask the channel's operators, /join it with its key, or /part it to stop.", e.Channel, e.Reason))
+}
+
+func (n *network) noteDisk(fault *error) {
+	if fault == nil {
+		n.clearCondition(diskCondition, "", "History is being saved again")
+		return
+	}
+	cause := *fault
+	if errno, ok := errors.AsType[syscall.Errno](cause); ok {
+		cause = errno // without the path, which is no business of every user
+	}
+	n.raiseCondition(diskCondition, "", cause.Error(), fmt.Sprintf(
+		"History is not being saved: %v. Messages are still relayed, and are saved once the bouncer's disk has room.", cause))
+}

@@ -1,0 +1,150 @@
+package bouncer
+
+import (
+	"strings"
+	"testing"
+
+	"example.com/sluice/engine"
+	"example.com/sluice/storage"
+)
+
+const told = ":" + botSource + " NOTICE me :"
+
+// reconnect ends the upstream's connection and welcomes the next.
+func (s *scene) reconnect(caps string) *scene {
+	s.t.Helper()
+	s.run("cut").awaitDial()
+	return s.register(caps, "")
+}
+
+func (s *scene) awaitDial() {
+	for s.upstream() == nil || s.upstream().check("<<", "USER ...") != nil {
+		s.run("wait 1s")
+	}
+}
+
+func (s *scene) refuseJoin(reason string) *scene {
+	s.t.Helper()
+	s.runf("->> JOIN #ban\n<- :irc.test 474 me #ban :%s", reason).serve()
+	return s.run("wait 61s\nwait 0s")
+}
+
+// timesTold counts the bot's messages in history that hold text.
+func (s *scene) timesTold(text string) (count int) {
+	b := s.bouncer.network("al", "net").history.Buffer(botNick)
+	if b == nil {
+		return 0
+	}
+	records, err := b.Read(storage.Query{Kinds: storage.Chat | storage.Redacted, Limit: 1000})
+	s.ok(err)
+	for _, r := range records {
+		if strings.Contains(r.Line, text) {
+			count++
+		}
+	}
+	return count
+}
+
+func (s *scene) wantTold(text string, want int) *scene {
+	s.t.Helper()
+	if got := s.timesTold(text); got != want {
+		s.t.Fatalf("%q was told %d times, want %d", text, got, want)
+	}
+	return s
+}
+
+func (s *scene) banned() *scene {
+	s.t.Helper()
+	s.ok(s.bouncer.JoinChannel("al", "net", engine.Channel{Name: "#ban"}))
+	return s.register("", "").refuseJoin("You are banned")
+}
+
+func TestOneBanIsToldOnceOverReconnectsAndARestart(t *testing.T) {
+	play(t, func(s *scene) {
+		s.banned().logIn("A", "").run("A<< " + told + "Cannot join #ban: You are banned...\nwait 1s")
+		for range 10 {
+			s.reconnect("").refuseJoin("You are banned")
+		}
+		s.run("A! ...banned...\nrestart").register("", "").refuseJoin("You are banned")
+		s.logIn("A", "").run("A! ...banned...").wantTold("banned", 1)
+
+		s.run("<- :irc.test 474 me #ban :You are banned").serve().run("A! ...banned...") // a retry of the bouncer's own
+		s.run("A> JOIN #ban").refuseJoin("You are banned").run("A<< :irc.test 474 me #ban :You are banned").wantTold("banned", 1)
+		s.reconnect("").refuseJoin("Invite only").wantTold("Invite only", 1)
+		s.reconnect("").run("<- :me!u@h JOIN #ban\n<- :irc.test 366 me #ban :End").serve().run("wait 61s").wantTold("Joined #ban", 1)
+		s.reconnect("").refuseJoin("You are banned").wantTold("banned", 2)
+	})
+}
+
+func TestMarkerAndIDEachKeepANoticeQuiet(t *testing.T) {
+	for name, c := range map[string]struct {
+		noMarker, noID bool
+		want           int
+	}{"only the id": {true, false, 1}, "only the marker": {false, true, 1}, "neither": {true, true, 2}} {
+		t.Run(name, func(t *testing.T) {
+			play(t, func(s *scene) {
+				s.banned()
+				n := s.bouncer.network("al", "net")
+				n.do(func() {
+					if c.noMarker {
+						clear(n.conditions)
+					}
+					if c.noID {
+						clear(n.notices)
+					}
+				})
+				s.reconnect("").refuseJoin("You are banned").wantTold("banned", c.want)
+			})
+		})
+	}
+}
+
+func TestDismissedNoticeStaysDismissed(t *testing.T) {
+	play(t, func(s *scene) {
+		s.banned()
+		if count, err := s.bouncer.Dismiss("al", "net", "all"); count != 1 || err != nil {
+			t.Fatalf("dismissed %d: %v", count, err)
+		}
+		s.run("kill").register("", "").refuseJoin("You are banned")
+		s.logIn("A", "").logIn("B", "draft/chathistory").run("A! ...banned...\nB! ...banned...")
+		if notices, _ := s.bouncer.Notices("al", "net"); len(notices) > 0 {
+			t.Errorf("still standing: %v", notices)
+		}
+	})
+}
+
+func TestStandingFaultReachesADeviceWithoutPlaybackOnce(t *testing.T) {
+	play(t, func(s *scene) {
+		s.banned().logIn("A", "draft/chathistory").run("A<< " + told + "Cannot join #ban...\nwait 1s\nA.cut")
+		s.logIn("A", "draft/chathistory").run("A! ...banned...")
+	})
+}
+
+func TestWrongPasswordIsNeverCalledConnected(t *testing.T) {
+	play(t, func(s *scene) {
+		s.ok(s.bouncer.UpdateNetwork("al", "net", func(n *storage.Network) { n.SASLUser, n.SASLPassword, n.PlainPasswords = "me", "hunter22", true }, nil))
+		s.attach("A", "")
+		for range 3 {
+			s.awaitDial()
+			s.run("<- :irc.test CAP * LS :sasl\n<- :irc.test CAP * ACK :sasl\n<- AUTHENTICATE +\n<- :irc.test 904 * :Invalid password")
+		}
+		s.run("A< "+told+"Cannot connect to net:...Invalid password...--sasl-user...\nA!").wantTold("Connected", 0)
+	})
+}
+
+func TestMentionsAndInvitesAreCollectedOnlyWhileAway(t *testing.T) {
+	play(t, func(s *scene) {
+		s.inChannel(stateCaps, "bo").attach("A", "").run(`
+			<- @msgid=1 :bo!u@h PRIVMSG #go :me: seen
+			A.cut
+			<- @msgid=2 :bo!u@h PRIVMSG #go :me: missed
+			<- @msgid=2 :bo!u@h PRIVMSG #go :me: missed
+			<- @msgid=3 :bo!u@h PRIVMSG #go :some meme
+			<- :bo!u@h INVITE me #new
+		`)
+		notices, err := s.bouncer.Notices("al", "net")
+		if s.ok(err); len(notices) != 2 || !strings.HasSuffix(notices[0].Text, "me: missed") || !strings.Contains(notices[1].Text, "#new") {
+			t.Errorf("got %+v", notices)
+		}
+	})
+}

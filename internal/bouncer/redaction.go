@@ -1,0 +1,55 @@
+package bouncer
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/ergochat/irc-go/ircmsg"
+
+	"example.com/sluice/internal/wire"
+	"example.com/sluice/storage"
+)
+
+// maxRenamed is how many of the latest conversations are searched for a
+// message whose sender has changed nick since.
+const maxRenamed = 32
+
+// partID is the id of a line of a multiline message, after the first.
+func partID(id string, part int) string { return id + "." + strconv.Itoa(part) }
+
+// followRedaction erases what a stored REDACT does not reach by itself: the
+// further lines of a multiline message, and a private message that was filed
+// under an earlier nick.
+func (n *network) followRedaction(buffer string, r storage.Record) {
+	m, err := ircmsg.ParseLine(r.Line)
+	named := n.history.Buffer(buffer)
+	if r.Kind != storage.Redaction || err != nil || len(m.Params) < 2 || named == nil || len(n.sifter.jobs) > maxUnsifted {
+		return
+	}
+	candidates := []*storage.Buffer{named}
+	if support := n.core.State().ISupport(); !support.IsChannel(buffer) {
+		others := slices.DeleteFunc(searchOrder(n.history, ""), func(b *storage.Buffer) bool { return b == named || support.IsChannel(b.Name()) })
+		candidates = append(candidates, others[:min(len(others), maxRenamed)]...)
+	}
+	holds := func(b *storage.Buffer, id string) bool {
+		_, found, _ := b.Locate(id) // what cannot be read cannot be shown either
+		return found
+	}
+	erase := func(b *storage.Buffer, id string, quiet bool) {
+		more := storage.Record{Time: r.Time, Kind: r.Kind, Late: r.Late, Quiet: quiet, Line: lineOf(wire.From(m.Source, m.Command, m.Params[0], id))}
+		n.do(func() {
+			n.history.Append(&more, b.Name())
+			n.broadcast(&more, nil)
+		})
+	}
+	n.assign(&n.sifter, func() {
+		id := m.Params[1]
+		i := slices.IndexFunc(candidates, func(b *storage.Buffer) bool { return holds(b, id) })
+		if i > 0 {
+			erase(candidates[i], id, true) // devices have been told
+		}
+		for part := 1; i >= 0 && holds(candidates[i], partID(id, part)); part++ {
+			erase(candidates[i], partID(id, part), r.Quiet)
+		}
+	})
+}

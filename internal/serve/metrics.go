@@ -1,0 +1,97 @@
+package serve
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"net/http/pprof"
+	"net/url"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"example.com/sluice/internal/bouncer"
+)
+
+// serveMetrics answers /metrics and /debug/pprof/ until ctx is done, and returns the address that it bound.
+func serveMetrics(ctx context.Context, b *bouncer.Bouncer, address string) (net.Addr, error) {
+	if host, _, err := net.SplitHostPort(address); err != nil || !bouncer.IsLoopback(host) {
+		return nil, fmt.Errorf("--metrics has no login, so it takes only a loopback address such as 127.0.0.1:9090, not %q", address)
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("cannot serve metrics: %w", err)
+	}
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), networkCollector{b},
+		prometheus.NewCounterFunc(prometheus.CounterOpts{Name: "sluice_failed_logins_total", Help: "Logins with a wrong password."},
+			func() float64 { return float64(b.FailedLogins()) }))
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
+	mux.HandleFunc("GET /debug/pprof/", pprof.Index)
+	mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
+	mux.HandleFunc("GET /debug/pprof/trace", pprof.Trace)
+	server := &http.Server{ReadHeaderTimeout: 10 * time.Second, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// A web page can reach loopback under a name of its own.
+		if !bouncer.IsLoopback((&url.URL{Host: r.Host}).Hostname()) {
+			http.Error(w, "ask for localhost or a loopback address", http.StatusForbidden)
+			return
+		}
+		mux.ServeHTTP(w, r)
+	})}
+	context.AfterFunc(ctx, func() { _ = server.Close() })
+	go func() { _ = server.Serve(listener) }() // it ends when it is closed
+	return listener.Addr(), nil
+}
+
+type networkMetric struct {
+	desc  *prometheus.Desc
+	kind  prometheus.ValueType
+	value func(bouncer.NetworkStatus) float64
+}
+
+func describe(name, help string) *prometheus.Desc {
+	return prometheus.NewDesc("sluice_network_"+name, help, []string{"user", "network"}, nil)
+}
+
+var networkMetrics = []networkMetric{
+	{describe("connected", "1 while the network is connected."), prometheus.GaugeValue, func(n bouncer.NetworkStatus) float64 {
+		if n.State == "connected" {
+			return 1
+		}
+		return 0
+	}},
+	{describe("connections_total", "Connections made."), prometheus.CounterValue, func(n bouncer.NetworkStatus) float64 { return float64(n.Connections) }},
+	{describe("lag_seconds", "Round trip to the server."), prometheus.GaugeValue, func(n bouncer.NetworkStatus) float64 { return float64(n.LagMillis) / 1000 }},
+	{describe("queued_commands", "The user's commands that wait."), prometheus.GaugeValue, func(n bouncer.NetworkStatus) float64 { return float64(n.Queued) }},
+	{describe("queued_lookups", "Profile lookups that wait."), prometheus.GaugeValue, func(n bouncer.NetworkStatus) float64 { return float64(n.Lookups) }},
+	{describe("devices", "Devices attached."), prometheus.GaugeValue, func(n bouncer.NetworkStatus) float64 { return float64(len(n.Devices)) }},
+	{describe("notices", "Notices that stand."), prometheus.GaugeValue, func(n bouncer.NetworkStatus) float64 { return float64(n.Notices) }},
+}
+
+// A networkCollector reports what 'sluice status' does.
+type networkCollector struct {
+	bouncer *bouncer.Bouncer
+}
+
+func (networkCollector) Describe(descs chan<- *prometheus.Desc) {
+	for _, m := range networkMetrics {
+		descs <- m.desc
+	}
+}
+
+func (c networkCollector) Collect(metrics chan<- prometheus.Metric) {
+	networks, err := c.bouncer.Networks("")
+	if err != nil {
+		metrics <- prometheus.NewInvalidMetric(networkMetrics[0].desc, err)
+		return
+	}
+	for _, n := range networks {
+		for _, m := range networkMetrics {
+			metrics <- prometheus.MustNewConstMetric(m.desc, m.kind, m.value(n), n.User, n.Network)
+		}
+	}
+}
