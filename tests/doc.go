@@ -7,4 +7,6 @@
 // against the servers' own throttles:
 //
 //	go test ./tests -run '^$' -bench . -benchtime 1x -timeout 30m
+//
+// The program in bench compares Sluice with soju and ZNC.
 package tests

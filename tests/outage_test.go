@@ -32,9 +32,8 @@ func TestOutageIsFilledOnceOnEveryDevice(t *testing.T) {
 			s.bob.Await(rig.Is("PRIVMSG", channel, text))
 		}
 	})
-	for _, text := range missed {
-		laptop.Await(rig.Is("PRIVMSG", channel, text))
-	}
+	laptop.Expect(before)
+	laptop.Expect(rig.Is("PRIVMSG", channel))
 	// Fetches take turns, so this one shows that the gap's last page is in.
 	laptop.Send("JOIN #later")
 	laptop.Await(rig.Is("PRIVMSG", "#later", "said before alice came"))
@@ -46,7 +45,6 @@ func TestOutageIsFilledOnceOnEveryDevice(t *testing.T) {
 	for name, device := range map[string]*rig.Client{"laptop": laptop, "desktop": desktop, "phone": phone, "tablet": tablet} {
 		device.Await(rig.Is("PRIVMSG", channel, "after"))
 		for _, text := range missed {
-			device.Await(rig.Is("PRIVMSG", channel, text))
 			if n := len(device.Seen(rig.Is("PRIVMSG", channel, text))); n != 1 {
 				t.Errorf("the %s got %q %d times", name, text, n)
 			}

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"context"
+	"time"
+)
+
+func measureRelay(ctx context.Context, s *scene) error {
+	const rate, seconds = 200, 10
+	channels, err := s.joinTalk()
+	if err != nil {
+		return err
+	}
+	if err := pause(ctx, rest); err != nil {
+		return err
+	}
+	delays, err := relayDelays([]session{s.session}, [][]message{s.talk.messages(channels, rate*seconds, usualLength)}, rate)
+	if err != nil {
+		return err
+	}
+	s.figures[relayMedian], s.figures[relayTail] = percentile(delays, 50), percentile(delays, 99)
+	return nil
+}
+
+// relayDelays sends each session its messages, of which all have as many, at a
+// total rate a second. A message does not wait for the one before it to arrive.
+func relayDelays(sessions []session, messages [][]message, rate int) ([]float64, error) {
+	total := len(sessions) * len(messages[0])
+	sent, arrived := make([]time.Time, total), make([]time.Time, total)
+	watchers := make([]*watcher, len(sessions))
+	for k, s := range sessions {
+		watchers[k] = s.device.watch(inOrder(messages[k], func(i int) { arrived[i*len(sessions)+k] = time.Now() }))
+	}
+	start := time.Now()
+	for i := range total {
+		time.Sleep(time.Until(start.Add(time.Duration(i) * time.Second / time.Duration(rate))))
+		k := i % len(sessions)
+		sent[i] = time.Now()
+		sessions[k].upstream.send(messages[k][i/len(sessions)].line)
+	}
+	for k, s := range sessions {
+		if err := s.device.await(watchers[k]); err != nil {
+			return nil, err
+		}
+	}
+	delays := make([]float64, total)
+	for i := range delays {
+		delays[i] = float64(arrived[i].Sub(sent[i]))
+	}
+	return delays, nil
+}

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// memory returns the anonymous resident memory, in bytes.
+func (b *bouncer) memory() (float64, error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", b.process.Pid))
+	if err != nil {
+		return 0, err
+	}
+	var kibibytes float64
+	_, rest, _ := strings.Cut(string(status), "RssAnon:")
+	_, err = fmt.Sscan(rest, &kibibytes)
+	return kibibytes * 1024, err
+}
+
+// peakMemory returns the most memory that is seen while work runs.
+func (b *bouncer) peakMemory(work func() error) (float64, error) {
+	ended := make(chan error, 1)
+	go func() { ended <- work() }()
+	var peak float64
+	for tick := time.Tick(20 * time.Millisecond); ; {
+		select {
+		case workErr := <-ended:
+			now, err := b.memory()
+			return max(peak, now), errors.Join(workErr, err)
+		case <-tick:
+			now, _ := b.memory() // The last sample reports a process that has gone.
+			peak = max(peak, now)
+		}
+	}
+}
+
+// disk returns the size of the data folder once nothing has been written to it for a rest.
+func (b *bouncer) disk(ctx context.Context) (float64, error) {
+	written := time.Now()
+	for deadline := written.Add(patience); time.Now().Before(deadline); {
+		if err := pause(ctx, time.Until(written.Add(rest))); err != nil {
+			return 0, err
+		}
+		var size int64
+		err := filepath.Walk(b.data, func(_ string, info fs.FileInfo, err error) error {
+			if err != nil {
+				return err
+			}
+			if info.Mode().IsRegular() {
+				size += info.Size()
+			}
+			if info.ModTime().After(written) {
+				written = info.ModTime()
+			}
+			return nil
+		})
+		if errors.Is(err, fs.ErrNotExist) {
+			written = time.Now()
+		} else if err != nil || time.Since(written) >= rest {
+			return float64(size), err
+		}
+	}
+	return 0, errors.New("the data folder never became quiet")
+}
