@@ -35,7 +35,10 @@ func join(t *testing.T, s *simulator.Server) (*engine.Client, func() []engine.Me
 	events := client.Subscribe(t.Context())
 	var mu sync.Mutex
 	group.Go(func() {
-		for event := range events {
+		for event, err := range events {
+			if err != nil {
+				t.Error(err)
+			}
 			if m, ok := event.(engine.Message); ok {
 				mu.Lock()
 				messages = append(messages, m)
