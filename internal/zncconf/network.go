@@ -57,9 +57,6 @@ func (c *converter) network(user string, b *block, inherited identity) (Network,
 	if err := c.login(where, user, modules, &n); err != nil {
 		return Network{}, fmt.Errorf("line %d: %w", b.line, err)
 	}
-	if strings.HasPrefix(n.URL, "irc://") && n.ServerPassword+n.SASLPassword != "" && !servers[0].loopback {
-		c.leave(where, "it sent a password without TLS; use an ircs:// --url, or allow that with --plain-passwords")
-	}
 	channels := c.channels(where, b)
 	c.leaveRest(where, b, modules)
 	return Network{n, channels}, nil
@@ -67,7 +64,6 @@ func (c *converter) network(user string, b *block, inherited identity) (Network,
 
 type server struct {
 	url, password string
-	loopback      bool
 }
 
 // serversOf reads lines of the form "host [[+]port [password]]", where + means TLS.
@@ -89,12 +85,12 @@ func serversOf(b *block) (servers []server, err error) {
 			return nil, fmt.Errorf("line %d: the server's port is not a number from 1 to 65535", s.line)
 		}
 		host = strings.TrimSuffix(strings.TrimPrefix(host, "["), "]")
-		ip, err := netip.ParseAddr(host)
+		_, err = netip.ParseAddr(host)
 		if host == "" || strings.ContainsAny(host, "/@?#[]") || err != nil && strings.Contains(host, ":") {
 			return nil, fmt.Errorf("line %d: expected Server = host [+]port [password]", s.line)
 		}
 		address := net.JoinHostPort(strings.ReplaceAll(host, "%", "%25"), strconv.FormatUint(number, 10))
-		servers = append(servers, server{scheme + address, password, ip.IsLoopback() || host == "localhost"})
+		servers = append(servers, server{scheme + address, password})
 	}
 	return servers, nil
 }

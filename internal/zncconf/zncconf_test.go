@@ -57,7 +57,7 @@ func TestNetworks(t *testing.T) {
 	}{
 		{tls + "FloodBurst = 9|LoadModule = simple_away", "password secret", nil, ""},
 		{"Server = ::1 7000 a secret", "", func(n *settings) { n.URL, n.ServerPassword = "irc://[::1]:7000", "a secret" }, ""},
-		{"Server = h 1 secret", "", func(n *settings) { n.URL, n.ServerPassword = "irc://h:1", "secret" }, "--plain-passwords"},
+		{"Server = h 1 secret", "", func(n *settings) { n.URL, n.ServerPassword = "irc://h:1", "secret" }, ""},
 		{tls + "Server = i 1 secret", "", nil, "(irc://i:1)"},
 		{tls + "Ident = i|IRCConnectEnabled = false", "", func(n *settings) { n.Username, n.Disabled = "i", true }, ""},
 		{tls + "Encoding = *KOI8-R", "", func(n *settings) { n.Charset = "koi8-r" }, ""},
