@@ -77,7 +77,12 @@ func (values Values) change(caller bouncer.Caller) (func(*storage.Network), erro
 			}
 		}
 	}
-	return func(n *storage.Network) { caller.Change(n, apply) }, nil
+	return func(n *storage.Network) {
+		// An administrator allows the private address that a user has set by giving it again.
+		if caller.Change(n, apply); caller.Admin && values["url"]+values["proxy"] != "" {
+			n.Restricted = false
+		}
+	}, nil
 }
 
 // parseChannels reads a list such as "#a, #b key".

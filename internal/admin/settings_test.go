@@ -1,0 +1,33 @@
+package admin
+
+import (
+	"testing"
+
+	"example.com/sluice/internal/bouncer"
+	"example.com/sluice/storage"
+)
+
+func TestOnlyAnAdministratorsAddressMayBePrivate(t *testing.T) {
+	const url = "irc://private.test"
+	n, user := storage.Network{}, bouncer.Caller{User: "al"}
+	for i, step := range []struct {
+		caller     bouncer.Caller
+		values     Values
+		restricted bool
+	}{
+		{user, Values{"url": url}, true},
+		{user, Values{"url": url}, true},
+		{bouncer.Local, Values{"nick": "al"}, true},
+		{bouncer.Local, Values{"url": url}, false},
+		{user, Values{"nick": "me"}, false},
+		{user, Values{"proxy": "socks5://proxy.test"}, true},
+	} {
+		change, err := step.values.change(step.caller)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if change(&n); n.Restricted != step.restricted {
+			t.Fatalf("step %d: restricted is %v", i, n.Restricted)
+		}
+	}
+}
