@@ -27,7 +27,7 @@ func (n *network) noteAttention(m *engine.Message, r *storage.Record) {
 		if n.reattach(m.Buffer); n.unattended() && !n.prefers(m.Buffer, storage.Muted) {
 			// The headline does not quote the message, which each device gets by itself.
 			headline := fmt.Sprintf("%s mentioned you in %s", m.Nick(), m.Buffer)
-			n.post(n.noticeID(mentionNotice, m.Buffer, r.ID), mentionNotice, headline, headline+": "+ircfmt.Strip(m.Text()))
+			n.post(n.noticeID(mentionNotice, m.Buffer, wholeID(r.ID), r.Time), mentionNotice, headline, headline+": "+ircfmt.Strip(m.Text()))
 		}
 	}
 }

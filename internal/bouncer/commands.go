@@ -44,6 +44,7 @@ var commands = map[string]command{
 	"PRIVMSG":     {attached, 2, (*device).handleChat},
 	"NOTICE":      {attached, 2, (*device).handleChat},
 	"TAGMSG":      {attached, 1, (*device).handleChat},
+	"REDACT":      {attached, 2, (*device).handleRedact},
 	"JOIN":        {attached, 1, (*device).handleJoin},
 	"PART":        {attached, 1, (*device).handlePart},
 	"NAMES":       {attached, 0, (*device).handleNames},

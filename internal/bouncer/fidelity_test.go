@@ -62,3 +62,19 @@ func TestGapIsMarkedWhereTheServerKeptNothing(t *testing.T) {
 		a.run("A<< ...NOTICE #go :Messages may be missing...")
 	})
 }
+
+func TestRedactingALineOfAMultilineMessageNamesTheWhole(t *testing.T) {
+	play(t, func(s *scene) {
+		s.inChannel(stateCaps+"draft/multiline", "bo").attach("A", "draft/message-redaction message-tags").run(`
+			<- @msgid=M :bo!u@h BATCH +m draft/multiline #go
+			<- @batch=m :bo!u@h PRIVMSG #go :one
+			<- @batch=m :bo!u@h PRIVMSG #go :two
+			<- :irc.test BATCH -m
+			<- @msgid=K :bo!u@h PRIVMSG #go :first
+			wait 1s
+			<- @msgid=K.1 :bo!u@h PRIVMSG #go :no part of it
+			A> REDACT #go M.1 :too long
+			->> REDACT #go M :too long
+		`).serve().run("A> REDACT #go K.1\n->> REDACT #go K.1")
+	})
+}

@@ -148,3 +148,16 @@ func TestMentionsAndInvitesAreCollectedOnlyWhileAway(t *testing.T) {
 		}
 	})
 }
+
+func TestMultilineMentionIsCollectedOnce(t *testing.T) {
+	play(t, func(s *scene) {
+		s.inChannel(stateCaps+"draft/multiline", "bo").run(`
+			<- @msgid=M :bo!u@h BATCH +m draft/multiline #go
+			<- @batch=m :bo!u@h PRIVMSG #go :me: one
+			<- @batch=m :bo!u@h PRIVMSG #go :me: two
+			<- :irc.test BATCH -m
+			<- :bo!u@h PRIVMSG #go :me: three
+			<- :bo!u@h PRIVMSG #go :me: four
+		`).wantTold("mentioned you", 3)
+	})
+}

@@ -3,6 +3,7 @@ package bouncer
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/ergochat/irc-go/ircmsg"
 
@@ -16,6 +17,36 @@ const maxRenamed = 32
 
 // partID is the id of a line of a multiline message, after the first.
 func partID(id string, part int) string { return id + "." + strconv.Itoa(part) }
+
+// wholeID undoes partID. A server's own id may have the same form.
+func wholeID(id string) string {
+	if whole, ok := strings.CutSuffix(strings.TrimRight(id, "0123456789"), "."); ok {
+		return whole
+	}
+	return id
+}
+
+// handleRedact names the whole of a multiline message, since the server knows no id of its lines.
+func (d *device) handleRedact(r *reply, m *ircmsg.Message) {
+	id, b := m.Params[1], d.network.history.Buffer(m.Params[0])
+	if b == nil || wholeID(id) == id {
+		d.forward(r, m)
+		return
+	}
+	r.later = true
+	d.chore = func() {
+		part, hasPart, _ := b.Locate(id) // what cannot be read goes as it is
+		if whole, hasWhole, _ := b.Locate(wholeID(id)); hasPart && hasWhole && whole.Time == part.Time {
+			m.Params[1] = wholeID(id)
+		}
+		d.do(func() {
+			r.later = false
+			if d.forward(r, m); !r.later {
+				r.end()
+			}
+		})
+	}
+}
 
 // followRedaction erases what a stored REDACT does not reach by itself: the
 // further lines of a multiline message, and a private message that was filed
