@@ -83,7 +83,11 @@ func (d *device) welcome(upstream engine.Server, tokens []string) {
 	d.send(d.numeric(irc.RPL_MYINFO, append([]string{serverName, version}, modes...)...))
 	d.sendTokens(tokens)
 	d.sendOwnProfile()
-	d.send(d.numeric(irc.ERR_NOMOTD, "Use /motd to read the network's message of the day"))
+	motd := "Use /motd to read the network's message of the day"
+	if n := d.network; n != nil && !n.core.Ready() { // its channels are about to look joined
+		motd = n.name + " is not connected; see /msg " + botNick + " status"
+	}
+	d.send(d.numeric(irc.ERR_NOMOTD, motd))
 }
 
 func (d *device) selfJoin(self *ircstate.Person, channel string) ircmsg.Message {

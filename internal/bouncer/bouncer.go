@@ -115,6 +115,9 @@ func (b *Bouncer) startNetwork(settings storage.Network) error {
 	n.do(func() {
 		n.openGaps() // we may have been killed while connected
 		n.reviewOutbox()
+		if settings.Disabled {
+			n.dropConditions()
+		}
 		n.noteDisk(b.diskFault.Load())
 		n.publishState()
 	})

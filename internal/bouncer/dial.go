@@ -6,7 +6,6 @@ import (
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/public"
-	"example.com/sluice/storage"
 )
 
 // dialer returns how a network, or its proxy, is reached.
@@ -24,14 +23,14 @@ func (b *Bouncer) dialer(restricted bool) engine.DialFunc {
 		if err != nil {
 			return nil, err
 		}
-		return upstreamConn{conn, b.store}, nil
+		return upstreamConn{journalled{conn, b.store}}, nil
 	}
 }
 
 // An upstreamConn lets the store catch up between reads, when nobody owns the network.
+// It is journalled so that a message leaves the outbox on disk before it leaves on the wire.
 type upstreamConn struct {
-	net.Conn
-	store *storage.Store
+	journalled
 }
 
 func (c upstreamConn) Read(p []byte) (int, error) {

@@ -89,6 +89,15 @@ func (n *network) clearCondition(kind noticeKind, subject, text string) {
 	n.bouncer.store.QueueCondition(n.id, key, marker)
 }
 
+// dropConditions ends, untold, the faults of a network that is no longer tried.
+func (n *network) dropConditions() {
+	for key := range n.conditions {
+		if kind, subject, _ := strings.Cut(key, " "); noticeKind(kind) != diskCondition {
+			n.clearCondition(noticeKind(kind), subject, "")
+		}
+	}
+}
+
 // post files a notice and tells its headline, unless one of that id is there.
 func (n *network) post(id string, kind noticeKind, headline, text string) {
 	if _, known := n.notices[id]; known {

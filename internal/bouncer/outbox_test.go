@@ -1,6 +1,10 @@
 package bouncer
 
-import "testing"
+import (
+	"testing"
+
+	"example.com/sluice/storage"
+)
 
 func (s *scene) goDown() *scene {
 	s.t.Helper()
@@ -60,5 +64,49 @@ func TestOutboxIsBoundedAndCanBeCleared(t *testing.T) {
 		}
 		s.run("A> PRIVMSG #go :last\nA<< NOTICE me :Message to #go: not sent, because 500...: last\nA> SLUICE CANCEL\nA< NOTICE me :Dropped 500...")
 		s.run("restart").comeBack().run("silence PRIVMSG...")
+	})
+}
+
+func TestOutboxMessageIsNotSentAgainAfterAKill(t *testing.T) {
+	play(t, func(s *scene) {
+		s.inChannel(stateCaps).attach("A", "").goDown().run("A> PRIVMSG bo :once\nA.cut").comeBack().run("->> PRIVMSG bo ...once\nkill")
+		s.register(stateCaps, "").run("silence PRIVMSG...").wantTold("before the server confirmed it: once", 1)
+	})
+}
+
+func TestOutboxMessageIsNotShownAgainToItsLaggingSender(t *testing.T) {
+	play(t, func(s *scene) {
+		s.inChannel(stateCaps, "bo").attach("A", "").run("<- :bo!u@h PRIVMSG #go :missed\nA.cut").attach("A", "").goDown().run("A> PRIVMSG bo :mine")
+		n := s.bouncer.network("al", "net")
+		var d *device
+		n.do(func() { d = n.devices[0]; d.lagging, d.answered = true, map[storage.Seq]bool{} })
+		s.comeBack().serve()
+		d.catchUp()
+		s.run("wait 0s\nA<< " + told + "Connected to net\nA! ...mine")
+	})
+}
+
+func TestOutboxSurvivesRenamingAndDisabling(t *testing.T) {
+	play(t, func(s *scene) {
+		s.inChannel(stateCaps).attach("A", "").goDown().run("A> PRIVMSG bo :kept")
+		s.ok(s.bouncer.UpdateNetwork("al", "net", func(n *storage.Network) { n.Name, n.Disabled = "other", true }, nil))
+		if notices, _ := s.bouncer.Notices("al", "other"); len(notices) > 0 {
+			t.Errorf("a disabled network has the faults %v", notices)
+		}
+		s.ok(s.bouncer.UpdateNetwork("al", "other", func(n *storage.Network) { n.Name, n.Disabled = "net", false }, nil))
+		s.comeBack().run("->> PRIVMSG bo ...kept\nsilence PRIVMSG...")
+	})
+}
+
+func TestDeviceThatAttachesDuringAnOutageLearnsOfIt(t *testing.T) {
+	play(t, func(s *scene) {
+		s.inChannel(stateCaps).attach("A", "").goDown().run(`
+			A.cut
+			A> PASS al/net@A:pass:word
+			A> NICK x
+			A> USER x 0 * :x
+			A<< 422 me :net is not connected...
+			A! ...Cannot connect...
+		`)
 	})
 }

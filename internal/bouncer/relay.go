@@ -75,10 +75,14 @@ func (n *network) broadcast(record *storage.Record, except *device) {
 	// Devices with the same capabilities share one rendering.
 	var rendered *device
 	for _, d := range n.devices {
+		if except == nil && d.hasSent(record) {
+			d.passOver(record)
+			continue
+		}
 		if d == except || d.lagging && (record.Seq != 0 || record.Kind == storage.Reaction) {
 			continue
 		}
-		if record.Quiet || except == nil && d.hasSent(record) {
+		if record.Quiet {
 			d.advance(record)
 			continue
 		}
