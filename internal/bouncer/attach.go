@@ -49,6 +49,7 @@ func (n *network) attach(d *device) {
 	}
 	d.pushProfiles(r, n.everyone(), d.subscriptions)
 	d.pushPreferences(r, d.subscriptions)
+	d.expectStaleJoins()
 	d.startStream()
 }
 

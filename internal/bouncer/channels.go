@@ -29,6 +29,9 @@ func (d *device) joined(name string) *ircstate.Channel {
 func (d *device) handleJoin(r *reply, m *ircmsg.Message) {
 	core := d.network.core
 	channels := slices.DeleteFunc(engine.ParseJoin(m.Params), func(c engine.Channel) bool {
+		if d.refuseStaleJoin(r, c.Name) {
+			return true
+		}
 		d.network.reattach(c.Name)
 		return core.Settled(c.Name)
 	})
@@ -47,6 +50,7 @@ func (d *device) handleJoin(r *reply, m *ircmsg.Message) {
 // handlePart detaches a channel if the reason is "detach", as soju does.
 func (d *device) handlePart(r *reply, m *ircmsg.Message) {
 	n := d.network
+	var joined []string
 	for name := range strings.SplitSeq(m.Params[0], ",") {
 		var err error
 		_, unwanted := n.wantedChannel(name)
@@ -56,12 +60,15 @@ func (d *device) handlePart(r *reply, m *ircmsg.Message) {
 		case !n.core.Ready(), unwanted == nil && (n.core.State().Channel(name) == nil || n.prefers(name, storage.Detached)):
 			err = n.part(name) // no PART from the server will tell the devices
 		default:
-			d.forward(r, m)
-			return
+			joined = append(joined, name)
 		}
 		if err != nil {
 			r.numeric(irc.ERR_NOTONCHANNEL, wire.Word(name), "You're not on that channel")
 		}
+	}
+	if len(joined) > 0 {
+		m.Params[0] = strings.Join(joined, ",")
+		d.forward(r, m)
 	}
 }
 

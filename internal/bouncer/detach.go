@@ -51,6 +51,7 @@ func (n *network) detachChannel(name string) error {
 	name, err := n.wantedChannel(name)
 	if err == nil && n.prefer(name, storage.Detached, true) {
 		n.hideChannel(name, "Detached; a mention or /join brings it back")
+		n.notePart(name)
 	}
 	return err
 }
@@ -103,7 +104,7 @@ func (n *network) showAgain(name string, records []storage.Record) {
 		d.showChannel(name)
 		for i := range records {
 			// A device with chathistory fetches the rest by itself.
-			if !d.caps.has(capChathistory) || n.core.State().Mentions(records[i].Text()) {
+			if !d.hasSent(&records[i]) && (!d.caps.has(capChathistory) || n.core.State().Mentions(records[i].Text())) {
 				d.unasked().sendRecord(&records[i])
 			}
 		}

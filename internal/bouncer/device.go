@@ -77,6 +77,8 @@ type device struct {
 
 	away      string // the reason that it has given, if any
 	monitored []string
+	// unseenParts holds the channels that it may yet try to join from memory.
+	unseenParts []string
 	// toldQueued is set once it has been told, in this outage, that its messages wait.
 	toldQueued bool
 }
@@ -135,7 +137,7 @@ func (d *device) read(conn net.Conn) {
 	}
 }
 
-// A journalled connection shows a device nothing that would not survive the process.
+// A journalled connection shows its peer nothing that would not survive the process.
 type journalled struct {
 	net.Conn
 	store *storage.Store

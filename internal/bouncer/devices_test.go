@@ -145,3 +145,66 @@ func TestImportedPasswordWorksAndIsRenewed(t *testing.T) {
 		}
 	})
 }
+
+func TestAwayWithNoDeviceSinceTheStart(t *testing.T) {
+	play(t, func(s *scene) {
+		s.ok(s.bouncer.UpdateNetwork("al", "net", func(n *storage.Network) { n.NoAutoAway = false }, nil))
+		s.run("restart\nwait 10s").register(stateCaps, "").serve().run("wait 6s\n->> AWAY Away")
+	})
+}
+
+func TestStaleClientUndoesNeitherAPartNorADetach(t *testing.T) {
+	for _, leave := range []string{"B> PART #go\n<- :me!u@me.host PART #go", "B> PART #go detach"} {
+		play(t, func(s *scene) {
+			s.inChannel(stateCaps, "bo").attach("A", "").attach("B", "").run("A.cut\n" + leave).serve()
+			s.attach("A", "").run(`
+				skip
+				A> JOIN #go
+				A< :me!u@me.host PART #go ...
+				A!
+				B!
+				silence JOIN...
+				A> JOIN #go
+			`)
+			if leave == "B> PART #go detach" {
+				s.run("B< :me!u@me.host JOIN #go")
+			} else {
+				s.run("->> JOIN #go")
+			}
+		})
+	}
+}
+
+func TestJoinThatTheUserTypesLaterIsNotStale(t *testing.T) {
+	play(t, func(s *scene) {
+		s.inChannel(stateCaps, "bo").attach("A", "").attach("B", "").run("A.cut\nB> PART #go\n<- :me!u@me.host PART #go").serve()
+		s.attach("A", "").run("wait 10s\nA> JOIN #go\n->> JOIN #go")
+	})
+}
+
+func TestPartOfSeveralChannelsLeavesEachOnce(t *testing.T) {
+	play(t, func(s *scene) {
+		s.inChannel(stateCaps).run("<- :me!u@me.host JOIN #b\n<- :irc.test 366 me #b :End").serve().attach("A", "").run(`
+			A> PART #b detach
+			A> PART #b,#go :bye now
+			->> PART #b
+			<- :me!u@me.host PART #b
+			->> PART #go :bye now
+		`)
+	})
+}
+
+func TestPartByTheBotIsShownOnce(t *testing.T) {
+	play(t, func(s *scene) {
+		s.inChannel(stateCaps).attach("A", "")
+		s.ok(s.bouncer.PartChannel("al", "net", "#go"))
+		s.run("wait 0s\n->> PART #go\n<- :me!u@me.host PART #go\nA< :me!u@me.host PART #go ...\nA!")
+	})
+}
+
+func TestReturningChannelDoesNotRepeatWhatTheDeviceSent(t *testing.T) {
+	play(t, func(s *scene) {
+		s.inChannel(stateCaps, "bo").attach("A", "").attach("B", "").run("A> PART #go detach\nA> PRIVMSG #go :mine").serve()
+		s.run("A> JOIN #go\nB<< ...mine\nA! ...mine")
+	})
+}

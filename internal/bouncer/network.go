@@ -53,6 +53,8 @@ type network struct {
 	preferences map[string]storage.Preferences // by name folded as ASCII
 	// reattaching holds the detached channels whose latest messages are being read.
 	reattaching map[*storage.Buffer]bool
+	// unseenParts holds, by position name, the channels that were left or detached while a device was absent.
+	unseenParts map[string][]string
 	ctcpLimit   *rate.Limiter
 	positions   map[string]storage.Position
 	markers     map[string]storage.Millis // by markerKey
@@ -95,7 +97,7 @@ func (b *Bouncer) newNetwork(settings storage.Network) (*network, error) {
 		timers:    map[*time.Timer]bool{},
 		ctcpLimit: rate.NewLimiter(rate.Every(ctcpEvery), ctcpBurst),
 		settings:  settings, account: b.accountOf(settings.User), stopped: make(chan struct{}),
-		offered: allCaps,
+		offered: allCaps, unseenParts: map[string][]string{},
 	}
 	n.tokens = n.ownTokens()
 	if err := n.load(); err != nil {
@@ -185,6 +187,7 @@ func (n *network) wanted(e engine.Wanted) {
 		n.clearCondition(joinCondition, e.Name, "")
 		n.prefer(e.Name, storage.Detached, false)
 		n.closeGap(e.Name)
+		n.notePart(e.Name)
 	} else {
 		n.bouncer.store.QueueChannel(n.id, storage.Channel(e.Channel))
 	}
