@@ -41,8 +41,19 @@ func (d *device) handleJoin(r *reply, m *ircmsg.Message) {
 		join := engine.JoinCommand(channels)
 		d.forward(r, &join)
 	default:
-		if err := core.Join(channels...); err != nil {
+		d.postponeJoin(r, channels)
+	}
+}
+
+// postponeJoin takes a JOIN for a network that is down.
+func (d *device) postponeJoin(r *reply, channels []engine.Channel) {
+	n := d.network
+	for _, c := range channels {
+		_, unwanted := n.wantedChannel(c.Name)
+		if err := n.core.Join(c); err != nil {
 			r.fail("INVALID_PARAMS", err.Error())
+		} else if unwanted != nil {
+			r.note("QUEUED", n.name+" is not connected. Sluice joins "+c.Name+" when it is")
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -49,6 +50,30 @@ func (d *device) postpone(r *reply, m *ircmsg.Message) {
 	if d.chore == nil {
 		d.chore = d.bouncer.store.Flush
 	}
+}
+
+// postponeQueued moves the rest of a paste from the engine's memory to the outbox
+// when the connection ends. What stays goes out first, so only the newest can move.
+func (n *network) postponeQueued() {
+	var moved []engine.RequestID
+	for _, id := range slices.Backward(slices.Sorted(maps.Keys(n.pending))) {
+		p := n.pending[id][0]
+		if !wire.IsChat(p.command.Command) {
+			continue
+		}
+		mayBeHalfSent := len(wire.Param(&p.command, 1)) > wire.MaxBody/2
+		if mayBeHalfSent || len(n.waiting)+len(moved) >= maxOutbox || n.masker.Params(&p.command, true, n.core.State()) != nil {
+			break
+		}
+		moved = append(moved, id)
+		p.done = func(err error) {
+			if p.done = nil; errors.Is(err, engine.ErrCancelled) {
+				err = engine.ErrNotSent
+			}
+			p.conclude(err)
+		}
+	}
+	n.core.Cancel(moved...)
 }
 
 func (n *network) addOutgoing(device string, m *ircmsg.Message, typed time.Time) error {

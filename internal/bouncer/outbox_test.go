@@ -1,6 +1,8 @@
 package bouncer
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"example.com/sluice/storage"
@@ -108,5 +110,26 @@ func TestDeviceThatAttachesDuringAnOutageLearnsOfIt(t *testing.T) {
 			A<< 422 me :net is not connected...
 			A! ...Cannot connect...
 		`)
+	})
+}
+
+func TestRestOfAPasteSurvivesADisconnectAndAKill(t *testing.T) {
+	play(t, func(s *scene) {
+		s.run("<- :irc.test CAP * LS :\n<- :irc.test 001 me :Welcome\n<- :irc.test 376 me :End").serve().attach("A", "")
+		for i := range 20 {
+			s.runf("A> PRIVMSG bo :line %d", i)
+		}
+		sent := len(slices.DeleteFunc(s.upstream().take(), func(line string) bool { return !strings.HasPrefix(line, "PRIVMSG") }))
+		s.goDown().run("A> PRIVMSG bo :line 20\nkill").comeBack()
+		for i := sent; i <= 20; i++ {
+			s.runf("->> PRIVMSG bo :line %d", i)
+		}
+	})
+}
+
+func TestJoinDuringAnOutageIsAnswered(t *testing.T) {
+	play(t, func(s *scene) {
+		s.inChannel(stateCaps).attach("A", "").goDown().run("skip\nA> JOIN #go,#new\nA< NOTICE me :net is not connected. Sluice joins #new when it is\nA!")
+		s.comeBack().run("-> JOIN #go,#new")
 	})
 }
