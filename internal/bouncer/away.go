@@ -74,6 +74,11 @@ func (n *network) unattended() bool {
 func (n *network) deviceLeft(d *device) {
 	if d.away != "" && d.away != unspecified {
 		n.partingAway = d.away
+		for _, other := range n.devices {
+			if other.away == "" && !n.unattended() { // the reason ends, since the user is at that one
+				other.send(other.awayReply(false))
+			}
+		}
 	}
 	n.updateAway()
 }

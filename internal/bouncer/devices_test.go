@@ -208,3 +208,9 @@ func TestReturningChannelDoesNotRepeatWhatTheDeviceSent(t *testing.T) {
 		s.run("A> JOIN #go\nB<< ...mine\nA! ...mine")
 	})
 }
+
+func TestDeviceLearnsThatAReasonLeftWithAnother(t *testing.T) {
+	play(t, func(s *scene) {
+		s.inChannel(stateCaps).attach("A", "").run("A> AWAY :lunch").serve().logIn("B", "").run("B<< 306 ...\nskip\nA.cut\n->> AWAY\nB< 305 ...")
+	})
+}
