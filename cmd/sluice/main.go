@@ -48,7 +48,7 @@ func newRoot() *cobra.Command {
 	root.PersistentFlags().StringVar(&a.dataDir, "data", serve.DefaultDataDir(), "the data `FOLDER`")
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(a.sharedCommands()...)
-	root.AddCommand(a.serveCommand(), replayCommand(),
+	root.AddCommand(a.serveCommand(), a.tuiCommand(), a.demoCommand(), replayCommand(),
 		a.searchCommand(), a.exportCommand(), a.importCommand(), a.backupCommand(), a.restoreCommand(), a.compactCommand())
 	return root
 }

@@ -9,6 +9,8 @@ import (
 	"example.com/sluice/internal/serve"
 )
 
+const configUsage = "read settings from this TOML `FILE` (default: sluice/config.toml in the XDG config folder)"
+
 func (a *app) serveCommand() *cobra.Command {
 	var configPath string
 	flagged := serve.DefaultConfig()
@@ -18,24 +20,22 @@ func (a *app) serveCommand() *cobra.Command {
 		Long:  "Run the bouncer until it is interrupted. The first run makes the data folder and a user.",
 		Args:  arguments(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			config, err := serve.LoadConfig(configPath)
+			file, err := serve.LoadConfig(configPath)
 			if err != nil {
 				return err
 			}
-			config.Override(flagged, cmd.Flags().Changed)
-			log, err := config.Logger(cmd.ErrOrStderr())
-			if err != nil {
+			config := serve.Override(file.Serve, flagged, cmd.Flags().Changed)
+			opts := a.bouncerOptions()
+			opts.Config, opts.Out, opts.Interactive = config, cmd.OutOrStdout(), term.IsTerminal(int(os.Stdout.Fd()))
+			if opts.Log, err = config.Logger(cmd.ErrOrStderr()); err != nil {
 				return err
 			}
-			return serve.Run(cmd.Context(), serve.Options{
-				Config: config, DataDir: a.dataDir, Version: version(), Log: log, Bot: runBot,
-				Out: cmd.OutOrStdout(), Interactive: term.IsTerminal(int(os.Stdout.Fd())),
-			})
+			return serve.Run(cmd.Context(), opts)
 		},
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&configPath, "config", "", "read settings from this TOML `FILE` (default: sluice/config.toml in the XDG config folder)")
+	flags.StringVar(&configPath, "config", "", configUsage)
 	flags.StringArrayVar(&flagged.Listen, "listen", flagged.Listen, "accept clients at this irc, ircs, ws, wss or unix `URL`; may be repeated")
 	flags.StringVar(&flagged.TLSCert, "tls-cert", "", "the certificate for ircs and wss, as a PEM `FILE` that is read again when it changes")
 	flags.StringVar(&flagged.TLSKey, "tls-key", "", "the PEM `FILE` of its key (default: the same file)")

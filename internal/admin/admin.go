@@ -35,7 +35,7 @@ func init() {
 		AddNetwork{}, SetNetwork{}, ListNetworks{}, RemoveNetwork{}, Status{},
 		ListChannels{}, JoinChannel{}, PartChannel{}, DetachChannel{},
 		ListNotices{}, DismissNotice{}, ListQueue{}, ClearQueue{}, Profile{},
-		Search{}, Export{}, importBatch{}, importZNC{}, Backup{}, Compact{},
+		Search{}, Export{}, importBatch{}, importZNC{}, attach{}, resolveUser{}, Backup{}, Compact{},
 	} {
 		gob.Register(c)
 	}

@@ -47,7 +47,11 @@ func Connect(ctx context.Context, dir string) (*Session, error) {
 	if conn == nil {
 		return &Session{local: b}, nil
 	}
-	return &Session{conn: conn, commands: gob.NewEncoder(conn), frames: gob.NewDecoder(conn)}, nil
+	return remoteSession(conn), nil
+}
+
+func remoteSession(conn net.Conn) *Session {
+	return &Session{conn: conn, commands: gob.NewEncoder(conn), frames: gob.NewDecoder(conn)}
 }
 
 // Close ends the Session.
@@ -110,7 +114,8 @@ func (s *Session) Run(ctx context.Context, c Command, out io.Writer) error {
 func Serve(b *bouncer.Bouncer) func(context.Context, net.Conn) {
 	return func(ctx context.Context, conn net.Conn) {
 		defer conn.Close()
-		defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+		keep := context.AfterFunc(ctx, func() { _ = conn.Close() })
+		defer keep()
 		commands, frames := gob.NewDecoder(conn), gob.NewEncoder(conn)
 		for understood := true; understood; {
 			var c Command
@@ -123,6 +128,10 @@ func Serve(b *bouncer.Bouncer) func(context.Context, net.Conn) {
 				last.Err = err.Error()
 			}
 			_ = frames.Encode(last) // a caller that has gone needs no answer
+			if c, ok := c.(attach); ok && keep() {
+				b.ServeDevice(ctx, conn, bouncer.Peer{Login: c.Login})
+				return
+			}
 		}
 	}
 }

@@ -31,8 +31,8 @@ const (
 
 // A Peer is what is known of a connection before it has said anything.
 type Peer struct {
-	// User, if set, is whom the connection is trusted to be, with no password.
-	User string
+	// Login, if set, is what the connection is logged in as, with no password.
+	Login string
 
 	certificate string // the fingerprint of the one that it presented
 	admitted    func() // called once it has logged in

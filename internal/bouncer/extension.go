@@ -30,7 +30,13 @@ func (d *device) handleExtension(r *reply, m *ircmsg.Message) {
 		r.note("QUEUE", fmt.Sprintf("Waiting to be sent: %d of your commands, %d lookups", d.network.queued(), core.Profiles().Waiting()))
 	case "CANCEL":
 		r.note("CANCELLED", fmt.Sprintf("Dropped %d queued commands", d.network.clearQueue()))
+	case "NOTICES":
+		for _, notice := range d.network.standing() {
+			r.send(wire.From(serverName, "SLUICE", "NOTICE", notice.ID, notice.Kind, notice.Text))
+		}
+	case "DISMISS":
+		d.network.dismissByID(wire.Param(m, 1))
 	default:
-		r.fail("UNKNOWN_COMMAND", fmt.Sprintf("SLUICE has no %s; it has VISIBLE, REFRESH, QUEUE and CANCEL", wire.Word(verb)))
+		r.fail("UNKNOWN_COMMAND", fmt.Sprintf("SLUICE has no %s; it has VISIBLE, REFRESH, QUEUE, CANCEL, NOTICES and DISMISS", wire.Word(verb)))
 	}
 }

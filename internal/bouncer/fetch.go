@@ -133,6 +133,13 @@ func (f *fetch) pageThrough(from storage.Millis) error {
 		f.reaches = f.reaches || storage.At(page[0].Time) <= from+channelOverlap && reference == first
 		last := &page[len(page)-1]
 		at, id := storage.At(last.Time), wire.Tag(&last.Message, "msgid")
+		if len(page) >= f.limit {
+			// Ergo pages in the order of arrival and continues by time, which skips
+			// what arrived after this page with an earlier time. Those end the page before.
+			if _, err := f.page("BEFORE", timestamp(at+1)); err != nil {
+				return err
+			}
+		}
 		// The page may have ended among messages of one time, so the next begins just before it.
 		previous, next := reference, max(at-1, from)
 		if f.byID && wire.IsWord(id) {

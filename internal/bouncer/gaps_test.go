@@ -82,10 +82,15 @@ func (a *archive) page(label string, params []string) {
 	} else {
 		first := slices.IndexFunc(found, func(line string) bool { return strings.Contains(line, ";msgid="+after.id+" ") })
 		found = slices.DeleteFunc(found[first+1:], func(line string) bool {
-			return strings.Contains(line, "#go") != (params[1] == "#go") || after.id == "" && line[len("time="):][:len(second(0))] <= after.time.Time().Format(wire.TimeFormat)
+			order := strings.Compare(line[len("time="):][:len(second(0))], after.time.Time().Format(wire.TimeFormat))
+			outside := order <= 0
+			if params[0] == "BEFORE" {
+				outside = order >= 0
+			}
+			return strings.Contains(line, "#go") != (params[1] == "#go") || after.id == "" && outside
 		})
 	}
-	if params[0] == "LATEST" {
+	if params[0] == "LATEST" || params[0] == "BEFORE" {
 		slices.Reverse(found)
 	}
 	found = found[:min(len(found), 3)]

@@ -136,12 +136,13 @@ func (d *device) finishSASL(r *reply, response []byte, err error) {
 func (d *device) logInByGreeting() error {
 	g := d.greeting
 	switch name, password, hasName := strings.Cut(g.password, ":"); {
-	case d.peer.User != "":
-		u, err := d.bouncer.store.User(d.peer.User)
+	case d.peer.Login != "":
+		id := parseIdentity(d.peer.Login)
+		u, err := d.bouncer.store.User(id.user)
 		if err != nil {
 			return err
 		}
-		return d.admit(identity{user: u.Name}, u)
+		return d.admit(id, u)
 	case g.password == "":
 		return d.logInByCertificate("")
 	case hasName:

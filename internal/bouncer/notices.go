@@ -177,6 +177,16 @@ func (n *network) dismiss(notice storage.Notice) {
 	n.broadcast(&r, nil)
 }
 
+func (n *network) dismissByID(id string) (count int) {
+	for _, notice := range n.standing() {
+		if notice.ID == id || id == "all" {
+			n.dismiss(notice)
+			count++
+		}
+	}
+	return count
+}
+
 // Notices returns the standing notices of a network.
 func (b *Bouncer) Notices(user, name string) (notices []storage.Notice, err error) {
 	err = b.inNetwork(user, name, func(n *network) error {
@@ -189,12 +199,7 @@ func (b *Bouncer) Notices(user, name string) (notices []storage.Notice, err erro
 // Dismiss dismisses the standing notice of that id, or all if id is "all", and returns how many that was.
 func (b *Bouncer) Dismiss(user, name, id string) (count int, err error) {
 	err = b.inNetwork(user, name, func(n *network) error {
-		for _, notice := range n.standing() {
-			if notice.ID == id || id == "all" {
-				n.dismiss(notice)
-				count++
-			}
-		}
+		count = n.dismissByID(id)
 		return nil
 	})
 	return count, err

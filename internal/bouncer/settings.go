@@ -15,7 +15,7 @@ const maxNetworks = 100
 
 // AddNetwork stores a network and connects to it. n.User must be a stored name.
 func (b *Bouncer) AddNetwork(n storage.Network, channels []engine.Channel) (storage.NetworkID, error) {
-	n.Name, n.Nick = canonicalName(n.Name), cmp.Or(n.Nick, defaultNick(n.User))
+	n.Name, n.Nick = canonicalName(n.Name), cmp.Or(n.Nick, DefaultNick(n.User))
 	if _, _, err := b.engineSettings(n, channels); err != nil {
 		return 0, err
 	}
@@ -48,7 +48,7 @@ func (b *Bouncer) UpdateNetwork(user, name string, change func(*storage.Network)
 	}
 	updated := old
 	change(&updated)
-	updated.Name, updated.Nick = canonicalName(updated.Name), cmp.Or(updated.Nick, defaultNick(user))
+	updated.Name, updated.Nick = canonicalName(updated.Name), cmp.Or(updated.Nick, DefaultNick(user))
 	endpoint, cfg, err := b.engineSettings(updated, channels)
 	if err != nil {
 		return err

@@ -15,8 +15,8 @@ import (
 	"example.com/sluice/storage"
 )
 
-// defaultNick makes a nick of a user's name, which may hold what no server allows.
-func defaultNick(user string) string {
+// DefaultNick makes a nick of a user's name, which may hold what no server allows.
+func DefaultNick(user string) string {
 	nick := strings.ReplaceAll(user, ".", "_")
 	if nick[0] <= '9' {
 		nick = "_" + nick

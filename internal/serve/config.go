@@ -34,14 +34,30 @@ func DefaultConfig() Config {
 	return Config{Listen: []string{"irc://127.0.0.1:6667"}, LogFormat: "text", LogLevel: "info"}
 }
 
-// Override takes from flags each setting that was given as a flag, or that c leaves empty.
-func (c *Config) Override(flags Config, given func(name string) bool) {
+// ClientConfig holds the settings of tui. Each but the URL has a flag of the same name.
+type ClientConfig struct {
+	URL     string `toml:"url"`
+	User    string `toml:"user"`
+	Nick    string `toml:"nick"`
+	TLSPin  string `toml:"tls-pin"`
+	Avatars bool   `toml:"avatars"`
+}
+
+// A ConfigFile holds the settings of each command that has any.
+type ConfigFile struct {
+	Serve Config       `toml:"serve"`
+	TUI   ClientConfig `toml:"tui"`
+}
+
+// Override returns file with each setting from flags that was given as a flag, or that file leaves empty.
+func Override[T Config | ClientConfig](file, flags T, given func(name string) bool) T {
 	from := reflect.ValueOf(flags)
-	for field, value := range reflect.ValueOf(c).Elem().Fields() {
+	for field, value := range reflect.ValueOf(&file).Elem().Fields() {
 		if given(field.Tag.Get("toml")) || value.IsZero() || value.Kind() == reflect.Slice && value.Len() == 0 {
 			value.Set(from.FieldByIndex(field.Index))
 		}
 	}
+	return file
 }
 
 // Logger returns the log that c describes.
@@ -63,36 +79,34 @@ func (c *Config) Logger(w io.Writer) (*slog.Logger, error) {
 // DefaultDataDir returns the data folder that is used unless another is named.
 func DefaultDataDir() string { return filepath.Join(xdg.DataHome, "sluice") }
 
-// LoadConfig reads the [serve] table of a TOML file. An empty path means the
+// LoadConfig reads a TOML file. An empty path means the
 // default file, which need not exist.
-func LoadConfig(path string) (Config, error) {
-	var file struct {
-		Serve Config `toml:"serve"`
-	}
+func LoadConfig(path string) (ConfigFile, error) {
+	var file ConfigFile
 	optional := path == ""
 	if optional {
 		path = filepath.Join(xdg.ConfigHome, "sluice", "config.toml")
 	}
 	f, err := os.Open(path)
 	if optional && errors.Is(err, fs.ErrNotExist) {
-		return Config{}, nil
+		return ConfigFile{}, nil
 	}
 	if err != nil {
-		return Config{}, err
+		return ConfigFile{}, err
 	}
 	defer f.Close()
 	err = toml.NewDecoder(textfile.Reader(f)).DisallowUnknownFields().Decode(&file)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
-		return Config{}, fmt.Errorf("%s:%d: unknown key %q; the keys are the flags of 'sluice serve', under [serve]",
+		return ConfigFile{}, fmt.Errorf("%s:%d: unknown key %q; the keys are the flags of serve, under [serve], and of tui, under [tui]",
 			path, line, strings.Join(unknown.Errors[0].Key(), "."))
 	}
 	if invalid, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := invalid.Position()
-		return Config{}, fmt.Errorf("%s:%d: %w", path, line, err)
+		return ConfigFile{}, fmt.Errorf("%s:%d: %w", path, line, err)
 	}
 	if err != nil {
-		return Config{}, fmt.Errorf("%s: %w", path, err)
+		return ConfigFile{}, fmt.Errorf("%s: %w", path, err)
 	}
-	return file.Serve, nil
+	return file, nil
 }

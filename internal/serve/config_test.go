@@ -21,7 +21,7 @@ func TestConfigAsPeopleSaveIt(t *testing.T) {
 			t.Fatal(err)
 		}
 		config, err := LoadConfig(path)
-		if wantErr == "" && (err != nil || len(config.Listen) != 1) || wantErr != "" && (err == nil || !strings.Contains(err.Error(), wantErr)) {
+		if wantErr == "" && (err != nil || len(config.Serve.Listen) != 1) || wantErr != "" && (err == nil || !strings.Contains(err.Error(), wantErr)) {
 			t.Errorf("%q gave %v, %v", text, config, err)
 		}
 	}

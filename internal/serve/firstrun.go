@@ -16,7 +16,7 @@ const passwordFile = "first-password"
 
 // greet makes a first user if there is none, and says what to do next for as
 // long as there is no network.
-func greet(b *bouncer.Bouncer, opts Options, listen *url.URL) error {
+func greet(b *bouncer.Bouncer, opts Options, urls []*url.URL) error {
 	users, err := b.Users()
 	if err != nil {
 		return err
@@ -30,17 +30,20 @@ func greet(b *bouncer.Bouncer, opts Options, listen *url.URL) error {
 	case 1:
 		name = users[0].Name
 	}
-	if found, err := b.HasNetworks(); err != nil || found {
+	if found, err := b.HasNetworks(); err != nil || found || len(urls) == 0 {
 		return err
 	}
+	listen := urls[0]
 	command := "sluice"
 	if opts.DataDir != DefaultDataDir() {
 		command += " --data '" + strings.ReplaceAll(opts.DataDir, "'", `'\''`) + "'"
 	}
 	fmt.Fprintf(opts.Out, `
-Next, add a network from another terminal:
+Next, run '%s tui' in another terminal to add a network and chat.
 
-    %s network add libera ircs://irc.libera.chat --nick YOURNICK --join '#libera'
+To use another client, add a network:
+
+    %[1]s network add libera ircs://irc.libera.chat --nick YOURNICK --join '#libera'
 
 Then point your IRC client at %s with the server password %s:PASSWORD.
 `, command, listen, name)

@@ -24,6 +24,8 @@ type Options struct {
 	// Interactive is set if Out is a terminal, and so not a log.
 	Interactive bool
 	Log         *slog.Logger
+	// Started, if set, is called once the bouncer is serving.
+	Started func()
 	// Bot runs a command that was given to the service bot.
 	Bot func(ctx context.Context, env admin.Env, args []string) error
 }
@@ -64,7 +66,7 @@ func Run(ctx context.Context, opts Options) (err error) {
 		return fmt.Errorf("cannot open the control socket: %w", err)
 	}
 	b.Accept(control, admin.Serve(b))
-	if err := greet(b, opts, urls[0]); err != nil {
+	if err := greet(b, opts, urls); err != nil {
 		return err
 	}
 	if err := b.Start(); err != nil {
@@ -72,6 +74,9 @@ func Run(ctx context.Context, opts Options) (err error) {
 	}
 	for _, u := range urls {
 		fmt.Fprintf(opts.Out, "Listening on %s\n", u)
+	}
+	if opts.Started != nil {
+		opts.Started()
 	}
 	<-ctx.Done()
 	opts.Log.Info("stopping")

@@ -1,0 +1,56 @@
+package launch
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"net"
+
+	"example.com/sluice/engine"
+	"example.com/sluice/internal/admin"
+	"example.com/sluice/internal/bouncer"
+	"example.com/sluice/internal/serve"
+	"example.com/sluice/internal/tui"
+)
+
+// Local runs the client on the bouncer of a data folder. If none is serving that, one runs for as long as the client does.
+func Local(ctx context.Context, server serve.Options, config serve.ClientConfig) error {
+	return withBouncer(ctx, server, func() error {
+		opts, err := localOptions(ctx, server.DataDir, config.User)
+		if opts.AllAvatars = config.Avatars; err != nil {
+			return err
+		}
+		return resume(ctx, server.DataDir, opts)
+	})
+}
+
+// withBouncer calls use while a bouncer serves the data folder.
+func withBouncer(ctx context.Context, opts serve.Options, use func() error) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	started, ended := make(chan struct{}), make(chan error, 1)
+	opts.Out, opts.Log, opts.Started = io.Discard, slog.New(slog.DiscardHandler), func() { close(started) }
+	go func() { ended <- serve.Run(ctx, opts) }()
+	select {
+	case <-started:
+		err := use()
+		stop()
+		return errors.Join(err, <-ended)
+	case err := <-ended:
+		if errors.Is(err, admin.ErrRunning) {
+			return use()
+		}
+		return err
+	}
+}
+
+func localOptions(ctx context.Context, dir, user string) (tui.Options, error) {
+	user, err := admin.ResolveUser(ctx, dir, user)
+	return tui.Options{Name: "sluice", Connect: func(network string) (engine.Endpoint, engine.Config) {
+		dial := func(ctx context.Context, _, _ string) (net.Conn, error) {
+			return admin.Attach(ctx, dir, loginName(user, network))
+		}
+		return engine.Endpoint{URL: "irc://localhost", Dial: dial}, engine.Config{Nick: bouncer.DefaultNick(user)}
+	}}, err
+}

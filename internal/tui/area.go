@@ -1,0 +1,75 @@
+package tui
+
+import (
+	"strings"
+
+	"github.com/gdamore/tcell/v2"
+	"github.com/rivo/uniseg"
+)
+
+// An area is a rectangle of the screen. Nothing is drawn outside it, and all text reaches the screen through it.
+type area struct {
+	screen              tcell.Screen
+	x, y, width, height int
+}
+
+func (a area) holds(x, y int) bool {
+	return x >= a.x && x < a.x+a.width && y >= a.y && y < a.y+a.height
+}
+
+// part returns the rectangle at x and y within a, cut to fit.
+func (a area) part(x, y, width, height int) area {
+	x, y = min(max(x, 0), a.width), min(max(y, 0), a.height)
+	return area{a.screen, a.x + x, a.y + y, min(max(width, 0), a.width-x), min(max(height, 0), a.height-y)}
+}
+
+// write draws spans from x on row y, as far as they fit, and returns where they end.
+func (a area) write(x, y int, spans ...span) int {
+	if y < 0 || y >= a.height {
+		return x
+	}
+	for _, s := range spans {
+		for text, state := strings.ReplaceAll(safe(s.text), "\n", " "), -1; text != ""; {
+			var character string
+			var cells int
+			character, text, cells, state = uniseg.FirstGraphemeClusterInString(text, state)
+			if x+cells > a.width {
+				return x
+			}
+			if cells > 0 && x >= 0 {
+				a.screen.Put(a.x+x, a.y+y, character, s.style)
+			}
+			x += cells
+		}
+	}
+	return x
+}
+
+func (a area) fill(r rune, style tcell.Style) {
+	for y := range a.height {
+		for x := range a.width {
+			a.screen.Put(a.x+x, a.y+y, string(r), style)
+		}
+	}
+}
+
+// box draws a titled frame in the middle of a, with room for that much inside if a allows, and returns the inside.
+func (a area) box(title string, width, height int) area {
+	width, height = min(width+4, a.width), min(height+2, a.height)
+	frame := a.part((a.width-width)/2, (a.height-height)/3, width, height)
+	for y := range height {
+		// A wide character that began just outside would cover the edge.
+		if _, _, cells := a.screen.Get(frame.x-1, frame.y+y); cells > 1 {
+			a.screen.Put(frame.x-1, frame.y+y, " ", normal)
+		}
+		edges := [3]string{"│", " ", "│"}
+		if y == 0 {
+			edges = [3]string{"╭", "─", "╮"}
+		} else if y == height-1 {
+			edges = [3]string{"╰", "─", "╯"}
+		}
+		frame.write(0, y, span{edges[0] + strings.Repeat(edges[1], max(width-2, 0)) + edges[2], accent})
+	}
+	frame.write(2, 0, span{" " + shorten(title, width-6) + " ", bold})
+	return frame.part(2, 1, width-4, height-2)
+}

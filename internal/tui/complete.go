@@ -1,0 +1,72 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+)
+
+// complete puts the next completion of the word at the cursor in its place.
+func (u *ui) complete() {
+	e := &u.editor
+	if len(e.completions) == 0 {
+		start := strings.LastIndexByte(e.before, ' ') + 1
+		for _, word := range u.completionsOf(e.before[start:], start == 0) {
+			e.completions = append(e.completions, e.before[:start]+word)
+		}
+	}
+	if len(e.completions) > 0 {
+		e.before, e.completions = e.completions[0], append(e.completions[1:], e.completions[0])
+	}
+}
+
+func (u *ui) completionsOf(word string, first bool) (found []string) {
+	b, n := u.current, u.current.network
+	word = strings.ToLower(strings.TrimPrefix(word, "@"))
+	begins := func(candidate string) bool { return strings.HasPrefix(strings.ToLower(candidate), word) }
+	switch {
+	case word == "":
+	case first && word[0] == '/':
+		for _, c := range commands() {
+			if begins("/" + c.name) {
+				found = append(found, "/"+c.name+" ")
+			}
+		}
+	case n.isChannel(word):
+		for _, other := range u.listed() {
+			if other.network == n && begins(other.name) {
+				found = append(found, other.name+" ")
+			}
+		}
+	default:
+		ending := " "
+		if first {
+			ending = ": "
+		}
+		// A display name completes to its nick, which is what calls for someone.
+		for _, nick := range b.nicks() {
+			if begins(nick) || slices.ContainsFunc(strings.Fields(displayName(n.profileOf(nick))), begins) {
+				found = append(found, nick+ending)
+			}
+		}
+	}
+	return found
+}
+
+// nicks returns who has spoken lately, the last first, and then the other members.
+func (b *buffer) nicks() (nicks []string) {
+	seen := map[string]bool{b.network.nick: true, "": true}
+	add := func(nick string) {
+		if !seen[nick] {
+			seen[nick], nicks = true, append(nicks, nick)
+		}
+	}
+	for _, l := range slices.Backward(b.lines[max(len(b.lines)-pageSize, 0):]) {
+		if l.isTalk() {
+			add(l.nick)
+		}
+	}
+	for _, m := range b.sortedMembers() {
+		add(m.nick)
+	}
+	return nicks
+}

@@ -1,0 +1,116 @@
+package tui
+
+import (
+	"strings"
+
+	"github.com/gdamore/tcell/v2"
+	"github.com/rivo/uniseg"
+)
+
+const maxHistory = 500
+
+// An editor is one line of input. The zero value is empty.
+type editor struct {
+	// before and after are the text on each side of the cursor.
+	before, after string
+	history       []string
+	// back is how far into history the user has gone, and fresh what they had typed before that.
+	back  int
+	fresh string
+	// completions are the further texts that Tab would put before the cursor.
+	completions []string
+}
+
+func (e *editor) String() string { return e.before + e.after }
+
+func (e *editor) empty() bool { return e.before == "" && e.after == "" }
+
+func (e *editor) set(text string) { e.before, e.after, e.completions = text, "", nil }
+
+// commit empties the editor and returns what it held.
+func (e *editor) commit() string {
+	text := e.String()
+	if last := len(e.history) - 1; text != "" && (last < 0 || e.history[last] != text) {
+		e.history = append(e.history[max(len(e.history)-maxHistory, 0):], text)
+	}
+	e.set("")
+	e.back = 0
+	return text
+}
+
+func (e *editor) recall(steps int) {
+	if e.back == 0 {
+		e.fresh = e.String()
+	}
+	if e.back = max(min(e.back+steps, len(e.history)), 0); e.back == 0 {
+		e.set(e.fresh)
+	} else {
+		e.set(e.history[len(e.history)-e.back])
+	}
+}
+
+// previous returns where the character or word before the cursor begins.
+func (e *editor) previous(word bool) (start int) {
+	if word {
+		return strings.LastIndexByte(strings.TrimRight(e.before, " "), ' ') + 1
+	}
+	for characters := uniseg.NewGraphemes(e.before); characters.Next(); {
+		start, _ = characters.Positions()
+	}
+	return start
+}
+
+// next returns the length of the character or word after the cursor.
+func (e *editor) next(word bool) int {
+	if word {
+		_, rest, _ := strings.Cut(strings.TrimLeft(e.after, " "), " ")
+		return len(e.after) - len(rest)
+	}
+	character, _, _, _ := uniseg.FirstGraphemeClusterInString(e.after, -1)
+	return len(character)
+}
+
+func (e *editor) moveTo(at int) { text := e.String(); e.before, e.after = text[:at], text[at:] }
+
+func (e *editor) key(key *tcell.EventKey) {
+	e.completions = nil
+	word := key.Modifiers()&(tcell.ModCtrl|tcell.ModAlt) != 0
+	switch key.Key() {
+	case tcell.KeyRune:
+		e.before += string(key.Rune())
+	case tcell.KeyBackspace, tcell.KeyCtrlH:
+		e.before = e.before[:e.previous(key.Modifiers()&tcell.ModAlt != 0)]
+	case tcell.KeyCtrlW:
+		e.before = e.before[:e.previous(true)]
+	case tcell.KeyDelete, tcell.KeyCtrlD:
+		e.after = e.after[e.next(false):]
+	case tcell.KeyCtrlU:
+		e.before = ""
+	case tcell.KeyLeft:
+		e.moveTo(e.previous(word))
+	case tcell.KeyRight:
+		e.moveTo(len(e.before) + e.next(word))
+	case tcell.KeyHome, tcell.KeyCtrlA:
+		e.moveTo(0)
+	case tcell.KeyEnd, tcell.KeyCtrlE:
+		e.moveTo(len(e.String()))
+	case tcell.KeyCtrlB:
+		e.before += "\x02"
+	default:
+	}
+}
+
+// draw keeps the cursor in sight.
+func (e *editor) draw(a area, focused, hidden bool) {
+	show := func(text string) string {
+		if hidden {
+			return strings.Repeat("•", uniseg.GraphemeClusterCount(text))
+		}
+		return safe(strings.ReplaceAll(text, "\x02", "¦"))
+	}
+	before := show(e.before)
+	x := a.write(min(a.width-1-uniseg.StringWidth(before), 0), 0, span{before, normal})
+	if a.write(x, 0, span{show(e.after), normal}); focused && a.width > 0 && a.height > 0 {
+		a.screen.ShowCursor(a.x+x, a.y)
+	}
+}

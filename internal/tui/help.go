@@ -1,0 +1,31 @@
+package tui
+
+import "fmt"
+
+var keyHelp = [][2]string{
+	{"Ctrl+K", "go to a buffer by typing part of its name"},
+	{"Ctrl+N, Ctrl+P", "next and previous buffer; also Alt+↓ ↑ 1-9"},
+	{"Alt+A", "next buffer with something unread"},
+	{"PgUp, PgDn", "scroll; Esc returns to the end"},
+	{"Alt+PgUp, PgDn", "scroll the members"},
+	{"Ctrl+O", "open a member's profile"},
+	{"Ctrl+↑, Ctrl+↓", "select a message to reply or react to"},
+	{"Ctrl+F", "search"},
+	{"Tab", "complete a name, channel or command"},
+	{"↑, ↓", "earlier and later input"},
+	{"Ctrl+B", "start or end bold"},
+	{"F2, F3", "show or hide the buffers, the members"},
+	{"Ctrl+C", "clear the input, or quit"},
+}
+
+func (u *ui) showHelp() {
+	p := &page{title: "Help"}
+	for _, key := range keyHelp {
+		p.text = append(p.text, row{{fmt.Sprintf("%-16s", key[0]), bold}, {key[1], normal}})
+	}
+	p.text = append(p.text, nil)
+	for _, c := range commands() {
+		p.text = append(p.text, row{{fmt.Sprintf("%-23s", "/"+c.name+" "+c.usage), bold}, {c.help, normal}})
+	}
+	u.overlay = p
+}

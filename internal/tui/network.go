@@ -1,0 +1,289 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ergochat/irc-go/ircmsg"
+
+	"example.com/sluice/engine"
+	"example.com/sluice/internal/wire"
+	"example.com/sluice/ircstate"
+	"example.com/sluice/metadata"
+)
+
+const (
+	networksCap    = "soju.im/bouncer-networks"
+	chathistoryCap = "draft/chathistory"
+	markerCap      = "draft/read-marker"
+	searchCap      = "soju.im/search"
+
+	pinnedKey = "soju.im/pinned"
+	mutedKey  = "soju.im/muted"
+
+	botNick = "BouncerServ"
+
+	// maxBuffers bounds the buffers of a network. Further conversations are shown in the network's own.
+	maxBuffers = 5000
+)
+
+var wantedCaps = []string{
+	networksCap, networksCap + "-notify", chathistoryCap, markerCap, searchCap, "draft/event-playback", "draft/message-redaction",
+}
+
+// A network is one connection, with its buffers.
+type network struct {
+	*ui
+	// id is the bouncer's for it.
+	id, name string
+	client   *engine.Client
+	stop     context.CancelFunc
+	requests map[engine.RequestID]*request
+
+	server  *buffer
+	buffers map[string]*buffer // by folded name
+	mapping ircstate.CaseMapping
+
+	nick  string
+	ready bool
+	// fault is why we are not connected, and upstreamFault why the bouncer is not.
+	fault, upstreamFault string
+	// bouncer is set if it keeps our channels, and sluice if it has the SLUICE command.
+	bouncer, sluice bool
+	notices         []notice
+}
+
+// A request is a command of ours that waits for its replies.
+type request struct {
+	// take is given each reply, and reports whether that is all to be done with it.
+	take func(*engine.Message) bool
+	done func(error)
+}
+
+func (u *ui) connect(login, name string) (*network, error) {
+	endpoint, cfg := u.Connect(login)
+	cfg.Caps = wantedCaps
+	if login != "" {
+		cfg.Subscribe = []string{metadata.DisplayName, metadata.Avatar, pinnedKey, mutedKey}
+	}
+	client, err := engine.NewClient(endpoint, cfg)
+	if err != nil {
+		return nil, err
+	}
+	n := &network{
+		ui: u, name: name, client: client, nick: cfg.Nick, fault: "connecting", mapping: ircstate.ASCII,
+		requests: map[engine.RequestID]*request{}, buffers: map[string]*buffer{},
+	}
+	n.server = &buffer{network: n, paging: paging{exhausted: true}}
+	var ctx context.Context
+	ctx, n.stop = context.WithCancel(u.ctx)
+	events := client.Subscribe(ctx)
+	u.running.Go(func() { _ = client.Run(ctx) }) // it ends only when told to
+	u.running.Go(func() {
+		for event, err := range events {
+			u.post(func() {
+				if u.dirty = true; err != nil {
+					n.ready, n.fault = false, "more arrived than could be shown; start the client again"
+				} else if ctx.Err() == nil {
+					n.handle(event)
+				}
+			})
+		}
+	})
+	return n, nil
+}
+
+// ask returns what f reads of the engine.
+func ask[T any](n *network, f func(*engine.Core) T) (result T) {
+	n.client.Do(func(core *engine.Core) { result = f(core) })
+	return result
+}
+
+func (n *network) has(capability string) bool {
+	return ask(n, func(core *engine.Core) bool { return core.HasCap(capability) })
+}
+
+func (n *network) isChannel(name string) bool {
+	return ask(n, func(core *engine.Core) bool { return core.State().ISupport().IsChannel(name) })
+}
+
+func (n *network) profileOf(nick string) metadata.Profile {
+	return ask(n, func(core *engine.Core) metadata.Profile {
+		if person := core.State().Person(nick); person != nil {
+			return core.Profiles().Of(person)
+		}
+		return nil
+	})
+}
+
+// submit sends m by way of one of the Core's methods.
+func (n *network) submit(send func(*engine.Core, ircmsg.Message) (engine.RequestID, error), m ircmsg.Message, r request) {
+	var id engine.RequestID
+	var err error
+	n.client.Do(func(core *engine.Core) { id, err = send(core, m) })
+	if err == nil {
+		n.requests[id] = &r
+	} else if r.done != nil {
+		r.done(err)
+	}
+}
+
+// query sends what the user did not type, and gives done all its replies.
+func (n *network) query(m ircmsg.Message, done func([]engine.Message, error)) {
+	var replies []engine.Message
+	n.submit((*engine.Core).SendBackground, m, request{
+		take: func(m *engine.Message) bool { replies = append(replies, *m); return true },
+		done: func(err error) {
+			if done != nil {
+				done(replies, err)
+			}
+		},
+	})
+}
+
+func (n *network) handle(event engine.Event) {
+	switch e := event.(type) {
+	case engine.Message:
+		if r := n.requests[e.Request]; r == nil || r.take == nil || !r.take(&e) {
+			n.receive(&e)
+		}
+	case engine.Done:
+		r := n.requests[e.Request]
+		if delete(n.requests, e.Request); r != nil && r.done != nil {
+			r.done(e.Err)
+		}
+	case engine.Ready:
+		n.connected(e.Nick)
+	case engine.Features:
+		n.readFeatures()
+	case engine.Disconnected:
+		n.disconnected(e.Err)
+	case engine.Synced:
+		n.buffer(e.Channel).synced()
+	case engine.WhoApplied:
+		if b := n.find(e.Channel); b != nil {
+			b.members.stale = true
+		}
+	case engine.JoinFailed:
+		n.buffer(e.Channel).report(errors.New("cannot join: " + e.Reason))
+	case engine.ProfileChanged:
+		n.notePreferences(e.Target, e.Updates)
+	case engine.LookedUp:
+		if card, ok := n.overlay.(*card); ok && card.network == n && slices.Contains(e.Askers, cardAsker) && n.mapping.Equal(card.nick, e.Target) {
+			card.setProfile(e.Profile, e.Err)
+		}
+	}
+}
+
+func (n *network) readFeatures() {
+	n.client.Do(func(core *engine.Core) {
+		support := core.State().ISupport()
+		n.sluice, n.bouncer = support.Has("SLUICE"), core.HasCap(networksCap)
+		if id, bound := support.Get("BOUNCER_NETID"); bound {
+			n.id = id
+		}
+		if core.Ready() && support.CaseMapping() != n.mapping {
+			old := n.buffers
+			n.mapping, n.buffers = support.CaseMapping(), map[string]*buffer{}
+			for _, b := range old {
+				n.buffers[n.mapping.Fold(b.name)] = b
+			}
+		}
+	})
+}
+
+// lists reports whether the connection has no network, and only tells of others.
+func (n *network) lists() bool { return n.bouncer && n.id == "" }
+
+func (n *network) connected(nick string) {
+	n.ready, n.fault, n.nick, n.visible = true, "", nick, nil
+	if n.readFeatures(); n.lists() {
+		n.discover()
+		return
+	}
+	for _, b := range n.buffers {
+		if !b.channel {
+			b.fetchLatest()
+		}
+	}
+	n.findConversations()
+	n.fetchNotices()
+}
+
+func (n *network) disconnected(err error) {
+	n.ready, n.fault = false, err.Error()
+	for _, b := range n.buffers {
+		b.joined, b.members = false, memberList{}
+	}
+	if n.bouncer {
+		// The bouncer knows best. Joining again would undo another device's PART.
+		n.client.Do(func(core *engine.Core) {
+			for _, channel := range core.Wanted() {
+				core.Forget(channel.Name)
+			}
+		})
+	}
+}
+
+// trouble returns why messages cannot reach the network now, or "".
+func (n *network) trouble() string { return cmp.Or(n.fault, n.upstreamFault) }
+
+func (n *network) find(name string) *buffer { return n.buffers[n.mapping.Fold(name)] }
+
+// buffer returns the named buffer, making it if need be.
+func (n *network) buffer(name string) *buffer {
+	if b := n.find(name); b != nil || name == "" || len(n.buffers) >= maxBuffers {
+		return cmp.Or(b, n.server)
+	}
+	b := &buffer{network: n, name: strings.Clone(name), channel: n.isChannel(name)}
+	n.buffers[n.mapping.Fold(b.name)] = b
+	if !b.channel {
+		b.fetchLatest()
+		b.fetchPreferences()
+	}
+	if n.Last == b.place() || n.Last == (Place{}) && n.current.name == "" && b.channel && n.overlay == nil && n.editor.empty() && !n.chosen {
+		n.open(b)
+	}
+	return b
+}
+
+func (n *network) close(b *buffer) {
+	if n.current == b {
+		n.step(-1)
+	}
+	delete(n.buffers, n.mapping.Fold(b.name))
+}
+
+// fetchPreferences asks after a person, of whom the bouncer's notifications may have come too early.
+func (b *buffer) fetchPreferences() {
+	if n := b.network; n.bouncer {
+		n.query(wire.New("METADATA", b.name, "GET", pinnedKey, mutedKey), func(replies []engine.Message, _ error) {
+			n.notePreferences(b.name, updatesIn(replies))
+		})
+	}
+}
+
+func updatesIn(replies []engine.Message) (updates []metadata.Update) {
+	for i := range replies {
+		if _, u, ok := metadata.Draft2.ParseUpdate(&replies[i].Message); ok {
+			updates = append(updates, u)
+		}
+	}
+	return updates
+}
+
+func (n *network) notePreferences(target string, updates []metadata.Update) {
+	for _, u := range updates {
+		if b := n.find(target); b != nil && n.bouncer && u.Key == pinnedKey {
+			b.pinned = u.Value == "1"
+		} else if b != nil && n.bouncer && u.Key == mutedKey {
+			b.muted = u.Value == "1"
+		}
+	}
+}
+
+func timestamp(t time.Time) string { return "timestamp=" + t.UTC().Format(wire.TimeFormat) }

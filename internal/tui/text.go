@@ -1,0 +1,129 @@
+package tui
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/ergochat/irc-go/ircfmt"
+	"github.com/gdamore/tcell/v2"
+	"github.com/rivo/uniseg"
+
+	"example.com/sluice/internal/printable"
+)
+
+// A span is text in one style, and a row is what goes on one line of the screen.
+type (
+	span struct {
+		text  string
+		style tcell.Style
+	}
+	row []span
+)
+
+// safe replaces what could act on the terminal or reorder text. Line feeds stay, for wrap.
+func safe(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\t':
+			return ' '
+		case r != '\n' && printable.Unsafe(r):
+			return '\uFFFD'
+		default:
+			return r
+		}
+	}, text)
+}
+
+func plain(text string) string { return ircfmt.Strip(text) }
+
+var linkPattern = regexp.MustCompile(`https?://[!#-;=?-~]*[0-9A-Za-z/=#_-]`)
+
+// formatted returns a message with its IRC formatting over base, and its links marked.
+func formatted(text string, base tcell.Style) (spans row) {
+	for _, part := range ircfmt.Split(text) {
+		style, rest := styleOf(part, base), part.Content
+		for strings.Contains(rest, "://") {
+			link := linkPattern.FindStringIndex(rest)
+			if link == nil {
+				break
+			}
+			url := rest[link[0]:link[1]]
+			spans, rest = append(spans, span{rest[:link[0]], style}, span{url, style.Underline(true).Url(url)}), rest[link[1]:]
+		}
+		spans = append(spans, span{rest, style})
+	}
+	return spans
+}
+
+func (r row) width() (cells int) {
+	for _, s := range r {
+		cells += uniseg.StringWidth(safe(s.text))
+	}
+	return cells
+}
+
+// A wrapper breaks text into rows.
+type wrapper struct {
+	rows        []row
+	width, used int
+}
+
+// wrap breaks spans between words where it can. Every row takes at least one character, however narrow.
+func wrap(spans row, width int) []row {
+	w := wrapper{rows: []row{nil}, width: width}
+	for _, s := range spans {
+		for text, state := safe(s.text), -1; text != ""; {
+			var word string
+			word, text, _, state = uniseg.FirstLineSegmentInString(text, state)
+			word, ends := strings.CutSuffix(word, "\n")
+			if w.add(word, s.style); ends {
+				w.newRow()
+			}
+		}
+	}
+	return w.rows
+}
+
+func (w *wrapper) newRow() { w.rows, w.used = append(w.rows, nil), 0 }
+
+func (w *wrapper) put(text string, cells int, style tcell.Style) {
+	w.rows[len(w.rows)-1] = append(w.rows[len(w.rows)-1], span{text, style})
+	w.used += cells
+}
+
+func (w *wrapper) add(word string, style tcell.Style) {
+	bare := strings.TrimRight(word, " ")
+	cells := uniseg.StringWidth(bare)
+	if cells <= w.width {
+		if w.used+cells > w.width && cells > 0 {
+			w.newRow()
+		}
+		w.put(word, cells+len(word)-len(bare), style)
+		return
+	}
+	for state := -1; word != ""; {
+		var character string
+		character, word, cells, state = uniseg.FirstGraphemeClusterInString(word, state)
+		if w.used+cells > w.width && w.used > 0 {
+			w.newRow()
+		}
+		w.put(character, cells, style)
+	}
+}
+
+// shorten cuts text to a width, with an ellipsis if it is cut.
+func shorten(text string, width int) string {
+	if text = safe(text); uniseg.StringWidth(text) <= width {
+		return text
+	}
+	end := 0
+	for rest, used, state := text, 1, -1; rest != ""; {
+		var cells int
+		_, rest, cells, state = uniseg.FirstGraphemeClusterInString(rest, state)
+		if used += cells; used > width {
+			break
+		}
+		end = len(text) - len(rest)
+	}
+	return text[:end] + "…"
+}

@@ -1,0 +1,56 @@
+package tui
+
+import (
+	"hash/fnv"
+	"strings"
+
+	"github.com/ergochat/irc-go/ircfmt"
+	"github.com/gdamore/tcell/v2"
+)
+
+// Text keeps the terminal's own colours, and accents are mid tones, which show on light and on dark.
+// Nothing is told by colour alone.
+var (
+	normal  = tcell.StyleDefault
+	bold    = normal.Bold(true)
+	faint   = normal.Foreground(tcell.PaletteColor(244))
+	inverse = normal.Reverse(true)
+	alert   = bold.Foreground(tcell.PaletteColor(167))
+	accent  = normal.Foreground(tcell.PaletteColor(32))
+)
+
+var nickColours = [...]int{28, 30, 31, 32, 33, 63, 64, 65, 68, 98, 100, 130, 131, 133, 136, 162, 166, 168}
+
+func colourOf(nick string) tcell.Color {
+	hash := fnv.New32a()
+	_, _ = hash.Write([]byte(strings.ToLower(nick)))
+	return tcell.PaletteColor(nickColours[hash.Sum32()%uint32(len(nickColours))])
+}
+
+// ircColours gives the terminal's number for each of IRC's 99.
+var ircColours = [...]int{
+	15, 0, 4, 2, 9, 1, 5, 3, 11, 10, 6, 14, 12, 13, 8, 7,
+	52, 94, 100, 58, 22, 29, 23, 24, 17, 54, 53, 89,
+	88, 130, 142, 64, 28, 35, 30, 25, 18, 91, 90, 125,
+	124, 166, 184, 106, 34, 49, 37, 33, 19, 129, 127, 161,
+	196, 208, 226, 154, 46, 86, 51, 75, 21, 171, 201, 198,
+	203, 215, 227, 191, 83, 122, 87, 111, 63, 177, 207, 205,
+	217, 223, 229, 193, 157, 158, 159, 153, 147, 183, 219, 212,
+	16, 233, 235, 237, 239, 241, 244, 247, 250, 254, 231,
+}
+
+func styleOf(part ircfmt.FormattedSubstring, style tcell.Style) tcell.Style {
+	if !part.IsFormatted() {
+		return style
+	}
+	known := func(c ircfmt.ColorCode) bool { return c.IsSet && int(c.Value) < len(ircColours) }
+	fore, back := part.ForegroundColor, part.BackgroundColor
+	// White or black alone would vanish on one kind of terminal.
+	if known(fore) && (known(back) || fore.Value > 1) {
+		style = style.Foreground(tcell.PaletteColor(ircColours[fore.Value]))
+	}
+	if known(back) {
+		style = style.Background(tcell.PaletteColor(ircColours[back.Value]))
+	}
+	return style.Bold(part.Bold).Italic(part.Italic).Underline(part.Underline).StrikeThrough(part.Strikethrough).Reverse(part.ReverseColor)
+}
