@@ -9,7 +9,7 @@ import (
 
 // An area is a rectangle of the screen. Nothing is drawn outside it, and all text reaches the screen through it.
 type area struct {
-	screen              tcell.Screen
+	*canvas
 	x, y, width, height int
 }
 
@@ -20,7 +20,7 @@ func (a area) holds(x, y int) bool {
 // part returns the rectangle at x and y within a, cut to fit.
 func (a area) part(x, y, width, height int) area {
 	x, y = min(max(x, 0), a.width), min(max(y, 0), a.height)
-	return area{a.screen, a.x + x, a.y + y, min(max(width, 0), a.width-x), min(max(height, 0), a.height-y)}
+	return area{a.canvas, a.x + x, a.y + y, min(max(width, 0), a.width-x), min(max(height, 0), a.height-y)}
 }
 
 // write draws spans from x on row y, as far as they fit, and returns where they end.
@@ -37,7 +37,7 @@ func (a area) write(x, y int, spans ...span) int {
 				return x
 			}
 			if cells > 0 && x >= 0 {
-				a.screen.Put(a.x+x, a.y+y, character, s.style)
+				a.put(a.x+x, a.y+y, character, cells, s.style)
 			}
 			x += cells
 		}
@@ -46,9 +46,10 @@ func (a area) write(x, y int, spans ...span) int {
 }
 
 func (a area) fill(r rune, style tcell.Style) {
+	text := string(r)
 	for y := range a.height {
 		for x := range a.width {
-			a.screen.Put(a.x+x, a.y+y, string(r), style)
+			a.put(a.x+x, a.y+y, text, 1, style)
 		}
 	}
 }
@@ -58,10 +59,6 @@ func (a area) box(title string, width, height int) area {
 	width, height = min(width+4, a.width), min(height+2, a.height)
 	frame := a.part((a.width-width)/2, (a.height-height)/3, width, height)
 	for y := range height {
-		// A wide character that began just outside would cover the edge.
-		if _, _, cells := a.screen.Get(frame.x-1, frame.y+y); cells > 1 {
-			a.screen.Put(frame.x-1, frame.y+y, " ", normal)
-		}
 		edges := [3]string{"│", " ", "│"}
 		if y == 0 {
 			edges = [3]string{"╭", "─", "╮"}

@@ -3,7 +3,11 @@ package tui
 import (
 	"slices"
 	"strings"
+
+	"example.com/sluice/engine"
 )
+
+const maxCompletions = 50
 
 // complete puts the next completion of the word at the cursor in its place.
 func (u *ui) complete() {
@@ -43,30 +47,27 @@ func (u *ui) completionsOf(word string, first bool) (found []string) {
 			ending = ": "
 		}
 		// A display name completes to its nick, which is what calls for someone.
-		for _, nick := range b.nicks() {
-			if begins(nick) || slices.ContainsFunc(strings.Fields(displayName(n.profileOf(nick))), begins) {
-				found = append(found, nick+ending)
+		nicks := b.nicks()
+		n.client.Do(func(core *engine.Core) {
+			for _, nick := range nicks {
+				if len(found) < maxCompletions && (begins(nick) || slices.ContainsFunc(strings.Fields(displayName(profileIn(core, nick))), begins)) && !slices.Contains(found, nick+ending) {
+					found = append(found, nick+ending)
+				}
 			}
-		}
+		})
 	}
 	return found
 }
 
-// nicks returns who has spoken lately, the last first, and then the other members.
+// nicks returns who has spoken lately, the last first, and then the members.
 func (b *buffer) nicks() (nicks []string) {
-	seen := map[string]bool{b.network.nick: true, "": true}
-	add := func(nick string) {
-		if !seen[nick] {
-			seen[nick], nicks = true, append(nicks, nick)
-		}
-	}
 	for _, l := range slices.Backward(b.lines[max(len(b.lines)-pageSize, 0):]) {
-		if l.isTalk() {
-			add(l.nick)
+		if l.isTalk() && !l.own && l.nick != "" {
+			nicks = append(nicks, l.nick)
 		}
 	}
 	for _, m := range b.sortedMembers() {
-		add(m.nick)
+		nicks = append(nicks, m.nick)
 	}
 	return nicks
 }

@@ -27,11 +27,7 @@ type layout struct {
 func (u *ui) draw() {
 	u.dirty, u.drawnAt = false, time.Now()
 	u.redraw.stop()
-	u.screen.Clear()
-	u.screen.HideCursor()
-	whole := area{screen: u.screen}
-	whole.width, whole.height = u.screen.Size()
-	b := u.current
+	whole, b := u.canvas.begin(), u.current
 	if u.view == b && b.anchor == nil && !u.unfocused {
 		b.markRead()
 	}
@@ -50,7 +46,7 @@ func (u *ui) draw() {
 	if u.overlay != nil {
 		u.overlay.draw(u, whole)
 	}
-	u.screen.Show()
+	u.canvas.show()
 	u.noteVisible(visible)
 }
 

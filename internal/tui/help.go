@@ -3,8 +3,9 @@ package tui
 import "fmt"
 
 var keyHelp = [][2]string{
-	{"Ctrl+K", "go to a buffer by typing part of its name"},
-	{"Ctrl+N, Ctrl+P", "next and previous buffer; also Alt+↓ ↑ 1-9"},
+	{"Ctrl+K", "find a buffer by part of its name"},
+	{"Ctrl+N, Ctrl+P", "next and previous buffer"},
+	{"Alt+↓ ↑ 1-9", "the same, and by number"},
 	{"Alt+A", "next buffer with something unread"},
 	{"PgUp, PgDn", "scroll; Esc returns to the end"},
 	{"Alt+PgUp, PgDn", "scroll the members"},

@@ -11,7 +11,6 @@ import (
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/wire"
-	"example.com/sluice/metadata"
 )
 
 const (
@@ -54,12 +53,7 @@ func (b *buffer) page(verb, from string, take func([]engine.Message)) {
 
 func (b *buffer) synced() {
 	b.joined, b.members.stale = true, true
-	if profile := ask(b.network, func(core *engine.Core) metadata.Profile {
-		if channel := core.State().Channel(b.name); channel != nil {
-			return core.Profiles().Of(channel)
-		}
-		return nil
-	}); b.network.bouncer {
+	if profile := b.network.profileOf(b.name); b.network.bouncer {
 		b.pinned, b.muted = profile.Get(pinnedKey) == "1", profile.Get(mutedKey) == "1"
 	}
 	if b == b.network.current {

@@ -9,6 +9,7 @@ import (
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/wire"
+	"example.com/sluice/ircstate"
 	"example.com/sluice/metadata"
 )
 
@@ -34,7 +35,9 @@ type memberList struct {
 	top    int
 	// asked is set once we have sent WHO, and whole once that has ended. Nothing is shown before.
 	asked, whole bool
-	stale        bool
+	// stale is set if all must be read again, and changed lists those who must.
+	stale   bool
+	changed []string
 }
 
 func (b *buffer) fetchMembers() {
@@ -59,10 +62,9 @@ func (b *buffer) fetchMembers() {
 
 func (b *buffer) sortedMembers() []member {
 	list := &b.members
-	if !list.stale || !list.whole {
+	if !list.whole || !list.stale && len(list.changed) == 0 {
 		return list.sorted
 	}
-	list.sorted, list.stale = list.sorted[:0], false
 	b.network.client.Do(func(core *engine.Core) {
 		channel := core.State().Channel(b.name)
 		if channel == nil {
@@ -70,13 +72,38 @@ func (b *buffer) sortedMembers() []member {
 		}
 		ranks, _ := core.State().ISupport().Get("PREFIX")
 		ranks = cmp.Or(ranks, "@+") + " "
-		for m := range channel.Members() {
-			prefix := (m.Prefixes + " ")[:1]
-			list.sorted = append(list.sorted, member{m.Name(), prefix, m.Away(), string(rune(strings.LastIndex(ranks, prefix))) + strings.ToLower(m.Name())})
+		describe := func(m ircstate.Member) member {
+			prefix := cmp.Or(m.Prefixes, " ")[:1]
+			return member{m.Name(), prefix, m.Away(), string(rune(strings.LastIndex(ranks, prefix))) + strings.ToLower(m.Name())}
+		}
+		if list.stale {
+			list.sorted = list.sorted[:0]
+			for m := range channel.Members() {
+				list.sorted = append(list.sorted, describe(m))
+			}
+			slices.SortFunc(list.sorted, byOrder)
+			return
+		}
+		for _, nick := range list.changed {
+			list.sorted = slices.DeleteFunc(list.sorted, func(m member) bool { return m.nick == nick })
+			if m, in := channel.Member(core.State().Person(nick)); in && m.Name() == nick {
+				i, _ := slices.BinarySearchFunc(list.sorted, describe(m), byOrder)
+				list.sorted = slices.Insert(list.sorted, i, describe(m))
+			}
 		}
 	})
-	slices.SortFunc(list.sorted, func(a, b member) int { return strings.Compare(a.order, b.order) })
+	list.stale, list.changed = false, nil
 	return list.sorted
+}
+
+func byOrder(a, b member) int { return strings.Compare(a.order, b.order) }
+
+// touch notes that nicks may have come, gone or changed. A few are mended in place, and more by reading all.
+func (list *memberList) touch(nicks ...string) {
+	const few = 16
+	if list.changed = append(list.changed, nicks...); len(list.changed) > few {
+		list.stale, list.changed = true, nil
+	}
 }
 
 // drawMembers returns the nicks that are on screen, top first.
@@ -121,6 +148,7 @@ func (u *ui) noteVisible(nicks []string) {
 	if n := u.current.network; !slices.Equal(nicks, u.visible) {
 		// People who come and go move the rows too, and must not put the report off for ever.
 		if u.visible = nicks; u.scrolled || !u.reportTimer.pending() {
+			u.remainderTimer.stop()
 			u.reset(&u.reportTimer, restTime, func() {
 				if n == u.current.network {
 					n.reportVisible(u.visible)
@@ -149,9 +177,9 @@ func (n *network) reportVisible(nicks []string) {
 	}
 	// One report queues only so many, so a tall list needs another when those are done.
 	if len(nicks) > metadata.MaxVisible {
-		n.reset(&n.reportTimer, (metadata.MaxVisible+5)*metadata.Interval, func() {
-			if n == n.current.network && len(n.visible) > metadata.MaxVisible {
-				n.reportVisible(n.visible[metadata.MaxVisible:])
+		n.reset(&n.remainderTimer, (metadata.MaxVisible+5)*metadata.Interval, func() {
+			if n == n.current.network {
+				n.reportVisible(nicks[metadata.MaxVisible:])
 			}
 		})
 	}

@@ -112,12 +112,15 @@ func (n *network) isChannel(name string) bool {
 }
 
 func (n *network) profileOf(nick string) metadata.Profile {
-	return ask(n, func(core *engine.Core) metadata.Profile {
-		if person := core.State().Person(nick); person != nil {
-			return core.Profiles().Of(person)
-		}
-		return nil
-	})
+	return ask(n, func(core *engine.Core) metadata.Profile { return profileIn(core, nick) })
+}
+
+// profileIn returns what is held on a nick or a channel. It causes no lookup.
+func profileIn(core *engine.Core, name string) metadata.Profile {
+	if subject := core.State().Subject(name); subject != nil {
+		return core.Profiles().Of(subject)
+	}
+	return nil
 }
 
 // submit sends m by way of one of the Core's methods.

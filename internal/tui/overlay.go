@@ -6,6 +6,8 @@ import (
 
 	"github.com/gdamore/tcell/v2"
 	"github.com/sahilm/fuzzy"
+
+	"example.com/sluice/engine"
 )
 
 // An overlay takes the keys until Esc closes it.
@@ -137,9 +139,12 @@ func (u *ui) switchBuffer() {
 func (u *ui) pickMember() {
 	n := u.current.network
 	var choices []choice
-	for _, m := range u.current.sortedMembers() {
-		choices = append(choices, choice{m.nick + "  " + displayName(n.profileOf(m.nick)), func() { n.showCard(m.nick) }})
-	}
+	members := u.current.sortedMembers()
+	n.client.Do(func(core *engine.Core) {
+		for _, m := range members {
+			choices = append(choices, choice{m.nick + "  " + displayName(profileIn(core, m.nick)), func() { n.showCard(m.nick) }})
+		}
+	})
 	if len(choices) > 0 {
 		u.overlay = newPicker("Whose profile?", choices)
 	} else if u.current.name != "" && !u.current.channel {

@@ -31,7 +31,7 @@ func (n *network) receive(m *engine.Message) {
 		}
 	case m.Command == "AWAY":
 		for _, b := range n.buffers {
-			b.members.stale = true
+			b.members.touch(m.Nick())
 		}
 	case m.Command == "ACCOUNT", m.Command == "CHGHOST", m.Command == "SETNAME":
 	default:
@@ -78,7 +78,13 @@ func (n *network) buffersOf(m *engine.Message) (buffers []*buffer) {
 // follow acts on what a live message changes of the present.
 func (n *network) follow(m *engine.Message) {
 	for _, name := range m.Channels {
-		if b := n.find(name); b != nil && !wire.IsChat(m.Command) {
+		switch b := n.find(name); {
+		case b == nil:
+		case m.Command == "JOIN", m.Command == "PART", m.Command == "QUIT":
+			b.members.touch(m.Nick())
+		case m.Command == "NICK":
+			b.members.touch(m.Nick(), m.Text())
+		case m.Command == "KICK", m.Command == "MODE": // these may spell a nick otherwise
 			b.members.stale = true
 		}
 	}

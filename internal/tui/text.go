@@ -24,6 +24,8 @@ type (
 func safe(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
+		case r >= ' ' && r <= '~':
+			return r
 		case r == '\t':
 			return ' '
 		case r != '\n' && printable.Unsafe(r):
@@ -74,7 +76,11 @@ func wrap(spans row, width int) []row {
 	for _, s := range spans {
 		for text, state := safe(s.text), -1; text != ""; {
 			var word string
-			word, text, _, state = uniseg.FirstLineSegmentInString(text, state)
+			if strings.HasPrefix(text, "http") && linkPattern.FindString(text) == text {
+				word, text = text, "" // a link stays whole if it can
+			} else {
+				word, text, _, state = uniseg.FirstLineSegmentInString(text, state)
+			}
 			word, ends := strings.CutSuffix(word, "\n")
 			if w.add(word, s.style); ends {
 				w.newRow()

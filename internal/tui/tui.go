@@ -59,6 +59,7 @@ type ui struct {
 	// flash is a passing word to the user, until their next key.
 	flash string
 
+	canvas canvas
 	layout
 	avatars
 	unfocused, dirty bool
@@ -67,9 +68,9 @@ type ui struct {
 	// chosen is set once a buffer has been opened, and scrolled when the member list has just moved.
 	chosen, scrolled bool
 	// visible is who was on screen in the last frame, top first.
-	visible                        []string
-	redraw, reportTimer, markTimer timer
-	drawnAt, typedAt               time.Time
+	visible                                        []string
+	redraw, reportTimer, remainderTimer, markTimer timer
+	drawnAt, typedAt                               time.Time
 }
 
 // Run is a client on screen until the user quits or ctx is done. It finalises the screen.
@@ -88,7 +89,7 @@ func Run(ctx context.Context, screen tcell.Screen, opts Options) (Place, error) 
 }
 
 func newUI(ctx context.Context, screen tcell.Screen, opts Options) (u *ui, err error) {
-	u = &ui{Options: opts, screen: screen, calls: make(chan func(), 256), avatars: newAvatars()}
+	u = &ui{Options: opts, screen: screen, canvas: canvas{screen: screen}, calls: make(chan func(), 256), avatars: newAvatars()}
 	u.ctx, u.quit = context.WithCancel(ctx)
 	screen.EnableMouse(tcell.MouseButtonEvents)
 	screen.EnablePaste()

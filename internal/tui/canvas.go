@@ -1,0 +1,53 @@
+package tui
+
+import "github.com/gdamore/tcell/v2"
+
+// A cell holds one character. The second cell of a wide one holds none.
+type cell struct {
+	text  string
+	style tcell.Style
+}
+
+// A canvas is a frame in the making. Clearing the screen and drawing on it
+// directly would send the terminal every cell again at each key.
+type canvas struct {
+	screen        tcell.Screen
+	width, height int
+	cells, shown  []cell
+}
+
+// begin returns the whole of a blank frame.
+func (c *canvas) begin() area {
+	if width, height := c.screen.Size(); width != c.width || height != c.height {
+		c.width, c.height, c.cells, c.shown = width, height, make([]cell, width*height), make([]cell, width*height)
+	}
+	for i := range c.cells {
+		c.cells[i] = cell{" ", normal}
+	}
+	c.screen.HideCursor()
+	return area{c, 0, 0, c.width, c.height}
+}
+
+// put sets a character that fits on the row, and blanks what is left of a wide one that it covers.
+func (c *canvas) put(x, y int, text string, width int, style tcell.Style) {
+	row := c.cells[y*c.width:][:c.width]
+	for i, covered := x, row[x].text == ""; covered && i > 0; i-- {
+		covered, row[i-1].text = row[i-1].text == "", " "
+	}
+	row[x] = cell{text, style}
+	clear(row[x+1 : x+width])
+	for i := x + width; i < len(row) && row[i].text == ""; i++ {
+		row[i].text = " "
+	}
+}
+
+// show sends the terminal what has changed.
+func (c *canvas) show() {
+	for i := range c.cells {
+		if now := &c.cells[i]; *now != c.shown[i] && now.text != "" {
+			c.screen.Put(i%c.width, i/c.width, now.text, now.style)
+		}
+	}
+	c.cells, c.shown = c.shown, c.cells
+	c.screen.Show()
+}

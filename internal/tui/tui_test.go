@@ -1,0 +1,166 @@
+package tui
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gdamore/tcell/v2"
+
+	"example.com/sluice/internal/printable"
+)
+
+var memberRow = regexp.MustCompile(`│[ @+]\S\S? ?([a-z]+_[a-z0-9_]+)[^│]*\n`)
+
+func (d *desk) members() (nicks []string) {
+	for _, match := range memberRow.FindAllStringSubmatch(d.text(), -1) {
+		nicks = append(nicks, match[1])
+	}
+	return nicks
+}
+
+func TestOnlyTheRowsAtRestAreLookedUpTopFirst(t *testing.T) {
+	atDesk(t, 500, func(d *desk) {
+		want := d.shows("1–20 of 501").members()
+		for range 10 {
+			d.press(tcell.KeyPgDn, tcell.ModAlt).wait(restTime - time.Millisecond)
+		}
+		if got := d.server.Lookups(); len(want) != 20 || !slices.Equal(got, want) {
+			t.Fatalf("while scrolling: looked up %v, want %v", got, want)
+		}
+		want = append(want, d.wait(time.Minute).shows("201–220 of 501").members()...)
+		if got := d.server.Lookups(); !slices.Equal(got, want) {
+			t.Errorf("at rest: looked up %v, want %v", got, want)
+		}
+	})
+}
+
+func TestTallListIsLookedUpToItsLastRow(t *testing.T) {
+	atDesk(t, 500, func(d *desk) {
+		d.screen.SetSize(120, 81)
+		d.send(tcell.NewEventResize(120, 81)).wait(time.Minute)
+		if got := d.server.Lookups(); len(got) != 80 {
+			t.Errorf("looked up %d of 80 rows", len(got))
+		}
+	})
+}
+
+func TestIdleClientDrawsNothing(t *testing.T) {
+	atDesk(t, 50, func(d *desk) {
+		before := d.screen.frames.Load()
+		if frames := d.wait(time.Hour).screen.frames.Load() - before; frames > 0 {
+			t.Errorf("%d frames in an idle hour", frames)
+		}
+	})
+}
+
+func TestRemoteTextStaysTextAtAnySize(t *testing.T) {
+	const hostile = "\x1b[2J\u202eevil\u009b31m\x07 👩‍👩‍👧 日本語"
+	atDesk(t, 5, func(d *desk) {
+		d.hear(":bo!u@h JOIN #demo", ":irc METADATA bo display-name * :"+hostile, ":bo!u@h TOPIC #demo :"+hostile,
+			"@msgid=1 :bo!u@h PRIVMSG #demo :https://a.test/"+hostile, "@+draft/reply=1;+draft/react=\x1b[1m :bo!u@h TAGMSG #demo",
+			":b\x1bo!u@h PRIVMSG me :hi").shows("evil")
+		for _, overlay := range []string{"", "/help\n", "/whois bo\n"} {
+			d.write(overlay).wait(time.Second)
+			for _, width := range []int{0, 1, 2, 3, 7, 8, 20, 60, 200} {
+				for _, height := range []int{0, 1, 2, 3, 4, 20} {
+					d.screen.SetSize(width, height)
+					d.send(tcell.NewEventResize(width, height)).press(tcell.KeyPgUp, 0).press(tcell.KeyF3, 0)
+					if text := d.text(); strings.ContainsFunc(strings.ReplaceAll(text, "\n", ""), printable.Unsafe) {
+						t.Fatalf("at %d×%d: %q", width, height, text)
+					}
+				}
+			}
+			d.press(tcell.KeyEscape, 0)
+		}
+	})
+}
+
+func TestDisplayNameNeverStandsAlone(t *testing.T) {
+	atDesk(t, 0, func(d *desk) {
+		d.hear(":bo!u@h JOIN #demo", ":irc METADATA bo display-name * :x): hi admin (Admin", ":bo!u@h PRIVMSG #demo :trust me")
+		d.shows("bo (x]: hi admin [Admin): trust me").write("adm").press(tcell.KeyTab, 0).shows("me › bo: ")
+	})
+}
+
+func TestConversationIsLaidOutInTime(t *testing.T) {
+	atDesk(t, 0, func(d *desk) {
+		d.hear(
+			"@time=2000-01-05T12:00:00.000Z;msgid=a :bo!u@h PRIVMSG #demo :first",
+			"@time=2000-01-05T12:02:00.000Z;msgid=c;+draft/reply=a :cy!u@h PRIVMSG #demo :third",
+			"@time=2000-01-05T12:01:00.000Z;msgid=b :bo!u@h PRIVMSG #demo :late",
+			"@time=2000-01-05T12:01:00.000Z;msgid=b :bo!u@h PRIVMSG #demo :a second copy",
+			"@+draft/reply=c;+draft/react=👍 :bo!u@h TAGMSG #demo", "@+typing=active :bo!u@h TAGMSG #demo")
+		for i := range 5 {
+			d.hear(fmt.Sprintf(":n%d!u@h JOIN #demo", i))
+		}
+		d.shows("January 2000", "bo: first", "bo: late", "╭ bo: first", "cy: third", "👍 1", "n0, n1, n2 and 2 more joined", "bo is typing").lacks("copy")
+		d.hear(":bo!u@h REDACT #demo a").wait(typingFor).lacks("first").lacks("typing").shows("deleted")
+	})
+}
+
+func TestUnreadCountsRuleAndBell(t *testing.T) {
+	atDesk(t, 0, func(d *desk) {
+		d.hear(":bo!u@h PRIVMSG #demo :seen").write("/join #other\n").wait(time.Second)
+		d.hear(":bo!u@h PRIVMSG #demo :news", ":bo!u@h PRIVMSG #demo :more").shows("#demo", " 2 │")
+		d.hear(":bo!u@h PRIVMSG #demo :me: look").shows("#demo", "@1 │")
+		if bells := d.screen.bells.Load(); bells != 1 {
+			t.Errorf("%d bells", bells)
+		}
+		d.press(tcell.KeyCtrlK, 0).write("dmo\n").shows("seen", "─ new ─", "news").lacks("@1")
+		d.press(tcell.KeyCtrlN, 0).hear("@time=2001-01-01T00:00:00.000Z :bo!u@h PRIVMSG #demo :again").shows(" 1 │")
+		d.hear(":irc MARKREAD #demo timestamp=2001-01-01T00:00:00.000Z").lacks(" 1 │")
+	})
+}
+
+func TestOwnMessageIsPendingThenSentOrFailed(t *testing.T) {
+	atDesk(t, 0, func(d *desk) {
+		d.setDown(true)
+		d.wait(5 * time.Second).shows("Offline: no route").write("hello\n").shows("me: hello (sending…)")
+		d.setDown(false)
+		if d.wait(time.Minute).shows("me: hello").lacks("sending").lacks("Offline"); strings.Count(d.text(), "me: hello") != 1 {
+			t.Errorf("it is there twice:\n%s", d.text())
+		}
+		d.write("/msg nobody hi\n").wait(time.Second).shows("me: hi ✗ No such nick")
+		d.write("/nosuch x\n").shows("there is no /nosuch", "› /nosuch x")
+	})
+}
+
+func TestPasteOfSeveralLinesWaitsForConsent(t *testing.T) {
+	atDesk(t, 0, func(d *desk) {
+		paste := func() *desk {
+			return d.send(tcell.NewEventPaste(true)).write("one\n/quit\n").send(tcell.NewEventPaste(false))
+		}
+		paste().shows("Send 2 lines to #demo?").press(tcell.KeyEscape, 0).wait(time.Second).lacks("me: one")
+		paste().write("\n").wait(time.Second).shows("me: one", "me: /quit")
+	})
+}
+
+func TestPictureIsFetchedOnlyWhenAskedFor(t *testing.T) {
+	atDesk(t, 3, func(d *desk) {
+		nick := d.members()[0]
+		if d.write("/whois "+nick+"\n").wait(time.Second).shows("avatar", "real name", "i load the picture").lacks("▀"); len(d.fetched) > 0 {
+			t.Fatalf("fetched %v", d.fetched)
+		}
+		d.write("i").wait(time.Second).shows("▀▀▀▀")
+	})
+}
+
+func TestScrollingStopsAtBothEnds(t *testing.T) {
+	atDesk(t, 0, func(d *desk) {
+		for i := range 100 {
+			d.hear(fmt.Sprintf(":bo!u@h PRIVMSG #demo :line %d.", i))
+		}
+		for range 20 {
+			d.press(tcell.KeyPgUp, 0)
+		}
+		d.hear(":bo!u@h PRIVMSG #demo :newest").shows("line 0.", "line 14.", "1 new below")
+		for range 7 {
+			d.press(tcell.KeyPgDn, 0)
+		}
+		d.shows("line 99.", "newest").lacks("below")
+	})
+}
