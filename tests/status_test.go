@@ -1,0 +1,42 @@
+package tests
+
+import (
+	"encoding/json"
+	"reflect"
+	"testing"
+
+	"example.com/sluice/tests/rig"
+)
+
+func TestStatusAsJSON(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, rig.InspIRCd)
+	s.start()
+	status := func() map[string]any {
+		t.Helper()
+		var got struct{ Networks []map[string]any }
+		out := s.sluice.Run("status", "--json")
+		if err := json.Unmarshal([]byte(out), &got); err != nil || len(got.Networks) != 1 {
+			t.Fatalf("want one network in %s: %v", out, err)
+		}
+		return got.Networks[0]
+	}
+
+	got := status()
+	for key, want := range map[string]any{
+		"user": "alice", "network": "test", "url": s.link.URL(), "nick": "alice", "state": "connected", "error": "",
+		"queued": 0.0, "channels": 1.0, "notices": 0.0, "connections": 1.0, "devices": []any{"laptop"},
+	} {
+		if !reflect.DeepEqual(got[key], want) {
+			t.Errorf("%s is %#v, want %#v", key, got[key], want)
+		}
+	}
+	if _, ok := got["lag_ms"].(float64); !ok {
+		t.Errorf("lag_ms is %#v, want a number", got["lag_ms"])
+	}
+
+	s.bouncer.Stop()
+	if got := status(); got["state"] != "stopped" || !reflect.DeepEqual(got["devices"], []any{}) {
+		t.Errorf("got %v, want it stopped, with an empty list of devices", got)
+	}
+}
