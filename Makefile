@@ -1,11 +1,13 @@
 PREFIX ?= /usr/local
 GO ?= go
 LINTER := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 freebsd-amd64 freebsd-arm64
+BUILD := CGO_ENABLED=0 $(GO) build -trimpath
 
-.PHONY: build test bench lint install clean
+.PHONY: build test bench stress lint share install dist clean
 
 build:
-	CGO_ENABLED=0 $(GO) build -trimpath -o sluice ./cmd/sluice
+	$(BUILD) -o sluice ./cmd/sluice
 
 test:
 	$(GO) test ./...
@@ -13,13 +15,39 @@ test:
 bench:
 	$(GO) run ./tests/bench $(BENCH)
 
-lint:
-	$(GO) vet ./...
-	$(GO) run $(LINTER) run ./...
+stress:
+	$(GO) test ./tests/stress -v -count=1 -timeout 30m -full
 
-install: build
+lint:
+	$(GO) vet -tags man ./...
+	$(GO) run $(LINTER) run --build-tags man ./...
+
+# The man pages and shell completions, made from the commands.
+share:
+	rm -rf build
+	mkdir -p $(addprefix build/share/,man/man1 bash-completion/completions zsh/site-functions fish/vendor_completions.d)
+	$(BUILD) -tags man -o build/generator ./cmd/sluice
+	build/generator man build/share/man/man1
+	build/generator completion bash >build/share/bash-completion/completions/sluice
+	build/generator completion zsh >build/share/zsh/site-functions/_sluice
+	build/generator completion fish >build/share/fish/vendor_completions.d/sluice.fish
+
+install: build share
 	install -d '$(DESTDIR)$(PREFIX)/bin'
 	install -m 755 sluice '$(DESTDIR)$(PREFIX)/bin/sluice'
+	cp -R build/share '$(DESTDIR)$(PREFIX)'
+
+dist: share
+	rm -rf dist
+	mkdir dist
+	set -e; version=$$(build/generator --version | cut -d' ' -f3); \
+	for platform in $(PLATFORMS); do \
+		name=sluice-$$version-$$platform; \
+		GOOS=$${platform%-*} GOARCH=$${platform#*-} $(BUILD) -ldflags=-s -o build/$$name/bin/sluice ./cmd/sluice; \
+		cp -R build/share contrib docs README.md CHANGELOG.md build/$$name; \
+		tar -C build -czf dist/$$name.tar.gz $$name; \
+	done
+	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) *.tar.gz >SHA256SUMS
 
 clean:
-	rm -f sluice
+	rm -rf sluice build dist

@@ -29,6 +29,9 @@ func main() {
 	}
 }
 
+// buildCommands are added by build tags.
+var buildCommands []*cobra.Command
+
 // An app holds the flags that every command shares.
 type app struct {
 	dataDir string
@@ -50,6 +53,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(a.sharedCommands()...)
 	root.AddCommand(a.serveCommand(), a.tuiCommand(), a.demoCommand(), replayCommand(),
 		a.searchCommand(), a.exportCommand(), a.importCommand(), a.backupCommand(), a.restoreCommand(), a.compactCommand())
+	root.AddCommand(buildCommands...)
 	return root
 }
 
