@@ -64,3 +64,6 @@ func (b *Bouncer) Stop() {
 		b.process.tb.Errorf("stopping sluice: %v", err)
 	}
 }
+
+// PID returns the id of the process.
+func (b *Bouncer) PID() int { return b.process.cmd.Process.Pid }

@@ -1,0 +1,107 @@
+package bouncer
+
+import (
+	"context"
+	"io"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"example.com/sluice/internal/script"
+)
+
+// write sends bytes that need not be a line, without waiting for them to be read.
+func (p *peer) write(text string) {
+	go func() { _, _ = p.conn.Write([]byte(text)) }()
+	synctest.Wait()
+}
+
+// repeat has p send text every few seconds for a quarter of an hour.
+func (p *peer) repeat(text string) {
+	for range 180 {
+		p.write(text)
+		time.Sleep(5 * time.Second)
+	}
+}
+
+const noise = "\x00\xff\r\n:\r\n@\r\n@a=;; : :\r\nBATCH\r\nBATCH -no\r\n353\r\n:x 352 me\r\nMODE #go +ooo\r\nMETADATA\r\n:a NICK\r\nCAP\r\nPRIVMSG\r\n"
+
+var faults = map[string]func(*peer){
+	"hangs":          func(*peer) {},
+	"trickles":       func(p *peer) { p.repeat("x") },
+	"drops mid-line": func(p *peer) { p.write("PRIVMSG #go :hal"); _ = p.conn.Close() },
+	"drops mid-batch": func(p *peer) {
+		p.write("BATCH +b chathistory #go\r\n@batch=b :bo!u@h PRIVMSG #go :x\r\n")
+		_ = p.conn.Close()
+	},
+	"never ends":     func(p *peer) { p.repeat(":irc.test 352 me #x u h s bo H :0 Bo\r\n:irc.test 322 me #x 1 :topic\r\n") },
+	"opens batches":  func(p *peer) { p.write(strings.Repeat("BATCH +b netsplit\r\n@batch=b BATCH +c netsplit\r\n", 1000)) },
+	"sends nonsense": func(p *peer) { p.write(noise + strings.Repeat("x", 1<<20) + "\r\n" + noise) },
+}
+
+func TestFaultyUpstreamLeavesNoRequestStuck(t *testing.T) {
+	for name, fault := range faults {
+		for command, end := range map[string]string{"WHO #x": "315", "LIST": "323"} {
+			t.Run(name+" "+command, func(t *testing.T) {
+				play(t, func(s *scene) {
+					s.ok(s.bouncer.AddUser("bo", "pw", false))
+					s.inChannel(stateCaps).attach("A", "").run("B> PASS bo:pw\nB> NICK x\nB> USER x 0 * :x\nskip\nA> " + command)
+					s.setDown(true)
+					fault(s.upstream())
+					s.runf("wait 11m\nA<< %s me ...\nA> PING a\nA<< PONG ...\nB> PING b\nB< PONG ...\nB!", end)
+				})
+			})
+		}
+	}
+}
+
+func TestFaultyDeviceDisturbsNoOther(t *testing.T) {
+	for name, fault := range faults {
+		t.Run(name, func(t *testing.T) {
+			play(t, func(s *scene) {
+				s.inChannel(stateCaps, "bo").attach("A", "").attach("B", "").run("A.stall")
+				done := make(chan struct{})
+				go func() { // the upstream stays alive meanwhile
+					for ticker := time.NewTicker(20 * time.Second); ; {
+						select {
+						case <-done:
+							return
+						case <-ticker.C:
+							_, _ = s.upstream().conn.Write([]byte("PING alive\r\n"))
+						}
+					}
+				}()
+				fault(s.peer("A"))
+				close(done)
+				s.run("<- :bo!u@h PRIVMSG #go :still here\nB<< :bo!u@h PRIVMSG #go :still here")
+			})
+		})
+	}
+}
+
+// FuzzDevice sends any lines, before and after a login. The bouncer must go on serving another device.
+func FuzzDevice(f *testing.F) {
+	f.Add(noise)
+	for _, seed := range []string{
+		"CHATHISTORY BETWEEN #go msgid=a timestamp=2000-01-01T00:00:00.000Z 5\nCHATHISTORY AROUND #go msgid=s1-1 3\nSEARCH in=#go;text=a;limit=2",
+		"BOUNCER CHANGENETWORK 1 realname=x\\s;tls=\nBOUNCER BIND 1\nMARKREAD #go timestamp=x\nMONITOR + a,b\nMONITOR L",
+		"METADATA * SUB avatar\nMETADATA #go SET soju.im/muted 1\nMETADATA bo GET a b\nMETADATA *ALL SYNC\nSLUICE VISIBLE bo\nSLUICE DISMISS all",
+		"@label=a;+typing=active TAGMSG #go\nWHO #go %tnf,1\nMODE #go b\nPART #go detach\nJOIN #go,0 k\nAWAY *\nREDACT #go a.1\nWHOIS BouncerServ",
+		"CAP REQ :sasl -batch\nAUTHENTICATE PLAIN\nAUTHENTICATE AGFsAHg=\nAUTHENTICATE EXTERNAL\nAUTHENTICATE +\nNICK x\nUSER a@b/c 0 * :x",
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if script.Match("...NETWORK...", strings.ToUpper(strings.ReplaceAll(text, "CHANGENETWORK 1 realname=x", ""))) {
+			return // these may rightly end the other device's connection
+		}
+		play(t, func(s *scene) {
+			s.bouncer.Bot = func(context.Context, Caller, []string, io.Writer) error { return nil }
+			s.inChannel(stateCaps, "bo").attach("A", "batch labeled-response draft/metadata-2 message-tags echo-message").attach("B", "")
+			s.peer("A").write(text + "\n")
+			s.peer("C").write(text + "\n")
+			s.run("wait 1s\nB> PING b\nB<< PONG ...")
+		})
+	})
+}
