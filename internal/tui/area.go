@@ -60,9 +60,10 @@ func (a area) box(title string, width, height int) area {
 	frame := a.part((a.width-width)/2, (a.height-height)/3, width, height)
 	for y := range height {
 		edges := [3]string{"│", " ", "│"}
-		if y == 0 {
+		switch y {
+		case 0:
 			edges = [3]string{"╭", "─", "╮"}
-		} else if y == height-1 {
+		case height - 1:
 			edges = [3]string{"╰", "─", "╯"}
 		}
 		frame.write(0, y, span{edges[0] + strings.Repeat(edges[1], max(width-2, 0)) + edges[2], accent})

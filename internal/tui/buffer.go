@@ -187,8 +187,6 @@ func (b *buffer) now() time.Time {
 	return b.lines[len(b.lines)-1].time
 }
 
-func (b *buffer) inform(text string) { b.add(&line{kind: infoLine, time: b.now(), text: text}, false) }
-
 // report shows err, if there is one.
 func (b *buffer) report(err error) {
 	if err != nil {

@@ -92,7 +92,9 @@ func (c *card) draw(u *ui, whole area) {
 	}
 	facts := [][2]string{}
 	for _, entry := range c.profile {
-		facts = append(facts, [2]string{entry.Key, entry.Value})
+		if !strings.HasPrefix(entry.Key, "soju.im/") { // those are our own settings, kept by the bouncer
+			facts = append(facts, [2]string{entry.Key, entry.Value})
+		}
 	}
 	rows := wrap(signature(c.nick, c.profile, width-left, bold.Foreground(colourOf(c.nick))), width-left)
 	for _, fact := range append(facts, c.whois...) {

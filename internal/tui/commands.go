@@ -29,10 +29,12 @@ func commands() []command {
 		{"msg", "TARGET TEXT", "send a message", message},
 		{"me", "TEXT", "send an action", func(b *buffer, text string) error { return b.say("\x01ACTION " + text + "\x01") }},
 		{"notice", "TARGET TEXT", "send a notice", sends("NOTICE", 2)},
+		{"ns", "COMMAND", "send a command to NickServ", func(b *buffer, text string) error { return message(b, "NickServ "+text) }},
 		{"react", "EMOJI", "to the selected or last message", react},
 		{"redact", "", "delete the selected, or your last", redact},
 		{"search", "WORDS", "search history", func(b *buffer, text string) error { return b.network.search(text) }},
 		{"whois", "[NICK]", "show a profile", whois},
+		{"names", "", "list the members", func(b *buffer, _ string) error { b.network.pickMember(); return nil }},
 		{"name", "[NAME]", "set or remove your display name", setsKey(metadata.DisplayName)},
 		{"avatar", "[URL]", "set or remove your avatar", setsKey(metadata.Avatar)},
 		{"nick", "NICK", "change your nick", sends("NICK", 1)},
@@ -54,7 +56,9 @@ func commands() []command {
 	}
 }
 
-var aliases = map[string]string{"j": "join", "close": "part", "leave": "part", "q": "query", "profile": "whois", "raw": "quote", "exit": "quit"}
+var aliases = map[string]string{
+	"j": "join", "close": "part", "leave": "part", "q": "query", "nickserv": "ns", "profile": "whois", "raw": "quote", "exit": "quit",
+}
 
 // enter acts on a line of input. If it is refused, the user gets it back.
 func (u *ui) enter(text string) {
@@ -219,7 +223,9 @@ func setsKey(key string) func(*buffer, string) error {
 			return metadata.ErrUnsupported
 		}
 		n.query(wire.New("METADATA", append([]string{"*", "SET", key}, split(value, 1)...)...), func(_ []engine.Message, err error) {
-			if b.report(err); err == nil {
+			if err != nil {
+				b.report(fmt.Errorf("cannot set your %s here: %w", key, err))
+			} else {
 				n.flash = "Your " + key + " is now " + cmp.Or(value, "unset")
 			}
 		})

@@ -25,7 +25,6 @@ func (n *network) discover() {
 		}
 		listed := map[string]bool{}
 		for i := range replies {
-			n.noteNetwork(&replies[i])
 			listed[wire.Param(&replies[i].Message, 1)] = true
 		}
 		for _, other := range slices.Clone(n.networks) {
@@ -100,7 +99,7 @@ func (u *ui) askForNetwork() {
 	f.submit = func(values []string) {
 		u.home.addNetwork(values[0], cmp.Or(values[1], u.home.nick), values[2], values[3], func(err error) {
 			if f.err = err; err == nil && u.overlay == f {
-				u.overlay, u.chosen = nil, false
+				u.overlay, u.chosen, u.Last = nil, false, Place{}
 			}
 		})
 	}
@@ -120,23 +119,43 @@ func (n *network) addNetwork(server, nick, password, channels string, done func(
 	if labels := strings.Split(name, "."); len(labels) > 1 && net.ParseIP(name) == nil {
 		name = labels[len(labels)-2]
 	}
+	name = strings.Trim(strings.ReplaceAll(name, ":", "-"), "-")
 	if !n.sluice {
-		tls := map[bool]string{true: "1", false: "0"}[address.Secure]
-		attrs := "name=" + name + ";host=" + address.Host + ";port=" + address.Port + ";tls=" + tls +
-			";nickname=" + ircmsg.EscapeTagValue(nick) + ";pass=" + ircmsg.EscapeTagValue(password)
-		n.query(wire.New("BOUNCER", "ADDNETWORK", attrs), func(_ []engine.Message, err error) { done(err) })
+		n.tellBot(sojuCommands(name, address, nick, password, channels), done)
 		return
 	}
-	args := []string{"network", "add", strings.Trim(strings.ReplaceAll(name, ":", "-"), "-"), server, "--nick=" + nick, "--join=" + channels}
+	args := []string{"network", "add", name, server, "--nick=" + nick, "--join=" + channels}
 	if password != "" {
 		args = append(args, "--sasl-user="+nick, "--sasl-password="+password)
 	}
-	n.query(wire.New("PRIVMSG", botNick, shellquote.Join(args...)), func(replies []engine.Message, err error) {
+	n.tellBot([][]string{args}, done)
+}
+
+// sojuCommands add a network by way of soju's bot, since BOUNCER ADDNETWORK takes neither an account nor channels.
+func sojuCommands(name string, address engine.Address, nick, password, channels string) [][]string {
+	url := map[bool]string{true: "ircs://", false: "irc+insecure://"}[address.Secure] + net.JoinHostPort(address.Host, address.Port)
+	commands := [][]string{{"network", "create", "-name", name, "-addr", url, "-nick", nick, "-enabled", "false"}}
+	if password != "" {
+		commands = append(commands, []string{"sasl", "set-plain", "-network", name, nick, password})
+	}
+	for channel := range strings.FieldsSeq(strings.ReplaceAll(channels, ",", " ")) {
+		commands = append(commands, []string{"channel", "create", channel + "/" + name})
+	}
+	return append(commands, []string{"network", "update", name, "-enabled", "true"})
+}
+
+// tellBot runs commands until one fails.
+func (n *network) tellBot(commands [][]string, done func(error)) {
+	n.query(wire.New("PRIVMSG", botNick, shellquote.Join(commands[0]...)), func(replies []engine.Message, err error) {
 		for _, m := range replies {
-			if text, failed := strings.CutPrefix(m.Text(), "Error: "); failed {
+			if word, text, _ := strings.Cut(m.Text(), ": "); strings.EqualFold(word, "error") {
 				err = errors.New(text)
 			}
 		}
-		done(err)
+		if err != nil || len(commands) == 1 {
+			done(err)
+		} else {
+			n.tellBot(commands[1:], done)
+		}
 	})
 }

@@ -32,6 +32,7 @@ func (sink) WindowSize() (tcell.WindowSize, error) {
 
 // crowded returns a client in a channel of 10,000 members and 100,000 lines.
 func crowded(b *testing.B) *ui {
+	b.Helper()
 	info, err := terminfo.LookupTerminfo("xterm-256color")
 	if err != nil {
 		b.Fatal(err)

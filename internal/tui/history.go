@@ -139,9 +139,7 @@ func (n *network) findConversations() {
 					n.buffer(name)
 				}
 			}
-			if n.Last.Network == n.name { // all its buffers have come, and that one is not among them
-				n.Last = Place{}
-			}
+			n.closeLeft() // a bouncer has sent its JOINs by now
 		})
 }
 

@@ -50,6 +50,8 @@ type network struct {
 
 	nick  string
 	ready bool
+	// admitted is set once it has been ready.
+	admitted bool
 	// fault is why we are not connected, and upstreamFault why the bouncer is not.
 	fault, upstreamFault string
 	// bouncer is set if it keeps our channels, and sluice if it has the SLUICE command.
@@ -139,7 +141,8 @@ func (n *network) submit(send func(*engine.Core, ircmsg.Message) (engine.Request
 func (n *network) query(m ircmsg.Message, done func([]engine.Message, error)) {
 	var replies []engine.Message
 	n.submit((*engine.Core).SendBackground, m, request{
-		take: func(m *engine.Message) bool { replies = append(replies, *m); return true },
+		// soju announces a new network among the replies to the command that made it.
+		take: func(m *engine.Message) bool { replies = append(replies, *m); return m.Command != "BOUNCER" },
 		done: func(err error) {
 			if done != nil {
 				done(replies, err)
@@ -203,7 +206,7 @@ func (n *network) readFeatures() {
 func (n *network) lists() bool { return n.bouncer && n.id == "" }
 
 func (n *network) connected(nick string) {
-	n.ready, n.fault, n.nick, n.visible = true, "", nick, nil
+	n.ready, n.admitted, n.fault, n.nick, n.visible = true, true, "", nick, nil
 	if n.readFeatures(); n.lists() {
 		n.discover()
 		return
@@ -218,6 +221,13 @@ func (n *network) connected(nick string) {
 }
 
 func (n *network) disconnected(err error) {
+	if n == n.home && !n.admitted && errors.Is(err, engine.ErrLogin) {
+		n.failure = err // the same password would only fail again
+		n.quit()
+	}
+	if err.Error() != n.fault {
+		n.server.report(err) // the banner has room for only part of it
+	}
 	n.ready, n.fault = false, err.Error()
 	for _, b := range n.buffers {
 		b.joined, b.members = false, memberList{}
@@ -259,6 +269,15 @@ func (n *network) close(b *buffer) {
 		n.step(-1)
 	}
 	delete(n.buffers, n.mapping.Fold(b.name))
+}
+
+// closeLeft closes the channels that another device left while we were away. The open one stays, and says so.
+func (n *network) closeLeft() {
+	for _, b := range n.buffers {
+		if n.bouncer && n.trouble() == "" && b.channel && !b.joined && b != n.current && b.draft == "" && len(b.pending) == 0 {
+			n.close(b)
+		}
+	}
 }
 
 // fetchPreferences asks after a person, of whom the bouncer's notifications may have come too early.

@@ -22,18 +22,18 @@ const (
 
 // receive takes a message that no request has kept to itself.
 func (n *network) receive(m *engine.Message) {
-	switch {
-	case m.Command == "BOUNCER":
+	switch m.Command {
+	case "BOUNCER":
 		n.noteNetwork(m)
-	case m.Command == "MARKREAD":
+	case "MARKREAD":
 		if b := n.find(wire.Param(&m.Message, 0)); b != nil {
 			b.noteMarker(m)
 		}
-	case m.Command == "AWAY":
+	case "AWAY":
 		for _, b := range n.buffers {
 			b.members.touch(m.Nick())
 		}
-	case m.Command == "ACCOUNT", m.Command == "CHGHOST", m.Command == "SETNAME":
+	case "ACCOUNT", "CHGHOST", "SETNAME":
 	default:
 		for _, b := range n.buffersOf(m) {
 			b.take(m, false)
@@ -167,7 +167,9 @@ func (n *network) lineOf(m *engine.Message) *line {
 	case "FAIL", "WARN", "NOTE", "ERROR", "WALLOPS":
 		l.text = m.Text()
 	default:
-		l.text = strings.Join(m.Params[min(1, len(m.Params)):], " ")
+		if l.text = wordsOf(m); l.text == "" {
+			return nil
+		}
 	}
 	if wire.IsError(&m.Message) {
 		l.kind = errorLine
@@ -188,6 +190,9 @@ func (n *network) talk(l *line, m *engine.Message) *line {
 		l.own = l.own || isSelf(state, l.nick)
 		l.mention = !l.own && m.Command == "PRIVMSG" && state.Mentions(l.text)
 	})
+	if l.own && l.kind != actionLine {
+		l.text = n.masked(&m.Message)
+	}
 	return l
 }
 

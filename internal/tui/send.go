@@ -24,7 +24,8 @@ func (b *buffer) say(text string) error {
 	}
 	m := wire.New("PRIVMSG", b.name, text)
 	l := &line{time: b.now(), nick: n.nick, own: true, pending: true}
-	l.kind, l.text, _ = kindOfText(text)
+	l.kind, l.text, _ = kindOfText(n.masked(&m))
+	n.forgetSecret(&m)
 	if n.selected != nil && b == n.current && n.has("message-tags") {
 		l.replyTo = n.selected.id
 		m.SetTag("+draft/reply", l.replyTo)
@@ -60,6 +61,7 @@ func reason(err error) string {
 
 // send sends a command of the user's. Its replies show by themselves; any other failure is reported here.
 func (b *buffer) send(m ircmsg.Message) error {
+	b.network.forgetSecret(&m)
 	b.network.submit((*engine.Core).Send, m, request{done: func(err error) {
 		if _, shown := errors.AsType[*engine.ReplyError](err); !shown {
 			b.report(err)

@@ -106,15 +106,11 @@ func (u *ui) body(b *buffer, l *line, width int) row {
 		return formatted(l.text, faint)
 	case errorLine:
 		return row{{"! " + l.text, alert}}
+	case chatLine, actionLine, noticeLine:
 	}
 	profile := b.network.profileOf(l.nick)
 	spans := append(u.chip(l.nick, profile), signature(l.nick, profile, width*2/3, bold.Foreground(colourOf(l.nick)))...)
-	style, joint := normal, ": "
-	if l.kind == actionLine {
-		style, joint = normal.Italic(true), " "
-	} else if l.kind == noticeLine {
-		joint = " — "
-	}
+	style, joint := normal.Italic(l.kind == actionLine), [...]string{chatLine: ": ", actionLine: " ", noticeLine: " — "}[l.kind]
 	spans = append(spans, span{joint, faint})
 	switch {
 	case l.redacted:

@@ -44,6 +44,8 @@ type ui struct {
 	screen  tcell.Screen
 	calls   chan func()
 	running sync.WaitGroup
+	// failure is why the client has given up.
+	failure error
 
 	// home is the first connection. It is among networks too, unless it only lists them.
 	home     *network
@@ -78,6 +80,7 @@ func Run(ctx context.Context, screen tcell.Screen, opts Options) (Place, error) 
 	u, err := newUI(ctx, screen, opts)
 	if err == nil {
 		u.loop()
+		err = u.failure
 	}
 	screen.Fini()
 	u.quit()

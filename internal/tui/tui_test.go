@@ -164,3 +164,32 @@ func TestScrollingStopsAtBothEnds(t *testing.T) {
 		d.shows("line 99.", "newest").lacks("below")
 	})
 }
+
+func TestPasswordsStayOffTheScreenAndOutOfTheHistory(t *testing.T) {
+	atDesk(t, 0, func(d *desk) {
+		d.write("harmless\n")
+		for _, typed := range []string{
+			"/msg NickServ identify hunter22", "identify me hunter22", "/ns register hunter22", "/quote OPER me hunter22",
+			"/msg BouncerServ network set x --sasl-password hunter22", "sasl set-plain me hunter22",
+		} {
+			d.write(typed + "\n").lacks("hunter22").wait(5 * time.Second).lacks("hunter22")
+			d.press(tcell.KeyUp, 0).shows("› harmless").press(tcell.KeyDown, 0)
+		}
+		d.shows("network set x --sasl-password ***").write("/query NickServ\n")
+		d.hear(":me!u@h PRIVMSG NickServ :ghost me hunter22").shows("me: ghost ***")
+	})
+}
+
+func TestRepliesAreInWords(t *testing.T) {
+	atDesk(t, 0, func(d *desk) {
+		d.press(tcell.KeyCtrlP, 0).hear(":irc 333 me #far bo!u@h 1000000000", ":irc 324 me #far +nt", ":irc 401 me cy :No such nick")
+		d.shows("bo set it on", "September 2001", "The modes of #far are +nt", "cy: No such nick")
+	})
+}
+
+func TestCardLeavesOutTheBouncersOwnKeys(t *testing.T) {
+	atDesk(t, 0, func(d *desk) {
+		d.hear(":bo!u@h JOIN #demo", ":irc METADATA bo status * :reading", ":irc METADATA bo soju.im/pinned * :0")
+		d.write("/whois bo\n").shows("status  reading").lacks("soju.im")
+	})
+}
