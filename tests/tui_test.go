@@ -105,7 +105,7 @@ func TestTUIFirstRun(t *testing.T) {
 
 	// The last buffer reopens though the bouncer has yet to join it.
 	tui.Enter("/join #second")
-	tui.Shows("#second", "alice joined")
+	tui.Shows("│ #second")
 	tui.Enter("in the second channel")
 	tui.Shows("alice: in the second channel")
 	tui.Clears("sending")
@@ -146,6 +146,8 @@ func TestTUIClearsWhatAnotherDeviceReadAndReopensTheLastBuffer(t *testing.T) {
 	tui.Enter("/join #zz")
 	server.Send(":bo!u@h PRIVMSG #zz :over here")
 	tui.Shows("bo: over here")
+	tui.Enter("/pin")
+	tui.Shows("•#zz", "#aa")
 
 	server.Send(":bo!u@h PRIVMSG #aa :one")
 	server.Send(":bo!u@h PRIVMSG #aa :two")
@@ -155,7 +157,15 @@ func TestTUIClearsWhatAnotherDeviceReadAndReopensTheLastBuffer(t *testing.T) {
 	phone.Await(rig.Is("MARKREAD", "#zz", "timestamp="+phone.Await(rig.Is("PRIVMSG", "#zz")).Tags["time"]))
 
 	tui.Quit()
-	s.sluice.Terminal(80, 24, "tui").Shows("bo: over here")
+	tui = s.sluice.Terminal(80, 24, "tui")
+	if screen := tui.Shows("•#zz", "bo: over here"); strings.Count(screen, "joined") > 1 {
+		t.Errorf("attaching is shown as joining:\n%s", screen)
+	}
+
+	tui.Quit()
+	phone.Send("PART #zz")
+	phone.Expect(rig.Is("PART", "#zz"))
+	s.sluice.Terminal(80, 24, "tui").Shows("bo: one", "bo: two")
 }
 
 func TestTUIDoesNotRejoinWhatAnotherDeviceLeft(t *testing.T) {
@@ -202,6 +212,24 @@ func TestTUIAddsANetworkToSoju(t *testing.T) {
 	bob.Send("PRIVMSG %s :can you hear me?", channel)
 	if screen := tui.Shows("bob: can you hear me?"); strings.Contains(screen, "NAMES") {
 		t.Errorf("the names that follow a JOIN are shown:\n%s", screen)
+	}
+	tui.Enter("/search hear")
+	tui.Shows("Results for hear", "bob: can you hear me?")
+}
+
+func TestTUIStraightOnAServer(t *testing.T) {
+	t.Parallel()
+	server := rig.Ergo.Start(t)
+	bob := server.Connect(t, "bob")
+	bob.Send("METADATA * SET display-name :Bob Builder")
+	bob.Join(channel)
+	tui := rig.NewSluice(t).Terminal(60, 20, "tui", "irc://"+server.Addr, "--nick", "alice")
+	tui.Shows("Connected as alice")
+	tui.Enter("/join " + channel)
+	bob.Expect(rig.Is("JOIN", channel).From("alice"))
+	bob.Send("PRIVMSG %s :hello", channel)
+	if screen := tui.Shows("bob (Bob Builder): hello"); strings.Contains(screen, "display-name") {
+		t.Errorf("the profiles that follow a JOIN are shown:\n%s", screen)
 	}
 }
 

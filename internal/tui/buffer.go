@@ -114,7 +114,7 @@ func (b *buffer) add(l *line, early bool) {
 		i = b.after(l.time.Add(-1))
 	}
 	kept := l
-	if neighbour := b.movementsAt(i, l); neighbour != nil {
+	if neighbour := b.movementsAt(i, l, early); neighbour != nil {
 		kept = neighbour
 		kept.fold(l)
 	} else {
@@ -132,11 +132,13 @@ func (b *buffer) add(l *line, early bool) {
 }
 
 // movementsAt returns the line beside index i into which l can be folded, if there is one.
-func (b *buffer) movementsAt(i int, l *line) *line {
-	for _, other := range b.lines[max(i-1, 0):min(i+1, len(b.lines))] {
-		if l.kind == movementLine && other.kind == movementLine && sameDay(l.time, other.time) {
-			return other
-		}
+// It looks only the way that l's page has come, since talk may yet arrive on the other side.
+func (b *buffer) movementsAt(i int, l *line, early bool) *line {
+	if !early {
+		i--
+	}
+	if i >= 0 && i < len(b.lines) && l.kind == movementLine && b.lines[i].kind == movementLine && sameDay(l.time, b.lines[i].time) {
+		return b.lines[i]
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gdamore/tcell/v2"
+	"github.com/rivo/uniseg"
 
 	"example.com/sluice/engine"
 )
@@ -138,7 +139,9 @@ func (u *ui) drawStatus(a area) {
 	if unread, mentions := u.unreadElsewhere(); u.sidebar.width == 0 && unread > 0 {
 		hint = span{fmt.Sprintf(" %d unread, %d for you: Alt+A ", unread, mentions), bold}
 	}
-	a.write(a.width-len(hint.text)-1, 0, hint)
+	if x := a.width - len(hint.text) - 1; note.text == "" || uniseg.StringWidth(note.text)+3 <= x {
+		a.write(x, 0, hint)
+	}
 	if note.text != "" {
 		a.write(1, 0, span{" " + shorten(note.text, a.width-4) + " ", note.style})
 	}

@@ -139,7 +139,9 @@ func (n *network) findConversations() {
 					n.buffer(name)
 				}
 			}
-			n.closeLeft() // a bouncer has sent its JOINs by now
+			// A bouncer has sent its JOINs by now.
+			n.closeLeft()
+			n.openFirstChannel()
 		})
 }
 
@@ -147,8 +149,15 @@ func (n *network) search(text string) error {
 	if !n.has(searchCap) {
 		return errors.New("this server cannot search; a bouncer such as Sluice can")
 	}
+	attrs := "text=" + ircmsg.EscapeTagValue(text)
+	if !n.sluice { // soju searches only one buffer at a time
+		if n.current.name == "" {
+			return errors.New("open the channel or conversation to search")
+		}
+		attrs += ";in=" + ircmsg.EscapeTagValue(n.current.name)
+	}
 	n.flash = "Searching…"
-	n.query(wire.New("SEARCH", "text="+ircmsg.EscapeTagValue(text)), func(results []engine.Message, err error) {
+	n.query(wire.New("SEARCH", attrs), func(results []engine.Message, err error) {
 		var choices []choice
 		for _, m := range slices.Backward(results) {
 			if l := n.lineOf(&m); l != nil && l.isTalk() {
@@ -162,7 +171,7 @@ func (n *network) search(text string) error {
 		}
 		switch n.flash = ""; {
 		case err != nil:
-			n.flash = "The search failed: " + err.Error()
+			n.flash = "The search failed: " + reason(err)
 		case len(choices) == 0:
 			n.flash = "Nothing matches " + text
 		default:

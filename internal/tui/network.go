@@ -211,6 +211,7 @@ func (n *network) connected(nick string) {
 		n.discover()
 		return
 	}
+	n.server.add(&line{kind: infoLine, time: n.server.now(), text: "Connected as " + nick + ". To join a channel: /join #name"}, false)
 	for _, b := range n.buffers {
 		if !b.channel {
 			b.fetchLatest()
@@ -258,7 +259,7 @@ func (n *network) buffer(name string) *buffer {
 		b.fetchLatest()
 		b.fetchPreferences()
 	}
-	if n.Last == b.place() || n.Last == (Place{}) && n.current.name == "" && b.channel && n.overlay == nil && n.editor.empty() && !n.chosen {
+	if n.Last == b.place() || n.Last == (Place{}) && b.channel && n.undecided() {
 		n.open(b)
 	}
 	return b
@@ -270,6 +271,20 @@ func (n *network) close(b *buffer) {
 	}
 	delete(n.buffers, n.mapping.Fold(b.name))
 }
+
+// openFirstChannel is for when the buffer that was last open has not come.
+func (n *network) openFirstChannel() {
+	elsewhere := slices.ContainsFunc(n.networks, func(other *network) bool {
+		return other != n && !other.lists() && other.name == n.Last.Network
+	})
+	all := n.listed()
+	if i := slices.IndexFunc(all, func(b *buffer) bool { return b.network == n && b.joined }); i >= 0 && !elsewhere && n.undecided() {
+		n.open(all[i])
+	}
+}
+
+// undecided reports whether a buffer can be opened without getting in the user's way.
+func (u *ui) undecided() bool { return !u.chosen && u.overlay == nil && u.editor.empty() }
 
 // closeLeft closes the channels that another device left while we were away. The open one stays, and says so.
 func (n *network) closeLeft() {

@@ -127,7 +127,7 @@ func (b *buffer) take(m *engine.Message, early bool) {
 		if !m.HasTag("time") {
 			l.time = b.now()
 		}
-		l.mention = l.mention || !b.channel && l.kind <= actionLine && !l.own && l.nick != botNick
+		l.mention = (l.mention || !b.channel && l.kind <= actionLine && !l.own) && l.nick != botNick
 		b.add(l, early)
 		b.setTyping(l.nick, false)
 		if !early {
@@ -151,6 +151,9 @@ func (n *network) lineOf(m *engine.Message) *line {
 	case "PRIVMSG", "NOTICE":
 		return n.talk(l, m)
 	case "JOIN":
+		if n.bouncer && m.Own && !m.Historical && m.Request == 0 && l.id == "" {
+			return nil // it only tells us where we are
+		}
 		moved("joined", l.nick)
 	case "PART", "QUIT":
 		moved("left", l.nick)

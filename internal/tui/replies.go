@@ -28,6 +28,9 @@ func wordsOf(m *engine.Message) string {
 	case irc.RPL_NAMREPLY, irc.RPL_ENDOFNAMES, irc.RPL_LISTSTART: // soju passes on the names that follow a JOIN
 		return ""
 	case irc.RPL_UMODEIS:
+		if m.Request == 0 {
+			return ""
+		}
 		return "Your modes are " + from(1)
 	case irc.RPL_CHANNELMODEIS:
 		return "The modes of " + param(1) + " are " + from(2)

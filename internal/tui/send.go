@@ -9,6 +9,7 @@ import (
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/wire"
+	"example.com/sluice/metadata"
 )
 
 // typingEvery is the specification's least time between notifications.
@@ -62,11 +63,17 @@ func reason(err error) string {
 // send sends a command of the user's. Its replies show by themselves; any other failure is reported here.
 func (b *buffer) send(m ircmsg.Message) error {
 	b.network.forgetSecret(&m)
-	b.network.submit((*engine.Core).Send, m, request{done: func(err error) {
-		if _, shown := errors.AsType[*engine.ReplyError](err); !shown {
-			b.report(err)
-		}
-	}})
+	b.network.submit((*engine.Core).Send, m, request{
+		take: func(reply *engine.Message) bool { // Ergo answers a JOIN with every member's profile
+			_, _, update := metadata.Draft2.ParseUpdate(&reply.Message)
+			return update && !strings.EqualFold(m.Command, "METADATA")
+		},
+		done: func(err error) {
+			if _, shown := errors.AsType[*engine.ReplyError](err); !shown {
+				b.report(err)
+			}
+		},
+	})
 	return nil
 }
 

@@ -180,6 +180,20 @@ func TestPasswordsStayOffTheScreenAndOutOfTheHistory(t *testing.T) {
 	})
 }
 
+func TestBotsAnswerIsNoMention(t *testing.T) {
+	atDesk(t, 0, func(d *desk) {
+		if d.hear(":BouncerServ!u@h PRIVMSG me :me is connected").lacks("@1"); d.screen.bells.Load() > 0 {
+			t.Error("it rang the bell")
+		}
+	})
+}
+
+func TestLongStatusLeavesNoStubOfTheHint(t *testing.T) {
+	atDesk(t, 0, func(d *desk) {
+		d.write("/notacommand\n").shows("sends a slash").lacks("elp ─")
+	})
+}
+
 func TestRepliesAreInWords(t *testing.T) {
 	atDesk(t, 0, func(d *desk) {
 		d.press(tcell.KeyCtrlP, 0).hear(":irc 333 me #far bo!u@h 1000000000", ":irc 324 me #far +nt", ":irc 401 me cy :No such nick")
@@ -191,5 +205,13 @@ func TestCardLeavesOutTheBouncersOwnKeys(t *testing.T) {
 	atDesk(t, 0, func(d *desk) {
 		d.hear(":bo!u@h JOIN #demo", ":irc METADATA bo status * :reading", ":irc METADATA bo soju.im/pinned * :0")
 		d.write("/whois bo\n").shows("status  reading").lacks("soju.im")
+	})
+}
+
+func TestEarlierJoinsAreNotFoldedIntoLaterOnes(t *testing.T) {
+	atDesk(t, 0, func(d *desk) {
+		d.hear("@time=2000-01-05T12:03:00.000Z :cy!u@h JOIN #demo", "@time=2000-01-05T12:01:00.000Z :bo!u@h JOIN #demo",
+			"@time=2000-01-05T12:02:00.000Z :bo!u@h PRIVMSG #demo :alone")
+		d.shows("bo joined", "bo: alone", "cy joined")
 	})
 }
