@@ -28,7 +28,8 @@ type codec struct {
 
 // newCodec keeps both halves small: a block needs little window, and folds are serial.
 func newCodec() (c codec, err error) {
-	c.compressor, err = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(64<<10), zstd.WithLowerEncoderMem(true))
+	c.compressor, err = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(64<<10), zstd.WithLowerEncoderMem(true),
+		zstd.WithAllLitEntropyCompression(true)) // ids never repeat, but have a small alphabet
 	if err == nil {
 		c.decompressor, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecoderMaxMemory(maxBlockSize), zstd.WithDecoderLowmem(true))
 	}
@@ -117,32 +118,47 @@ var columns = [...]func(*Record) *string{
 	func(r *Record) *string { return &r.Line },
 }
 
-func (c codec) encode(records []Record) (header, []byte) {
-	room := scratch.Get().(*[]byte)
-	defer scratch.Put(room)
-	plain := (*room)[:0]
+// appendNumbers appends all that records have but the bytes of their strings.
+func appendNumbers(b []byte, records []Record) []byte {
 	var previous Place
 	for i := range records {
 		r := &records[i]
-		plain = binary.AppendVarint(binary.AppendVarint(plain, int64(r.Seq-previous.Seq)), int64(r.Time-previous.Time))
-		plain, previous = appendUints(plain, r.flags()), r.Place()
-		for _, column := range columns {
-			plain = appendUints(plain, uint64(len(*column(r))))
-		}
+		b = binary.AppendVarint(binary.AppendVarint(b, int64(r.Seq-previous.Seq)), int64(r.Time-previous.Time))
+		previous = r.Place()
+	}
+	for i := range records {
+		b = appendUints(b, records[i].flags())
 	}
 	for _, column := range columns {
 		for i := range records {
-			plain = append(plain, *column(&records[i])...)
+			b = appendUints(b, uint64(len(*column(&records[i]))))
 		}
 	}
-	*room = plain
+	return b
+}
 
+func (c codec) encode(records []Record) (header, []byte) {
+	plain, value := scratch.Get().(*[]byte), scratch.Get().(*[]byte)
+	defer scratch.Put(plain)
+	defer scratch.Put(value)
 	h := headerOf(records)
-	value := h.append(make([]byte, 0, len(plain)*2/3))
+	*value = h.append((*value)[:0])
 	for _, f := range [...]filter{idFilter(records), wordFilter(records)} {
-		value = append(appendUints(value, uint64(len(f))), f...)
+		*value = append(appendUints(*value, uint64(len(f))), f...)
 	}
-	return h, c.compressor.EncodeAll(plain, value)
+	// A frame each gives every column a code for its own alphabet. They unpack as one.
+	*plain = appendNumbers((*plain)[:0], records)
+	*value = c.compressor.EncodeAll(*plain, *value)
+	for _, column := range columns {
+		*plain = (*plain)[:0]
+		for i := range records {
+			*plain = append(*plain, *column(&records[i])...)
+		}
+		if len(*plain) > 0 {
+			*value = c.compressor.EncodeAll(*plain, *value)
+		}
+	}
+	return h, slices.Clone(*value)
 }
 
 // open returns the block's records, which outlive the transaction. It reuses records if that has room.
@@ -160,11 +176,15 @@ func (b *block) open(records []Record) ([]Record, error) {
 	for i := range records {
 		r := &records[i]
 		r.Seq, r.Time = previous.Seq+Seq(d.int()), previous.Time+Millis(d.int())
-		r.setFlags(d.uint())
-		for c := range columns {
+		previous = r.Place()
+	}
+	for i := range records {
+		records[i].setFlags(d.uint())
+	}
+	for c := range columns {
+		for i := range records {
 			lengths[i][c] = d.uint()
 		}
-		previous = r.Place()
 	}
 	text := string(d.rest)
 	for c, column := range columns {

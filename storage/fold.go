@@ -16,7 +16,7 @@ const (
 
 	// A fold rewrites at least a page for each buffer that it touches, so it
 	// waits for a backlog of foldPerBuffer for each, within these bounds.
-	minFold       = 1 << 20
+	minFold       = 512 << 10
 	maxFold       = 16 << 20
 	foldPerBuffer = 2 << 10
 
@@ -45,7 +45,7 @@ func (s *Store) Settle() {
 	s.Flush()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for s.backlog > 3*s.foldSize() && s.stalled == 0 && s.fault == nil {
+	for s.backlog > 2*s.foldSize() && s.stalled == 0 && s.fault == nil {
 		signal(s.wakeFolder)
 		s.room.Wait()
 	}
