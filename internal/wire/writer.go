@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"sync"
@@ -10,13 +11,11 @@ import (
 // ErrBacklog reports a peer that let more output pile up than its limit allows.
 var ErrBacklog = errors.New("the peer has stopped reading")
 
-const (
-	// lingerTime bounds the wait for a peer to take the last output.
-	lingerTime = 2 * time.Second
+// lingerTime bounds the wait for a peer to take the last output.
+const lingerTime = 2 * time.Second
 
-	// keptBuffer is the largest buffer that outlives the burst that grew it.
-	keptBuffer = 32 << 10
-)
+// buffers are shared, so that an idle Writer holds none and a busy one does not grow its own anew.
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // A Sink is what a Writer writes to.
 type Sink interface {
@@ -37,8 +36,8 @@ type Writer struct {
 	mu      sync.Mutex
 	wake    sync.Cond
 	drained sync.Cond
-	queued  []byte
-	writing int // bytes taken from queued and not yet accepted by conn
+	queued  *bytes.Buffer // nil if there is nothing
+	backlog int           // bytes not yet accepted by conn
 	closing bool
 	err     error
 }
@@ -57,12 +56,16 @@ func (w *Writer) Queue(p []byte) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	switch {
-	case w.closing:
-	case w.writing+len(w.queued)+len(p) > w.limit:
-		w.queued, w.err = nil, ErrBacklog
+	case w.closing, len(p) == 0:
+	case w.backlog+len(p) > w.limit:
+		w.queued, w.backlog, w.err = nil, 0, ErrBacklog
 		w.finish(0)
 	default:
-		w.queued = append(w.queued, p...)
+		if w.queued == nil {
+			w.queued = buffers.Get().(*bytes.Buffer)
+		}
+		w.queued.Write(p)
+		w.backlog += len(p)
 		w.wake.Signal()
 	}
 }
@@ -71,14 +74,14 @@ func (w *Writer) Queue(p []byte) {
 func (w *Writer) Backlog() int {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.writing + len(w.queued)
+	return w.backlog
 }
 
 // Drain waits until the backlog is at most size, and reports whether the Writer is still open.
 func (w *Writer) Drain(size int) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for w.writing+len(w.queued) > size && !w.closing {
+	for w.backlog > size && !w.closing {
 		w.drained.Wait()
 	}
 	return !w.closing
@@ -117,41 +120,38 @@ func (w *Writer) finish(linger time.Duration) {
 func (w *Writer) run() {
 	defer close(w.done)
 	defer w.conn.Close()
-	var buf []byte
-	for {
-		if buf = w.swap(buf); len(buf) == 0 {
-			return
-		}
-		if _, err := w.conn.Write(buf); err != nil {
+	for buf := w.next(); buf != nil; buf = w.next() {
+		if _, err := w.conn.Write(buf.Bytes()); err != nil {
 			w.fail(err)
 			return
 		}
+		buf.Reset()
+		buffers.Put(buf)
 	}
 }
 
-// swap waits for output and trades the spent buffer for it. It returns nothing
-// once the Writer is closed and empty.
-func (w *Writer) swap(spent []byte) []byte {
+// next waits for output, once all before it is written. It returns nil once the
+// Writer is closed and empty.
+func (w *Writer) next() *bytes.Buffer {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.writing = 0
-	w.drained.Broadcast()
-	if len(w.queued) == 0 && cap(spent) > keptBuffer {
-		spent, w.queued = nil, nil
+	if w.backlog = 0; w.queued != nil {
+		w.backlog = w.queued.Len()
 	}
-	for len(w.queued) == 0 && !w.closing {
+	w.drained.Broadcast()
+	for w.queued == nil && !w.closing {
 		w.wake.Wait()
 	}
-	next := w.queued
-	w.queued, w.writing = spent[:0], len(next)
-	return next
+	buf := w.queued
+	w.queued = nil
+	return buf
 }
 
 func (w *Writer) fail(err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if !w.closing {
-		w.closing, w.queued, w.err = true, nil, err
+		w.closing, w.queued, w.backlog, w.err = true, nil, 0, err
 		w.drained.Broadcast()
 	}
 }
