@@ -32,6 +32,7 @@ type Options struct {
 
 // Run serves until ctx is done, and then quits every network and closes the data folder.
 func Run(ctx context.Context, opts Options) (err error) {
+	go keepSmall(ctx)
 	b, err := admin.Open(ctx, opts.DataDir, opts.Version, opts.Log)
 	if err != nil {
 		return err
