@@ -182,8 +182,12 @@ func (u *ui) scroll(rows int) {
 	height := func(i int) int { return len(u.rows(b, i, a.width)) }
 	i := b.bottom()
 	skip := b.skip - rows
-	for ; i > 0 && skip >= height(i); i-- {
-		skip -= height(i)
+	for ; i > 0; i-- {
+		passed := height(i)
+		if skip < passed {
+			break
+		}
+		skip -= passed
 	}
 	// It stops where the first line is at the top.
 	above := -skip
