@@ -172,9 +172,9 @@ func TestAttachSequences(t *testing.T) {
 				before := len(s.link.Up.Seen(request))
 				s.play("second", sequence)
 				say(laptop, s.bob, channel, "two are in")
-				// The state holds no ban lists, and a change of modes is always passed on.
+				// The state holds no ban lists.
 				sent := slices.DeleteFunc(s.link.Up.Seen(request)[before:], func(line rig.Line) bool {
-					return line.Command == "MODE" && (line.Param(1) == "b" || line.Param(1) == "+i")
+					return line.Command == "MODE" && line.Param(1) == "b"
 				})
 				if len(sent) > 0 {
 					t.Errorf("the second attach sent %q upstream", sent)

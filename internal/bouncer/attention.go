@@ -7,27 +7,44 @@ import (
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/wire"
+	"example.com/sluice/ircstate"
 	"example.com/sluice/storage"
 )
 
-// noteAttention acts on a live message that calls for the user: a mention
-// brings a detached channel back, and one that nobody is there to see is collected.
+// noteAttention acts on a live message that calls for the user.
 func (n *network) noteAttention(m *engine.Message, r *storage.Record) {
-	state := n.core.State()
 	switch {
-	case m.Own || m.Command != "PRIVMSG" && m.Command != "INVITE":
-	case m.Command == "INVITE":
+	case m.Own:
+	case m.Command == "PRIVMSG" && len(m.Channels) > 0:
+		n.noteMention(m.Buffer, r)
+	case m.Command == "INVITE" && n.core.State().IsSelf(wire.Param(&m.Message, 0)) && n.unattended() && !n.prefers(m.Nick(), storage.Blocked):
 		channel := wire.Param(&m.Message, 1)
-		if state.IsSelf(wire.Param(&m.Message, 0)) && n.unattended() && !n.prefers(m.Nick(), storage.Blocked) {
-			text := fmt.Sprintf("%s invited you to %s; /join it to accept", m.Nick(), channel)
-			n.post(n.noticeID(inviteNotice, m.Nick(), channel, r.ID, r.Time), inviteNotice, text, text)
-		}
-	case len(m.Channels) == 0 || !r.Quiet && !n.unattended(), !state.Mentions(m.Text()), n.isBlocked(r):
-	default:
-		if n.reattach(m.Buffer); n.unattended() && !n.prefers(m.Buffer, storage.Muted) {
-			// The headline does not quote the message, which each device gets by itself.
-			headline := fmt.Sprintf("%s mentioned you in %s", m.Nick(), m.Buffer)
-			n.post(n.noticeID(mentionNotice, m.Buffer, wholeID(r.ID), r.Time), mentionNotice, headline, headline+": "+ircfmt.Strip(m.Text()))
-		}
+		text := fmt.Sprintf("%s invited you to %s; /join it to accept", m.Nick(), channel)
+		n.post(n.noticeID(inviteNotice, m.Nick(), channel, r.ID, r.Time), inviteNotice, text, text)
+	}
+}
+
+// noteMention takes what someone else has said in a channel. A mention brings
+// a detached channel back, and one that nobody is there to see is collected.
+func (n *network) noteMention(channel string, r *storage.Record) {
+	if !r.Quiet && !n.unattended() || !n.core.State().Mentions(r.Text()) || n.isBlocked(r) {
+		return
+	}
+	if n.reattach(channel); n.unattended() && !n.prefers(channel, storage.Muted) {
+		// The headline does not quote the message, which each device gets by itself.
+		headline := fmt.Sprintf("%s mentioned you in %s", r.Nick(), channel)
+		n.post(n.mentionID(channel, r.ID, r.Time), mentionNotice, headline, headline+": "+ircfmt.Strip(r.Text()))
+	}
+}
+
+func (n *network) mentionID(channel, id string, at storage.Millis) string {
+	return n.noticeID(mentionNotice, ircstate.ASCII.Fold(channel), wholeID(id), at)
+}
+
+// forgetMention withdraws the notice, and its quotation, of a message that was taken back.
+func (n *network) forgetMention(channel, id string, at storage.Millis) {
+	if notice, ok := n.notices[n.mentionID(channel, id, at)]; ok && notice.Text != "" {
+		notice.Text = ""
+		n.dismiss(notice)
 	}
 }

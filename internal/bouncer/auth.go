@@ -33,7 +33,7 @@ func (d *device) logIn(readings ...credentials) error {
 		id := parseIdentity(c.name)
 		u, err := b.store.User(id.user)
 		if err != nil {
-			u.PasswordHash = decoyHash
+			u.PasswordHash = decoyHash()
 		}
 		if matchesHash(u.PasswordHash, c.password) && err == nil {
 			settle(true)

@@ -137,6 +137,8 @@ func (d *device) handleMode(r *reply, m *ircmsg.Message) {
 	switch {
 	case len(m.Params) == 1 && core.Ready() && core.State().IsSelf(m.Params[0]):
 		r.numeric(irc.RPL_UMODEIS, core.State().UserModes())
+	case len(m.Params) == 2 && core.Ready() && core.State().IsSelf(m.Params[0]) && d.waiting == 0 && setsNothing(core.State().UserModes(), m.Params[1]):
+		// irssi says this on each connection, and a server would not answer.
 	case len(m.Params) == 1 && channel != nil:
 		d.fromState(r, m, core.Modes(channel), func() { sendModes(r, channel) })
 	case len(m.Params) == 2 && channel != nil && asksForList(core.State().ISupport(), m.Params[1]):
@@ -144,6 +146,10 @@ func (d *device) handleMode(r *reply, m *ircmsg.Message) {
 	default:
 		d.forward(r, m)
 	}
+}
+
+func setsNothing(modes, change string) bool {
+	return strings.HasPrefix(change, "+") && strings.Trim(change, modes) == ""
 }
 
 func asksForList(support *ircstate.ISupport, modes string) bool {

@@ -74,6 +74,10 @@ func (n *network) takeLate(buffer string, messages []engine.Message) error {
 				n.history.Append(r, buffer)
 				n.broadcastLate(r)
 				n.followRedaction(buffer, *r)
+				// What was said before we ever joined is no call for the user.
+				if state := n.core.State(); r.Kind == storage.Chat && n.hasGap(buffer) && state.ISupport().IsChannel(buffer) && !state.IsSelf(r.Nick()) {
+					n.noteMention(buffer, r)
+				}
 			}
 		}
 	})

@@ -180,6 +180,9 @@ func (d *device) register() bool {
 	if d.greeting = nil; d.peer.admitted != nil {
 		d.peer.admitted()
 	}
+	if n != nil {
+		id.network = n.name
+	}
 	d.log.Info("device logged in", "user", id.user, "network", id.network, "device", id.device)
 	if n != nil {
 		d.network, d.name = n, id.device

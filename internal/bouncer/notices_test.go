@@ -161,3 +161,30 @@ func TestMultilineMentionIsCollectedOnce(t *testing.T) {
 		`).wantTold("mentioned you", 3)
 	})
 }
+
+func TestMentionThatIsTakenBackLeavesNoQuotation(t *testing.T) {
+	play(t, func(s *scene) {
+		s.inChannel(stateCaps, "bo").run("<- @msgid=a :bo!u@h PRIVMSG #go :me: oops\n<- @msgid=b :bo!u@h PRIVMSG #go :me: fine\n<- :bo!u@h REDACT #go a")
+		if notices, _ := s.bouncer.Notices("al", "net"); len(notices) != 1 || !strings.HasSuffix(notices[0].Text, "fine") {
+			t.Errorf("got %+v", notices)
+		}
+	})
+}
+
+func TestMentionDuringAnOutageIsCollected(t *testing.T) {
+	play(t, func(s *scene) {
+		a := &archive{scene: s, pages: 100}
+		a.connect()
+		a.say("a")
+		a.cut()
+		a.lines = append(a.lines, "time="+second(a.clock)+";msgid=m :bo!u@h PRIVMSG #go :me: there?")
+		a.connect()
+		a.wantTold("bo mentioned you in #go", 1)
+	})
+}
+
+func TestNoticesCanBeListedAndDismissedByTheExtension(t *testing.T) {
+	play(t, func(s *scene) {
+		s.banned().attach("A", "").run("A> SLUICE NOTICES\nA< SLUICE NOTICE ... join :Cannot join #ban...\nA> SLUICE DISMISS all\nA> SLUICE NOTICES\nA!")
+	})
+}

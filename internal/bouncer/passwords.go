@@ -18,7 +18,9 @@ const maxPassword = 72
 
 // decoyHash is checked in place of a missing user's, so that the time of a
 // refusal does not show which users exist. It is the hash of no known password.
-const decoyHash = "$2a$10$zI1Zx0yTq0bW1m3o0dJm8eWc3pXb6m3Zt1Yb8yQpWcJm0sQe5uG7K"
+func decoyHash() string {
+	return fmt.Sprintf("$2a$%02d$zI1Zx0yTq0bW1m3o0dJm8eWc3pXb6m3Zt1Yb8yQpWcJm0sQe5uG7K", hashCost)
+}
 
 // hashCost is a variable so that tests can make logins cheap.
 var hashCost = bcrypt.DefaultCost

@@ -75,6 +75,9 @@ func (n *network) followRedaction(buffer string, r storage.Record) {
 	}
 	n.assign(&n.sifter, func() {
 		id := m.Params[1]
+		if place, found, _ := named.Locate(id); found {
+			n.do(func() { n.forgetMention(buffer, id, place.Time) })
+		}
 		i := slices.IndexFunc(candidates, func(b *storage.Buffer) bool { return holds(b, id) })
 		if i > 0 {
 			erase(candidates[i], id, true) // devices have been told
