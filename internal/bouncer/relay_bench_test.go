@@ -1,0 +1,138 @@
+package bouncer
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"crypto/tls"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"example.com/sluice/engine"
+	"example.com/sluice/internal/simulator"
+	"example.com/sluice/internal/wire"
+	"example.com/sluice/storage"
+)
+
+// A bench is a bouncer on real sockets, between a simulated server and devices that only read.
+type bench struct {
+	*testing.B
+	server  *simulator.Server
+	devices int
+	// marks gets a value for each device that reads a marker.
+	marks chan struct{}
+}
+
+const marker = "-marker-"
+
+func newBench(b *testing.B, scheme string, devices int) *bench {
+	ok := func(err error) {
+		if err != nil {
+			b.Fatal(err)
+		}
+	}
+	w := &bench{B: b, server: simulator.New(simulator.Options{Members: 2000}), devices: devices, marks: make(chan struct{}, devices)}
+	bouncer, err := Open(b.TempDir(), "test", slog.New(slog.DiscardHandler))
+	ok(err)
+	b.Cleanup(func() { ok(bouncer.Close()) })
+	upstream, err := new(net.ListenConfig).Listen(b.Context(), "tcp", "127.0.0.1:0")
+	ok(err)
+	go w.server.Serve(b.Context(), upstream)
+	donor := httptest.NewTLSServer(nil) // of a certificate
+	defer donor.Close()
+	url, err := bouncer.Listen(scheme+"://127.0.0.1:0", ListenOptions{
+		Certificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return &donor.TLS.Certificates[0], nil },
+	})
+	ok(err)
+	ok(bouncer.AddUser("al", "pw", false))
+	_, err = bouncer.AddNetwork(storage.Network{User: "al", Name: "net", URL: "irc://" + upstream.Addr().String()}, []engine.Channel{{Name: simulator.Channel}})
+	ok(err)
+	ok(bouncer.Start())
+	for i := range devices {
+		conn, err := dialBench(b.Context(), scheme, url.Host)
+		ok(err)
+		fmt.Fprintf(conn, "CAP REQ :message-tags server-time\r\nPASS al@%d:pw\r\nNICK x\r\nUSER x 0 * :x\r\nCAP END\r\n", i)
+		go w.read(conn)
+		<-w.marks
+	}
+	return w
+}
+
+func dialBench(ctx context.Context, scheme, host string) (net.Conn, error) {
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", host)
+	switch {
+	case err != nil || scheme == "irc":
+		return conn, err
+	case scheme == "ircs":
+		return tls.Client(conn, &tls.Config{InsecureSkipVerify: true}), nil
+	default:
+		return wire.DialWebSocket(ctx, "ws://"+host, conn)
+	}
+}
+
+func (w *bench) read(conn net.Conn) {
+	defer conn.Close()
+	joined := false
+	for lines := bufio.NewScanner(conn); lines.Scan(); {
+		switch line := lines.Bytes(); {
+		case bytes.HasPrefix(line, []byte("PING ")):
+			fmt.Fprintf(conn, "PONG %s\r\n", line[len("PING "):])
+		case bytes.HasSuffix(line, []byte(marker)), !joined && bytes.Contains(line, []byte(" 353 ")):
+			joined = true
+			w.marks <- struct{}{}
+		}
+	}
+}
+
+// BenchmarkRelay times a line from the server's socket, through history, to every device.
+func BenchmarkRelay(b *testing.B) {
+	say := func(text string) func(int) string {
+		return func(i int) string { return fmt.Sprintf("@msgid=m%d :bo!u@h PRIVMSG #demo :%[1]d %s", i, text) }
+	}
+	private := func(people int) func(int) string {
+		return func(i int) string { return fmt.Sprintf("@msgid=m%d :p%d!u@h PRIVMSG al :hello there", i, i%people) }
+	}
+	usual := say("has anyone tried the new release on the old machine?")
+	for _, c := range []struct {
+		name, scheme string
+		devices      int
+		line         func(int) string
+	}{
+		{"plain", "irc", 1, usual},
+		{"TLS", "ircs", 1, usual},
+		{"WebSocket", "ws", 1, usual},
+		{"2 devices", "irc", 2, usual},
+		{"20 devices", "irc", 20, usual},
+		{"long lines", "irc", 1, say(strings.Repeat("a rather longer remark ", 18))},
+		{"non-Latin", "irc", 1, say("Кто-нибудь пробовал 新しいリリース στο παλιό μηχάνημα;")},
+		{"500 buffers", "irc", 1, private(500)},
+		{"5000 buffers", "irc", 1, private(5000)},
+		{"nick churn", "irc", 1, func(i int) string {
+			if i == 0 {
+				return ":n0!u@h JOIN #demo"
+			}
+			return fmt.Sprintf(":n%d!u@h NICK n%d", i-1, i)
+		}},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			w := newBench(b, c.scheme, c.devices)
+			b.ReportAllocs()
+			b.ResetTimer()
+			const burst = 10_000
+			for first := 0; first < b.N; first += burst {
+				var lines strings.Builder
+				for i := first; i < min(first+burst, b.N); i++ {
+					lines.WriteString(c.line(i) + "\r\n")
+				}
+				w.server.Send(lines.String() + ":bo!u@h PRIVMSG #demo :" + marker)
+				for range w.devices {
+					<-w.marks
+				}
+			}
+		})
+	}
+}
