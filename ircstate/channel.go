@@ -24,6 +24,7 @@ type Channel struct {
 	// listed holds those whom a later NAMES has named so far, and is nil at other times.
 	listed map[*Person]bool
 	status byte
+	slot   uint16 // in State.slots
 }
 
 // A Topic is a channel's topic. Setter and Time are zero where the server did not say.

@@ -12,7 +12,11 @@ func (s *State) enter(name string) *Channel {
 	}
 	c := &Channel{support: &s.support, name: strings.Clone(name), modes: modeSet{}, status: '='}
 	c.alone = []string{c.name}
-	s.channels[s.Fold(c.name)] = c
+	slot := slices.Index(*s.slots, nil)
+	if slot < 0 {
+		slot, *s.slots = len(*s.slots), append(*s.slots, nil)
+	}
+	s.channels[s.Fold(c.name)], (*s.slots)[slot], c.slot = c, c, uint16(slot)
 	if s.self.mask != "" {
 		s.seat(s.self, c)
 	}
@@ -25,6 +29,7 @@ func (s *State) leave(c *Channel) {
 		s.remove(c.members[len(c.members)-1], c, OutOfSight)
 	}
 	delete(s.channels, s.Fold(c.name))
+	(*s.slots)[c.slot] = nil
 	s.end(c, OutOfSight)
 }
 
@@ -68,8 +73,13 @@ func (s *State) seat(p *Person, c *Channel) *seat {
 	}
 	if len(p.seats) == 0 {
 		s.dropStranger(p)
+		p.slots = s.slots
 	}
-	p.seats = append(p.seats, seat{channel: c, index: int32(len(c.members))})
+	if n := len(p.seats); n == cap(p.seats) {
+		// By a quarter, where append would double.
+		p.seats = append(make([]seat, 0, n+1+n/4), p.seats...)
+	}
+	p.seats = append(p.seats, seat{slot: c.slot, index: int32(len(c.members))})
 	c.members = append(c.members, p)
 	s.memberships++
 	return &p.seats[len(p.seats)-1]
@@ -86,7 +96,7 @@ func (s *State) unseat(p *Person, c *Channel) {
 	moved.seatIn(c).index = gone.index
 	c.members[gone.index], c.members[last] = moved, nil
 	c.members = c.members[:last]
-	p.seats = slices.DeleteFunc(p.seats, func(s seat) bool { return s.channel == c })
+	p.seats = slices.DeleteFunc(p.seats, func(s seat) bool { return s.slot == c.slot })
 	s.memberships--
 }
 
@@ -134,4 +144,5 @@ func (s *State) endNames(c *Channel) {
 		c.guessed = false
 	}
 	c.listed, c.synced = nil, true
+	c.members = slices.Clone(c.members) // without the room that it grew for more
 }

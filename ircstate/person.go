@@ -16,19 +16,26 @@ type Person struct {
 	realname string
 	account  string
 	seats    []seat
-	server   unique.Handle[string]
-	marks    unique.Handle[string] // WHO flags that are neither presence nor rank
+	slots    *[]*Channel // the State's, once the person has had a seat
+	listing  unique.Handle[listing]
 	nickLen  uint16
 	away     bool
 	// hasAccount and hasRealname tell an empty value from an unknown one.
 	hasAccount, hasRealname bool
 }
 
-// A seat is a person's place in one channel.
+// A listing is what WHO says alike of many people.
+type listing struct {
+	server string
+	marks  string // flags that are neither presence nor rank
+}
+
+// A seat is a person's place in one channel. Seats are most of a large
+// network's memory, so one names its channel by a number and not a pointer.
 type seat struct {
-	channel *Channel
-	index   int32 // in channel.members
-	ranks   ranks
+	index int32 // in the channel's members
+	slot  uint16
+	ranks ranks
 }
 
 // Name returns the person's nick.
@@ -54,27 +61,29 @@ func (p *Person) Account() (name string, known bool) { return p.account, p.hasAc
 func (p *Person) Away() bool { return p.away }
 
 // Server returns the server that WHO last placed the person on, if any.
-func (p *Person) Server() string { return valueOf(p.server) }
+func (p *Person) Server() string { return p.listed().server }
 
 // Marks returns the flags that WHO last gave the person beyond presence and
 // rank, such as * for an operator.
-func (p *Person) Marks() string { return valueOf(p.marks) }
+func (p *Person) Marks() string { return p.listed().marks }
 
 // Channels yields the channels that the person shares with us.
 func (p *Person) Channels() iter.Seq[*Channel] {
 	return func(yield func(*Channel) bool) {
 		for _, s := range p.seats {
-			if !yield(s.channel) {
+			if !yield(p.channelAt(s)) {
 				return
 			}
 		}
 	}
 }
 
+func (p *Person) channelAt(s seat) *Channel { return (*p.slots)[s.slot] }
+
 func (p *Person) seatIn(c *Channel) *seat {
 	// The latest seat is the likeliest, above all while a channel is being listed.
 	for i := len(p.seats) - 1; i >= 0; i-- {
-		if p.seats[i].channel == c {
+		if p.channelAt(p.seats[i]) == c {
 			return &p.seats[i]
 		}
 	}
@@ -119,11 +128,11 @@ func keep(field *string, value string) {
 	}
 }
 
-func valueOf(h unique.Handle[string]) string {
-	if h == (unique.Handle[string]{}) {
-		return ""
+func (p *Person) listed() listing {
+	if p.listing == (unique.Handle[listing]{}) {
+		return listing{}
 	}
-	return h.Value()
+	return p.listing.Value()
 }
 
 // splitMask splits a message source into a nick and "!user@host".

@@ -23,7 +23,7 @@ import (
 // Limits on what one State holds. Channels and memberships past them are not
 // recorded. Past MaxStrangers, the one longest silent is forgotten.
 const (
-	MaxChannels    = 10_000
+	MaxChannels    = 10_000 // which a seat's slot must be able to count
 	MaxMemberships = 2_000_000
 	MaxStrangers   = 4096 // people who share no channel with us
 
@@ -72,6 +72,7 @@ type State struct {
 	userModes   modeSet
 	people      map[string]*Person
 	channels    map[string]*Channel
+	slots       *[]*Channel // the channels by number, with nil where one was left
 	memberships int
 	update      update // the message being applied, kept here to spare an allocation
 	// strangers orders the people with no seat, other than self, by when they were last met.
@@ -101,6 +102,7 @@ func (s *State) Reset() {
 		userModes:    modeSet{},
 		people:       map[string]*Person{},
 		channels:     map[string]*Channel{},
+		slots:        new([]*Channel),
 		strangerSlot: map[*Person]*list.Element{},
 	}
 }
@@ -213,7 +215,7 @@ func (s *State) dropStranger(p *Person) {
 // forget removes p from their channels and from the network.
 func (s *State) forget(p *Person, why Ending) {
 	for len(p.seats) > 0 {
-		s.unseat(p, p.seats[len(p.seats)-1].channel)
+		s.unseat(p, p.channelAt(p.seats[len(p.seats)-1]))
 	}
 	s.dropStranger(p)
 	delete(s.people, s.Fold(p.Name()))

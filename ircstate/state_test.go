@@ -173,3 +173,13 @@ func TestStrangersAreBounded(t *testing.T) {
 	check(t, "people", len(slices.Collect(s.People())), ircstate.MaxStrangers+1)
 	check(t, "the longest silent is the one forgotten", s.Person("p1") == nil && s.Person("p0") != nil, true)
 }
+
+func TestALeftChannelIsNotTakenForTheNext(t *testing.T) {
+	s := welcomed(t, "PREFIX=(o)@")
+	feed(t, s, ":me!u@h JOIN #old")
+	old := s.Channel("#old")
+	feed(t, s, ":me!u@h PART #old\n:me!u@h JOIN #new")
+	_, member := old.Member(s.Self())
+	check(t, "being in #old", member, false)
+	check(t, "our channel", slices.Collect(s.Self().Channels())[0].Name(), "#new")
+}

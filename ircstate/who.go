@@ -70,18 +70,20 @@ func (s *State) describe(p *Person, row *WhoRow) {
 	if user != "" && host != "" {
 		p.setUserHost(user, host)
 	}
+	listed := p.listed()
 	if row.Fields&WhoServer != 0 {
-		p.server = unique.Make(row.Server)
+		listed.server = row.Server
 	}
 	if row.Fields&WhoPresence != 0 && row.Flags != "" {
 		p.away = row.Flags[0] == 'G'
-		p.marks = unique.Make(strings.Map(func(r rune) rune {
+		listed.marks = strings.Map(func(r rune) rune {
 			if strings.ContainsRune(s.support.prefixSymbols, r) {
 				return -1
 			}
 			return r
-		}, row.Flags[1:]))
+		}, row.Flags[1:])
 	}
+	p.listing = unique.Make(listed)
 	if row.Fields&WhoAccount != 0 {
 		p.setAccount(row.Account)
 	}
