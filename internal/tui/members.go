@@ -164,22 +164,23 @@ func (u *ui) scrollMembers(rows int) {
 }
 
 func (n *network) reportVisible(nicks []string) {
+	// One report queues only so many, so a tall list needs another when those are done.
+	count := min(len(nicks), metadata.MaxVisible)
 	switch {
 	case !n.ready || n.lists():
+		return
 	case n.sluice:
-		for group := range wire.Pack(slices.Values(nicks), wire.MaxBody-len("SLUICE VISIBLE :\r\n"), 0) {
-			n.query(wire.New("SLUICE", "VISIBLE", strings.Join(group, " ")), nil)
-			return
+		for len(strings.Join(nicks[:count], " ")) > wire.MaxBody-len("SLUICE VISIBLE :\r\n") {
+			count--
 		}
-		n.query(wire.New("SLUICE", "VISIBLE", ""), nil)
+		n.query(wire.New("SLUICE", "VISIBLE", strings.Join(nicks[:count], " ")), nil)
 	default:
-		n.client.Do(func(core *engine.Core) { core.Profiles().Visible(listAsker, nicks) })
+		n.client.Do(func(core *engine.Core) { core.Profiles().Visible(listAsker, nicks[:count]) })
 	}
-	// One report queues only so many, so a tall list needs another when those are done.
-	if len(nicks) > metadata.MaxVisible {
-		n.reset(&n.remainderTimer, (metadata.MaxVisible+5)*metadata.Interval, func() {
+	if count > 0 && count < len(nicks) {
+		n.reset(&n.remainderTimer, time.Duration(count+5)*metadata.Interval, func() {
 			if n == n.current.network {
-				n.reportVisible(nicks[metadata.MaxVisible:])
+				n.reportVisible(nicks[count:])
 			}
 		})
 	}
