@@ -30,6 +30,7 @@ type bench struct {
 const marker = "-marker-"
 
 func newBench(b *testing.B, scheme string, devices int) *bench {
+	b.Helper()
 	ok := func(err error) {
 		if err != nil {
 			b.Fatal(err)
