@@ -119,6 +119,7 @@ func AcceptWebSocket(conn net.Conn, origins []string) (net.Conn, error) {
 				_ = conn.Close() // its one request was refused
 			case http.StateClosed:
 				outcomes <- outcome{err: errors.New("not a request for a WebSocket from an allowed origin")}
+			default:
 			}
 		},
 	}
