@@ -47,7 +47,13 @@ func (c *Core) Monitor(nicks ...string) error {
 	if err := validateNicks(nicks); err != nil {
 		return err
 	}
-	if len(c.monitored)+len(nicks) > MaxMonitored {
+	added := map[string]bool{}
+	for _, nick := range nicks {
+		if key := ircstate.ASCII.Fold(nick); c.monitored[key] == nil {
+			added[key] = true
+		}
+	}
+	if len(c.monitored)+len(added) > MaxMonitored {
 		return fmt.Errorf("no more than %d nicks can be monitored", MaxMonitored)
 	}
 	c.watch(nicks, 1)
