@@ -119,3 +119,12 @@ func TestQuitWaitsForTheServerToReadIt(t *testing.T) {
 		event Disconnected error: we quit
 	`)
 }
+
+func TestTextThatIsNotUTF8KeepsItsBytes(t *testing.T) {
+	const channel, text = "#caf\xe9", "ol\xe9"
+	s := connect(t, open, engine.Config{}).Runf("<- :me!u@h JOIN %[1]s\n<- :bo!u@h PRIVMSG %[1]s :%[2]s", channel, text)
+	if m := last[engine.Message](s); m.Buffer != channel || m.Text() != text {
+		t.Errorf("got %q in %q", m.Text(), m.Buffer)
+	}
+	s.Runf("send PRIVMSG %[1]s :%[2]s\n->> PRIVMSG %[1]s :%[2]s", channel, text)
+}

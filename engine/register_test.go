@@ -202,6 +202,18 @@ func TestNickRegainBacksOffAndStopsWhenForbidden(t *testing.T) {
 	idle(s, 2*time.Hour).Run("silence")
 }
 
+func TestNickRegainStopsWhereAChannelForbidsRenaming(t *testing.T) {
+	s := offline(t, engine.Config{}).Run(registeredAsFallback + `
+		<- :irc.test 376 me_ :End
+		wait 30s
+		-> NICK me
+		<- :irc.test 447 me_ :Cannot change nickname while on #go (+N is set)
+		pong
+		skip
+	`)
+	idle(s, 2*time.Hour).Run("silence\nnever Message...")
+}
+
 func TestForcedRenameIsAccepted(t *testing.T) {
 	s := offline(t, engine.Config{}).Run(registeredAsFallback + `
 		<- :irc.test 376 me_ :End

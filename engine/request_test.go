@@ -127,6 +127,7 @@ func TestSendRefusesWhatWouldBreakALine(t *testing.T) {
 		{Command: "PRIVMSG", Params: []string{"#c", "hi\nPART #c"}},
 		{Command: "TOPIC", Params: []string{"#c", "a\x00b"}},
 		{Command: "PRIVMSG", Params: []string{"#c :x", "hi"}},
+		{Command: "METADATA", Params: []string{"*", "SET", "display-name", "Me\r\nPART #c"}},
 		{Command: "PART #c", Params: []string{"x"}},
 		{Command: "TOPIC", Params: []string{"#c", "a " + strings.Repeat("x", 499)}},
 		{Command: "cap", Params: []string{"REQ", "-batch"}},
