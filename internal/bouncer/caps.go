@@ -127,7 +127,11 @@ func (d *device) handleCap(r *reply, m *ircmsg.Message) {
 			d.cap302 = true
 			d.caps |= capNotify
 		}
-		names := d.offered.names(d.cap302)
+		listed := d.offered
+		if !d.cap302 { // the list must fit in 512 bytes; these aliases can still be requested
+			listed &^= capNoNamesDraft | capNoNamesSoju
+		}
+		names := listed.names(d.cap302)
 		if i := slices.Index(names, "sasl=PLAIN"); i >= 0 && d.peer.certificate != "" {
 			names[i] += ",EXTERNAL"
 		}

@@ -190,6 +190,8 @@ func (p *pending) conclude(err error) {
 		r.numeric(wire.ErrInputTooLong, "Input line was too long")
 	case wire.IsChat(m.Command):
 		p.reportUndelivered(err)
+	case m.Command == "SETNAME" && r.device.caps.has(capSetname):
+		r.refuse("CANNOT_CHANGE_REALNAME", oneLine(err.Error()))
 	default:
 		r.fail(failureCode(err), fmt.Sprintf("%s failed: %v", wire.Word(m.Command), err))
 		if numeric, ok := closingNumerics[m.Command]; ok {

@@ -159,7 +159,10 @@ func (d *device) register() bool {
 	if g.nick == "" || g.username == "" || d.negotiating {
 		return false
 	}
-	if d.nick = g.nick; g.identity == nil {
+	if d.nick = g.nick; g.sasl != nil {
+		d.send(d.numeric(irc.ERR_SASLABORTED, "SASL authentication aborted"))
+	}
+	if g.identity == nil {
 		if err := d.logInByGreeting(); err != nil {
 			d.log.Warn("login failed", "err", err)
 			d.send(d.numeric(irc.ERR_PASSWDMISMATCH, "Cannot log in: "+err.Error()))

@@ -147,6 +147,9 @@ func (d *device) forwardMetadata(r *reply, m *ircmsg.Message) {
 	profiles, target, verb := d.network.core.Profiles(), d.targetOf(m), m.Params[1]
 	var replies []func()
 	p := &pending{reply: r, command: *m, background: verb == "GET" || verb == "LIST"}
+	if verb == "GET" {
+		p.command.Params = slices.Concat(m.Params[:2], slices.DeleteFunc(slices.Clone(m.Params[2:]), func(key string) bool { return preferenceKeys[key] != 0 }))
+	}
 	p.take = func(in *engine.Message) {
 		if _, u, ok := profiles.Dialect().ParseUpdate(&in.Message); ok && in.Command != "METADATA" && len(replies) < metadata.MaxKeys {
 			replies = append(replies, func() { sendUpdate(r, target, u) })
@@ -168,8 +171,29 @@ func (d *device) forwardMetadata(r *reply, m *ircmsg.Message) {
 		case verb == "SET", refusal != nil && (verb == "CLEAR" || refusal.Code == metadata.InvalidTarget):
 			sendAll()
 		default:
+			replies = d.addPreferences(r, m, replies)
 			r.batch(sendAll, "metadata", target)
 		}
 	}
 	d.submit(p)
+}
+
+// addPreferences completes the upstream's replies to a GET or LIST with the keys that it does not hold.
+func (d *device) addPreferences(r *reply, m *ircmsg.Message, replies []func()) []func() {
+	target := d.targetOf(m)
+	own := d.network.withPreferences(target, nil)
+	switch m.Params[1] {
+	case "LIST":
+		for _, entry := range own {
+			replies = append(replies, func() { sendUpdate(r, target, metadata.Update{Entry: entry}) })
+		}
+	case "GET":
+		for i, key := range m.Params[2:] {
+			if entry, set := own.Entry(key); preferenceKeys[key] != 0 {
+				entry.Key = key
+				replies = slices.Insert(replies, min(i, len(replies)), func() { sendUpdate(r, target, metadata.Update{Entry: entry, Deleted: !set}) })
+			}
+		}
+	}
+	return replies
 }

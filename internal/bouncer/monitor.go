@@ -10,6 +10,8 @@ import (
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/wire"
+	"example.com/sluice/ircstate"
+	"example.com/sluice/storage"
 )
 
 // maxMonitored bounds one device's list. The engine merges all into the one that the upstream has.
@@ -103,4 +105,20 @@ func (n *network) presenceChanged(p engine.Presence) {
 			d.send(d.notice(p.Nick + " is offline"))
 		}
 	}
+}
+
+// strangerOf returns whom r is about if only extended-monitor can have brought it, or else "".
+func (n *network) strangerOf(r *storage.Record) string {
+	if r.Seq != 0 {
+		return ""
+	}
+	_, command, _ := wire.SplitCommand(r.Line)
+	if commandCaps[command]&(capAccountNotify|capAwayNotify|capChghost|capSetname) == 0 {
+		return ""
+	}
+	state := n.core.State()
+	if person, known := state.Subject(r.Nick()).(*ircstate.Person); state.IsSelf(r.Nick()) || known && !state.IsStranger(person) {
+		return ""
+	}
+	return r.Nick()
 }

@@ -46,7 +46,11 @@ func recordOf(m *engine.Message) storage.Record {
 			tags = append(tags, name)
 		}
 	}
+	// A server's tags must precede those of clients, whose + sorts first.
 	slices.Sort(tags)
+	if i := slices.IndexFunc(tags, func(tag string) bool { return !strings.HasPrefix(tag, "+") }); i > 0 {
+		tags = slices.Concat(tags[i:], tags[:i])
+	}
 	r.Tags = strings.Join(tags, ";")
 	return r
 }

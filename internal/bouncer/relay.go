@@ -74,12 +74,16 @@ func (n *network) publish(m *engine.Message, record *storage.Record, asker *pend
 func (n *network) broadcast(record *storage.Record, except *device) {
 	// Devices with the same capabilities share one rendering.
 	var rendered *device
+	stranger := n.strangerOf(record)
 	for _, d := range n.devices {
 		if except == nil && d.hasSent(record) {
 			d.passOver(record)
 			continue
 		}
 		if d == except || d.lagging && (record.Seq != 0 || record.Kind == storage.Reaction) {
+			continue
+		}
+		if stranger != "" && (!d.caps.has(capExtendedMonitor) || d.monitoredAt(stranger) < 0) {
 			continue
 		}
 		if record.Quiet {

@@ -70,9 +70,14 @@ func (d *device) adapt(line string) string {
 	case command == "JOIN" && len(params) <= 1+len(first):
 		return line + " * :" // from a server or a log without extended-join
 	case command == "INVITE" && !d.caps.has(capInviteNotify) && !d.network.core.State().IsSelf(first),
+		command == "AWAY" && strings.HasPrefix(head, ":"+d.nick+"!"), // 305 and 306 tell of our own
 		command == irc.RPL_WHOISKEYVALUE && d.dialect() == metadata.None,
 		!d.caps.has(commandCaps[command]):
 		return ""
+	case (command == irc.RPL_WHOREPLY || command == irc.RPL_WHOISCHANNELS) && !d.caps.has(capMultiPrefix):
+		m, _ := ircmsg.ParseLine(line)
+		d.keepHighestPrefix(&m)
+		return lineOf(m)
 	case command == irc.RPL_NAMREPLY:
 		m, _ := ircmsg.ParseLine(line)
 		m.Params = d.adaptNames(m.Params)
@@ -93,6 +98,30 @@ func (d *device) adaptNames(params []string) []string {
 		entries[i] = d.namesEntry(prefixes, mask)
 	}
 	return append(slices.Clone(params[:len(params)-1]), strings.Join(entries, " "))
+}
+
+// keepHighestPrefix cuts down the upstream's 352 or 319.
+func (d *device) keepHighestPrefix(m *ircmsg.Message) {
+	support := d.network.core.State().ISupport()
+	switch {
+	case m.Command == irc.RPL_WHOREPLY && len(m.Params) > 6:
+		flags := m.Params[6]
+		for i := range flags {
+			if prefixes, rest := support.SplitPrefixes(flags[i:]); prefixes != "" {
+				m.Params[6] = flags[:i+1] + rest
+				break
+			}
+		}
+	case m.Command == irc.RPL_WHOISCHANNELS && len(m.Params) > 2:
+		entries := strings.Fields(m.Params[2])
+		for i, entry := range entries {
+			// An entry stays whole if its channel begins with & or +, which may also be prefixes.
+			if prefixes, channel := support.SplitPrefixes(entry); len(prefixes) > 1 && support.IsChannel(channel) {
+				entries[i] = prefixes[:1] + channel
+			}
+		}
+		m.Params[2] = strings.Join(entries, " ")
+	}
 }
 
 func (d *device) namesEntry(prefixes, mask string) string {
