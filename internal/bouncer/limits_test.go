@@ -1,0 +1,105 @@
+package bouncer
+
+import (
+	"net/netip"
+	"strings"
+	"testing"
+)
+
+func TestLinesBeforeALoginAreBounded(t *testing.T) {
+	play(t, func(s *scene) {
+		s.run(strings.Repeat("A> PING x\nA< PONG ...\n", 200) + "A> PING x\nA< ERROR :You did not log in")
+		s.attach("B", "").run(strings.Repeat("B> PING x\nB<< PONG ...\n", 201))
+	})
+}
+
+func TestBytesBeforeALoginAreBounded(t *testing.T) {
+	play(t, func(s *scene) {
+		kibibyte := "A> PONG " + strings.Repeat("x", 1024-len("PONG \r\n")) + "\n"
+		s.run(strings.Repeat(kibibyte, 31) + "A!\n" + kibibyte + "A< ERROR :You did not log in\nA.cut")
+		s.attach("A", "").run(strings.Repeat(kibibyte, 33) + "A> PING x\nA<< PONG ...")
+	})
+}
+
+func TestThirdFailedSASLLoginEndsTheConnection(t *testing.T) {
+	play(t, func(s *scene) {
+		s.run(strings.Repeat(plain("al", "guess")+"A< 904 ...\n", 3) + "A< ERROR :Too many failed logins")
+	})
+}
+
+func TestConnectionsWithoutALoginAreBounded(t *testing.T) {
+	var g gate
+	var leave func()
+	fill := func(address string, want int) {
+		t.Helper()
+		got := 0
+		for ; got <= want; got++ {
+			release, ok := g.enter(netip.MustParseAddr(address))
+			if !ok {
+				break
+			}
+			leave = release
+		}
+		if got != want {
+			t.Fatalf("%s got %d connections, want %d", address, got, want)
+		}
+	}
+	fill("192.0.2.1", 32)
+	fill("127.0.0.1", 1024-32)
+	fill("192.0.2.2", 0)
+	leave()
+	leave()
+	fill("192.0.2.2", 1)
+}
+
+func TestConnectionsOfAUserAreBounded(t *testing.T) {
+	play(t, func(s *scene) {
+		a := s.bouncer.accountOf("al")
+		for range 511 {
+			d := &device{}
+			a.enter(d)
+			defer a.leave(d)
+		}
+		s.attach("B", "").run(plain("al", "pass:word") + "A< 904 ...too many connections\nB.cut\n" + plain("al", "pass:word") + "A<< 903 ...")
+	})
+}
+
+func TestSubscriptionsAreBounded(t *testing.T) {
+	for dialect, refusal := range map[string]string{"draft/metadata-2": "TOO_MANY_SUBS over", "draft/metadata-3": "LIMIT_REACHED over 64"} {
+		play(t, func(s *scene) {
+			s.register("", "").attach("A", dialect)
+			for i := range 63 {
+				s.runf("A> METADATA * SUB k%d\nA< 770 me k%[1]d", i)
+			}
+			s.runf(`
+				A> METADATA * SUB last k0 over k1
+				A< FAIL METADATA %s ...
+				A< 770 me last k0
+				A> METADATA * UNSUB k0
+				A> METADATA * SUB over
+				A<< 770 me over
+			`, refusal)
+		})
+	}
+}
+
+func TestMonitoredNicksAreBounded(t *testing.T) {
+	play(t, func(s *scene) {
+		s.register("", "")
+		for name := range strings.FieldsSeq("A B C D E") {
+			s.attach(name, "")
+			for i := range 200 {
+				s.runf("%s> MONITOR + %[1]s%d", name, i)
+			}
+			s.runf("%s! 734 ...\n%[1]s> MONITOR + over\n%[1]s<< 734 me 200 over ...", name)
+		}
+		s.attach("F", "").run(`
+			F> MONITOR + over
+			F<< 734 me ... over ...
+			A> MONITOR - A0
+			F> MONITOR + over
+			F> MONITOR L
+			F<< 732 me over
+		`)
+	})
+}
