@@ -21,7 +21,7 @@ func (a *app) networkCommand() *cobra.Command {
 			Example: "  sluice network add libera ircs://irc.libera.chat --nick bo --sasl-user bo --join '#go-nuts,#irc'",
 		}, &user, true),
 		a.networkSettings(&cobra.Command{
-			Use: "set NAME", Short: "Change a network's settings and reconnect", Args: arguments(cobra.ExactArgs(1)),
+			Use: "set NAME", Short: "Change a network's settings, and reconnect if need be", Args: arguments(cobra.ExactArgs(1)),
 		}, &user, false),
 		a.leaf("list", "List the networks and their state", cobra.NoArgs, func([]string) admin.Command { return admin.ListNetworks{User: user} }),
 		a.leaf("remove NAME", "Remove a network and all its data", cobra.ExactArgs(1), func(args []string) admin.Command {

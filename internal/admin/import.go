@@ -99,7 +99,11 @@ func (im Import) importLogs(ctx context.Context, s *Session, out, notes io.Write
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "Imported %d messages and events from %s, with local times in %s; %d were already there.\n", tally.added, count(len(files), "file"), im.Zone, tally.known)
+	zone := im.Zone.String()
+	if im.Zone == time.Local {
+		zone = "this machine's zone"
+	}
+	fmt.Fprintf(out, "Imported %d messages and events from %s, with local times in %s; %d were already there.\n", tally.added, count(len(files), "file"), zone, tally.known)
 	if fmt.Fprintf(out, "Skipped %s of another kind", count(tally.skipped, "line")); tally.skipped > 0 {
 		fmt.Fprintf(out, ", the first at %s", printable.Escape(tally.firstSkipped))
 	}

@@ -24,6 +24,8 @@ type paging struct {
 	// oldest refers to the first message that paging has brought. A late message may stand before it.
 	oldest             string
 	loading, exhausted bool
+	// filedAs is the nick under which earlier history is, if that has changed since.
+	filedAs string
 	// newest is set in the context of a search result, while there may be more after it.
 	newest string
 }
@@ -41,8 +43,11 @@ func (b *buffer) page(verb, from string, take func([]engine.Message)) {
 	if !n.has(chathistoryCap) || !n.ready || n.lists() {
 		return
 	}
-	b.loading = true
-	n.query(wire.New("CHATHISTORY", verb, b.name, from, strconv.Itoa(pageSize)), func(page []engine.Message, err error) {
+	target := b.name
+	if b.loading = true; verb == "BEFORE" {
+		target = cmp.Or(b.filedAs, target)
+	}
+	n.query(wire.New("CHATHISTORY", verb, target, from, strconv.Itoa(pageSize)), func(page []engine.Message, err error) {
 		if b.loading = false; err != nil {
 			b.exhausted, b.newest = true, "" // until the next connection
 			return

@@ -91,6 +91,8 @@ func (n *network) follow(m *engine.Message) {
 	switch b := n.find(wire.Param(&m.Message, 0)); {
 	case m.Command == "NICK" && m.Own:
 		n.nick = m.Text()
+	case m.Command == "NICK":
+		n.followRename(m.Nick(), m.Text())
 	case m.Nick() == botNick && (m.Command == "NOTICE" || m.Command == "REDACT"):
 		n.fetchNotices()
 	case b == nil:
@@ -100,6 +102,20 @@ func (n *network) follow(m *engine.Message) {
 		n.close(b)
 	case m.Command == "KICK" && n.mapping.Equal(wire.Param(&m.Message, 1), n.nick):
 		b.joined = false
+	}
+}
+
+// followRename keeps a conversation with its person, and not with whoever takes their old nick.
+func (n *network) followRename(old, nick string) {
+	switch b, other := n.find(old), n.find(nick); {
+	case b == nil || b.channel:
+	case other == nil || other == b:
+		delete(n.buffers, n.mapping.Fold(old))
+		b.filedAs, b.name = cmp.Or(b.filedAs, b.name), strings.Clone(nick)
+		n.buffers[n.mapping.Fold(b.name)] = b
+	case n.current == b:
+		other.draft = n.editor.String()
+		n.open(other)
 	}
 }
 

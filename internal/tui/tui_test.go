@@ -215,3 +215,10 @@ func TestEarlierJoinsAreNotFoldedIntoLaterOnes(t *testing.T) {
 		d.shows("bo joined", "bo: alone", "cy joined")
 	})
 }
+
+func TestConversationFollowsARename(t *testing.T) {
+	atDesk(t, 0, func(d *desk) {
+		d.hear(":bo!u@h JOIN #demo", ":bo!u@h PRIVMSG me :hello").write("/query bo\n").hear(":bo!u@h NICK rob").shows("│ rob", "bo: hello")
+		d.hear(":bo!x@y PRIVMSG me :another person").lacks("another person")
+	})
+}

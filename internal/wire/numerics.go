@@ -23,12 +23,9 @@ const (
 	RplVisibleHost    = "396"
 	ErrUnknownError   = "400"
 	ErrInputTooLong   = "417"
-	ErrBannedNick     = "435"
 	ErrNickTooFast    = "438"
-	ErrNoNickChange   = "447"
 	ErrLinkChannel    = "470"
 	ErrNeedRegistered = "477"
-	ErrCannotSendUser = "531"
 )
 
 // IsNumeric reports whether command is a three-digit reply.
