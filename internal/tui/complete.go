@@ -49,9 +49,19 @@ func (u *ui) completionsOf(word string, first bool) (found []string) {
 		// A display name completes to its nick, which is what calls for someone.
 		nicks := b.nicks()
 		n.client.Do(func(core *engine.Core) {
-			for _, nick := range nicks {
-				if len(found) < maxCompletions && (begins(nick) || slices.ContainsFunc(strings.Fields(displayName(profileIn(core, nick))), begins)) && !slices.Contains(found, nick+ending) {
-					found = append(found, nick+ending)
+			named := func(nick string) bool {
+				person := core.State().Person(nick)
+				if person == nil {
+					return false
+				}
+				profile := core.Profiles().Of(person)
+				return len(profile) > 0 && slices.ContainsFunc(strings.Fields(displayName(profile)), begins)
+			}
+			for _, matches := range []func(string) bool{begins, named} {
+				for _, nick := range nicks {
+					if len(found) < maxCompletions && matches(nick) && !slices.Contains(found, nick+ending) {
+						found = append(found, nick+ending)
+					}
 				}
 			}
 		})
@@ -60,7 +70,8 @@ func (u *ui) completionsOf(word string, first bool) (found []string) {
 }
 
 // nicks returns who has spoken lately, the last first, and then the members.
-func (b *buffer) nicks() (nicks []string) {
+func (b *buffer) nicks() []string {
+	nicks := make([]string, 0, pageSize+len(b.members.sorted))
 	for _, l := range slices.Backward(b.lines[max(len(b.lines)-pageSize, 0):]) {
 		if l.isTalk() && !l.own && l.nick != "" {
 			nicks = append(nicks, l.nick)

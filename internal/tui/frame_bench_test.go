@@ -79,7 +79,7 @@ func BenchmarkKeyToFrame(b *testing.B) {
 		{"scrolling lines", func(i int) { key([]tcell.Key{tcell.KeyPgUp, tcell.KeyPgDn}[i/1000%2], 0, 0) }},
 		{"scrolling members", func(i int) { key([]tcell.Key{tcell.KeyPgDn, tcell.KeyPgUp}[i/150%2], 0, tcell.ModAlt) }},
 		{"typing as members change", func(int) { u.current.members.touch(u.current.members.sorted[5000].nick); key(tcell.KeyCtrlE, 0, 0) }},
-		{"completing", func(int) { u.editor.set("ze"); key(tcell.KeyTab, 0, 0) }},
+		{"completing", func(int) { u.editor.set("qx"); key(tcell.KeyTab, 0, 0) }},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			b.ReportAllocs()
