@@ -46,26 +46,30 @@ func (u *ui) completionsOf(word string, first bool) (found []string) {
 		if first {
 			ending = ": "
 		}
-		// A display name completes to its nick, which is what calls for someone.
-		nicks := b.nicks()
-		n.client.Do(func(core *engine.Core) {
-			named := func(nick string) bool {
-				person := core.State().Person(nick)
-				if person == nil {
-					return false
-				}
-				profile := core.Profiles().Of(person)
-				return len(profile) > 0 && slices.ContainsFunc(strings.Fields(displayName(profile)), begins)
-			}
-			for _, matches := range []func(string) bool{begins, named} {
-				for _, nick := range nicks {
-					if len(found) < maxCompletions && matches(nick) && !slices.Contains(found, nick+ending) {
-						found = append(found, nick+ending)
-					}
-				}
-			}
-		})
+		for _, nick := range b.nicksWhere(begins) {
+			found = append(found, nick+ending)
+		}
 	}
+	return found
+}
+
+// nicksWhere returns those whose nick matches, and then those with a word of their display name
+// that does. That completes to the nick too, which is what calls for someone.
+func (b *buffer) nicksWhere(matches func(string) bool) (found []string) {
+	nicks := b.nicks()
+	b.network.client.Do(func(core *engine.Core) {
+		byName := func(nick string) bool {
+			profile := profileIn(core, nick)
+			return len(profile) > 0 && slices.ContainsFunc(strings.Fields(displayName(profile)), matches)
+		}
+		for _, test := range []func(string) bool{matches, byName} {
+			for _, nick := range nicks {
+				if len(found) < maxCompletions && test(nick) && !slices.Contains(found, nick) {
+					found = append(found, nick)
+				}
+			}
+		}
+	})
 	return found
 }
 
