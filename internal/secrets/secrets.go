@@ -182,14 +182,17 @@ func addressesService(params []string, state *ircstate.State) bool {
 	}
 	// A login is a verb, perhaps an account, and a password. A sentence is longer.
 	verb := strings.ToUpper(words[0])
-	login := len(words) > 1 && len(words) <= 3 && (verb == "IDENTIFY" || len(words) == 3 && (verb == "LOGIN" || verb == "AUTH")) &&
-		!shortSentence.MatchString(strings.Join(words[1:], " "))
+	login := len(words) > 1 && len(words) <= 3 && (verb == "IDENTIFY" || len(words) == 3 && (verb == "LOGIN" || verb == "AUTH"))
+	sentence := login && shortSentence.MatchString(strings.Join(words[1:], " "))
 	for target := range strings.SplitSeq(params[0], ",") {
 		if _, name := state.ISupport().SplitStatus(target); state.ISupport().IsChannel(name) {
 			continue
 		}
 		// Services go by any name, and a mistyped one is just as telling.
-		if !state.IsSelf(target) && (login || isService(target) && (len(target) > 1 || slices.Contains(loginVerbs, verb))) {
+		// Someone in one of our channels is given the benefit of the doubt.
+		person := state.Person(target)
+		talk := sentence && person != nil && !state.IsStranger(person) && !isService(target)
+		if !state.IsSelf(target) && (login && !talk || isService(target) && (len(target) > 1 || slices.Contains(loginVerbs, verb))) {
 			return true
 		}
 	}
