@@ -3,6 +3,7 @@ package bouncer
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"strings"
 	"testing"
 
 	"example.com/sluice/storage"
@@ -23,6 +24,29 @@ func TestCTCPHasOneResponderAndIsNeverPlayedBack(t *testing.T) {
 	play(t, func(s *scene) {
 		s.inChannel(stateCaps).attach("A", "").attach("B", "").run("<- :bo!u@h PRIVMSG me :\x01VERSION\x01\nwait 1s\n->> NOTICE bo :\x01VERSION Sluice\x01\nA!\nB!")
 		s.run("<- :bo!u@h PRIVMSG me :\x01TIME\x01\nA< :bo!u@h PRIVMSG me ...TIME...\nB!").logIn("C", "").run("C! ...PRIVMSG...")
+	})
+}
+
+func TestCTCPAnswersAreFewAndSafe(t *testing.T) {
+	play(t, func(s *scene) {
+		s.inChannel(stateCaps).run("<- :bo!u@h NOTICE me :\x01VERSION\x01\n<- :irc.test BATCH +h chathistory bo\n" +
+			"<- @batch=h :bo!u@h PRIVMSG me :\x01VERSION\x01\n<- :irc.test BATCH -h\nwait 1s\nsilence NOTICE...")
+		for range 10 {
+			s.run("<- :bo!u@h PRIVMSG me :\x01PING 1\x01\x01DCC SEND x\x01")
+		}
+		answers := 0
+		for range 10 {
+			for _, line := range s.run("wait 31s\n<- PING alive").upstream().take() {
+				if strings.HasPrefix(line, "NOTICE") {
+					if answers++; line != "NOTICE bo :\x01PING 1\x01" {
+						t.Errorf("answered %q", line)
+					}
+				}
+			}
+		}
+		if answers != ctcpBurst {
+			t.Errorf("%d answers to ten requests at once", answers)
+		}
 	})
 }
 
