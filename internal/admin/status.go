@@ -3,11 +3,11 @@ package admin
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"strconv"
 	"strings"
 
 	"example.com/sluice/internal/bouncer"
+	"example.com/sluice/internal/printable"
 )
 
 // networks returns the status of a user's networks. On the command line, no user means all.
@@ -40,7 +40,7 @@ func (c Status) Run(_ context.Context, env Env) error {
 	case err != nil:
 		return err
 	case c.JSON:
-		return json.NewEncoder(env.Out).Encode(struct {
+		return printable.EncodeJSON(env.Out, struct {
 			Networks []bouncer.NetworkStatus `json:"networks"`
 		}{networks})
 	case len(networks) == 0:
