@@ -39,11 +39,9 @@ func (b *buffer) noteUnread(l *line, replayed bool) {
 	if l.own || !l.isTalk() || b.name == "" || replayed && (!l.time.After(b.marker) || !l.time.After(b.seen)) {
 		return
 	}
-	if len(b.unread) < maxUnread || l.mention && len(b.unread) < 2*maxUnread {
+	watched := !replayed && n.view == b && b.anchor == nil && !n.unfocused
+	if !watched && (len(b.unread) < maxUnread || l.mention && len(b.unread) < 2*maxUnread) {
 		b.unread = append(b.unread, l)
-	}
-	if watched := n.view == b && b.anchor == nil && !n.unfocused; watched && !replayed {
-		b.unread = b.unread[:len(b.unread)-1]
 	}
 	if l.mention && !replayed && !b.muted {
 		_ = n.screen.Beep() // a terminal without a bell has the count
