@@ -20,7 +20,7 @@ func (v *view) arrived(span Span, visit func(h *header, open func() ([]Record, e
 		d := decoder{rest: value[blockKeySize:]}
 		if h := d.header(); d.err == nil && span.touches(&h) {
 			d.err = visit(&h, func() ([]Record, error) {
-				b, err := v.codec.parse(v.blocks.Get(value[:blockKeySize]))
+				b, err := v.codec.parse(v.heap.resolve(v.blocks.Get(value[:blockKeySize])))
 				if err != nil {
 					return nil, err
 				}

@@ -161,12 +161,14 @@ func (c codec) openEveryBlock(tx *bolt.Tx) error {
 	}
 	var opened []Record
 	return networks.ForEachBucket(func(id []byte) error {
-		blocks := networks.Bucket(id).Bucket([]byte(blocksTable))
+		network := networks.Bucket(id)
+		blocks := network.Bucket([]byte(blocksTable))
+		large := heap{network.Bucket([]byte(partialTable)), network.Bucket([]byte(fullTable))}
 		if blocks == nil {
 			return nil
 		}
 		return blocks.ForEach(func(_, value []byte) error {
-			b, err := c.parse(value)
+			b, err := c.parse(large.resolve(value))
 			if err == nil {
 				opened, err = b.open(opened)
 			}
@@ -177,7 +179,7 @@ func (c codec) openEveryBlock(tx *bolt.Tx) error {
 
 // foldInto commits journal entries to a database that no Store has open.
 func foldInto(path string, c codec, entries []byte) error {
-	db, err := openBolt(path)
+	db, err := openDatabase(path)
 	if err != nil {
 		return err
 	}

@@ -14,8 +14,8 @@ import (
 // behind a header and two filters that spare most reads from opening it. The
 // blocks of a buffer do not overlap, and each is keyed by its last place.
 const (
-	blockRecords = 128
-	blockBytes   = 48 << 10
+	blockRecords = 256
+	blockBytes   = 96 << 10
 	// maxBlockSize is well above blockBytes and one longest record.
 	maxBlockSize = 1 << 20
 )
@@ -110,90 +110,33 @@ func (c codec) parse(value []byte) (block, error) {
 	return b, d.err
 }
 
-// columns lists a record's strings. Like is stored with like, which compresses better.
-var columns = [...]func(*Record) *string{
-	func(r *Record) *string { return &r.Origin },
-	func(r *Record) *string { return &r.ID },
-	func(r *Record) *string { return &r.Tags },
-	func(r *Record) *string { return &r.Line },
-}
-
-// appendNumbers appends all that records have but the bytes of their strings.
-func appendNumbers(b []byte, records []Record) []byte {
-	var previous Place
-	for i := range records {
-		r := &records[i]
-		b = binary.AppendVarint(binary.AppendVarint(b, int64(r.Seq-previous.Seq)), int64(r.Time-previous.Time))
-		previous = r.Place()
-	}
-	for i := range records {
-		b = appendUints(b, records[i].flags())
-	}
-	for _, column := range columns {
-		for i := range records {
-			b = appendUints(b, uint64(len(*column(&records[i]))))
-		}
-	}
-	return b
-}
-
 func (c codec) encode(records []Record) (header, []byte) {
-	plain, value := scratch.Get().(*[]byte), scratch.Get().(*[]byte)
-	defer scratch.Put(plain)
+	value := scratch.Get().(*[]byte)
 	defer scratch.Put(value)
 	h := headerOf(records)
 	*value = h.append((*value)[:0])
 	for _, f := range [...]filter{idFilter(records), wordFilter(records)} {
 		*value = append(appendUints(*value, uint64(len(f))), f...)
 	}
-	// A frame each gives every column a code for its own alphabet. They unpack as one.
-	*plain = appendNumbers((*plain)[:0], records)
-	*value = c.compressor.EncodeAll(*plain, *value)
-	for _, column := range columns {
-		*plain = (*plain)[:0]
-		for i := range records {
-			*plain = append(*plain, *column(&records[i])...)
+	// A frame each gives every piece a code for its own alphabet. They unpack as one.
+	writeColumns(records, func(piece []byte) {
+		if len(piece) > 0 {
+			*value = c.compressor.EncodeAll(piece, *value)
 		}
-		if len(*plain) > 0 {
-			*value = c.compressor.EncodeAll(*plain, *value)
-		}
-	}
+	})
 	return h, slices.Clone(*value)
 }
 
 // open returns the block's records, which outlive the transaction. It reuses records if that has room.
-func (b *block) open(records []Record) ([]Record, error) {
+func (b *block) open(records []Record) ([]Record, error) { return b.search(records, nil) }
+
+// search is open, except that it need not return the messages whose text is not wanted.
+func (b *block) search(records []Record, wanted func(text []byte) bool) ([]Record, error) {
 	room := scratch.Get().(*[]byte)
 	defer scratch.Put(room)
 	plain, err := b.codec.decompressor.DecodeAll(b.packed, (*room)[:0])
 	if *room = plain; err != nil || b.count > blockRecords {
 		return nil, fmt.Errorf("%w: a block of history cannot be unpacked", ErrCorrupt)
 	}
-	records = slices.Grow(records[:0], b.count)[:b.count]
-	var lengths [blockRecords][len(columns)]uint64
-	var previous Place
-	d := decoder{rest: plain}
-	for i := range records {
-		r := &records[i]
-		r.Seq, r.Time = previous.Seq+Seq(d.int()), previous.Time+Millis(d.int())
-		previous = r.Place()
-	}
-	for i := range records {
-		records[i].setFlags(d.uint())
-	}
-	for c := range columns {
-		for i := range records {
-			lengths[i][c] = d.uint()
-		}
-	}
-	text := string(d.rest)
-	for c, column := range columns {
-		for i := range records {
-			if lengths[i][c] > uint64(len(text)) {
-				return nil, ErrCorrupt
-			}
-			*column(&records[i]), text = text[:lengths[i][c]], text[lengths[i][c]:]
-		}
-	}
-	return records, d.err
+	return readColumns(plain, slices.Grow(records[:0], b.count)[:b.count], wanted)
 }

@@ -36,6 +36,11 @@ func (d *decoder) more() bool { return len(d.rest) > 0 }
 func (d *decoder) fail() { d.rest, d.err = nil, ErrCorrupt }
 
 func (d *decoder) uint() uint64 {
+	if len(d.rest) > 0 && d.rest[0] < 0x80 { // as most are
+		n := d.rest[0]
+		d.rest = d.rest[1:]
+		return uint64(n)
+	}
 	n, size := binary.Uvarint(d.rest)
 	if size <= 0 {
 		d.fail()
@@ -51,8 +56,9 @@ func (d *decoder) int() int64 {
 }
 
 // bytes returns a slice of the record, which is not a copy.
-func (d *decoder) bytes() []byte {
-	n := d.uint()
+func (d *decoder) bytes() []byte { return d.take(d.uint()) }
+
+func (d *decoder) take(n uint64) []byte {
 	if n > uint64(len(d.rest)) {
 		d.fail()
 		return nil

@@ -15,7 +15,7 @@ import (
 const (
 	fileName = "sluice.db"
 	// version is the format that this code writes, and the newest that it reads.
-	version = 1
+	version = 2
 	// lockWait is how long Open waits for another process to let go.
 	lockWait = 200 * time.Millisecond
 
@@ -23,7 +23,7 @@ const (
 	// a writer wait for every reader, and then every reader for it.
 	mapRoom = min(4<<30, math.MaxInt/8)
 	// growthStep is how much the file grows at a time. bbolt's own is 16 MiB.
-	growthStep = 128 << 10
+	growthStep = 64 << 10
 )
 
 var (
@@ -50,7 +50,7 @@ func openBolt(path string) (*bolt.DB, error) {
 	return db, nil
 }
 
-// openDatabase lays out a new database, and refuses one from a later release.
+// openDatabase lays out a new database, upgrades an old one, and refuses one from a later release.
 func openDatabase(path string) (*bolt.DB, error) {
 	before, _ := os.Stat(path)
 	db, err := openBolt(path)
@@ -62,7 +62,7 @@ func openDatabase(path string) (*bolt.DB, error) {
 		return nil, errors.Join(ErrLocked, db.Close())
 	}
 	found, err := formatOf(db)
-	if err == nil && found == 0 {
+	if err == nil && found < version {
 		err = db.Update(layOut)
 	}
 	if err != nil {
@@ -86,9 +86,10 @@ func formatOf(db *bolt.DB) (found int, err error) {
 	return found, err
 }
 
+// layOut is also the upgrade from format 1, all of which is valid in format 2.
 func layOut(tx *bolt.Tx) error {
 	for _, name := range [][]byte{metaBucket, usersBucket, networksBucket} {
-		if _, err := tx.CreateBucket(name); err != nil {
+		if _, err := tx.CreateBucketIfNotExists(name); err != nil {
 			return err
 		}
 	}

@@ -3,11 +3,11 @@ package storage
 import "encoding/binary"
 
 // A filter is a Bloom filter: it can show that a block lacks something. Its
-// sizes and hashes are part of the format.
+// hashes are part of the format.
 type filter []byte
 
 const (
-	idBytes  = 2 // of filter for each id
+	idBits   = 12 // of filter for each id
 	idProbes = 8
 
 	// Text is filed by every run of gram bytes, so that any part of a word, and
@@ -15,7 +15,7 @@ const (
 	gram       = 4
 	gramProbes = 2
 	// textPerByte is how many bytes of text share one of the filter.
-	textPerByte = 6
+	textPerByte = 8
 )
 
 func (f filter) bit(hash uint64, probe int) (index uint64, mask byte) {
@@ -57,7 +57,7 @@ func hashID(id string) uint64 {
 func hashGram(text []byte) uint64 { return mix(uint64(binary.LittleEndian.Uint32(text))) }
 
 func idFilter(records []Record) filter {
-	f := make(filter, idBytes*len(records)+2)
+	f := make(filter, idBits*len(records)/8+2)
 	for i := range records {
 		f.add(hashID(records[i].ID), idProbes)
 	}

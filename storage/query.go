@@ -82,7 +82,11 @@ func (m *matcher) matches(r *Record) bool {
 	case len(m.words) == 0:
 		return true
 	}
-	m.folded = appendSearchable(m.folded[:0], r.Text())
+	return hasWords(m, r.Text())
+}
+
+func hasWords[Text string | []byte](m *matcher, text Text) bool {
+	m.folded = appendSearchable(m.folded[:0], text)
 	return !slices.ContainsFunc(m.words, func(word []byte) bool { return !bytes.Contains(m.folded, word) })
 }
 
@@ -144,9 +148,13 @@ func (b *Buffer) Read(q Query) (found []Record, err error) {
 			m.narrow(fresh)
 		}
 		var opened []Record
+		var wanted func([]byte) bool
+		if len(m.words) > 0 {
+			wanted = func(text []byte) bool { return hasWords(m, text) }
+		}
 		err := v.walk(m.After, m.Before, m.Newest, func(_ []byte, b *block) (_ bool, err error) {
 			if m.mayMatch(b) {
-				opened, err = b.open(opened)
+				opened, err = b.search(opened, wanted)
 				found = v.collect(found, opened, m, m.Limit)
 			}
 			return len(found) < m.Limit, err

@@ -26,6 +26,8 @@ const (
 	preferencesTable table = "preferences"
 	buffersTable     table = "buffers"
 	blocksTable      table = "blocks"
+	partialTable     table = "partial"
+	fullTable        table = "full"
 	arrivalsTable    table = "arrivals"
 )
 

@@ -3,6 +3,7 @@ package storage
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"slices"
 
 	bolt "go.etcd.io/bbolt"
@@ -17,6 +18,7 @@ type shelf struct {
 	// arrivals is keyed by the buffer and the highest Seq of each block, and gives its key and header.
 	arrivals *bolt.Bucket
 	buffers  *bolt.Bucket
+	heap     heap
 }
 
 const blockKeySize = 4 + 8 + 8
@@ -28,7 +30,9 @@ func openShelf(tx *bolt.Tx, b *Buffer) (*shelf, error) {
 		return nil, nil
 	}
 	s := &shelf{buffer: b, codec: b.log.store.codec}
-	for t, bucket := range map[table]**bolt.Bucket{blocksTable: &s.blocks, arrivalsTable: &s.arrivals, buffersTable: &s.buffers} {
+	for t, bucket := range map[table]**bolt.Bucket{
+		blocksTable: &s.blocks, partialTable: &s.heap.partial, fullTable: &s.heap.full, arrivalsTable: &s.arrivals, buffersTable: &s.buffers,
+	} {
 		if *bucket = network.Bucket([]byte(t)); !tx.Writable() {
 			continue
 		}
@@ -85,7 +89,7 @@ func (s *shelf) walk(after, before Place, newestFirst bool, visit func(key []byt
 		}
 	}
 	for ; s.owns(key, blockKeySize); key, value = step() {
-		b, err := s.codec.parse(value)
+		b, err := s.codec.parse(s.heap.resolve(value))
 		if err != nil {
 			return err
 		}
@@ -115,10 +119,7 @@ func hold(key []byte, b *block) (held, error) {
 }
 
 func (s *shelf) remove(h held) error {
-	if err := s.blocks.Delete(h.key); err != nil {
-		return err
-	}
-	return s.arrivals.Delete(s.arrivalKey(h.header.maxSeq))
+	return errors.Join(s.heap.release(s.blocks.Get(h.key)), s.blocks.Delete(h.key), s.arrivals.Delete(s.arrivalKey(h.header.maxSeq)))
 }
 
 // write stores records, which are in place order, in blocks of at most size.
@@ -128,19 +129,25 @@ func (s *shelf) write(records []Record, size int) error {
 		for ; n < min(len(records), size) && total < blockBytes; n++ {
 			total += records[n].Size()
 		}
-		key := s.key(records[n-1].Place())
-		h, value := s.codec.encode(records[:n])
-		if err := s.blocks.Put(key, value); err != nil {
+		if err := s.put(records[:n]); err != nil {
 			return err
-		}
-		if h.maxSeq != 0 {
-			if err := s.arrivals.Put(s.arrivalKey(h.maxSeq), h.append(bytes.Clone(key))); err != nil {
-				return err
-			}
 		}
 		records = records[n:]
 	}
 	return nil
+}
+
+// put stores records as one block.
+func (s *shelf) put(records []Record) (err error) {
+	key := s.key(records[len(records)-1].Place())
+	h, value := s.codec.encode(records)
+	if value, err = s.heap.put(value, h.full()); err != nil {
+		return err
+	}
+	if err := s.blocks.Put(key, value); err != nil || h.maxSeq == 0 {
+		return err
+	}
+	return s.arrivals.Put(s.arrivalKey(h.maxSeq), h.append(bytes.Clone(key)))
 }
 
 // replace puts records in the place of a block, in as few blocks as will do, of even size.

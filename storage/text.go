@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"encoding/binary"
 	"strings"
 	"unicode/utf8"
 
@@ -22,18 +23,35 @@ var caseless = cases.Fold()
 
 // appendSearchable appends text as it is displayed, without its letter case.
 // Word filters are made from this, so it is part of the format.
-func appendSearchable(b []byte, text string) []byte {
+func appendSearchable[Text string | []byte](b []byte, text Text) []byte {
 	start := len(b)
-	b = append(b, text...)
-	for i, c := range b[start:] {
+	if b = append(b, text...); lowerPrintable(b[start:]) {
+		return b
+	}
+	return append(b[:start], caseless.String(displayed(string(text)))...)
+}
+
+// lowerPrintable puts text in lower case, and reports whether all of it was printable ASCII.
+func lowerPrintable(text []byte) bool {
+	// Eight bytes at a time: adding 0x80-c to each sets its top bit if it is c or above.
+	const each, tops = 0x0101010101010101, 0x8080808080808080
+	for ; len(text) >= 8; text = text[8:] {
+		n := binary.LittleEndian.Uint64(text)
+		if (n|^(n+(0x80-' ')*each))&tops != 0 {
+			return false
+		}
+		capitals := (n + (0x80-'A')*each) &^ (n + (0x80-'Z'-1)*each) & tops
+		binary.LittleEndian.PutUint64(text, n|capitals>>2)
+	}
+	for i, c := range text {
 		if c < ' ' || c >= utf8.RuneSelf {
-			return append(b[:start], caseless.String(displayed(text))...)
+			return false
 		}
 		if 'A' <= c && c <= 'Z' {
-			b[start+i] = c + 'a' - 'A'
+			text[i] = c + 'a' - 'A'
 		}
 	}
-	return b
+	return true
 }
 
 // displayed returns text without formatting or the wrapper of an action. A byte

@@ -1,6 +1,9 @@
 package storage
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestSearchMatchesWhatIsDisplayed(t *testing.T) {
 	s, id := withNetwork(t, t.TempDir())
@@ -28,5 +31,18 @@ func TestPlainTextIsMadeSearchableWithoutAllocating(t *testing.T) {
 	room := make([]byte, 0, 64)
 	if n := testing.AllocsPerRun(10, func() { room = appendSearchable(room[:0], "Plain text, as most is") }); n > 0 {
 		t.Errorf("allocated %v times", n)
+	}
+}
+
+func TestEveryByteIsLoweredWhereverItStands(t *testing.T) {
+	for c := range 256 {
+		for at := range 11 {
+			text := []byte("@AZ[`az{ Mm")
+			text[at] = byte(c)
+			want, printable := strings.ToLower(string(text)), ' ' <= c && c < 0x80
+			if got := lowerPrintable(text); got != printable || printable && string(text) != want {
+				t.Fatalf("%#x at %d gave %q, %v", c, at, text, got)
+			}
+		}
 	}
 }

@@ -1,0 +1,136 @@
+package storage
+
+import (
+	"encoding/binary"
+	"strings"
+)
+
+// Within a block, like is stored with like, which compresses better: first the
+// numbers of all its records, and then each column of their strings.
+const (
+	originColumn = iota
+	idColumn
+	tagsColumn
+	lineColumn
+	// textColumn has the end of the line, for a record whose flags include splitFlag.
+	textColumn
+	columnCount
+
+	splitFlag = 0x1000
+)
+
+// cells returns r's string for each column.
+func (r *Record) cells() [columnCount]string {
+	var text string
+	if r.Kind == Chat {
+		text = r.Text()
+	}
+	return [...]string{r.Origin, r.ID, r.Tags, r.Line[:len(r.Line)-len(text)], text}
+}
+
+// writeColumns passes records to write in pieces that each have an alphabet of their own.
+func writeColumns(records []Record, write func(piece []byte)) {
+	room := scratch.Get().(*[]byte)
+	defer scratch.Put(room)
+	b := (*room)[:0]
+	var previous Place
+	for i := range records {
+		r := &records[i]
+		b = binary.AppendVarint(binary.AppendVarint(b, int64(r.Seq-previous.Seq)), int64(r.Time-previous.Time))
+		previous = r.Place()
+	}
+	write(b)
+
+	b = b[:0]
+	cells := make([][columnCount]string, 0, blockRecords)
+	for i := range records {
+		flags := records[i].flags()
+		if cells = append(cells, records[i].cells()); cells[i][textColumn] != "" {
+			flags |= splitFlag
+		}
+		b = appendUints(b, flags)
+	}
+	for column := range columnCount {
+		for i := range cells {
+			if size := len(cells[i][column]); size > 0 || column != textColumn {
+				b = appendUints(b, uint64(size))
+			}
+		}
+	}
+	write(b)
+
+	for column := range columnCount {
+		b = b[:0]
+		for i := range cells {
+			b = append(b, cells[i][column]...)
+		}
+		write(b)
+	}
+	*room = b
+}
+
+// readColumns fills records from what [writeColumns] wrote. If wanted is not nil,
+// it may leave out those whose text is not wanted, and returns the rest.
+func readColumns(plain []byte, records []Record, wanted func(text []byte) bool) ([]Record, error) {
+	var sizes [blockRecords][columnCount]uint32
+	columns, err := readNumbers(plain, records, &sizes)
+	if err != nil {
+		return nil, err
+	}
+	var kept strings.Builder // so that all the strings are one allocation
+	if wanted == nil {
+		kept.Grow(len(plain))
+	}
+	n := 0
+	for i := range records {
+		var cells [columnCount][]byte
+		for c, size := range sizes[i] {
+			cells[c], columns[c] = columns[c][:size], columns[c][size:]
+		}
+		if wanted != nil && len(cells[textColumn]) > 0 && !wanted(cells[textColumn]) {
+			continue
+		}
+		keep := func(cell, more []byte) string {
+			start := kept.Len()
+			kept.Write(cell)
+			kept.Write(more)
+			return kept.String()[start:]
+		}
+		records[n] = records[i]
+		r := &records[n]
+		r.Origin, r.ID, r.Tags = keep(cells[originColumn], nil), keep(cells[idColumn], nil), keep(cells[tagsColumn], nil)
+		r.Line = keep(cells[lineColumn], cells[textColumn])
+		n++
+	}
+	return records[:n], nil
+}
+
+// readNumbers fills in the numbers of records and the sizes of their cells, and returns the columns.
+func readNumbers(plain []byte, records []Record, sizes *[blockRecords][columnCount]uint32) (columns [columnCount][]byte, err error) {
+	d := decoder{rest: plain}
+	var previous Place
+	for i := range records {
+		r := &records[i]
+		r.Seq, r.Time = previous.Seq+Seq(d.int()), previous.Time+Millis(d.int())
+		previous = r.Place()
+	}
+	var split [blockRecords]bool
+	for i := range records {
+		flags := d.uint()
+		records[i].setFlags(flags)
+		split[i] = flags&splitFlag != 0
+	}
+	var totals [columnCount]uint64
+	for column := range columnCount {
+		for i := range records {
+			if column != textColumn || split[i] {
+				sizes[i][column] = uint32(d.uint())
+				totals[column] += uint64(sizes[i][column])
+			}
+		}
+	}
+	for column, total := range totals {
+		columns[column] = d.take(total)
+	}
+	return columns, d.err
+}

@@ -1,0 +1,50 @@
+package storage
+
+import (
+	"slices"
+	"testing"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// heapUse counts the references on a network's shelves, and the blocks and bundles in its heap.
+func heapUse(t *testing.T, l *Log) (references, blocks, bundles int) {
+	t.Helper()
+	ok(t, l.store.view(func(tx *bolt.Tx) error {
+		full := tableOf(tx, l.id, fullTable).Stats()
+		bundles = full.BucketN - 1
+		blocks = full.KeyN - bundles + tableOf(tx, l.id, partialTable).Stats().KeyN
+		return tableOf(tx, l.id, blocksTable).ForEach(func(_, value []byte) error {
+			if _, is := referenceIn(value); is {
+				references++
+			}
+			return nil
+		})
+	}))
+	return references, blocks, bundles
+}
+
+func TestHeapKeepsNothingThatIsDeleted(t *testing.T) {
+	s, id := withNetwork(t, t.TempDir())
+	defer s.Close()
+	l, records := must(s.Log(id)), chatter()
+	for some := range slices.Chunk(records, 300) {
+		for i := range some {
+			l.Append(&some[i], "#go")
+		}
+		ok(t, s.fold())
+	}
+	l.Append(chat(records[900].Time, "late", "splits a full block"), "#go")
+	l.Append(&Record{Time: 1, Kind: Redaction, Line: ":op REDACT #go " + records[2000].ID}, "#go")
+	ok(t, s.fold())
+	for _, from := range []int{0, 1500, 4990} {
+		must(l.Trim(Retention{All: records[from].Time}))
+		references, blocks, bundles := heapUse(t, l)
+		if references != blocks || bundles > blocks || references < (len(records)-from)/blockRecords {
+			t.Errorf("from %d on: %d references to %d blocks in %d bundles", from, references, blocks, bundles)
+		}
+	}
+	if got := everything(t, l, "#go"); !slices.Equal(got, records[4990:]) {
+		t.Errorf("%d records remain", len(got))
+	}
+}
