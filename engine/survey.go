@@ -98,9 +98,7 @@ func (c *Core) onNamesEnd(in *incoming) {
 		c.queueModes(channel, s)
 	}
 	if channel.Len() > maxAutoWho {
-		for member := range channel.Members() {
-			c.cache.Identify(member.Person)
-		}
+		c.cache.IdentifyMembers(channel)
 	} else if s.who == nil {
 		c.queueWho(channel, s)
 	}

@@ -119,12 +119,12 @@ func ofChannel(change func(*State, *Channel, []string)) func(*State, *update) {
 // SetNick records our nick. [State.Apply] does so at 001 and NICK; this is for
 // a log that begins later.
 func (s *State) SetNick(nick string) {
-	if known := s.Person(nick); known != nil && s.self.mask == "" {
+	if known := s.Person(nick); known != nil && s.self.text == "" {
 		s.dropStranger(known)
 		s.self = known
 	}
 	s.rename(s.self, nick)
-	if s.self.mask == "" {
+	if s.self.text == "" {
 		return
 	}
 	for _, c := range s.channels {
@@ -142,9 +142,7 @@ func (s *State) applyVisibleHost(u *update) {
 	if newUser, newHost, ok := strings.Cut(host, "@"); ok {
 		user, host = newUser, newHost
 	}
-	if user != "" {
-		s.self.setUserHost(user, host)
-	}
+	s.self.setUserHost(user, host)
 }
 
 // applyOffline takes the only word that we get of a stranger's leaving.
@@ -172,8 +170,7 @@ func (s *State) applyJoin(u *update) {
 		s.replace(u.Sender)
 	}
 	if u.Sender, _ = s.admit(u.Source, c); u.Sender != nil && len(u.Params) >= 3 {
-		u.Sender.setAccount(u.Params[1])
-		u.Sender.setRealname(u.Params[2])
+		u.Sender.learn(&WhoRow{Fields: WhoAccount | WhoRealname, Account: u.Params[1], Realname: u.Params[2]})
 	}
 }
 
@@ -323,7 +320,7 @@ func (s *State) hear(p *Person, m *ircmsg.Message) {
 	stranger := s.IsStranger(p)
 	// Our own echo may be made by the client, and then has no tags.
 	if tagged, account := m.GetTag("account"); tagged || s.AccountTag && p != s.self {
-		if stranger && p.account != "" && p.account != account {
+		if before, _ := p.Account(); stranger && before != "" && before != account {
 			s.replace(p)
 		}
 		p.setAccount(account)

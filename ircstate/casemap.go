@@ -82,9 +82,3 @@ func foldUnicode(name string) string {
 	}
 	return name[:len(name)-len(bare)] + key
 }
-
-// find looks name up in a map with folded keys, without allocating.
-func find[V any](c CaseMapping, m map[string]V, name string) V {
-	var room [64]byte
-	return m[string(c.appendKey(room[:0], name))]
-}

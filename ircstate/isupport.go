@@ -95,8 +95,11 @@ func (s *ISupport) SplitStatus(target string) (status, name string) {
 
 // SplitPrefixes splits an entry of NAMES into its membership prefixes and the rest.
 func (s *ISupport) SplitPrefixes(entry string) (prefixes, mask string) {
-	mask = strings.TrimLeft(entry, s.prefixSymbols)
-	return entry[:len(entry)-len(mask)], mask
+	n := 0
+	for n < len(entry) && strings.IndexByte(s.prefixSymbols, entry[n]) >= 0 {
+		n++
+	}
+	return entry[:n], entry[n:]
 }
 
 func (s *ISupport) update(tokens []string) {

@@ -17,7 +17,7 @@ func (s *State) enter(name string) *Channel {
 		slot, *s.slots = len(*s.slots), append(*s.slots, nil)
 	}
 	s.channels[s.Fold(c.name)], (*s.slots)[slot], c.slot = c, c, uint16(slot)
-	if s.self.mask != "" {
+	if s.self.text != "" {
 		s.seat(s.self, c)
 	}
 	return c
@@ -76,8 +76,8 @@ func (s *State) seat(p *Person, c *Channel) *seat {
 		p.slots = s.slots
 	}
 	if n := len(p.seats); n == cap(p.seats) {
-		// By a quarter, where append would double.
-		p.seats = append(make([]seat, 0, n+1+n/4), p.seats...)
+		// By half, where append would double.
+		p.seats = append(make([]seat, 0, (n+1)*3/2), p.seats...)
 	}
 	p.seats = append(p.seats, seat{slot: c.slot, index: int32(len(c.members))})
 	c.members = append(c.members, p)

@@ -87,6 +87,9 @@ func ranksOf(order, text string) ranks {
 
 // spell returns the characters of order that r holds.
 func (r ranks) spell(order string) string {
+	if r == 0 {
+		return ""
+	}
 	text := make([]byte, 0, maxRanks)
 	for i := 0; r>>i != 0 && i < len(order); i++ {
 		if r&(1<<i) != 0 {

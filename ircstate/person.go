@@ -2,6 +2,7 @@ package ircstate
 
 import (
 	"iter"
+	"math"
 	"strings"
 	"unique"
 
@@ -12,16 +13,25 @@ import (
 // many channels they share with us, and it keeps its address through a change
 // of nick, so other packages may hang data on the pointer.
 type Person struct {
-	mask     string // nick!user@host, or as much of it as is known
-	realname string
-	account  string
-	seats    []seat
-	slots    *[]*Channel // the State's, once the person has had a seat
-	listing  unique.Handle[listing]
-	nickLen  uint16
-	away     bool
-	// hasAccount and hasRealname tell an empty value from an unknown one.
-	hasAccount, hasRealname bool
+	// text is the nick, the address, the account and the real name, in one
+	// allocation: people are most of a bouncer's memory.
+	text    string
+	seats   []seat
+	slots   *[]*Channel // the State's, once the person has had a seat
+	listing unique.Handle[listing]
+
+	nickLen, addressLen, accountLen uint16
+
+	away  bool
+	known WhoFields // tells an empty account or real name from an unknown one
+}
+
+// An identity is a person's text in its parts.
+type identity struct {
+	nick string
+	// address is "!user@host", or "" while it is unknown.
+	address           string
+	account, realname string
 }
 
 // A listing is what WHO says alike of many people.
@@ -30,8 +40,8 @@ type listing struct {
 	marks  string // flags that are neither presence nor rank
 }
 
-// A seat is a person's place in one channel. Seats are most of a large
-// network's memory, so one names its channel by a number and not a pointer.
+// A seat is a person's place in one channel. It names the channel by a number,
+// which is smaller than a pointer and spares the garbage collector.
 type seat struct {
 	index int32 // in the channel's members
 	slot  uint16
@@ -39,23 +49,27 @@ type seat struct {
 }
 
 // Name returns the person's nick.
-func (p *Person) Name() string { return p.mask[:p.nickLen] }
+func (p *Person) Name() string { return p.text[:p.nickLen] }
 
 // Mask returns nick!user@host, or the nick alone while the rest is unknown.
-func (p *Person) Mask() string { return p.mask }
+func (p *Person) Mask() string { return p.text[:int(p.nickLen)+int(p.addressLen)] }
 
 // UserHost returns the person's user name and host, which are empty until known.
 func (p *Person) UserHost() (user, host string) {
-	nuh, _ := ircmsg.ParseNUH(p.mask)
+	nuh, _ := ircmsg.ParseNUH(p.Mask())
 	return nuh.User, nuh.Host
 }
 
 // Realname returns the person's real name and whether it is known.
-func (p *Person) Realname() (name string, known bool) { return p.realname, p.hasRealname }
+func (p *Person) Realname() (name string, known bool) {
+	return p.identity().realname, p.known&WhoRealname != 0
+}
 
 // Account returns the account that the person is logged in to, "" for none,
 // and whether that is known.
-func (p *Person) Account() (name string, known bool) { return p.account, p.hasAccount }
+func (p *Person) Account() (name string, known bool) {
+	return p.identity().account, p.known&WhoAccount != 0
+}
 
 // Away reports whether the person was away when last heard of.
 func (p *Person) Away() bool { return p.away }
@@ -83,43 +97,62 @@ func (p *Person) channelAt(s seat) *Channel { return (*p.slots)[s.slot] }
 func (p *Person) seatIn(c *Channel) *seat {
 	// The latest seat is the likeliest, above all while a channel is being listed.
 	for i := len(p.seats) - 1; i >= 0; i-- {
-		if p.channelAt(p.seats[i]) == c {
+		if p.seats[i].slot == c.slot && p.channelAt(p.seats[i]) == c {
 			return &p.seats[i]
 		}
 	}
 	return nil
 }
 
-// address returns "!user@host", or "" while it is unknown.
-func (p *Person) address() string { return p.mask[p.nickLen:] }
+func (p *Person) address() string { return p.Mask()[p.nickLen:] }
+
+func (p *Person) identity() identity {
+	rest := p.text[len(p.Mask()):]
+	return identity{p.Name(), p.address(), rest[:p.accountLen], rest[p.accountLen:]}
+}
+
+// setIdentity stores a copy of id, whose parts may be slices of a much longer line.
+func (p *Person) setIdentity(id identity) {
+	if id == p.identity() {
+		return
+	}
+	// No line is long enough for these to cut anything.
+	id.address, id.account = id.address[:min(len(id.address), math.MaxUint16)], id.account[:min(len(id.account), math.MaxUint16)]
+	p.text = strings.Join([]string{id.nick, id.address, id.account, id.realname}, "")
+	p.nickLen, p.addressLen, p.accountLen = uint16(len(id.nick)), uint16(len(id.address)), uint16(len(id.account))
+}
 
 func (p *Person) setMask(nick, address string) {
-	if nick != p.Name() || address != p.address() {
-		// Joining with an empty string would share, and so pin, the whole line.
-		p.mask, p.nickLen = strings.Clone(nick), uint16(len(nick))
-		p.mask += address
+	id := p.identity()
+	id.nick, id.address = nick, address
+	p.setIdentity(id)
+}
+
+// learn takes those of a user, a host, an account and a real name that row gives.
+func (p *Person) learn(row *WhoRow) {
+	id := p.identity()
+	if row.Fields&(WhoUser|WhoHost) != 0 {
+		oldUser, oldHost := p.UserHost()
+		user, host := row.field(WhoUser, row.User, oldUser), row.field(WhoHost, row.Host, oldHost)
+		if user != "" && host != "" && (user != oldUser || host != oldHost) {
+			id.address = "!" + user + "@" + host
+		}
 	}
+	id.realname = row.field(WhoRealname, row.Realname, id.realname)
+	if id.account = row.field(WhoAccount, row.Account, id.account); id.account == "*" {
+		id.account = "" // as ACCOUNT and JOIN spell it
+	}
+	p.known |= row.Fields & (WhoAccount | WhoRealname)
+	p.setIdentity(id)
 }
 
 func (p *Person) setUserHost(user, host string) {
-	if oldUser, oldHost := p.UserHost(); user != oldUser || host != oldHost {
-		p.setMask(p.Name(), "!"+user+"@"+host)
-	}
+	p.learn(&WhoRow{Fields: WhoUser | WhoHost, User: user, Host: host})
 }
 
-// setAccount takes an account as any of the protocol's messages spell it.
-func (p *Person) setAccount(name string) {
-	if name == "*" {
-		name = ""
-	}
-	keep(&p.account, name)
-	p.hasAccount = true
-}
+func (p *Person) setAccount(name string) { p.learn(&WhoRow{Fields: WhoAccount, Account: name}) }
 
-func (p *Person) setRealname(name string) {
-	keep(&p.realname, name)
-	p.hasRealname = true
-}
+func (p *Person) setRealname(name string) { p.learn(&WhoRow{Fields: WhoRealname, Realname: name}) }
 
 // keep stores a copy of value, which may be a slice of a much longer line.
 func keep(field *string, value string) {
@@ -137,8 +170,10 @@ func (p *Person) listed() listing {
 
 // splitMask splits a message source into a nick and "!user@host".
 func splitMask(mask string) (nick, address string) {
-	if i := strings.IndexAny(mask, "!@"); i >= 0 {
-		return mask[:i], mask[i:]
+	for i := range len(mask) {
+		if mask[i] == '!' || mask[i] == '@' {
+			return mask[:i], mask[i:]
+		}
 	}
 	return mask, ""
 }

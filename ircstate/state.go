@@ -70,7 +70,7 @@ type State struct {
 	support     ISupport
 	self        *Person
 	userModes   modeSet
-	people      map[string]*Person
+	people      directory
 	channels    map[string]*Channel
 	slots       *[]*Channel // the channels by number, with nil where one was left
 	memberships int
@@ -92,7 +92,7 @@ func (s *State) Reset() {
 	for _, c := range s.channels {
 		s.end(c, OutOfSight)
 	}
-	for _, p := range s.people {
+	for p := range s.People() {
 		s.end(p, OutOfSight)
 	}
 	*s = State{
@@ -100,7 +100,6 @@ func (s *State) Reset() {
 		support:      newISupport(),
 		self:         &Person{},
 		userModes:    modeSet{},
-		people:       map[string]*Person{},
 		channels:     map[string]*Channel{},
 		slots:        new([]*Channel),
 		strangerSlot: map[*Person]*list.Element{},
@@ -126,10 +125,13 @@ func (s *State) IsSelf(nick string) bool { return nick != "" && s.Equal(nick, s.
 func (s *State) UserModes() string { return s.userModes.params()[0] }
 
 // Person returns the holder of nick, or nil if we know of none.
-func (s *State) Person(nick string) *Person { return find(s.support.mapping, s.people, nick) }
+func (s *State) Person(nick string) *Person { return s.people.find(s.support.mapping, nick) }
 
 // Channel returns the channel of that name, or nil if we are not in it.
-func (s *State) Channel(name string) *Channel { return find(s.support.mapping, s.channels, name) }
+func (s *State) Channel(name string) *Channel {
+	var room [64]byte
+	return s.channels[string(s.support.mapping.appendKey(room[:0], name))]
+}
 
 // Subject returns the channel or person of that name, or nil if we know of none.
 func (s *State) Subject(name string) Subject {
@@ -143,7 +145,7 @@ func (s *State) Subject(name string) Subject {
 }
 
 // People yields everyone we know of, ourselves included, in no set order.
-func (s *State) People() iter.Seq[*Person] { return maps.Values(s.people) }
+func (s *State) People() iter.Seq[*Person] { return slices.Values(s.people.list()) }
 
 // Channels returns the channels that we are in, sorted by name.
 func (s *State) Channels() []*Channel {
@@ -179,7 +181,7 @@ func (s *State) record(nick, address string) *Person {
 		}
 		p = &Person{}
 		p.setMask(nick, address)
-		s.people[s.Fold(p.Name())] = p
+		s.people.add(s.support.mapping, p)
 	case address != "" && address != p.address():
 		if s.IsStranger(p) {
 			s.replace(p)
@@ -191,7 +193,9 @@ func (s *State) record(nick, address string) *Person {
 
 func (s *State) replace(stranger *Person) {
 	s.end(stranger, Replaced)
-	*stranger = Person{mask: stranger.mask, nickLen: stranger.nickLen}
+	id := stranger.identity()
+	*stranger = Person{}
+	stranger.setMask(id.nick, id.address)
 }
 
 func (s *State) keepStranger(p *Person) {
@@ -218,7 +222,7 @@ func (s *State) forget(p *Person, why Ending) {
 		s.unseat(p, p.channelAt(p.seats[len(p.seats)-1]))
 	}
 	s.dropStranger(p)
-	delete(s.people, s.Fold(p.Name()))
+	s.people.remove(s.support.mapping, p)
 	s.end(p, why)
 }
 
@@ -232,9 +236,9 @@ func (s *State) rename(p *Person, nick string) {
 		}
 		s.forget(other, Departed)
 	}
-	delete(s.people, s.Fold(p.Name()))
+	s.people.remove(s.support.mapping, p)
 	p.setMask(nick, p.address())
-	s.people[s.Fold(p.Name())] = p
+	s.people.add(s.support.mapping, p)
 }
 
 func (s *State) end(subject Subject, why Ending) {
@@ -248,7 +252,7 @@ func (s *State) updateSupport(tokens []string) {
 	old := s.support
 	s.support.update(tokens)
 	if s.support.prefixModes != old.prefixModes {
-		for _, p := range s.people {
+		for p := range s.People() {
 			for i, seat := range p.seats {
 				p.seats[i].ranks = ranksOf(s.support.prefixModes, seat.ranks.spell(old.prefixModes))
 			}
@@ -263,19 +267,19 @@ func (s *State) updateSupport(tokens []string) {
 // in byte order stays, unless the other is ours.
 func (s *State) refile() {
 	channels := s.Channels()
-	people := slices.SortedFunc(s.People(), func(a, b *Person) int { return strings.Compare(a.mask, b.mask) })
-	clear(s.people)
+	people := slices.SortedFunc(s.People(), func(a, b *Person) int { return strings.Compare(a.Mask(), b.Mask()) })
+	s.people = directory{}
 	clear(s.channels)
 	for _, p := range people {
-		key := s.Fold(p.Name())
-		loser := s.people[key]
-		if loser != nil && p != s.self {
-			loser, p = p, loser
+		first := s.Person(p.Name())
+		if first != nil && p != s.self {
+			s.forget(p, OutOfSight)
+			continue
 		}
-		if loser != nil {
-			s.forget(loser, OutOfSight)
+		if first != nil {
+			s.forget(first, OutOfSight)
 		}
-		s.people[key] = p
+		s.people.add(s.support.mapping, p)
 	}
 	for _, c := range channels {
 		key := s.Fold(c.name)

@@ -32,6 +32,14 @@ type WhoRow struct {
 	Realname string
 }
 
+// field returns value if the row has the field, and otherwise old.
+func (row *WhoRow) field(field WhoFields, value, old string) string {
+	if row.Fields&field != 0 {
+		return value
+	}
+	return old
+}
+
 // ApplyWho takes rows about the members of a channel, adding any that were
 // missing. If we are not in the channel, or it is "", only people already
 // known are updated. It returns the people that the rows described.
@@ -60,20 +68,9 @@ func (s *State) ApplyWho(channel string, rows []WhoRow) []*Person {
 }
 
 func (s *State) describe(p *Person, row *WhoRow) {
-	user, host := p.UserHost()
-	if row.Fields&WhoUser != 0 {
-		user = row.User
-	}
-	if row.Fields&WhoHost != 0 {
-		host = row.Host
-	}
-	if user != "" && host != "" {
-		p.setUserHost(user, host)
-	}
+	p.learn(row)
 	listed := p.listed()
-	if row.Fields&WhoServer != 0 {
-		listed.server = row.Server
-	}
+	listed.server = row.field(WhoServer, row.Server, listed.server)
 	if row.Fields&WhoPresence != 0 && row.Flags != "" {
 		p.away = row.Flags[0] == 'G'
 		listed.marks = strings.Map(func(r rune) rune {
@@ -84,10 +81,4 @@ func (s *State) describe(p *Person, row *WhoRow) {
 		}, row.Flags[1:])
 	}
 	p.listing = unique.Make(listed)
-	if row.Fields&WhoAccount != 0 {
-		p.setAccount(row.Account)
-	}
-	if row.Fields&WhoRealname != 0 {
-		p.setRealname(row.Realname)
-	}
 }

@@ -80,6 +80,16 @@ func (c *Cache) Identify(subject ircstate.Subject) {
 	}
 }
 
+// IdentifyMembers is [Cache.Identify] for each member of a channel.
+func (c *Cache) IdentifyMembers(channel *ircstate.Channel) {
+	if len(c.records) == 0 && len(c.archive.entries) == 0 {
+		return // as on every server without metadata
+	}
+	for member := range channel.Members() {
+		c.Identify(member.Person)
+	}
+}
+
 // inherit returns the profile to which a push about r applies.
 func (c *Cache) inherit(r *record) Profile {
 	s := c.archive.get(r.subject.Name())

@@ -1,6 +1,7 @@
 package bouncer
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"slices"
@@ -93,19 +94,23 @@ func (d *device) handleNames(r *reply, m *ircmsg.Message) {
 
 func sendNames(r *reply, channel *ircstate.Channel) {
 	d := r.device
-	entries := func(yield func(string) bool) {
-		for member := range channel.Members() {
-			if !yield(d.namesEntry(member.Prefixes, member.Mask())) {
-				return
-			}
+	// Attaching is mostly this, so each line is built in place.
+	line := bytes.TrimSuffix(d.encode(d.numeric(irc.RPL_NAMREPLY, channel.Status(), channel.Name(), "")), []byte("\r\n"))
+	head := len(line)
+	flush := func() {
+		if len(line) > head && head > 0 {
+			r.sendLine(append(line[:len(line)-1], "\r\n"...))
 		}
+		line = line[:head]
 	}
-	width := wire.MaxBody - len(": 353  =  :\r\n"+serverName+d.nick+channel.Name())
-	for group := range wire.Pack(entries, width, 0) {
-		line := d.numeric(irc.RPL_NAMREPLY, channel.Status(), channel.Name(), strings.Join(group, " "))
-		line.ForceTrailing()
-		r.send(line)
+	for member := range channel.Members() {
+		entry := d.namesEntry(member.Prefixes, member.Mask())
+		if len(line)+len(entry)+len("\r\n") > wire.MaxBody {
+			flush()
+		}
+		line = append(append(line, entry...), ' ')
 	}
+	flush()
 	r.numeric(irc.RPL_ENDOFNAMES, channel.Name(), "End of NAMES list")
 }
 

@@ -89,6 +89,14 @@ func (w *bench) read(conn net.Conn) {
 	}
 }
 
+// relay has the server send lines, and waits until every device has read them.
+func (w *bench) relay(lines string) {
+	w.server.Send(lines + ":bo!u@h PRIVMSG #demo :" + marker)
+	for range w.devices {
+		<-w.marks
+	}
+}
+
 // BenchmarkRelay times a line from the server's socket, through history, to every device.
 func BenchmarkRelay(b *testing.B) {
 	say := func(text string) func(int) string {
@@ -129,11 +137,33 @@ func BenchmarkRelay(b *testing.B) {
 				for i := first; i < min(first+burst, b.N); i++ {
 					lines.WriteString(c.line(i) + "\r\n")
 				}
-				w.server.Send(lines.String() + ":bo!u@h PRIVMSG #demo :" + marker)
-				for range w.devices {
-					<-w.marks
-				}
+				w.relay(lines.String())
 			}
 		})
+	}
+}
+
+// BenchmarkJoin times 50 channels of 2,000, among 20,000 people, from the server's socket to a device.
+func BenchmarkJoin(b *testing.B) {
+	var joins, parts strings.Builder
+	for c := range 50 {
+		fmt.Fprintf(&joins, ":al!u@h JOIN #room%d\r\n", c)
+		for first := 0; first < 2000; first += 25 {
+			fmt.Fprintf(&joins, ":irc.test 353 al = #room%d :al", c)
+			for i := range 25 {
+				fmt.Fprintf(&joins, " %dsomeone", (c*400+first+i)%20_000)
+			}
+			joins.WriteString("\r\n")
+		}
+		fmt.Fprintf(&joins, ":irc.test 366 al #room%d :End\r\n", c)
+		fmt.Fprintf(&parts, ":al!u@h PART #room%d\r\n", c)
+	}
+	w := newBench(b, "irc", 1)
+	b.ReportAllocs()
+	for b.Loop() {
+		w.relay(joins.String())
+		b.StopTimer()
+		w.relay(parts.String())
+		b.StartTimer()
 	}
 }

@@ -1,0 +1,87 @@
+package ircstate
+
+import (
+	"hash/maphash"
+	"slices"
+)
+
+// A directory finds people by nick. A Go map would hold each folded nick again,
+// and add a third to a large network's memory.
+//
+// It is a hash table in which a person has the first free place from their hash on.
+type directory struct {
+	people []*Person // whose length is a power of two
+	hashes []uint32
+	count  int
+}
+
+var nickSeed = maphash.MakeSeed()
+
+func hashNick(mapping CaseMapping, nick string) uint32 {
+	var room [64]byte
+	return uint32(maphash.Bytes(nickSeed, mapping.appendKey(room[:0], nick)))
+}
+
+func (d *directory) wrap(i uint32) uint32 { return i & uint32(len(d.people)-1) }
+
+// find returns the holder of nick, or nil.
+func (d *directory) find(mapping CaseMapping, nick string) *Person {
+	if d.count == 0 {
+		return nil
+	}
+	hash := hashNick(mapping, nick)
+	for i := d.wrap(hash); d.people[i] != nil; i = d.wrap(i + 1) {
+		if d.hashes[i] == hash && mapping.Equal(d.people[i].Name(), nick) {
+			return d.people[i]
+		}
+	}
+	return nil
+}
+
+// add files p, whose nick nobody in d has.
+func (d *directory) add(mapping CaseMapping, p *Person) {
+	if d.count >= len(d.people)*3/4 {
+		old, size := *d, max(2*len(d.people), 8)
+		*d = directory{people: make([]*Person, size), hashes: make([]uint32, size)}
+		for i, other := range old.people {
+			if other != nil {
+				d.place(other, old.hashes[i])
+			}
+		}
+	}
+	d.place(p, hashNick(mapping, p.Name()))
+}
+
+func (d *directory) place(p *Person, hash uint32) {
+	i := d.wrap(hash)
+	for d.people[i] != nil {
+		i = d.wrap(i + 1)
+	}
+	d.people[i], d.hashes[i] = p, hash
+	d.count++
+}
+
+// remove takes p out, if they are in d under their present nick.
+func (d *directory) remove(mapping CaseMapping, p *Person) {
+	if d.count == 0 {
+		return
+	}
+	hole := d.wrap(hashNick(mapping, p.Name()))
+	for ; d.people[hole] != p; hole = d.wrap(hole + 1) {
+		if d.people[hole] == nil {
+			return
+		}
+	}
+	// A search stops at a hole, so whoever is found by passing this one moves into it.
+	for i := d.wrap(hole + 1); d.people[i] != nil; i = d.wrap(i + 1) {
+		if d.wrap(i-d.hashes[i]) >= d.wrap(i-hole) {
+			d.people[hole], d.hashes[hole], hole = d.people[i], d.hashes[i], i
+		}
+	}
+	d.people[hole] = nil
+	d.count--
+}
+
+func (d *directory) list() []*Person {
+	return slices.DeleteFunc(slices.Clone(d.people), func(p *Person) bool { return p == nil })
+}
