@@ -207,7 +207,7 @@ func (s *State) applyNick(u *update) {
 
 func (u *update) concernShared() {
 	if u.Sender != nil {
-		u.Channels = make([]string, 0, len(u.Sender.seats))
+		u.Channels = make([]string, 0, len(u.Sender.seats.all()))
 		for c := range u.Sender.Channels() {
 			u.Channels = append(u.Channels, c.name)
 		}

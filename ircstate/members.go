@@ -71,18 +71,12 @@ func (s *State) seat(p *Person, c *Channel) *seat {
 	if seat := p.seatIn(c); seat != nil {
 		return seat
 	}
-	if len(p.seats) == 0 {
+	if len(p.seats.all()) == 0 {
 		s.dropStranger(p)
-		p.slots = s.slots
 	}
-	if n := len(p.seats); n == cap(p.seats) {
-		// By half, where append would double.
-		p.seats = append(make([]seat, 0, (n+1)*3/2), p.seats...)
-	}
-	p.seats = append(p.seats, seat{slot: c.slot, index: int32(len(c.members))})
 	c.members = append(c.members, p)
 	s.memberships++
-	return &p.seats[len(p.seats)-1]
+	return p.seats.add(seat{slot: c.slot, index: int32(len(c.members) - 1)})
 }
 
 // unseat takes p out of c, at a cost that does not depend on the size of c.
@@ -96,7 +90,7 @@ func (s *State) unseat(p *Person, c *Channel) {
 	moved.seatIn(c).index = gone.index
 	c.members[gone.index], c.members[last] = moved, nil
 	c.members = c.members[:last]
-	p.seats = slices.DeleteFunc(p.seats, func(s seat) bool { return s.slot == c.slot })
+	p.seats.remove(c.slot)
 	s.memberships--
 }
 

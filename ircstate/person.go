@@ -16,8 +16,7 @@ type Person struct {
 	// text is the nick, the address, the account and the real name, in one
 	// allocation: people are most of a bouncer's memory.
 	text    string
-	seats   []seat
-	slots   *[]*Channel // the State's, once the person has had a seat
+	seats   seats
 	listing unique.Handle[listing]
 
 	nickLen, addressLen, accountLen uint16
@@ -34,18 +33,11 @@ type identity struct {
 	account, realname string
 }
 
-// A listing is what WHO says alike of many people.
+// A listing is what many people have alike.
 type listing struct {
+	slots  *[]*Channel // the State's
 	server string
 	marks  string // flags that are neither presence nor rank
-}
-
-// A seat is a person's place in one channel. It names the channel by a number,
-// which is smaller than a pointer and spares the garbage collector.
-type seat struct {
-	index int32 // in the channel's members
-	slot  uint16
-	ranks ranks
 }
 
 // Name returns the person's nick.
@@ -84,7 +76,7 @@ func (p *Person) Marks() string { return p.listed().marks }
 // Channels yields the channels that the person shares with us.
 func (p *Person) Channels() iter.Seq[*Channel] {
 	return func(yield func(*Channel) bool) {
-		for _, s := range p.seats {
+		for _, s := range p.seats.all() {
 			if !yield(p.channelAt(s)) {
 				return
 			}
@@ -92,13 +84,14 @@ func (p *Person) Channels() iter.Seq[*Channel] {
 	}
 }
 
-func (p *Person) channelAt(s seat) *Channel { return (*p.slots)[s.slot] }
+func (p *Person) channelAt(s seat) *Channel { return (*p.listed().slots)[s.slot] }
 
 func (p *Person) seatIn(c *Channel) *seat {
 	// The latest seat is the likeliest, above all while a channel is being listed.
-	for i := len(p.seats) - 1; i >= 0; i-- {
-		if p.seats[i].slot == c.slot && p.channelAt(p.seats[i]) == c {
-			return &p.seats[i]
+	seats := p.seats.all()
+	for i := len(seats) - 1; i >= 0; i-- {
+		if seats[i].slot == c.slot && p.channelAt(seats[i]) == c {
+			return &seats[i]
 		}
 	}
 	return nil

@@ -18,6 +18,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unique"
 )
 
 // Limits on what one State holds. Channels and memberships past them are not
@@ -72,7 +73,8 @@ type State struct {
 	userModes   modeSet
 	people      directory
 	channels    map[string]*Channel
-	slots       *[]*Channel // the channels by number, with nil where one was left
+	slots       *[]*Channel            // the channels by number, with nil where one was left
+	unlisted    unique.Handle[listing] // of a person whom no WHO has described
 	memberships int
 	update      update // the message being applied, kept here to spare an allocation
 	// strangers orders the people with no seat, other than self, by when they were last met.
@@ -95,13 +97,16 @@ func (s *State) Reset() {
 	for p := range s.People() {
 		s.end(p, OutOfSight)
 	}
+	slots := &[]*Channel{{}} // no channel has the number zero
+	unlisted := unique.Make(listing{slots: slots})
 	*s = State{
 		Options:      s.Options,
 		support:      newISupport(),
-		self:         &Person{},
+		self:         &Person{listing: unlisted},
 		userModes:    modeSet{},
 		channels:     map[string]*Channel{},
-		slots:        new([]*Channel),
+		slots:        slots,
+		unlisted:     unlisted,
 		strangerSlot: map[*Person]*list.Element{},
 	}
 }
@@ -156,7 +161,7 @@ func (s *State) Channels() []*Channel {
 
 // IsStranger reports whether p shares no channel with us, so that the server
 // does not tell us when they change or leave.
-func (s *State) IsStranger(p *Person) bool { return len(p.seats) == 0 && p != s.self }
+func (s *State) IsStranger(p *Person) bool { return len(p.seats.all()) == 0 && p != s.self }
 
 // Meet returns the record of nick, making one if there is none. It returns nil
 // if nick cannot be a nick.
@@ -179,7 +184,7 @@ func (s *State) record(nick, address string) *Person {
 		if nick == "" || len(nick) > maxName || s.support.IsChannel(nick) || strings.ContainsAny(nick, " ,*?!@") {
 			return nil
 		}
-		p = &Person{}
+		p = &Person{listing: s.unlisted}
 		p.setMask(nick, address)
 		s.people.add(s.support.mapping, p)
 	case address != "" && address != p.address():
@@ -194,7 +199,7 @@ func (s *State) record(nick, address string) *Person {
 func (s *State) replace(stranger *Person) {
 	s.end(stranger, Replaced)
 	id := stranger.identity()
-	*stranger = Person{}
+	*stranger = Person{listing: s.unlisted}
 	stranger.setMask(id.nick, id.address)
 }
 
@@ -218,8 +223,8 @@ func (s *State) dropStranger(p *Person) {
 
 // forget removes p from their channels and from the network.
 func (s *State) forget(p *Person, why Ending) {
-	for len(p.seats) > 0 {
-		s.unseat(p, p.channelAt(p.seats[len(p.seats)-1]))
+	for seats := p.seats.all(); len(seats) > 0; seats = p.seats.all() {
+		s.unseat(p, p.channelAt(seats[len(seats)-1]))
 	}
 	s.dropStranger(p)
 	s.people.remove(s.support.mapping, p)
@@ -253,8 +258,8 @@ func (s *State) updateSupport(tokens []string) {
 	s.support.update(tokens)
 	if s.support.prefixModes != old.prefixModes {
 		for p := range s.People() {
-			for i, seat := range p.seats {
-				p.seats[i].ranks = ranksOf(s.support.prefixModes, seat.ranks.spell(old.prefixModes))
+			for i, seat := range p.seats.all() {
+				p.seats.all()[i].ranks = ranksOf(s.support.prefixModes, seat.ranks.spell(old.prefixModes))
 			}
 		}
 	}

@@ -186,7 +186,7 @@ func foldInto(path string, c codec, entries []byte) error {
 	s := &Store{db: db, codec: c, logs: map[NetworkID]*Log{}, rows: map[row][]byte{}}
 	if err = readEntries(entries, s.replay); err == nil {
 		f := s.unfolded()
-		err = db.Update(f.write)
+		err = f.commit(db)
 	}
 	return errors.Join(err, db.Close())
 }

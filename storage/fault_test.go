@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -121,6 +122,37 @@ func TestCloseOnAFullDiskFailsOnlyIfSomethingIsLost(t *testing.T) {
 		fillDatabase(s, l)
 		if s.fold() == nil || s.Close() == nil {
 			t.Error("lost records in silence")
+		}
+	})
+}
+
+func TestFoldThatEndsHalfwayRepeatsNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, l, _ := withReports(t)
+		defer s.Close()
+		s.writing.Lock()
+		for i := range foldStep {
+			l.Append(chat(1, "", "once"), fmt.Sprint("#", i))
+		}
+		s.db.MaxSize = 512 << 10 // which the second step outgrows
+		const many = 20_000
+		for i := range many {
+			l.Append(chat(Millis(i), noise(i), noise(-i)), "#go")
+		}
+		err := s.foldLocked()
+		if s.writing.Unlock(); err == nil || len(l.Buffer("#0").tail) > 0 {
+			t.Fatalf("the fold did not end halfway: %v", err)
+		}
+		restarted := open(t, killed(t, s))
+		defer restarted.Close()
+		synctest.Wait()
+		s.db.MaxSize = 0
+		for _, s := range []*Store{s, restarted} {
+			ok(t, s.fold())
+			l := must(s.Log(l.id))
+			if first, last := texts(everything(t, l, "#0")), len(everything(t, l, "#go")); first != "once" || last != many {
+				t.Errorf("got %q and %d records", first, last)
+			}
 		}
 	})
 }

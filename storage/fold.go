@@ -17,8 +17,11 @@ const (
 	// A fold rewrites at least a page for each buffer that it touches, so it
 	// waits for a backlog of foldPerBuffer for each, within these bounds.
 	minFold       = 512 << 10
-	maxFold       = 16 << 20
+	maxFold       = 4 << 20
 	foldPerBuffer = 2 << 10
+
+	// foldStep is how many buffers one commit takes, since it holds all their pages in memory.
+	foldStep = 500
 
 	// A smaller backlog is folded once it has been still for foldPause, if it
 	// is worth it, and in any case after foldAge.
@@ -152,12 +155,14 @@ func (s *Store) keepFolding() {
 	}
 }
 
-// A fold is what one commit takes from memory.
+// A fold is the backlog on its way into bbolt.
 type fold struct {
 	generation uint64
 	size       int
 	rows       map[row][]byte
 	tails      []foldedTail
+	// committed counts the tails that bbolt has.
+	committed int
 }
 
 type foldedTail struct {
@@ -200,7 +205,7 @@ func (s *Store) foldLocked() error {
 	}
 	var err error
 	if f.size > 0 {
-		err = s.db.Update(f.write)
+		err = f.commit(s.db)
 	}
 	s.conclude(&f, err == nil)
 	if err != nil {
@@ -209,8 +214,42 @@ func (s *Store) foldLocked() error {
 	return s.journal.removeThrough(generation)
 }
 
-func (f *fold) write(tx *bolt.Tx) error {
+// commit writes f in steps. Until the last, the journal stands, and replaying it skips what the others hold.
+func (f *fold) commit(db *bolt.DB) error {
 	// Unsorted inserts into one leaf are quadratic.
+	slices.SortFunc(f.tails, func(a, b foldedTail) int {
+		return cmp.Or(cmp.Compare(a.buffer.log.id, b.buffer.log.id), cmp.Compare(a.buffer.id, b.buffer.id))
+	})
+	for last := false; !last; {
+		end := min(f.committed+foldStep, len(f.tails))
+		last = end == len(f.tails)
+		if err := db.Update(func(tx *bolt.Tx) error {
+			if err := writeTails(tx, f.tails[f.committed:end]); err != nil || !last {
+				return err
+			}
+			return f.writeRows(tx)
+		}); err != nil {
+			return err
+		}
+		f.committed = end
+	}
+	return nil
+}
+
+func writeTails(tx *bolt.Tx, tails []foldedTail) error {
+	for _, t := range tails {
+		s, err := openShelf(tx, t.buffer)
+		if s != nil {
+			err = s.fold(t.records, t.summary)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *fold) writeRows(tx *bolt.Tx) error {
 	for _, r := range slices.SortedFunc(maps.Keys(f.rows), row.compare) {
 		if network := networkBucket(tx, r.network); network != nil {
 			if err := put(network, r.table, r.key, f.rows[r]); err != nil {
@@ -218,32 +257,22 @@ func (f *fold) write(tx *bolt.Tx) error {
 			}
 		}
 	}
-	slices.SortFunc(f.tails, func(a, b foldedTail) int { return cmp.Compare(a.buffer.id, b.buffer.id) })
-	for _, t := range f.tails {
-		w, err := openShelf(tx, t.buffer)
-		if w != nil {
-			err = w.fold(t.records, t.summary)
-		}
-		if err != nil {
-			return err
-		}
-	}
 	return tx.Bucket(metaBucket).Put(foldedKey, appendUints(nil, f.generation))
 }
 
 // conclude drops from memory what a fold has committed.
-func (s *Store) conclude(f *fold, committed bool) {
+func (s *Store) conclude(f *fold, whole bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.folded = nil; !committed {
+	for _, t := range f.tails[:f.committed] {
+		t.buffer.tail = append([]Record(nil), t.buffer.tail[len(t.records):]...)
+	}
+	s.dirty = slices.DeleteFunc(s.dirty, func(b *Buffer) bool { return len(b.tail) == 0 })
+	if s.folded = nil; !whole {
 		maps.Copy(f.rows, s.rows)
 		s.rows = f.rows
 		return
 	}
-	for _, t := range f.tails {
-		t.buffer.tail = append([]Record(nil), t.buffer.tail[len(t.records):]...)
-	}
-	s.dirty = slices.DeleteFunc(s.dirty, func(b *Buffer) bool { return len(b.tail) == 0 })
 	s.backlog -= f.size
 	s.room.Broadcast()
 }

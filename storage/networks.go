@@ -3,6 +3,7 @@ package storage
 import (
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -71,7 +72,7 @@ func (s *Store) AddNetwork(n Network, channels []Channel) (id NetworkID, err err
 		if _, err := getUser(tx, n.User); err != nil {
 			return err
 		}
-		if err := checkNameFree(tx, n); err != nil {
+		if err := s.checkNameFree(tx, n); err != nil {
 			return err
 		}
 		networks := tx.Bucket(networksBucket)
@@ -80,6 +81,7 @@ func (s *Store) AddNetwork(n Network, channels []Channel) (id NetworkID, err err
 			return err
 		}
 		id = NetworkID(sequence)
+		s.noteOwner(n.User, id)
 		bucket, err := networks.CreateBucket(id.key())
 		if err != nil {
 			return err
@@ -97,7 +99,7 @@ func (s *Store) AddNetwork(n Network, channels []Channel) (id NetworkID, err err
 // Networks returns the networks of a user, or of all users if user is empty, oldest first.
 func (s *Store) Networks(user string) (networks []Network, err error) {
 	err = s.view(func(tx *bolt.Tx) error {
-		networks, err = listNetworks(tx, user)
+		networks, err = s.listNetworks(tx, user)
 		return err
 	})
 	return networks, err
@@ -113,7 +115,7 @@ func (s *Store) UpdateNetwork(id NetworkID, change func(*Network) error) error {
 		if err := change(&n); err != nil {
 			return err
 		}
-		if err := checkNameFree(tx, n); err != nil {
+		if err := s.checkNameFree(tx, n); err != nil {
 			return err
 		}
 		return putJSON(networkBucket(tx, id), settingsKey, n)
@@ -149,19 +151,47 @@ func getNetwork(tx *bolt.Tx, id NetworkID) (Network, error) {
 	return n, err
 }
 
-func listNetworks(tx *bolt.Tx, user string) (networks []Network, err error) {
-	err = tx.Bucket(networksBucket).ForEachBucket(func(key []byte) error {
-		n, err := getNetwork(tx, NetworkID(binary.BigEndian.Uint64(key)))
-		if user == "" || n.User == user {
-			networks = append(networks, n)
-		}
-		return err
-	})
-	return networks, err
+// noteOwner records that a network may be the user's.
+func (s *Store) noteOwner(user string, id NetworkID) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !slices.Contains(s.owned[user], id) {
+		s.owned[user] = append(s.owned[user], id)
+	}
 }
 
-func checkNameFree(tx *bolt.Tx, n Network) error {
-	others, err := listNetworks(tx, n.User)
+func (s *Store) loadOwners() error {
+	networks, err := s.Networks("")
+	for _, n := range networks {
+		s.noteOwner(n.User, n.ID)
+	}
+	return err
+}
+
+func (s *Store) listNetworks(tx *bolt.Tx, user string) (networks []Network, err error) {
+	s.mu.Lock()
+	ids := s.owned[user]
+	s.mu.Unlock()
+	if user == "" {
+		_ = tx.Bucket(networksBucket).ForEachBucket(func(key []byte) error {
+			ids = append(ids, NetworkID(binary.BigEndian.Uint64(key)))
+			return nil
+		})
+	}
+	for _, id := range ids {
+		switch n, err := getNetwork(tx, id); {
+		case errors.Is(err, ErrNotFound):
+		case err != nil:
+			return nil, err
+		case user == "" || n.User == user:
+			networks = append(networks, n)
+		}
+	}
+	return networks, nil
+}
+
+func (s *Store) checkNameFree(tx *bolt.Tx, n Network) error {
+	others, err := s.listNetworks(tx, n.User)
 	if slices.ContainsFunc(others, func(other Network) bool { return other.Name == n.Name && other.ID != n.ID }) {
 		return fmt.Errorf("network %q %w", n.Name, ErrExists)
 	}

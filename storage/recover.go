@@ -85,7 +85,9 @@ func (s *Store) replay(entry []byte) error {
 			return err
 		}
 		for d.more() {
-			log.add(log.bufferFor(d.string()), &r)
+			if b := log.bufferFor(d.string()); r.Seq > b.last { // else a fold got that far
+				log.add(b, &r)
+			}
 		}
 	default:
 		return ErrCorrupt

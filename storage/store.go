@@ -46,8 +46,10 @@ type Store struct {
 	db       *bolt.DB
 
 	// mu guards all that is in memory, the logs' fields included. Nothing waits while holding it.
-	mu     sync.Mutex
-	logs   map[NetworkID]*Log
+	mu   sync.Mutex
+	logs map[NetworkID]*Log
+	// owned spares a login from reading every network. It may list ones that are gone.
+	owned  map[string][]NetworkID
 	rows   map[row][]byte // not yet folded; nil deletes
 	folded map[row][]byte // being folded
 	dirty  []*Buffer      // those with a tail
@@ -79,11 +81,14 @@ func Open(dir string, report func(error)) (*Store, error) {
 	}
 	s := &Store{
 		dir: dir, db: db, codec: codec, report: report, logs: map[NetworkID]*Log{}, rows: map[row][]byte{},
-		wakeFolder: make(chan struct{}, 1), quit: make(chan struct{}),
+		owned: map[string][]NetworkID{}, wakeFolder: make(chan struct{}, 1), quit: make(chan struct{}),
 		// A power cut or a restore may have lost numbers that devices have seen.
 		firstSeq: Seq(max(time.Now().Unix(), 0)) << seqPerSecondBits,
 	}
 	s.room.L = &s.mu
+	if err := s.loadOwners(); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot read the networks in %s: %w", dir, err), db.Close())
+	}
 	if err := s.recover(); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot read the journal in %s: %w", dir, err), db.Close())
 	}

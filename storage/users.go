@@ -68,7 +68,7 @@ func (s *Store) RemoveUser(name string) error {
 		if _, err := getUser(tx, name); err != nil {
 			return err
 		}
-		networks, err := listNetworks(tx, name)
+		networks, err := s.listNetworks(tx, name)
 		if err != nil {
 			return err
 		}

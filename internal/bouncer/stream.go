@@ -18,7 +18,7 @@ const (
 	// bound it leaves the live stream and is fed from history instead. So it
 	// does at maxQueued, since history holds a backlog more cheaply than memory.
 	liveBudget = 8 << 20
-	maxQueued  = 1 << 20
+	maxQueued  = 512 << 10
 
 	// A fence follows new messages after fenceDelay, or at once after fenceBytes.
 	fenceDelay = 500 * time.Millisecond

@@ -3,14 +3,17 @@ package serve
 import (
 	"context"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
 )
 
 const (
-	// gcPercent is how far the heap may outgrow what is live. Go's own is 100.
-	gcPercent = 50
+	// The heap may outgrow what is live by gcPercent, where Go's own figure is
+	// 100, and by gcRoom more, so that a small one is not collected all the time.
+	gcPercent = 20
+	gcRoom    = 3500 << 10
 
 	// A burst is over at the first second that allocates less than quietBytes,
 	// once burstBytes have been allocated since the last.
@@ -26,6 +29,8 @@ func keepSmall(ctx context.Context) {
 		return
 	}
 	debug.SetGCPercent(gcPercent)
+	// The runtime has no setting for the room, but counts this as live. It is never touched, so it takes no memory.
+	defer runtime.KeepAlive(make([]byte, gcRoom*100/gcPercent))
 	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
 	var previous, released uint64
 	for tick := time.Tick(time.Second); ; {

@@ -12,6 +12,9 @@ import (
 // bytes of tags and 512 of body; the rest is room for servers with LINELEN.
 const MaxLine = 16 << 10
 
+// readSize is the buffer that each connection holds, idle or not. Few lines are longer.
+const readSize = 4 << 10
+
 // ErrLineTooLong reports a line that was skipped. The Reader remains usable.
 var ErrLineTooLong = fmt.Errorf("line is longer than %d bytes", MaxLine)
 
@@ -25,7 +28,7 @@ type Reader struct {
 
 // NewReader returns a Reader of r.
 func NewReader(r io.Reader) *Reader {
-	return &Reader{bufio.NewReaderSize(r, MaxLine)}
+	return &Reader{bufio.NewReaderSize(r, readSize)}
 }
 
 // ReadLine returns the next line without its ending. If the stream ends within
@@ -33,14 +36,22 @@ func NewReader(r io.Reader) *Reader {
 // in a file, but must not be acted on when a connection was cut.
 func (r *Reader) ReadLine() (string, error) {
 	line, err := r.buf.ReadSlice('\n')
-	if !errors.Is(err, bufio.ErrBufferFull) {
-		return string(bytes.TrimRight(line, "\r\n")), err
-	}
+	var long []byte
+	size := len(line)
 	for errors.Is(err, bufio.ErrBufferFull) {
-		_, err = r.buf.ReadSlice('\n')
+		if size <= MaxLine {
+			long = append(long, line...)
+		}
+		line, err = r.buf.ReadSlice('\n')
+		size += len(line)
 	}
-	if err == nil || errors.Is(err, io.EOF) {
-		err = ErrLineTooLong
+	switch {
+	case size > MaxLine && (err == nil || errors.Is(err, io.EOF)):
+		return "", ErrLineTooLong
+	case size > MaxLine:
+		return "", err
+	case long != nil:
+		line = append(long, line...)
 	}
-	return "", err
+	return string(bytes.TrimRight(line, "\r\n")), err
 }

@@ -5,9 +5,9 @@ import (
 	"fmt"
 )
 
-// measureUsers gives each user a device, and takes the most memory that the traffic needs.
+// measureUsers gives each user a device, and takes the most memory that the traffic needs, folds included.
 func measureUsers(ctx context.Context, s *scene) error {
-	const userCount, channelCount, members, rate, seconds = 1000, 10, 100, 2000, 30
+	const userCount, channelCount, members, rate, seconds = 1000, 10, 100, 2000, 60
 	sessions := []session{s.session}
 	for i := 1; i < userCount; i++ {
 		name := fmt.Sprint("user", i)
