@@ -9,29 +9,28 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/rangetable"
 )
 
+var unsafeRunes = rangetable.Merge(unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+
 // Unsafe reports whether r can move the cursor, start an escape sequence or reorder text.
-func Unsafe(r rune) bool {
-	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
-}
+func Unsafe(r rune) bool { return (r < ' ' || r > '~') && unicode.Is(unsafeRunes, r) }
 
 // Escape returns text with what is unsafe, or is not UTF-8, spelt out.
 func Escape(text string) string {
-	var b strings.Builder
-	for len(text) > 0 {
-		r, size := utf8.DecodeRuneInString(text)
+	var escaped []byte
+	copied := 0
+	for i, r := range text {
 		switch {
-		case size == 1 && (r == utf8.RuneError || Unsafe(r)):
-			fmt.Fprintf(&b, `\x%02x`, text[0])
+		case r < utf8.RuneSelf && Unsafe(r), r == utf8.RuneError && !strings.HasPrefix(text[i:], string(utf8.RuneError)):
+			escaped, copied = fmt.Appendf(append(escaped, text[copied:i]...), `\x%02x`, text[i]), i+1
 		case Unsafe(r):
-			fmt.Fprintf(&b, `\u%04x`, r)
-		default:
-			b.WriteString(text[:size])
+			escaped, copied = fmt.Appendf(append(escaped, text[copied:i]...), `\u%04x`, r), i+utf8.RuneLen(r)
 		}
-		text = text[size:]
 	}
-	return b.String()
+	return string(escaped) + text[copied:]
 }
 
 // EncodeJSON writes v as one line of JSON, in which what is unsafe is escaped.
@@ -43,16 +42,16 @@ func EncodeJSON(w io.Writer, v any) error {
 		return err
 	}
 	// The encoder has escaped the C0 controls. The others can stand only inside strings.
-	text := line.Bytes()
-	out := make([]byte, 0, len(text))
-	for len(text) > 0 {
-		r, size := utf8.DecodeRune(text)
-		if r > '~' && Unsafe(r) {
-			out = fmt.Appendf(out, `\u%04x`, r)
-		} else {
-			out = append(out, text[:size]...)
+	out := line.Bytes()
+	if isUnsafe := func(r rune) bool { return r > '~' && Unsafe(r) }; bytes.ContainsFunc(out, isUnsafe) {
+		out = nil
+		for _, r := range line.String() {
+			if isUnsafe(r) {
+				out = fmt.Appendf(out, `\u%04x`, r)
+			} else {
+				out = utf8.AppendRune(out, r)
+			}
 		}
-		text = text[size:]
 	}
 	_, err := w.Write(out)
 	return err
