@@ -16,7 +16,6 @@ package storage
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"sync"
 	"time"
@@ -108,27 +107,6 @@ func (s *Store) Close() error {
 		foldErr = nil
 	}
 	return errors.Join(foldErr, journalErr, s.db.Close())
-}
-
-// makePrivate makes dir for its owner alone. A folder that already holds
-// something may have other uses, and is left as it is.
-func makePrivate(dir string) error {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	if entries, err := os.ReadDir(dir); err != nil || len(entries) > 0 {
-		return err
-	}
-	return os.Chmod(dir, 0o700)
-}
-
-// syncDir makes the names in a folder durable.
-func syncDir(dir string) error {
-	f, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(f.Sync(), f.Close())
 }
 
 // signal wakes the goroutine that waits on c, without waiting for it.

@@ -1,0 +1,44 @@
+package storage
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// compactStep is how many bytes one transaction of a compaction copies.
+const compactStep = 16 << 20
+
+// Compact rewrites the database without its free space, which also erases the
+// last traces of what was deleted. Reading and appending go on meanwhile. It
+// returns the file's size before and after.
+func (s *Store) Compact() (before, after int64, err error) {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	s.stall(1)
+	defer s.stall(-1)
+	if err := s.foldLocked(); err != nil {
+		return 0, 0, err
+	}
+	path := filepath.Join(s.dir, fileName)
+	temp := path + ".compacting"
+	_ = os.Remove(temp) // a crash may have left one
+	fresh, err := openBolt(temp)
+	if err != nil {
+		return 0, 0, err
+	}
+	before = sizeOf(path)
+	if err = bolt.Compact(fresh, s.db, compactStep); err == nil {
+		err = os.Rename(temp, path)
+	}
+	if err != nil {
+		return 0, 0, errors.Join(err, fresh.Close(), os.Remove(temp))
+	}
+	s.swapping.Lock()
+	old := s.db
+	s.db = fresh
+	s.swapping.Unlock()
+	return before, sizeOf(path), errors.Join(syncDir(s.dir), old.Close())
+}
