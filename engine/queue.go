@@ -82,6 +82,18 @@ func (q *queue) count(r *request, sign int) {
 // Queued returns how many of the user's commands wait to be sent.
 func (c *Core) Queued() int { return len(c.queue.requests) }
 
+// BeforeSending has f called just before the first line of a queued command of
+// the user's goes out, for a caller that keeps such commands on disk. f must
+// not call the Core.
+func (c *Core) BeforeSending(id RequestID, f func()) {
+	for _, r := range slices.Backward(c.queue.requests) {
+		if r.id == id {
+			r.onSend = f
+			return
+		}
+	}
+}
+
 // Cancel drops those of the given requests that are still queued. Each ends
 // with [ErrCancelled].
 func (c *Core) Cancel(ids ...RequestID) {

@@ -61,6 +61,8 @@ type request struct {
 
 	// needed, if set, is asked just before sending whether there is still reason to.
 	needed func() bool
+	// onSend, if set, is called just before the first line goes.
+	onSend func()
 	// onReply, if set, sees each reply first, and reports whether it has used it up.
 	onReply func(*ircmsg.Message) bool
 	onDone  func(error)

@@ -213,6 +213,10 @@ func (c *Core) sendFrom(q *queue) {
 		c.abandon(r, err)
 		return
 	}
+	if r.onSend != nil {
+		r.onSend()
+		r.onSend = nil
+	}
 	c.launch(r)
 }
 

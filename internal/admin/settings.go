@@ -79,7 +79,12 @@ func (values Values) change(caller bouncer.Caller) (func(*storage.Network), erro
 	}
 	return func(n *storage.Network) {
 		// An administrator allows the private address that a user has set by giving it again.
-		if caller.Change(n, apply); caller.Admin && values["url"]+values["proxy"] != "" {
+		caller.Change(n, apply)
+		dialled := values["url"]
+		if n.Proxy != "" {
+			dialled = values["proxy"]
+		}
+		if caller.Admin && dialled != "" {
 			n.Restricted = false
 		}
 	}, nil

@@ -21,6 +21,8 @@ func TestOnlyAnAdministratorsAddressMayBePrivate(t *testing.T) {
 		{bouncer.Local, Values{"url": url}, false},
 		{user, Values{"nick": "me"}, false},
 		{user, Values{"proxy": "socks5://proxy.test"}, true},
+		{bouncer.Local, Values{"url": url}, true},
+		{bouncer.Local, Values{"proxy": "socks5://proxy.test"}, false},
 	} {
 		change, err := step.values.change(step.caller)
 		if err != nil {

@@ -14,7 +14,6 @@ import (
 
 	"example.com/sluice/batcher"
 	"example.com/sluice/internal/wire"
-	"example.com/sluice/storage"
 )
 
 const (
@@ -25,34 +24,6 @@ const (
 	// maxBotLines bounds one answer of the bot.
 	maxBotLines = 500
 )
-
-// A Caller is who gives an administrative command.
-type Caller struct {
-	// User is empty for whoever has the data folder. Network is the one that the user's device is on.
-	User, Network string
-	Admin         bool
-}
-
-// Local is the caller of the command line.
-var Local = Caller{Admin: true}
-
-// Change applies a caller's change to a network's settings. Only an
-// administrator can point one at a private address.
-func (c Caller) Change(n *storage.Network, change func(*storage.Network)) {
-	old := *n
-	if change(n); n.URL != old.URL || n.Proxy != old.Proxy {
-		n.Restricted = !c.Admin
-	}
-}
-
-func (d *device) caller() (Caller, error) {
-	u, err := d.bouncer.store.User(d.account.user)
-	caller := Caller{User: d.account.user, Admin: u.Admin}
-	if d.network != nil {
-		caller.Network = d.network.name
-	}
-	return caller, err
-}
 
 // isBot also takes ZNC's name for it.
 func isBot(nick string) bool {

@@ -173,7 +173,8 @@ func (b *Bouncer) allNetworks() []*network {
 }
 
 // within runs f as the owner of a network. One that is not running is loaded
-// for the purpose, and does not connect. The caller holds b.admin.
+// for the purpose, and does not connect. Unless the caller holds b.admin,
+// that one may meanwhile start without what f has done.
 func (b *Bouncer) within(settings storage.Network, f func(*network) error) (err error) {
 	n := b.network(settings.User, settings.Name)
 	if n == nil {

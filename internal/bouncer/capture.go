@@ -3,6 +3,7 @@ package bouncer
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -17,6 +18,18 @@ func (b *Bouncer) captureDir(user string) string { return filepath.Join(b.dir, "
 // CapturePath returns the file in which a network's traffic is recorded.
 func (b *Bouncer) CapturePath(user, network string) string {
 	return filepath.Join(b.captureDir(user), canonicalName(network)+".irclog")
+}
+
+// moveCapture takes a capture along when its network is renamed, unless that would replace a file.
+func (b *Bouncer) moveCapture(user, from, to string) error {
+	from, to = b.CapturePath(user, from), b.CapturePath(user, to)
+	if _, err := os.Lstat(to); err == nil {
+		return nil
+	}
+	if err := os.Rename(from, to); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
 }
 
 // setCapture ends any recording of the network and, if on is set, continues its file.

@@ -130,7 +130,7 @@ func (d *device) read(conn net.Conn) {
 				_ = conn.SetReadDeadline(time.Time{})
 			}
 		}
-		if chore := d.chore; chore != nil {
+		for chore := d.chore; chore != nil; chore = d.chore {
 			d.chore = nil
 			chore()
 		}

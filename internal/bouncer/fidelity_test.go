@@ -63,7 +63,7 @@ func TestGapIsMarkedWhereTheServerKeptNothing(t *testing.T) {
 	})
 }
 
-func TestRedactingALineOfAMultilineMessageNamesTheWhole(t *testing.T) {
+func TestReferringToALineOfAMultilineMessageNamesTheWhole(t *testing.T) {
 	play(t, func(s *scene) {
 		s.inChannel(stateCaps+"draft/multiline", "bo").attach("A", "draft/message-redaction message-tags").run(`
 			<- @msgid=M :bo!u@h BATCH +m draft/multiline #go
@@ -75,6 +75,13 @@ func TestRedactingALineOfAMultilineMessageNamesTheWhole(t *testing.T) {
 			<- @msgid=K.1 :bo!u@h PRIVMSG #go :no part of it
 			A> REDACT #go M.1 :too long
 			->> REDACT #go M :too long
-		`).serve().run("A> REDACT #go K.1\n->> REDACT #go K.1")
+		`).serve().run(`
+			A> REDACT #go K.1
+			->> REDACT #go K.1
+			A> @+draft/reply=K.1 PRIVMSG #go :as it is
+			->> @+draft/reply=K.1 PRIVMSG #go :as it is
+			A> @+draft/reply=M.1 PRIVMSG #go :to the whole
+			->> @+draft/reply=M PRIVMSG #go :to the whole
+		`)
 	})
 }

@@ -1,6 +1,7 @@
 package bouncer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -31,6 +32,8 @@ type pending struct {
 	command    ircmsg.Message
 	background bool
 	since      time.Time
+	// kept is the copy of a message that is stored until it is answered.
+	kept *storage.Outgoing
 	// take, if set, is given the replies in place of the device.
 	take func(*engine.Message)
 	// done, if set, completes the reply in place of a report of any failure.
@@ -48,7 +51,20 @@ func (d *device) forwardQuery(r *reply, m *ircmsg.Message) {
 	d.submit(&pending{reply: r, command: *m, background: true})
 }
 
+// handleChat names the whole of a multiline message in a reply or reaction to one of its lines.
 func (d *device) handleChat(r *reply, m *ircmsg.Message) {
+	id := cmp.Or(wire.Tag(m, "+reply"), wire.Tag(m, "+draft/reply"))
+	d.withServerID(r, m.Params[0], id, func(known string) {
+		for _, tag := range [...]string{"+reply", "+draft/reply"} {
+			if known != id && wire.Tag(m, tag) == id {
+				m.SetTag(tag, known)
+			}
+		}
+		d.say(r, m)
+	})
+}
+
+func (d *device) say(r *reply, m *ircmsg.Message) {
 	n := d.network
 	// A typing notification is worthless late, and not worth an error.
 	if m.Command == "TAGMSG" && m.HasTag("+typing") && (!n.core.Ready() || n.core.Queued() > 0 || !n.core.HasCap("message-tags")) {
@@ -88,7 +104,9 @@ func (d *device) submit(p *pending) {
 		p.conclude(err)
 		return
 	}
-	d.await(id, p)
+	if d.await(id, p); wire.IsChat(p.command.Command) {
+		d.keep(id, p)
+	}
 }
 
 // isOwnMode reports whether m sets our user modes, which clients do as soon as they connect.
@@ -158,7 +176,9 @@ func (n *network) finish(e engine.Done) {
 	for _, p := range waiting {
 		p.reply.device.waiting--
 		p.conclude(e.Err)
-		p.reply.end()
+		if p.reply.end(); p.kept != nil {
+			n.bouncer.store.QueueOutgoingRemoval(n.id, *p.kept)
+		}
 	}
 }
 

@@ -87,7 +87,7 @@ func (g *gate) enter(address netip.Addr) (leave func(), ok bool) {
 // settle with the outcome. Attempts take turns, so that many at once cannot all
 // get in before the first has failed.
 func (g *gate) attempt(address netip.Addr, users []string) (settle func(right bool), ok bool) {
-	turn := &g.turns[maphash.Comparable(recentSeed, address)%uint64(len(g.turns))]
+	turn := &g.turns[maphash.Comparable(hashSeed, address)%uint64(len(g.turns))]
 	turn.Lock()
 	limits := map[offender]int{{address: address}: addressFailures}
 	for _, user := range users {

@@ -54,11 +54,16 @@ func (b *Bouncer) trim(settings storage.Network) error {
 	if err != nil || a == (ages{}) {
 		return err
 	}
-	history, err := b.store.Log(settings.ID)
-	if err != nil {
+	keep := a.retention(time.Now())
+	var history *storage.Log
+	if err := b.within(settings, func(n *network) error {
+		history = n.history
+		n.expireNotices(keep.All)
+		return nil
+	}); err != nil {
 		return err
 	}
-	_, err = history.Trim(a.retention(time.Now()))
+	_, err = history.Trim(keep)
 	return err
 }
 

@@ -18,8 +18,11 @@ import (
 	"example.com/sluice/internal/wire"
 )
 
-// acceptPause is the wait after a failed accept, such as for want of descriptors.
-const acceptPause = 100 * time.Millisecond
+const (
+	// acceptPause is the wait after a failed accept, such as for want of descriptors.
+	acceptPause      = 100 * time.Millisecond
+	handshakeTimeout = 15 * time.Second
+)
 
 var listenPorts = map[string]string{"irc": "6667", "ircs": "6697", "ws": "80", "wss": "443"}
 
@@ -113,8 +116,6 @@ func (b *Bouncer) greet(ctx context.Context, conn net.Conn, config *tls.Config, 
 	}
 	b.ServeDevice(ctx, upper, peer)
 }
-
-const handshakeTimeout = 15 * time.Second
 
 // Accept calls serve, in a goroutine of its own, with each connection to
 // listener. [Bouncer.Close] closes the listener, cancels serve's context and

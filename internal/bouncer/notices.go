@@ -108,12 +108,25 @@ func (n *network) post(id string, kind noticeKind, headline, text string) {
 		oldest := slices.MinFunc(slices.Collect(maps.Values(n.notices)), func(a, b storage.Notice) int {
 			return cmp.Or(cmp.Compare(keepRank(a), keepRank(b)), cmp.Compare(a.Seq, b.Seq))
 		})
-		delete(n.notices, oldest.ID)
-		n.bouncer.store.QueueNoticeRemoval(n.id, oldest.ID)
+		n.removeNotice(oldest.ID)
 	}
 	told := n.tell(noticeTag(id), headline)
 	n.notices[id] = storage.Notice{ID: id, Kind: string(kind), Time: told.Time, Seq: told.Seq, Text: oneLine(text)}
 	n.bouncer.store.QueueNotice(n.id, n.notices[id])
+}
+
+func (n *network) removeNotice(id string) {
+	delete(n.notices, id)
+	n.bouncer.store.QueueNoticeRemoval(n.id, id)
+}
+
+// expireNotices removes the notices about messages from before a time, since they quote them.
+func (n *network) expireNotices(before storage.Millis) {
+	for id, notice := range n.notices {
+		if notice.Time < before && !isCondition(notice) {
+			n.removeNotice(id)
+		}
+	}
 }
 
 func keepRank(notice storage.Notice) int {

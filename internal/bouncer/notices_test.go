@@ -1,6 +1,7 @@
 package bouncer
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -167,6 +168,20 @@ func TestMentionThatIsTakenBackLeavesNoQuotation(t *testing.T) {
 		s.inChannel(stateCaps, "bo").run("<- @msgid=a :bo!u@h PRIVMSG #go :me: oops\n<- @msgid=b :bo!u@h PRIVMSG #go :me: fine\n<- :bo!u@h REDACT #go a")
 		if notices, _ := s.bouncer.Notices("al", "net"); len(notices) != 1 || !strings.HasSuffix(notices[0].Text, "fine") {
 			t.Errorf("got %+v", notices)
+		}
+	})
+}
+
+func TestMentionIsQuotedNoLongerThanItIsKept(t *testing.T) {
+	play(t, func(s *scene) {
+		s.ok(s.bouncer.UpdateNetwork("al", "net", func(n *storage.Network) { n.Keep = "2h" }, nil))
+		s.inChannel(stateCaps, "bo").run("<- :bo!u@h PRIVMSG #go :me: old").goDown()
+		for _, want := range []bool{true, false} {
+			notices, err := s.bouncer.Notices("al", "net")
+			if s.ok(err); strings.Contains(fmt.Sprint(notices), "me: old") != want || !strings.Contains(fmt.Sprint(notices), "Cannot connect") {
+				t.Errorf("got %+v", notices)
+			}
+			s.run("wait 4h\nrestart")
 		}
 	})
 }

@@ -34,6 +34,8 @@ var (
 type outbox struct {
 	waiting []*storage.Outgoing // oldest first
 	sending map[engine.RequestID]*storage.Outgoing
+	// lastNumber is that of the latest message to be stored.
+	lastNumber uint64
 	// edits holds the keys of our own profile that wait to be set.
 	edits   map[string]string
 	editing map[engine.RequestID]metadata.Entry
@@ -47,6 +49,30 @@ func (d *device) postpone(r *reply, m *ircmsg.Message) {
 		d.toldQueued = true
 		r.note("QUEUED", fmt.Sprintf("%s is not connected. Your messages wait up to %v for it; see /msg %s queue", d.network.name, maxOutboxAge, botNick))
 	}
+	d.flushStore()
+}
+
+// keep stores a message that the engine has queued, so that if we are killed
+// the next process finds it in the outbox.
+func (d *device) keep(id engine.RequestID, p *pending) {
+	n := d.network
+	o, err := n.newOutgoing(d.positionName(), &p.command, p.since)
+	if err != nil || p.command.HasTag("+typing") && p.command.Command == "TAGMSG" {
+		return
+	}
+	p.kept = o
+	n.bouncer.store.QueueOutgoing(n.id, *o)
+	n.noteHanding(id, *o)
+	d.flushStore()
+}
+
+// noteHanding has o stored as perhaps sent, at the last moment before it is.
+func (n *network) noteHanding(id engine.RequestID, o storage.Outgoing) {
+	o.Handed = true
+	n.core.BeforeSending(id, func() { n.bouncer.store.QueueOutgoing(n.id, o) })
+}
+
+func (d *device) flushStore() {
 	if d.chore == nil {
 		d.chore = d.bouncer.store.Flush
 	}
@@ -76,19 +102,25 @@ func (n *network) postponeQueued() {
 	n.core.Cancel(moved...)
 }
 
-func (n *network) addOutgoing(device string, m *ircmsg.Message, typed time.Time) error {
+func (n *network) newOutgoing(device string, m *ircmsg.Message, typed time.Time) (*storage.Outgoing, error) {
 	line, err := wire.Encode(ircmsg.MakeMessage(m.ClientOnlyTags(), "", m.Command, m.Params...))
-	switch {
-	case err != nil:
-		return err
-	case n.masker.Params(m, true, n.core.State()) != nil:
-		return errSecret
-	case len(n.waiting) >= maxOutbox:
-		return errOutboxFull
+	if err != nil {
+		return nil, err
 	}
-	o := &storage.Outgoing{Number: uint64(n.core.Now().UnixNano()), Typed: storage.At(typed), Device: device, Line: strings.TrimSuffix(string(line), "\r\n")}
-	for _, other := range n.waiting {
-		o.Number = max(o.Number, other.Number+1)
+	if n.masker.Params(m, true, n.core.State()) != nil {
+		return nil, errSecret
+	}
+	n.lastNumber = max(n.lastNumber+1, uint64(n.core.Now().UnixNano()))
+	return &storage.Outgoing{Number: n.lastNumber, Typed: storage.At(typed), Device: device, Line: strings.TrimSuffix(string(line), "\r\n")}, nil
+}
+
+func (n *network) addOutgoing(device string, m *ircmsg.Message, typed time.Time) error {
+	o, err := n.newOutgoing(device, m, typed)
+	if err != nil {
+		return err
+	}
+	if len(n.waiting) >= maxOutbox {
+		return errOutboxFull
 	}
 	n.waiting = append(n.waiting, o)
 	n.bouncer.store.QueueOutgoing(n.id, *o)
@@ -107,7 +139,7 @@ func (n *network) expireLater(o *storage.Outgoing) {
 // reviewOutbox takes over what the last process left. A message that may have gone is not sent again.
 func (n *network) reviewOutbox() {
 	for _, o := range slices.Clone(n.waiting) {
-		if o.Handed {
+		if n.lastNumber = o.Number; o.Handed {
 			n.endOutgoing(o, engine.ErrUnconfirmed)
 		} else {
 			n.expireLater(o)
@@ -137,7 +169,7 @@ func (n *network) sendOutbox() {
 			n.sending = map[engine.RequestID]*storage.Outgoing{}
 		}
 		n.sending[id], o.Handed = o, true
-		n.bouncer.store.QueueOutgoing(n.id, *o)
+		n.noteHanding(id, *o)
 	}
 	n.sendEdits()
 }

@@ -133,3 +133,28 @@ func TestJoinDuringAnOutageIsAnswered(t *testing.T) {
 		s.comeBack().run("-> JOIN #go,#new")
 	})
 }
+
+func TestRestOfAPasteSurvivesAKill(t *testing.T) {
+	play(t, func(s *scene) {
+		s.register(stateCaps+"echo-message", "-soju.im/SAFERATE").serve().attach("A", "").run(`
+			wait 1m
+			A> PRIVMSG bo :confirmed
+			->> PRIVMSG bo ...confirmed
+			<- :me!u@h PRIVMSG bo :confirmed
+		`).serve().run("wait 1m")
+		for i := range 9 {
+			s.runf("A> PRIVMSG bo :line %d", i)
+		}
+		s.run("A> PRIVMSG NickServ :IDENTIFY hunter22")
+		sent := slices.DeleteFunc(s.peer("").take(), func(line string) bool { return !strings.HasPrefix(line, "PRIVMSG") })
+		if len(sent) == 0 || len(sent) > 8 {
+			t.Fatalf("the server has %q", sent)
+		}
+		s.run("kill").register(stateCaps, "")
+		for i := len(sent); i < 9; i++ {
+			s.runf("->> PRIVMSG bo :line %d", i)
+		}
+		s.run("silence PRIVMSG...").wantTold("before the server confirmed it", len(sent))
+		s.run("restart").register(stateCaps, "").run("silence PRIVMSG...")
+	})
+}

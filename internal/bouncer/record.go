@@ -27,7 +27,7 @@ type recording struct {
 	recent, older map[uint64]struct{}
 }
 
-var recentSeed = maphash.MakeSeed()
+var hashSeed = maphash.MakeSeed()
 
 // recordOf returns m in the form in which it is both stored and relayed.
 func recordOf(m *engine.Message) storage.Record {
@@ -134,7 +134,7 @@ func (n *network) repeats(buffer string, r *storage.Record) bool {
 	if r.ID == "" || r.Kind&storage.Talk == 0 {
 		return false
 	}
-	key := maphash.Comparable(recentSeed, [2]string{n.core.State().Fold(buffer), r.ID})
+	key := maphash.Comparable(hashSeed, [2]string{n.core.State().Fold(buffer), r.ID})
 	_, recent := n.recent[key]
 	_, older := n.older[key]
 	if len(n.recent) == recentIDs || n.recent == nil {

@@ -26,22 +26,30 @@ func wholeID(id string) string {
 	return id
 }
 
-// handleRedact names the whole of a multiline message, since the server knows no id of its lines.
 func (d *device) handleRedact(r *reply, m *ircmsg.Message) {
-	id, b := m.Params[1], d.network.history.Buffer(m.Params[0])
-	if b == nil || wholeID(id) == id {
+	d.withServerID(r, m.Params[0], m.Params[1], func(id string) {
+		m.Params[1] = id
 		d.forward(r, m)
+	})
+}
+
+// withServerID goes on with the id by which the server knows a message of a
+// buffer. For a line of a multiline message, that is the id of the whole.
+func (d *device) withServerID(r *reply, buffer, id string, proceed func(id string)) {
+	if wholeID(id) == id || d.network.history.Buffer(buffer) == nil {
+		proceed(id)
 		return
 	}
+	b := d.network.history.Buffer(buffer)
 	r.later = true
 	d.chore = func() {
 		part, hasPart, _ := b.Locate(id) // what cannot be read goes as it is
 		if whole, hasWhole, _ := b.Locate(wholeID(id)); hasPart && hasWhole && whole.Time == part.Time {
-			m.Params[1] = wholeID(id)
+			id = wholeID(id)
 		}
 		d.do(func() {
 			r.later = false
-			if d.forward(r, m); !r.later {
+			if proceed(id); !r.later {
 				r.end()
 			}
 		})

@@ -59,11 +59,13 @@ func (b *Bouncer) UpdateNetwork(user, name string, change func(*storage.Network)
 	if err := b.store.UpdateNetwork(old.ID, func(n *storage.Network) error { *n = updated; return nil }); err != nil {
 		return err
 	}
-	n := b.network(user, old.Name)
-	if n != nil && (updated.Name != old.Name || updated.Disabled != old.Disabled) {
+	switch n := b.network(user, old.Name); {
+	case n == nil:
+		err = b.moveCapture(user, old.Name, updated.Name)
+	case updated.Name != old.Name || updated.Disabled != old.Disabled:
 		b.stopNetwork(n, "The network's settings changed")
-		err = b.startNetwork(updated)
-	} else if n != nil && connectionOf(updated) != connectionOf(old) {
+		err = errors.Join(b.moveCapture(user, old.Name, updated.Name), b.startNetwork(updated))
+	case connectionOf(updated) != connectionOf(old):
 		err = errors.Join(n.setCapture(updated.Capture), n.client.Reconfigure(endpoint, cfg))
 	}
 	return cmp.Or(err, b.trim(updated), b.within(updated, func(n *network) error {

@@ -1,0 +1,37 @@
+package bouncer
+
+import (
+	"example.com/sluice/storage"
+)
+
+// A Caller is who gives an administrative command.
+type Caller struct {
+	// User is empty for whoever has the data folder. Network is the one that the user's device is on.
+	User, Network string
+	Admin         bool
+}
+
+// Local is the caller of the command line.
+var Local = Caller{Admin: true}
+
+// Change applies a caller's change to a network's settings. Only an
+// administrator can point one at a private address.
+func (c Caller) Change(n *storage.Network, change func(*storage.Network)) {
+	old := *n
+	change(n)
+	switch newURL, newProxy := n.URL != old.URL, n.Proxy != old.Proxy; {
+	case !c.Admin && (newURL || newProxy):
+		n.Restricted = true
+	case n.Proxy == "" && newURL, n.Proxy != "" && newProxy: // the address that is dialled
+		n.Restricted = false
+	}
+}
+
+func (d *device) caller() (Caller, error) {
+	u, err := d.bouncer.store.User(d.account.user)
+	caller := Caller{User: d.account.user, Admin: u.Admin}
+	if d.network != nil {
+		caller.Network = d.network.name
+	}
+	return caller, err
+}

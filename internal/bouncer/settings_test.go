@@ -1,0 +1,42 @@
+package bouncer
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"example.com/sluice/storage"
+)
+
+func TestCaptureFollowsARename(t *testing.T) {
+	play(t, func(s *scene) {
+		s.ok(s.bouncer.UpdateNetwork("al", "net", func(n *storage.Network) { n.Capture = true }, nil))
+		s.run("cut\nwait 5s").register("", "")
+		s.ok(s.bouncer.UpdateNetwork("al", "net", func(n *storage.Network) { n.Name = "other" }, nil))
+		capture, _ := os.ReadFile(s.bouncer.CapturePath("al", "other"))
+		if _, err := os.Stat(s.bouncer.CapturePath("al", "net")); err == nil || !strings.Contains(string(capture), "001 me") {
+			t.Errorf("the old file gives %v, and the new one holds %q", err, capture)
+		}
+	})
+}
+
+func TestAdministratorAllowsOnlyTheAddressThatTheyGive(t *testing.T) {
+	n := storage.Network{URL: "irc://irc.test"}
+	for i, step := range []struct {
+		admin      bool
+		url, proxy string
+		restricted bool
+	}{
+		{false, "irc://irc.test", "socks5://users.test", true},
+		{true, "irc://admins.test", "socks5://users.test", true},
+		{true, "irc://admins.test", "socks5://admins.test", false},
+		{false, "irc://users.test", "socks5://admins.test", true},
+		{true, "irc://users.test", "", true},
+		{true, "irc://admins.test", "", false},
+	} {
+		Caller{Admin: step.admin}.Change(&n, func(n *storage.Network) { n.URL, n.Proxy = step.url, step.proxy })
+		if n.Restricted != step.restricted {
+			t.Errorf("step %d: restricted is %v", i, n.Restricted)
+		}
+	}
+}
