@@ -66,7 +66,7 @@ func parsePlain(params []string) (row ircstate.WhoRow, channel string, ok bool) 
 	}
 	_, realname, _ := strings.Cut(params[6], " ") // after the hop count
 	return ircstate.WhoRow{
-		Fields: ^ircstate.WhoAccount,
+		Fields: ^ircstate.WhoAccount, // all but that
 		User:   params[1], Host: params[2], Server: params[3], Nick: params[4], Flags: params[5],
 		Realname: realname,
 	}, params[0], true
@@ -96,7 +96,8 @@ func (q Query) parseExtended(params []string) (row ircstate.WhoRow, channel stri
 		case 'r':
 			row.Realname, row.Fields = value, row.Fields|ircstate.WhoRealname
 		case 'a':
-			if row.Fields |= ircstate.WhoAccount; value != "0" {
+			row.Fields |= ircstate.WhoAccount
+			if value != "0" {
 				row.Account = value
 			}
 		}

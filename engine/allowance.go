@@ -129,7 +129,8 @@ func (e *ergoAllowance) spend(c charge) {
 	if c.at.Sub(e.last) >= ergoSilence {
 		e.used = 0
 	}
-	if e.used++; e.used > ergoBurst {
+	e.used++
+	if e.used > ergoBurst {
 		e.last = later(c.at, e.last.Add(ergoSpacing))
 	} else {
 		e.last = c.at

@@ -38,6 +38,7 @@ func (c *Core) openBatch(m *ircmsg.Message, id string, parent *batch) {
 	var b batch
 	if parent != nil {
 		b = *parent
+		b.multiline = nil
 	} else {
 		b.flight, _ = c.match(m)
 	}
@@ -47,8 +48,7 @@ func (c *Core) openBatch(m *ircmsg.Message, id string, parent *batch) {
 		b.historical, b.buffer = true, wire.Param(m, 2)
 	case "soju.im/search":
 		b.historical = true
-	}
-	if b.multiline = nil; wire.Param(m, 1) == multilineCap {
+	case multilineCap:
 		b.multiline = &multiline{head: *m}
 	}
 	if len(c.batches) >= maxOpenBatches || b.depth > maxBatchDepth {

@@ -63,21 +63,21 @@ func (c *Client) RequestBackground(ctx context.Context, command string, params .
 }
 
 func (c *Client) request(ctx context.Context, send func(*Core) (RequestID, error)) ([]Message, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	pending := &call{done: make(chan struct{})}
 	var id RequestID
-	err := ctx.Err()
+	var err error
 	c.Do(func(core *Core) {
-		if err == nil {
-			id, err = send(core)
-		}
-		if err == nil {
+		if id, err = send(core); err == nil {
 			c.calls[id] = pending
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	if _, err := receive(ctx, c, pending.done); err != nil {
+	if _, err := waitFor(ctx, c, pending.done); err != nil {
 		c.Do(func(core *Core) {
 			delete(c.calls, id)
 			core.Cancel(id)
@@ -97,14 +97,15 @@ func (c *Client) Lookup(ctx context.Context, target string) (profile metadata.Pr
 	c.Do(func(core *Core) {
 		c.lastAsker++
 		asker = clientAskers + c.lastAsker
-		if profile, wait, err = core.Profiles().Ask(asker, target); wait {
+		profile, wait, err = core.Profiles().Ask(asker, target)
+		if wait {
 			c.lookups[asker] = answers
 		}
 	})
 	if !wait {
 		return profile, err
 	}
-	answer, err := receive(ctx, c, answers)
+	answer, err := waitFor(ctx, c, answers)
 	if err != nil {
 		c.Do(func(core *Core) {
 			delete(c.lookups, asker)
@@ -114,8 +115,8 @@ func (c *Client) Lookup(ctx context.Context, target string) (profile metadata.Pr
 	return answer.Profile, cmp.Or(err, answer.Err)
 }
 
-// receive waits for a result for as long as one can come and is wanted.
-func receive[T any](ctx context.Context, c *Client, results <-chan T) (result T, err error) {
+// waitFor waits for a result for as long as one can come and is wanted.
+func waitFor[T any](ctx context.Context, c *Client, results <-chan T) (result T, err error) {
 	select {
 	case result = <-results:
 	case <-ctx.Done():

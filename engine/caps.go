@@ -52,7 +52,8 @@ func (c *Core) onCap(in *incoming) {
 		c.offer(names)
 		if more := len(in.Params) > 3 && in.Params[2] == "*"; !more && !c.caps.listed {
 			c.caps.listed = true
-			if c.followSTS(); c.err != nil {
+			c.followSTS()
+			if c.err != nil {
 				return
 			}
 			if !c.link.introduceAt.IsZero() {
@@ -62,7 +63,8 @@ func (c *Core) onCap(in *incoming) {
 		}
 	case "NEW":
 		c.offer(names)
-		if c.followSTS(); c.caps.listed {
+		c.followSTS()
+		if c.caps.listed {
 			c.requestCaps(c.desiredCaps())
 		}
 	case "ACK":
@@ -76,7 +78,7 @@ func (c *Core) onCap(in *incoming) {
 		}
 	case "NAK":
 		c.caps.pending = max(c.caps.pending-1, 0)
-		c.refused(names)
+		c.capsRefused(names)
 	case "DEL":
 		for _, name := range names {
 			delete(c.caps.offered, name)
@@ -98,9 +100,9 @@ func (c *Core) offer(entries []string) {
 	}
 }
 
-// refused takes a NAK. It covers the whole request, so one bad name must not
+// capsRefused takes a NAK. It covers the whole request, so one bad name must not
 // cost us the rest.
-func (c *Core) refused(names []string) {
+func (c *Core) capsRefused(names []string) {
 	names = slices.DeleteFunc(names, func(name string) bool { return !c.offers(name) || c.HasCap(name) })
 	if len(names) != 1 {
 		for _, name := range names {

@@ -32,15 +32,20 @@ func findCharset(name string) (encoding.Encoding, error) {
 	if name == "" {
 		return nil, nil
 	}
-	const sample = "PRIVMSG #a :b"
-	if charset, err := htmlindex.Get(name); err == nil && charset == unicode.UTF8 {
+	switch charset, err := htmlindex.Get(name); {
+	case err != nil || !keepsASCII(charset):
+		return nil, fmt.Errorf("%q is not a charset that IRC can use: try windows-1252, koi8-r or iso-2022-jp", name)
+	case charset == unicode.UTF8:
 		return nil, nil
-	} else if err == nil {
-		if decoded, _ := charset.NewDecoder().String(sample); decoded == sample {
-			return charset, nil
-		}
+	default:
+		return charset, nil
 	}
-	return nil, fmt.Errorf("%q is not a charset that IRC can use: try windows-1252, koi8-r or iso-2022-jp", name)
+}
+
+func keepsASCII(charset encoding.Encoding) bool {
+	const sample = "PRIVMSG #a :b"
+	decoded, _ := charset.NewDecoder().String(sample)
+	return decoded == sample
 }
 
 func (c *Core) converts() bool { return c.charset != nil && !c.state.ISupport().Has("UTF8ONLY") }

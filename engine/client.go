@@ -174,7 +174,8 @@ func (c *Client) serve(ctx context.Context, conn net.Conn, address Address) erro
 		case errors.Is(err, wire.ErrLineTooLong):
 			c.Do(func(core *Core) { core.Skip(err) })
 		default:
-			if writer.Close(); errors.Is(err, io.EOF) {
+			writer.Close()
+			if errors.Is(err, io.EOF) {
 				err = errClosed
 			}
 			return cmp.Or(writer.Wait(), err)

@@ -68,6 +68,7 @@ type Mechanism string
 
 // The SASL mechanisms.
 const (
+	// Plain sends the name and password as they are.
 	Plain Mechanism = "PLAIN"
 	// External logs in by the client certificate of [Endpoint.TLS].
 	External Mechanism = "EXTERNAL"
@@ -88,7 +89,8 @@ type SASL struct {
 // A Channel is a channel that we want to be in.
 type Channel struct {
 	Name string
-	Key  string
+	// Key is empty for a channel that needs none.
+	Key string
 }
 
 // Validate reports the first setting that could not be sent to a server.
@@ -160,4 +162,28 @@ func (cfg Config) withDefaults() Config {
 		cfg.Rand = rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))
 	}
 	return cfg
+}
+
+// Configure replaces the settings, other than Channels, Profiles, STS and Rand.
+// They take full effect on the next connection.
+func (c *Core) Configure(cfg Config) error {
+	if err := cfg.Validate(); err != nil {
+		return err
+	}
+	cfg.STS, cfg.Rand = c.cfg.STS, c.cfg.Rand
+	c.adopt(cfg)
+	c.failures, c.floods = 0, 0
+	return nil
+}
+
+// adopt takes settings that are valid.
+func (c *Core) adopt(cfg Config) {
+	c.countMonitors(cfg.Monitor, 1)
+	c.countMonitors(c.cfg.Monitor, -1)
+	c.charset, _ = findCharset(cfg.Charset)
+	cfg.Channels, cfg.Profiles = nil, nil
+	c.cfg = cfg.withDefaults()
+	if cfg.NoSTS {
+		c.setPolicy(Policy{})
+	}
 }

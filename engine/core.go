@@ -140,55 +140,19 @@ func (c *Core) Ready() bool { return c.phase == ready }
 // The driver sends the last output, closes it and calls [Core.Disconnected].
 func (c *Core) Err() error { return c.err }
 
-// Tick moves the clock and does what has fallen due.
-func (c *Core) Tick(now time.Time) {
-	c.now = now
-	if c.phase != ready {
-		c.expireQueued()
-	}
-	if c.phase == offline {
-		return
-	}
-	c.tickLink()
-	c.tickLogin()
-	c.tickNick()
-	c.tickMonitor()
-	c.tickJoins()
-	c.applyWho(c.who.Due(now))
-	c.expireFlights()
-	c.resumeDeferred()
-}
-
-// Deadline returns when [Core.Tick] next has work, or the zero time if never.
-func (c *Core) Deadline() time.Time {
-	var next time.Time
-	if c.phase != ready {
-		next = c.queueDeadline()
-	}
-	if c.phase == offline || c.err != nil {
-		return next
-	}
-	_, send := c.plan()
-	for _, t := range [...]time.Time{
-		send, c.linkDeadline(), c.login.deadline, c.nick.retryAt, c.monitor.pollAt, c.rejoinAt,
-		c.who.Deadline(), c.flightDeadline(), c.deferredDeadline(),
-	} {
-		next = sooner(next, t)
-	}
-	return next
-}
-
 // Flush passes each pending event to handle, which may call the Core, and
 // returns the lines that may now be sent, without their CRLF. The slice is
 // valid until the next call.
 func (c *Core) Flush(handle func(Event)) []string {
-	for next := 0; ; next++ {
-		if next == len(c.events) {
-			if c.pump(); next == len(c.events) {
-				break
-			}
+	// Handling an event may queue a line, and sending one may cause an event.
+	for handled := 0; ; {
+		for ; handled < len(c.events); handled++ {
+			handle(c.events[handled])
 		}
-		handle(c.events[next])
+		c.pump()
+		if handled == len(c.events) {
+			break
+		}
 	}
 	clear(c.events)
 	c.events = c.events[:0]
@@ -209,7 +173,7 @@ func (c *Core) fail(err error) {
 // write puts m on the wire at once and returns its length. It is for what the
 // scheduler has released, and for what must never wait: PONG and registration.
 func (c *Core) write(m ircmsg.Message) int {
-	m, _ = c.encodeText(m) // callers' text was checked on the way in
+	m, _ = c.encodeText(m)
 	line, err := wire.Encode(m)
 	if err != nil {
 		// Callers' messages were checked on the way in, so the server gave us a name that cannot be sent back.
@@ -221,24 +185,4 @@ func (c *Core) write(m ircmsg.Message) int {
 		c.spend(&m, len(line))
 	}
 	return len(line)
-}
-
-// sooner returns the earlier of two deadlines, where the zero time means never.
-func sooner(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
-		return b
-	}
-	return a
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}
-
-// due reports whether a deadline is set and has come.
-func (c *Core) due(deadline time.Time) bool {
-	return !deadline.IsZero() && !c.now.Before(deadline)
 }

@@ -14,7 +14,7 @@ type deferral struct {
 	until   time.Time
 }
 
-func (c *Core) postpone(r *request, wait time.Duration) {
+func (c *Core) deferRequest(r *request, wait time.Duration) {
 	if len(c.pace.deferred) < maxDeferred {
 		c.pace.deferred = append(c.pace.deferred, deferral{r, c.now.Add(wait)})
 	}

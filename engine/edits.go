@@ -64,7 +64,7 @@ func (c *Core) mayRetry(r *request) bool {
 	return c.phase == ready && r.retries < maxEditRetries && len(c.pace.deferred) < maxDeferred
 }
 
-// deferEdit postpones an edit that ended with err, if that is a rate limit.
+// deferEdit defers an edit that ended with err, if that is a rate limit.
 func (c *Core) deferEdit(r *request, err error) bool {
 	refusal := rateLimit(err)
 	if refusal == nil || !c.mayRetry(r) {
@@ -75,7 +75,7 @@ func (c *Core) deferEdit(r *request, err error) bool {
 	}
 	r.lines, r.err = []ircmsg.Message{r.command}, nil
 	r.retries++
-	c.postpone(r, refusal.RetryAfter())
+	c.deferRequest(r, refusal.RetryAfter())
 	if r.id != 0 {
 		c.emit(Deferred{Request: r.id, Wait: refusal.RetryAfter()})
 	}

@@ -89,8 +89,10 @@ type Skipped struct {
 // Done reports that a request has had all its replies, or never will.
 type Done struct {
 	Request RequestID
-	// Err is nil, a [*ReplyError], a [*metadata.Error], or wraps one of
-	// [ErrTimeout], [ErrCancelled], [ErrNotSent] and [ErrUnconfirmed].
+	// Err is nil, or the server's refusal: a [*ReplyError] or a [*metadata.Error].
+	// Without an answer it is [ErrTimeout], [ErrCancelled], [ErrNotSent] or
+	// [ErrUnconfirmed]. For a command that proved unsendable when its turn came
+	// it is [ErrTooLong], [ErrNoTags], [ErrQueueFull] or [metadata.ErrUnsupported].
 	Err error
 }
 

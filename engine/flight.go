@@ -124,7 +124,8 @@ func (c *Core) match(m *ircmsg.Message) (f *flight, last bool) {
 func (c *Core) progress(f *flight) {
 	if !f.read {
 		for _, earlier := range slices.Clone(c.flights[:slices.Index(c.flights, f)]) {
-			if earlier.read = true; earlier.awaitsFence() {
+			earlier.read = true
+			if earlier.awaitsFence() {
 				c.land(earlier, nil)
 			}
 		}
@@ -151,7 +152,8 @@ func (c *Core) land(f *flight, err error) {
 	if f.command == "WHO" && r.err != nil {
 		c.applyWho(c.who.End(f.subject))
 	}
-	if r.flying--; r.flying == 0 && len(r.lines) == 0 {
+	r.flying--
+	if r.flying == 0 && len(r.lines) == 0 {
 		c.finish(r, r.err)
 	}
 }

@@ -173,7 +173,7 @@ func (c *Core) onJoinError(in *incoming) {
 	// Trying again after a forward would only join the other channel once more.
 	if _, wanted := c.wanted.get(name); wanted && in.Command != wire.ErrLinkChannel {
 		if c.rejoinAt.IsZero() {
-			c.rejoinAt = c.now.Add(min(firstRejoin<<min(c.rejoins, 16), lastRejoin))
+			c.rejoinAt = c.now.Add(doubled(firstRejoin, lastRejoin, c.rejoins))
 		}
 	} else if !attempt.needsLogin {
 		delete(c.joins, key)

@@ -66,21 +66,21 @@ func (c *Core) Connected(now time.Time, address Address) {
 func (c *Core) Disconnected(now time.Time, cause error) time.Duration {
 	c.now = now
 	cause = cmp.Or(c.err, cause)
-	if c.phase == ready && now.Sub(c.link.since) >= stableAfter {
+	wasReady := c.phase == ready
+	if wasReady && now.Sub(c.link.since) >= stableAfter {
 		c.failures = 0
 	}
-	wait := min(firstRetry<<min(c.failures, 16), lastRetry)
+	wait := doubled(firstRetry, lastRetry, c.failures)
 	wait -= time.Duration(c.cfg.Rand.Int64N(int64(wait / 4)))
 	c.failures++
 	if upgrade, ok := errors.AsType[*UpgradeError](cause); ok {
 		c.upgrade, wait = upgrade, 0
-	} else if c.phase == ready {
+	} else if wasReady {
 		c.upgrade = nil
 	}
 	c.renewPolicy()
 	c.emit(Disconnected{Err: cause, Retry: wait})
 
-	wasReady := c.phase == ready
 	c.phase = offline
 	// The state goes first, so that the lookup in flight is not taken for a miss.
 	c.state.Reset()

@@ -58,7 +58,8 @@ type scramExchange struct {
 }
 
 func (e *scramExchange) respond(challenge string) (string, error) {
-	switch e.steps++; e.steps {
+	e.steps++
+	switch e.steps {
 	case 1:
 		client, err := scram.SHA256.NewClient(e.sasl.Username, e.sasl.Password, "")
 		if err != nil {

@@ -56,12 +56,12 @@ func (c *Core) Monitor(nicks ...string) error {
 	if len(c.monitored)+len(added) > MaxMonitored {
 		return fmt.Errorf("no more than %d nicks can be monitored", MaxMonitored)
 	}
-	c.watch(nicks, 1)
+	c.countMonitors(nicks, 1)
 	return nil
 }
 
 // Unmonitor undoes one [Core.Monitor] of each nick.
-func (c *Core) Unmonitor(nicks ...string) { c.watch(nicks, -1) }
+func (c *Core) Unmonitor(nicks ...string) { c.countMonitors(nicks, -1) }
 
 // Presence returns the last news of a monitored nick, if there has been any.
 func (c *Core) Presence(nick string) (Presence, bool) {
@@ -71,7 +71,8 @@ func (c *Core) Presence(nick string) (Presence, bool) {
 	return Presence{}, false
 }
 
-func (c *Core) watch(nicks []string, change int) {
+// countMonitors changes how many callers monitor each nick.
+func (c *Core) countMonitors(nicks []string, change int) {
 	for _, nick := range nicks {
 		key := ircstate.ASCII.Fold(nick)
 		m := c.monitored[key]
@@ -79,7 +80,8 @@ func (c *Core) watch(nicks []string, change int) {
 			m = &monitored{Presence: Presence{Nick: strings.Clone(nick)}}
 			c.monitored[key] = m
 		}
-		if m.users += change; m.users <= 0 {
+		m.users += change
+		if m.users <= 0 {
 			delete(c.monitored, key)
 		}
 	}
@@ -123,7 +125,7 @@ func (c *Core) syncMonitor() {
 }
 
 func (c *Core) changeList(sign string, nicks []string) {
-	for group := range wire.Pack(slices.Values(nicks), wire.MaxBody-150, c.state.ISupport().MaxTargets("MONITOR")) {
+	for group := range wire.Pack(slices.Values(nicks), wire.ListWidth, c.state.ISupport().MaxTargets("MONITOR")) {
 		c.addChore(c.ownRequest(wire.New("MONITOR", sign, strings.Join(group, ","))))
 	}
 }
@@ -173,11 +175,12 @@ func (c *Core) tickMonitor() {
 			nicks = append(nicks, c.monitored[key].Nick)
 		}
 	}
-	if c.monitor.pollAt = (time.Time{}); len(nicks) > 0 {
+	c.monitor.pollAt = time.Time{}
+	if len(nicks) > 0 {
 		c.monitor.pollAt = c.now.Add(pollEvery)
 	}
 	if c.monitor.polling == 0 {
-		for group := range wire.Pack(slices.Values(nicks), wire.MaxBody-150, 0) {
+		for group := range wire.Pack(slices.Values(nicks), wire.ListWidth, 0) {
 			c.poll(slices.Clone(group))
 		}
 	}

@@ -36,8 +36,9 @@ func (c *Core) addPart(b *batch, m *ircmsg.Message) {
 	if len(ml.parts) == 0 {
 		ml.first = *m
 	}
-	ml.parts = append(ml.parts, Part{Text: m.Params[1], Continues: len(ml.parts) > 0 && m.HasTag(concatTag)})
-	if ml.bytes += len(m.Params[1]); ml.bytes >= maxReceivedBytes || len(ml.parts) >= maxReceivedLines {
+	ml.parts = append(ml.parts, Part{Text: strings.Clone(m.Params[1]), Continues: len(ml.parts) > 0 && m.HasTag(concatTag)})
+	ml.bytes += len(m.Params[1])
+	if ml.bytes >= maxReceivedBytes || len(ml.parts) >= maxReceivedLines {
 		c.presentParts(b)
 	}
 }
@@ -71,7 +72,8 @@ func (c *Core) multilineLimits() (bytes, lines int) {
 		return 0, 0
 	}
 	bytes, _ = strconv.Atoi(c.capOption(multilineCap, "max-bytes"))
-	if lines, _ = strconv.Atoi(c.capOption(multilineCap, "max-lines")); lines <= 0 {
+	lines, _ = strconv.Atoi(c.capOption(multilineCap, "max-lines"))
+	if lines <= 0 {
 		lines = maxSentLines
 	}
 	return min(bytes, maxSentBytes), min(lines, maxSentLines)
@@ -85,7 +87,8 @@ func (c *Core) regroup(parts []Part) []string {
 	for len(parts) > 0 {
 		n, size := 1, len(parts[0].Text)
 		for ; n < min(len(parts), maxLines) && size > 0 && parts[0].Text[0] != '\x01'; n++ {
-			if size += 1 + len(parts[n].Text); size > maxBytes {
+			size += 1 + len(parts[n].Text)
+			if size > maxBytes {
 				break
 			}
 		}
@@ -110,7 +113,8 @@ func (c *Core) multilineBatch(m *ircmsg.Message, parts []Part) []ircmsg.Message 
 	lines := []ircmsg.Message{ircmsg.MakeMessage(m.ClientOnlyTags(), "", "BATCH", "+"+id, multilineCap, target)}
 	for _, part := range parts {
 		line := wire.New(m.Command, target, part.Text)
-		if line.SetTag("batch", id); part.Continues {
+		line.SetTag("batch", id)
+		if part.Continues {
 			line.SetTag(concatTag, "")
 		}
 		lines = append(lines, line)

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -31,7 +32,7 @@ type nickState struct {
 	attempts int // refused during registration
 	// regaining is set while we want Config.Nick back and may ask for it.
 	regaining bool
-	monitored string // the nick that we are watching for it
+	monitored string // that nick, while MONITOR is to tell us when it is free
 	asking    bool   // our own NICK is queued or in flight
 	tries     int
 	retryAt   time.Time
@@ -41,14 +42,12 @@ type nickState struct {
 
 // Nick returns our nick, or the one that we want while the server has given us none.
 func (c *Core) Nick() string {
-	if nick := c.state.Self().Name(); nick != "" {
-		return nick
-	}
-	return c.cfg.Nick
+	return cmp.Or(c.state.Self().Name(), c.cfg.Nick)
 }
 
-// NickTaken returns the nick that we want if we had to register with another and are trying to get it.
-func (c *Core) NickTaken() (string, bool) { return c.cfg.Nick, c.nick.regaining }
+// NickTaken returns the nick that we want, and whether we had to register with
+// another and are still trying to get it.
+func (c *Core) NickTaken() (nick string, taken bool) { return c.cfg.Nick, c.nick.regaining }
 
 func (c *Core) onNickRefused(in *incoming) {
 	if c.phase != registering {
@@ -70,8 +69,8 @@ func (c *Core) onNickRefused(in *incoming) {
 	c.write(wire.New("NICK", base+suffix))
 }
 
-// watchNick starts regaining our nick, if we had to register with another.
-func (c *Core) watchNick() {
+// startRegaining sets about getting our nick, if we had to register with another.
+func (c *Core) startRegaining() {
 	if c.nick.attempts == 0 || c.state.IsSelf(c.cfg.Nick) {
 		return
 	}
@@ -84,7 +83,7 @@ func (c *Core) watchNick() {
 }
 
 func (c *Core) scheduleRegain() {
-	c.nick.retryAt = c.now.Add(min(firstRegain<<min(c.nick.tries, 16), lastRegain))
+	c.nick.retryAt = c.now.Add(doubled(firstRegain, lastRegain, c.nick.tries))
 }
 
 func (c *Core) stopRegaining() {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/ergochat/irc-go/ircmsg"
+	"gopkg.in/irc.v4"
 
 	"example.com/sluice/internal/wire"
 	"example.com/sluice/metadata"
@@ -117,7 +118,8 @@ func (c *Core) takeOver(m *ircmsg.Message, size int) *flight {
 		r = c.ownRequest(*m)
 		r.own = m.Command == "PING"
 	}
-	if r.lines = nil; !r.own {
+	r.lines = nil
+	if !r.own {
 		c.lastID++
 		r.id = c.lastID
 	}
@@ -155,7 +157,7 @@ func (c *Core) adoptLookup(m *ircmsg.Message) *request {
 func (c *Core) Resume() {
 	if c.phase == registering {
 		c.recording.resumed = true
-		assumed := wire.New("005", "*")
+		assumed := wire.New(irc.RPL_ISUPPORT, "*")
 		for _, token := range []string{"PREFIX=(qaohv)~&@%+", "STATUSMSG=~@%+", "CHANMODES=beI,k,l,imnpst"} {
 			if name, _, _ := strings.Cut(token, "="); !c.state.ISupport().Has(name) {
 				assumed.Params = append(assumed.Params, token)

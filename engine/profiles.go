@@ -43,7 +43,8 @@ func (p Profiles) Ask(asker metadata.Asker, target string) (profile metadata.Pro
 	if c.state.Equal(target, c.Nick()) {
 		target = metadata.Own
 	}
-	if profile = c.cache.Archived(target); profile == nil {
+	profile = c.cache.Archived(target)
+	if profile == nil {
 		err = ErrNotSent
 	}
 	return profile, false, err
@@ -71,7 +72,8 @@ func (c *Core) startMetadata() {
 	if dialect == c.cache.Dialect() {
 		return
 	}
-	if c.cache.SetDialect(dialect); dialect == metadata.None {
+	c.cache.SetDialect(dialect)
+	if dialect == metadata.None {
 		return
 	}
 	c.cache.SetSubscription(c.cfg.Subscribe)
@@ -153,7 +155,7 @@ func (c *Core) onSyncLater(in *incoming) {
 	queued := slices.ContainsFunc(c.pace.chores.requests, same) ||
 		slices.ContainsFunc(c.pace.deferred, func(d deferral) bool { return same(d.request) })
 	if c.cache.Dialect() != metadata.None && !queued {
-		c.postpone(c.ownRequest(sync), metadata.ParseDelay(wire.Param(in.raw(), 2)))
+		c.deferRequest(c.ownRequest(sync), metadata.ParseDelay(wire.Param(in.raw(), 2)))
 	}
 }
 

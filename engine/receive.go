@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -84,7 +85,10 @@ func (c *Core) Receive(now time.Time, line string) {
 	m, err := ircmsg.ParseLine(line)
 	if err == nil {
 		c.ReceiveMessage(now, m)
-	} else if c.hear(now) && strings.TrimSpace(line) != "" {
+		return
+	}
+	listening := c.hear(now)
+	if listening && strings.TrimSpace(line) != "" {
 		c.Skip(fmt.Errorf("malformed line: %w", err))
 	}
 }
@@ -169,10 +173,10 @@ func (c *Core) present(message Message, f *flight) {
 	}
 	ownReply := wire.IsReply(m) && (f != nil || c.phase != ready)
 	if in.Request == 0 && (in.hidden || ownReply) || m.Command == "ACK" {
-		c.events = append(c.events[:at], c.events[at+1:]...)
+		c.events = slices.Delete(c.events, at, at+1)
 		return
 	}
-	c.file(&in.Message)
+	c.setBuffer(&in.Message)
 	c.events[at] = in.Message
 }
 
@@ -193,8 +197,8 @@ func (c *Core) apply(in *incoming) {
 	}
 }
 
-// file sets the conversation of a chat message.
-func (c *Core) file(m *Message) {
+// setBuffer sets the conversation of a chat message.
+func (c *Core) setBuffer(m *Message) {
 	if !wire.IsChat(m.Command) || len(m.Params) == 0 {
 		return
 	}

@@ -27,29 +27,6 @@ type Server struct {
 // Server returns what the server we are connected to has said of itself.
 func (c *Core) Server() Server { return c.server }
 
-// Configure replaces the settings, other than Channels, Profiles, STS and Rand.
-// They take full effect on the next connection.
-func (c *Core) Configure(cfg Config) error {
-	if err := cfg.Validate(); err != nil {
-		return err
-	}
-	cfg.STS, cfg.Rand = c.cfg.STS, c.cfg.Rand
-	c.adopt(cfg)
-	c.failures, c.floods = 0, 0
-	return nil
-}
-
-// adopt takes settings that are valid.
-func (c *Core) adopt(cfg Config) {
-	c.watch(cfg.Monitor, 1)
-	c.watch(c.cfg.Monitor, -1)
-	c.charset, _ = findCharset(cfg.Charset)
-	cfg.Channels, cfg.Profiles = nil, nil
-	if c.cfg = cfg.withDefaults(); cfg.NoSTS {
-		c.setPolicy(Policy{})
-	}
-}
-
 func (c *Core) register() {
 	c.write(wire.New("CAP", "LS", "302"))
 	// The answer may tell us to use TLS, and then the password must not have gone without.
@@ -116,6 +93,6 @@ func (c *Core) becomeReady() {
 	// The subscription must precede the joins, which deliver the subscribed keys.
 	c.startMetadata()
 	c.rejoin(c.wanted.list())
-	c.watchNick()
+	c.startRegaining()
 	c.startMonitor()
 }

@@ -59,7 +59,7 @@ var (
 		"WHO":     {replies: []string{irc.RPL_WHOREPLY, wire.RplWhoX}, ends: []string{irc.RPL_ENDOFWHO}},
 		"WHOIS":   {ends: []string{irc.RPL_ENDOFWHOIS}, endsAfterError: true},
 		"WHOWAS":  {ends: []string{irc.RPL_ENDOFWHOWAS}, endsAfterError: true},
-		"LIST":    {replies: []string{"321", irc.RPL_LIST}, closers: []string{irc.RPL_LISTEND}},
+		"LIST":    {replies: []string{irc.RPL_LISTSTART, irc.RPL_LIST}, closers: []string{irc.RPL_LISTEND}},
 		"ISON":    {closers: []string{irc.RPL_ISON}},
 		"AWAY":    {closers: []string{irc.RPL_UNAWAY, irc.RPL_NOWAWAY}},
 	}
@@ -108,7 +108,7 @@ func (c *Core) claims(f *flight, m *ircmsg.Message) (claimed, last bool) {
 		return s == &chatShape && c.state.IsSelf(m.Nick()) && c.state.Equal(wire.Param(m, 2), f.subject), false
 	case m.Command == "BATCH":
 		named := len(m.Params) < 3 || c.state.Equal(m.Params[2], f.subject)
-		return s == &unknownShape && c.opensReply(f, m) || s.batch != "" && wire.Param(m, 1) == s.batch && named, false
+		return s == &unknownShape && opensReply(f, m) || s.batch != "" && wire.Param(m, 1) == s.batch && named, false
 	case !wire.IsReply(m):
 		// Our own command, coming back as everyone sees it.
 		claimed = m.Command == f.command && c.state.IsSelf(m.Nick()) &&
@@ -127,7 +127,7 @@ func (c *Core) claims(f *flight, m *ircmsg.Message) (claimed, last bool) {
 	if s == &unknownShape {
 		return true, false
 	}
-	if f.subject == "" || !c.state.Equal(wire.Param(m, 1), f.subject) || !c.fitsSubject(s, m) {
+	if f.subject == "" || !c.state.Equal(wire.Param(m, 1), f.subject) || !fitsSubject(s, m) {
 		return false, false
 	}
 	failed := wire.IsError(m) || s == &listShape && metadata.ParseError(m) != nil && m.Command != irc.ERR_KEYNOPERMISSION
@@ -141,7 +141,7 @@ var channelErrors = []string{
 }
 
 // fitsSubject keeps a command from taking a later command's replies about the same name.
-func (c *Core) fitsSubject(s *shape, m *ircmsg.Message) bool {
+func fitsSubject(s *shape, m *ircmsg.Message) bool {
 	switch {
 	case s == &chatShape && slices.Contains(channelErrors, m.Command):
 		return false
@@ -149,7 +149,7 @@ func (c *Core) fitsSubject(s *shape, m *ircmsg.Message) bool {
 		return true
 	case s == &chatShape:
 		// The recipient is away, or takes messages only from those on a list.
-		return m.Command == irc.RPL_AWAY || m.Command >= "716" && m.Command <= "717"
+		return m.Command == irc.RPL_AWAY || m.Command == wire.ErrCallerID || m.Command == wire.RplCallerNotified
 	case s == &modesShape:
 		return m.Command == irc.RPL_CHANNELMODEIS
 	default:
@@ -158,7 +158,7 @@ func (c *Core) fitsSubject(s *shape, m *ircmsg.Message) bool {
 }
 
 // opensReply reports whether a batch can be the answer to f rather than news, such as a netsplit.
-func (c *Core) opensReply(f *flight, m *ircmsg.Message) bool {
+func opensReply(f *flight, m *ircmsg.Message) bool {
 	kind := wire.Param(m, 1)
 	switch f.command {
 	case "METADATA", "CHATHISTORY", "SEARCH":

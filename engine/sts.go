@@ -43,15 +43,15 @@ func (c *Core) Secure(address Address) Address {
 	return address
 }
 
-func (c *Core) followsSTS() bool {
+func (c *Core) stsApplies() bool {
 	return c.sts.address.Host != "" && !c.sts.address.WebSocket && !c.cfg.NoSTS
 }
 
-func (c *Core) mayUpgrade() bool { return c.followsSTS() && !c.sts.address.Secure }
+func (c *Core) mayUpgrade() bool { return c.stsApplies() && !c.sts.address.Secure }
 
 // followSTS acts on the sts capability. Each part of it counts on one kind of connection only.
 func (c *Core) followSTS() {
-	if !c.followsSTS() {
+	if !c.stsApplies() {
 		return
 	}
 	if c.mayUpgrade() {
@@ -64,7 +64,8 @@ func (c *Core) followSTS() {
 	if err != nil {
 		return
 	}
-	if c.sts.duration = time.Duration(min(seconds, maxPolicySeconds)) * time.Second; seconds == 0 {
+	c.sts.duration = time.Duration(min(seconds, maxPolicySeconds)) * time.Second
+	if seconds == 0 {
 		c.setPolicy(Policy{})
 	}
 	c.renewPolicy()
@@ -72,7 +73,7 @@ func (c *Core) followSTS() {
 
 // renewPolicy counts the advertised duration from now, since a connection may outlast it.
 func (c *Core) renewPolicy() {
-	if c.sts.duration > 0 && c.followsSTS() {
+	if c.sts.duration > 0 && c.stsApplies() {
 		c.setPolicy(Policy{Host: c.sts.address.Host, Port: c.sts.address.Port, Expires: c.now.Add(c.sts.duration).Round(0)})
 	}
 }

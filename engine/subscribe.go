@@ -59,6 +59,7 @@ func (c *Client) Subscribe(ctx context.Context) iter.Seq2[Event, error] {
 	}
 }
 
+// publish gives e to each subscriber, and drops those who have no room for it.
 func (c *Client) publish(e Event) {
 	c.subscribers = slices.DeleteFunc(c.subscribers, func(s *subscriber) bool {
 		select {

@@ -54,7 +54,7 @@ var appliers = map[string]struct {
 
 	irc.RPL_WELCOME:     {1, (*State).applyWelcome},
 	irc.RPL_ISUPPORT:    {3, func(s *State, u *update) { s.updateSupport(u.Params[1 : len(u.Params)-1]) }},
-	irc.RPL_UMODEIS:     {2, func(s *State, u *update) { clear(s.userModes); s.userModes.applyFlags(u.Params[1]) }},
+	irc.RPL_UMODEIS:     {2, (*State).applyUserModes},
 	irc.RPL_UNAWAY:      {0, func(s *State, _ *update) { s.self.away = false }},
 	irc.RPL_NOWAWAY:     {0, func(s *State, _ *update) { s.self.away = true }},
 	irc.RPL_LOGGEDIN:    {3, func(s *State, u *update) { s.self.setAccount(u.Params[2]) }},
@@ -81,15 +81,25 @@ func (s *State) Apply(m *ircmsg.Message, sent time.Time) Effect {
 	}
 	u := &s.update
 	*u = update{Message: m, time: sent}
-	if nick, address := splitMask(m.Source); !wire.IsNumeric(m.Command) {
-		if u.Sender = s.Person(nick); u.Sender != nil && address != u.Sender.address() {
-			s.record(nick, address)
-		} else if u.Sender == nil && s.Recover && address != "" && aboutSender(m.Command) {
-			u.Sender = s.meet(nick, address)
-		}
+	if !wire.IsNumeric(m.Command) {
+		u.Sender = s.senderOf(m)
 	}
 	applier.apply(s, u)
 	return u.Effect
+}
+
+// senderOf returns the record of whoever sent m, brought up to date with its source, or nil.
+func (s *State) senderOf(m *ircmsg.Message) *Person {
+	nick, address := splitMask(m.Source)
+	p := s.Person(nick)
+	switch {
+	case p != nil && address != p.address():
+		return s.record(nick, address)
+	case p == nil && s.Recover && address != "" && aboutSender(m.Command):
+		return s.meet(nick, address)
+	default:
+		return p
+	}
 }
 
 func aboutSender(command string) bool {
@@ -116,24 +126,13 @@ func ofChannel(change func(*State, *Channel, []string)) func(*State, *update) {
 	}
 }
 
-// SetNick records our nick. [State.Apply] does so at 001 and NICK; this is for
-// a log that begins later.
-func (s *State) SetNick(nick string) {
-	if known := s.Person(nick); known != nil && s.self.text == "" {
-		s.dropStranger(known)
-		s.self = known
-	}
-	s.rename(s.self, nick)
-	if s.self.text == "" {
-		return
-	}
-	for _, c := range s.channels {
-		s.seat(s.self, c)
-	}
-}
-
 func (s *State) applyWelcome(u *update) {
 	s.SetNick(u.Params[0])
+}
+
+func (s *State) applyUserModes(u *update) {
+	clear(s.userModes)
+	s.userModes.applyFlags(u.Params[1])
 }
 
 func (s *State) applyVisibleHost(u *update) {
@@ -169,7 +168,8 @@ func (s *State) applyJoin(u *update) {
 		// They may have quit and someone else connected from the same host.
 		s.replace(u.Sender)
 	}
-	if u.Sender, _ = s.admit(u.Source, c); u.Sender != nil && len(u.Params) >= 3 {
+	u.Sender, _ = s.admit(u.Source, c)
+	if u.Sender != nil && len(u.Params) >= 3 {
 		u.Sender.learn(&WhoRow{Fields: WhoAccount | WhoRealname, Account: u.Params[1], Realname: u.Params[2]})
 	}
 }
@@ -192,13 +192,15 @@ func (s *State) depart(u *update, p *Person) {
 }
 
 func (s *State) applyQuit(u *update) {
-	if u.concernShared(); u.Sender != nil && u.Sender != s.self {
+	u.concernShared()
+	if u.Sender != nil && u.Sender != s.self {
 		s.forget(u.Sender, Departed)
 	}
 }
 
 func (s *State) applyNick(u *update) {
-	if u.concernShared(); u.Sender != nil {
+	u.concernShared()
+	if u.Sender != nil {
 		s.rename(u.Sender, u.Params[0])
 	} else if other := s.Person(u.Params[0]); other != nil && other != s.self {
 		s.forget(other, Departed)
@@ -256,7 +258,8 @@ func (s *State) changeRank(c *Channel, change ModeChange) {
 	if seat == nil {
 		return
 	}
-	if rank := rankOf(s.support.prefixModes, change.Mode); change.Add {
+	rank := rankOf(s.support.prefixModes, change.Mode)
+	if change.Add {
 		seat.ranks |= rank
 	} else {
 		seat.ranks &^= rank
@@ -319,7 +322,8 @@ func (s *State) applyChat(u *update) {
 func (s *State) hear(p *Person, m *ircmsg.Message) {
 	stranger := s.IsStranger(p)
 	// Our own echo may be made by the client, and then has no tags.
-	if tagged, account := m.GetTag("account"); tagged || s.AccountTag && p != s.self {
+	tagged, account := m.GetTag("account")
+	if tagged || s.AccountTag && p != s.self {
 		if before, _ := p.Account(); stranger && before != "" && before != account {
 			s.replace(p)
 		}
@@ -336,4 +340,11 @@ func unixTime(seconds string) time.Time {
 		return time.Time{}
 	}
 	return time.Unix(n, 0).UTC()
+}
+
+// keep stores a copy of value, which may be a slice of a much longer line.
+func keep(field *string, value string) {
+	if *field != value {
+		*field = strings.Clone(value)
+	}
 }

@@ -96,13 +96,17 @@ func (c *Channel) applyMode(change ModeChange) {
 	}
 }
 
+const publicStatus = '='
+
+var statusSymbols = map[byte]byte{'s': '@', 'p': '*'}
+
 // updateStatus follows the modes that NAMES reflects.
 func (c *Channel) updateStatus(change ModeChange) {
-	if symbol, ok := map[byte]byte{'s': '@', 'p': '*'}[change.Mode]; ok && change.Kind == FlagMode {
-		if change.Add {
-			c.status = symbol
-		} else if c.status == symbol {
-			c.status = '='
-		}
+	switch symbol, ok := statusSymbols[change.Mode]; {
+	case !ok || change.Kind != FlagMode:
+	case change.Add:
+		c.status = symbol
+	case c.status == symbol:
+		c.status = publicStatus
 	}
 }

@@ -75,7 +75,8 @@ func (d *directory) remove(mapping CaseMapping, p *Person) {
 	// A search stops at a hole, so whoever is found by passing this one moves into it.
 	for i := d.wrap(hole + 1); d.people[i] != nil; i = d.wrap(i + 1) {
 		if d.wrap(i-d.hashes[i]) >= d.wrap(i-hole) {
-			d.people[hole], d.hashes[hole], hole = d.people[i], d.hashes[i], i
+			d.people[hole], d.hashes[hole] = d.people[i], d.hashes[i]
+			hole = i
 		}
 	}
 	d.people[hole] = nil

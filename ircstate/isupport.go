@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"example.com/sluice/internal/wire"
 )
 
 // maxTokens bounds the ISUPPORT table. Further tokens are ignored.
@@ -102,13 +104,21 @@ func (s *ISupport) SplitPrefixes(entry string) (prefixes, mask string) {
 	return entry[:n], entry[n:]
 }
 
+// PrefixMode returns the mode that gives a membership prefix, such as o for @, or zero if it is none.
+func (s *ISupport) PrefixMode(prefix byte) byte {
+	if i := strings.IndexByte(s.prefixSymbols, prefix); i >= 0 {
+		return s.prefixModes[i]
+	}
+	return 0
+}
+
 func (s *ISupport) update(tokens []string) {
 	for _, token := range tokens {
 		name, value, _ := strings.Cut(strings.Clone(token), "=")
 		if removed, ok := strings.CutPrefix(name, "-"); ok {
 			delete(s.tokens, removed)
 		} else if name != "" && (len(s.tokens) < maxTokens || s.Has(name)) {
-			s.tokens[name] = unescape(value)
+			s.tokens[name] = wire.Unescape(value, "")
 		}
 	}
 	s.derive()
@@ -132,21 +142,6 @@ func (s *ISupport) derive() {
 
 	s.chanModes = [4]string{}
 	copy(s.chanModes[:], strings.Split(or("CHANMODES", "beI,k,l,imnpst"), ","))
-}
-
-func unescape(value string) string {
-	var b strings.Builder
-	for i := 0; i < len(value); i++ {
-		if strings.HasPrefix(value[i:], `\x`) && i+4 <= len(value) {
-			if n, err := strconv.ParseUint(value[i+2:i+4], 16, 8); err == nil {
-				b.WriteByte(byte(n))
-				i += 3
-				continue
-			}
-		}
-		b.WriteByte(value[i])
-	}
-	return b.String()
 }
 
 func escape(value string) string {

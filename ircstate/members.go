@@ -10,14 +10,17 @@ func (s *State) enter(name string) *Channel {
 	if len(s.channels) >= MaxChannels || len(name) > maxName || !s.support.IsChannel(name) {
 		return nil
 	}
-	c := &Channel{support: &s.support, name: strings.Clone(name), modes: modeSet{}, status: '='}
+	c := &Channel{support: &s.support, name: strings.Clone(name), modes: modeSet{}, status: publicStatus}
 	c.alone = []string{c.name}
 	slot := slices.Index(*s.slots, nil)
 	if slot < 0 {
-		slot, *s.slots = len(*s.slots), append(*s.slots, nil)
+		slot = len(*s.slots)
+		*s.slots = append(*s.slots, nil)
 	}
-	s.channels[s.Fold(c.name)], (*s.slots)[slot], c.slot = c, c, uint16(slot)
-	if s.self.text != "" {
+	c.slot = uint16(slot)
+	(*s.slots)[slot] = c
+	s.channels[s.Fold(c.name)] = c
+	if s.self.Name() != "" {
 		s.seat(s.self, c)
 	}
 	return c
@@ -38,7 +41,8 @@ func (s *State) leave(c *Channel) {
 func (s *State) channelOf(name string) *Channel {
 	c := s.Channel(name)
 	if c == nil && s.Recover {
-		if c = s.enter(name); c != nil {
+		c = s.enter(name)
+		if c != nil {
 			c.guessed = true
 		}
 	}

@@ -16,9 +16,10 @@ func (s *State) Mentions(text string) bool {
 	if strings.IndexByte(text, '\x03') >= 0 {
 		text = ircfmt.Strip(text) // the digits of a colour would join the word
 	}
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool {
+	endsWord := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '-' && !strings.ContainsRune(nick, r)
-	}) {
+	}
+	for word := range strings.FieldsFuncSeq(text, endsWord) {
 		if s.Equal(word, nick) {
 			return true
 		}

@@ -110,7 +110,9 @@ func (p *Person) setIdentity(id identity) {
 		return
 	}
 	// No line is long enough for these to cut anything.
-	id.address, id.account = id.address[:min(len(id.address), math.MaxUint16)], id.account[:min(len(id.account), math.MaxUint16)]
+	id.address = id.address[:min(len(id.address), math.MaxUint16)]
+	id.account = id.account[:min(len(id.account), math.MaxUint16)]
+	// Unlike +, Join copies even when all parts but one are empty.
 	p.text = strings.Join([]string{id.nick, id.address, id.account, id.realname}, "")
 	p.nickLen, p.addressLen, p.accountLen = uint16(len(id.nick)), uint16(len(id.address)), uint16(len(id.account))
 }
@@ -132,7 +134,8 @@ func (p *Person) learn(row *WhoRow) {
 		}
 	}
 	id.realname = row.field(WhoRealname, row.Realname, id.realname)
-	if id.account = row.field(WhoAccount, row.Account, id.account); id.account == "*" {
+	id.account = row.field(WhoAccount, row.Account, id.account)
+	if id.account == "*" {
 		id.account = "" // as ACCOUNT and JOIN spell it
 	}
 	p.known |= row.Fields & (WhoAccount | WhoRealname)
@@ -146,13 +149,6 @@ func (p *Person) setUserHost(user, host string) {
 func (p *Person) setAccount(name string) { p.learn(&WhoRow{Fields: WhoAccount, Account: name}) }
 
 func (p *Person) setRealname(name string) { p.learn(&WhoRow{Fields: WhoRealname, Realname: name}) }
-
-// keep stores a copy of value, which may be a slice of a much longer line.
-func keep(field *string, value string) {
-	if *field != value {
-		*field = strings.Clone(value)
-	}
-}
 
 func (p *Person) listed() listing {
 	if p.listing == (unique.Handle[listing]{}) {

@@ -13,7 +13,7 @@ type seat struct {
 // seats is a list that needs no allocation for one seat, which is all that most people have.
 type seats struct {
 	only [1]seat
-	many *[]seat
+	many *[]seat // once set, it holds them all
 }
 
 // all returns the seats, oldest first. They may be changed in place.
@@ -21,9 +21,13 @@ func (s *seats) all() []seat {
 	if s.many != nil {
 		return *s.many
 	}
-	return s.only[:min(s.only[0].slot, 1)]
+	if s.only[0].slot == 0 {
+		return nil
+	}
+	return s.only[:]
 }
 
+// add returns the new seat, which is valid until the list next changes.
 func (s *seats) add(added seat) *seat {
 	all := s.all()
 	if len(all) == 0 {
@@ -33,7 +37,8 @@ func (s *seats) add(added seat) *seat {
 	if len(all) == cap(all) {
 		all = append(make([]seat, 0, (len(all)+1)*3/2), all...) // by half, where append would double
 	}
-	if all = append(all, added); s.many == nil {
+	all = append(all, added)
+	if s.many == nil {
 		s.many = new([]seat)
 	}
 	*s.many = all

@@ -14,7 +14,6 @@ package ircstate
 
 import (
 	"container/list"
-	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -97,7 +96,7 @@ func (s *State) Reset() {
 	for p := range s.People() {
 		s.end(p, OutOfSight)
 	}
-	slots := &[]*Channel{{}} // no channel has the number zero
+	slots := &[]*Channel{{}} // slot zero is taken, since it stands for no seat
 	unlisted := unique.Make(listing{slots: slots})
 	*s = State{
 		Options:      s.Options,
@@ -149,101 +148,11 @@ func (s *State) Subject(name string) Subject {
 	return nil
 }
 
-// People yields everyone we know of, ourselves included, in no set order.
-func (s *State) People() iter.Seq[*Person] { return slices.Values(s.people.list()) }
-
 // Channels returns the channels that we are in, sorted by name.
 func (s *State) Channels() []*Channel {
 	return slices.SortedFunc(maps.Values(s.channels), func(a, b *Channel) int {
 		return strings.Compare(a.name, b.name)
 	})
-}
-
-// IsStranger reports whether p shares no channel with us, so that the server
-// does not tell us when they change or leave.
-func (s *State) IsStranger(p *Person) bool { return len(p.seats.all()) == 0 && p != s.self }
-
-// Meet returns the record of nick, making one if there is none. It returns nil
-// if nick cannot be a nick.
-func (s *State) Meet(nick string) *Person { return s.meet(nick, "") }
-
-func (s *State) meet(nick, address string) *Person {
-	p := s.record(nick, address)
-	if p != nil && s.IsStranger(p) {
-		s.keepStranger(p)
-	}
-	return p
-}
-
-// record returns the holder of nick, brought up to date with address if that
-// is given. The caller must seat a new record or keep it as a stranger.
-func (s *State) record(nick, address string) *Person {
-	p := s.Person(nick)
-	switch {
-	case p == nil:
-		if nick == "" || len(nick) > maxName || s.support.IsChannel(nick) || strings.ContainsAny(nick, " ,*?!@") {
-			return nil
-		}
-		p = &Person{listing: s.unlisted}
-		p.setMask(nick, address)
-		s.people.add(s.support.mapping, p)
-	case address != "" && address != p.address():
-		if s.IsStranger(p) {
-			s.replace(p)
-		}
-		p.setMask(nick, address)
-	}
-	return p
-}
-
-func (s *State) replace(stranger *Person) {
-	s.end(stranger, Replaced)
-	id := stranger.identity()
-	*stranger = Person{listing: s.unlisted}
-	stranger.setMask(id.nick, id.address)
-}
-
-func (s *State) keepStranger(p *Person) {
-	if slot := s.strangerSlot[p]; slot != nil {
-		s.strangers.MoveToBack(slot)
-		return
-	}
-	s.strangerSlot[p] = s.strangers.PushBack(p)
-	if s.strangers.Len() > MaxStrangers {
-		s.forget(s.strangers.Front().Value.(*Person), OutOfSight)
-	}
-}
-
-func (s *State) dropStranger(p *Person) {
-	if slot := s.strangerSlot[p]; slot != nil {
-		s.strangers.Remove(slot)
-		delete(s.strangerSlot, p)
-	}
-}
-
-// forget removes p from their channels and from the network.
-func (s *State) forget(p *Person, why Ending) {
-	for seats := p.seats.all(); len(seats) > 0; seats = p.seats.all() {
-		s.unseat(p, p.channelAt(seats[len(seats)-1]))
-	}
-	s.dropStranger(p)
-	s.people.remove(s.support.mapping, p)
-	s.end(p, why)
-}
-
-func (s *State) rename(p *Person, nick string) {
-	if nick == "" || len(nick) > maxName {
-		return
-	}
-	if other := s.Person(nick); other != nil && other != p {
-		if other == s.self {
-			return
-		}
-		s.forget(other, Departed)
-	}
-	s.people.remove(s.support.mapping, p)
-	p.setMask(nick, p.address())
-	s.people.add(s.support.mapping, p)
 }
 
 func (s *State) end(subject Subject, why Ending) {
@@ -258,8 +167,9 @@ func (s *State) updateSupport(tokens []string) {
 	s.support.update(tokens)
 	if s.support.prefixModes != old.prefixModes {
 		for p := range s.People() {
-			for i, seat := range p.seats.all() {
-				p.seats.all()[i].ranks = ranksOf(s.support.prefixModes, seat.ranks.spell(old.prefixModes))
+			seats := p.seats.all()
+			for i, seat := range seats {
+				seats[i].ranks = ranksOf(s.support.prefixModes, seat.ranks.spell(old.prefixModes))
 			}
 		}
 	}

@@ -55,7 +55,8 @@ func (s *State) ApplyWho(channel string, rows []WhoRow) []*Person {
 		}
 		if c != nil {
 			var seat *seat
-			if p, seat = s.admit(mask, c); seat != nil && row.Fields&WhoRanks != 0 {
+			p, seat = s.admit(mask, c)
+			if seat != nil && row.Fields&WhoRanks != 0 {
 				s.setRanks(seat, row.Flags)
 			}
 		}

@@ -45,7 +45,9 @@ type Change struct {
 
 // Hooks are how a Cache reports. All must be set, and none may call the Cache.
 type Hooks struct {
-	Changed  func(Change)
+	// Changed reports each change to a profile.
+	Changed func(Change)
+	// Answered reports the end of a lookup that was in flight or awaited.
 	Answered func(Answer)
 	// Saved reports an entry to write to disk, or to delete if its profile is empty.
 	Saved func(Saved)
@@ -144,7 +146,7 @@ func (c *Cache) Handle(now time.Time, m *ircmsg.Message, effect ircstate.Effect)
 	switch m.Command {
 	case "PRIVMSG", "NOTICE":
 		if sender != nil && sender != c.state.Self() {
-			c.spoke(now, sender)
+			c.trigger(now, sender, claim{})
 		}
 	case "JOIN":
 		if sender == c.state.Self() {
@@ -204,13 +206,29 @@ func (c *Cache) subjectOf(target string) ircstate.Subject {
 	return c.state.Subject(target)
 }
 
+// meet returns the holder of nick, or a nil Subject if it cannot be a nick.
+func (c *Cache) meet(nick string) ircstate.Subject {
+	if p := c.state.Meet(nick); p != nil {
+		return p
+	}
+	return nil
+}
+
+func (c *Cache) isSelf(subject ircstate.Subject) bool { return subject == c.state.Self() }
+
+func (c *Cache) isStranger(subject ircstate.Subject) bool {
+	p, isPerson := subject.(*ircstate.Person)
+	return isPerson && c.state.IsStranger(p)
+}
+
+// push takes an update that answers no lookup.
 func (c *Cache) push(target string, u Update) {
 	subject := c.subjectOf(target)
-	if subject == nil && c.state.Recover && c.joining == 0 && c.state.Meet(target) != nil {
-		subject = c.subjectOf(target)
+	if subject == nil && c.state.Recover && c.joining == 0 {
+		subject = c.meet(target)
 	}
 	// NAMES may be about to show that a stranger's nick has a new holder.
-	if p, isPerson := subject.(*ircstate.Person); subject != nil && (!isPerson || c.joining == 0 || !c.state.IsStranger(p)) {
+	if subject != nil && (c.joining == 0 || !c.isStranger(subject)) {
 		r := c.recordOf(subject)
 		c.set(r, c.inherit(r).with(u))
 		return

@@ -70,11 +70,8 @@ func (c *Cache) Refresh(asker Asker, target string) error {
 	if err != nil {
 		return err
 	}
-	for slot := c.drip.Back(); slot != nil && r.slot == nil && c.drip.Len() >= MaxQueue; slot = slot.Prev() {
-		if last := slot.Value.(*record); len(last.askers()) == 0 {
-			c.settle(last, ErrQueueFull)
-			break
-		}
+	if r.slot == nil && c.drip.Len() >= MaxQueue {
+		c.makeRoom()
 	}
 	if !c.enqueue(r, claim{asker: asker}) {
 		return ErrQueueFull
@@ -83,6 +80,16 @@ func (c *Cache) Refresh(asker Asker, target string) error {
 		c.drip.MoveToFront(r.slot)
 	}
 	return nil
+}
+
+// makeRoom drops the last lookup that nobody waits for, if there is one.
+func (c *Cache) makeRoom() {
+	for slot := c.drip.Back(); slot != nil; slot = slot.Prev() {
+		if r := slot.Value.(*record); len(r.askers()) == 0 {
+			c.settle(r, ErrQueueFull)
+			return
+		}
+	}
 }
 
 // Visible reports the nicks that asker has on screen, top row first. The first
@@ -107,10 +114,6 @@ func (c *Cache) Withdraw(asker Asker) {
 // Waiting returns how many lookups are in the drip.
 func (c *Cache) Waiting() int { return c.drip.Len() }
 
-func (c *Cache) spoke(now time.Time, p *ircstate.Person) {
-	c.trigger(now, p, claim{})
-}
-
 // trigger queues a lookup of p if one is needed and allowed.
 func (c *Cache) trigger(now time.Time, p *ircstate.Person, cl claim) bool {
 	if c.dialect == None {
@@ -131,15 +134,11 @@ func (c *Cache) resolve(target string) (*record, error) {
 		return nil, ErrUnsupported
 	}
 	subject := c.subjectOf(target)
-	if subject == nil && wire.Word(target) != target {
-		return nil, ErrNoTarget
+	if subject == nil && wire.Word(target) == target {
+		subject = c.meet(target)
 	}
 	if subject == nil {
-		p := c.state.Meet(target)
-		if p == nil {
-			return nil, ErrNoTarget
-		}
-		subject = p
+		return nil, ErrNoTarget
 	}
 	c.Identify(subject)
 	return c.recordOf(subject), nil
@@ -174,7 +173,8 @@ func (c *Cache) release(drop func(*record, claim) bool) {
 	for slot := c.drip.Front(); slot != nil; {
 		r := slot.Value.(*record)
 		slot = slot.Next()
-		if prune(r); len(r.claims) == 0 {
+		prune(r)
+		if len(r.claims) == 0 {
 			c.dequeue(r)
 		}
 	}

@@ -46,6 +46,9 @@ var draft3Codes = map[Code]string{
 	InvalidSubcommand: "INVALID_PARAMS",
 }
 
+// draft2Context gives the number of parameters of the codes to which draft/metadata-3 added one.
+var draft2Context = map[Code]int{InvalidValue: 0, LimitReached: 1}
+
 var numericCodes = map[string]Code{
 	irc.ERR_NOSUCHNICK:        InvalidTarget,
 	irc.ERR_NOSUCHCHANNEL:     InvalidTarget,
@@ -103,11 +106,14 @@ func (e *Error) RetryAfter() time.Duration {
 
 // Fail returns e as a server of this dialect sends it.
 func (d Dialect) Fail(e *Error) ircmsg.Message {
-	code := string(e.Code)
+	code, context := string(e.Code), e.Context
 	if renamed, ok := draft3Codes[e.Code]; ok && d == Draft3 {
 		code = renamed
 	}
-	return wire.New("FAIL", slices.Concat([]string{"METADATA", code}, e.Context, []string{e.Text})...)
+	if size, ok := draft2Context[e.Code]; ok && d == Draft2 {
+		context = context[:min(len(context), size)]
+	}
+	return wire.New("FAIL", slices.Concat([]string{"METADATA", code}, context, []string{e.Text})...)
 }
 
 // ParseDelay reads the seconds that a server asks us to wait. The result is

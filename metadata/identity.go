@@ -60,7 +60,7 @@ func (c *Cache) Identify(subject ircstate.Subject) {
 	r := c.records[subject]
 	s := c.archive.get(subject.Name())
 	switch {
-	case subject == ircstate.Subject(c.state.Self()):
+	case c.isSelf(subject):
 	case r != nil && !r.restored && (len(r.profile) > 0 || !r.answered.IsZero()):
 		c.save(r)
 		c.retractLeftovers(r)
@@ -93,7 +93,7 @@ func (c *Cache) IdentifyMembers(channel *ircstate.Channel) {
 // inherit returns the profile to which a push about r applies.
 func (c *Cache) inherit(r *record) Profile {
 	s := c.archive.get(r.subject.Name())
-	if s == nil || len(r.profile) > 0 || !r.answered.IsZero() || r.subject == ircstate.Subject(c.state.Self()) {
+	if s == nil || len(r.profile) > 0 || !r.answered.IsZero() || c.isSelf(r.subject) {
 		return r.profile
 	}
 	if s.judge(r.subject) != samePerson {
@@ -107,7 +107,8 @@ func (c *Cache) inherit(r *record) Profile {
 // retractLeftovers deletes the keys of an earlier profile that the pushes did not overwrite.
 func (c *Cache) retractLeftovers(r *record) {
 	updates := slices.DeleteFunc(r.profile.diff(r.leftovers), func(u Update) bool { return !u.Deleted })
-	if r.leftovers = nil; len(updates) > 0 {
+	r.leftovers = nil
+	if len(updates) > 0 {
 		c.hooks.Changed(Change{Target: r.subject.Name(), Updates: updates, Profile: r.profile})
 	}
 }
@@ -151,7 +152,8 @@ func (c *Cache) save(r *record) {
 	case p == c.state.Self():
 		s.Name = Own
 	case isPerson:
-		if s.Address = addressOf(p); s.Address == "" {
+		s.Address = addressOf(p)
+		if s.Address == "" {
 			return // we could not know them again
 		}
 		s.Account, _ = p.Account()

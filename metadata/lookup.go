@@ -7,7 +7,6 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 
 	"example.com/sluice/internal/wire"
-	"example.com/sluice/ircstate"
 )
 
 // After a miss, triggers are ignored for a time that doubles from firstBackoff
@@ -66,32 +65,38 @@ func (c *Cache) Finish(now time.Time, err error) {
 	switch {
 	case !c.state.Equal(l.name, r.subject.Name()), refusal != nil && refusal.Code == RateLimited:
 		// After a nick change the reply is about nobody, or somebody else.
-		if c.current = nil; len(r.claims) > 0 {
+		c.current = nil
+		if len(r.claims) > 0 {
 			r.slot = c.drip.PushFront(r)
 		}
 		return
 	case errors.Is(err, ErrUnrecorded):
 		c.accept(now, r, r.profile)
 	case err != nil:
-		if refusal != nil && refusal.Code == InvalidTarget && c.isStranger(r) {
+		if refusal != nil && refusal.Code == InvalidTarget && c.isStranger(r.subject) {
 			// They have left unseen, and whoever takes the nick is someone else.
 			c.archive.dropAnonymous(r.subject.Name())
 			c.announce(r, nil, nil)
 			r.answered, r.restored = time.Time{}, false
 		}
-		wait := min(firstBackoff<<r.misses, lastBackoff)
-		if wait < lastBackoff {
-			r.misses++
-		}
-		r.lastErr, r.retryAt = err, now.Add(wait+time.Duration(c.rand.Int64N(int64(wait/2))))
+		c.backOff(now, r, err)
 	default:
 		c.accept(now, r, l.rows)
 	}
 	c.settle(r, err)
 }
 
+func (c *Cache) backOff(now time.Time, r *record, err error) {
+	wait := min(firstBackoff<<r.misses, lastBackoff)
+	if wait < lastBackoff {
+		r.misses++
+	}
+	wait += time.Duration(c.rand.Int64N(int64(wait / 2)))
+	r.lastErr, r.retryAt = err, now.Add(wait)
+}
+
 func (c *Cache) accept(now time.Time, r *record, rows Profile) {
-	stranger := c.isStranger(r)
+	stranger := c.isStranger(r.subject)
 	if stranger && c.dialect == Legacy && len(rows) == 0 {
 		rows = r.profile // it lists nothing for those who share no channel with us
 	}
@@ -100,11 +105,6 @@ func (c *Cache) accept(now time.Time, r *record, rows Profile) {
 	c.announce(r, rows, r.askers())
 	c.save(r)
 	c.retractLeftovers(r)
-}
-
-func (c *Cache) isStranger(r *record) bool {
-	p, isPerson := r.subject.(*ircstate.Person)
-	return isPerson && c.state.IsStranger(p)
 }
 
 // settle ends any lookup of r, queued or in flight, and tells those who wait.

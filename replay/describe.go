@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/sluice/engine"
+	"example.com/sluice/internal/printable"
 	"example.com/sluice/metadata"
 )
 
@@ -15,7 +16,8 @@ import (
 // type. It holds other people's text as they sent it.
 func (e Event) String() string {
 	name := strings.TrimPrefix(fmt.Sprintf("%T", e.Event), "engine.")
-	return strings.Join(slices.DeleteFunc(append([]string{name}, details(e.Event)...), func(s string) bool { return s == "" }), " ")
+	words := append([]string{name}, details(e.Event)...)
+	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " ")
 }
 
 func details(event engine.Event) []string {
@@ -94,4 +96,14 @@ func when(condition bool, text string) string {
 		return text
 	}
 	return ""
+}
+
+// Since returns the event as a line of a timeline that begins at start. It is safe to print.
+func (e Event) Since(start time.Time) string { return timed(e.Time.Sub(start), "  ", e.String()) }
+
+// Since returns the line as one of a timeline that begins at start. It is safe to print.
+func (s Sent) Since(start time.Time) string { return timed(s.Time.Sub(start), "->", s.Line) }
+
+func timed(at time.Duration, mark, text string) string {
+	return fmt.Sprintf("%9.3f %s %s", at.Seconds(), mark, printable.Escape(text))
 }

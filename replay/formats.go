@@ -14,14 +14,20 @@ type Format string
 
 // The formats that can be read.
 const (
-	Sluice        Format = "capture"
-	Bare          Format = "bare"
-	Irssi         Format = "irssi"
-	WeeChat       Format = "weechat"
-	WeeChatScreen Format = "weechat-screen"
-	ZNC           Format = "znc"
-	Soju          Format = "soju"
-	Ergo          Format = "ergo"
+	Sluice        Format = "capture"        // what a [Capture] writes
+	Bare          Format = "bare"           // IRC lines and nothing else
+	Irssi         Format = "irssi"          // from /rawlog
+	WeeChat       Format = "weechat"        // /server raw, as its logger writes it
+	WeeChatScreen Format = "weechat-screen" // /server raw, copied from the screen
+	ZNC           Format = "znc"            // from znc -D
+	Soju          Format = "soju"           // from soju -debug
+	Ergo          Format = "ergo"           // its userinput and useroutput logs
+)
+
+// How programs write a backslash, beside \xNN for other bytes.
+const (
+	weeChatBackslash = `\\`
+	zncBackslash     = `\.`
 )
 
 // A rowKind is what one line of a log holds.
@@ -34,7 +40,7 @@ const (
 	continuation         // more of the message before, wrapped by a screen
 )
 
-// A parser reads one line of a log. It fills in e only for traffic or a continuation.
+// A parser reads one line of a log into e, which means something only for traffic or a continuation.
 type parser func(row string, e *Entry) rowKind
 
 // parsers is in order of preference when several fit a file equally well.
@@ -87,7 +93,8 @@ func parseBare(row string, e *Entry) rowKind {
 		return unreadable
 	case strings.HasPrefix(head, ":") || strings.Contains(head, " :"):
 	case command == "CAP":
-		e.Sent = slices.Contains([]string{"LS", "REQ", "END", "LIST"}, strings.Fields(tail + " -")[0])
+		verb, _, _ := strings.Cut(strings.TrimSpace(tail), " ")
+		e.Sent = slices.Contains([]string{"LS", "REQ", "END", "LIST"}, verb)
 	case slices.Contains(clientCommands, command):
 		e.Sent = true
 	case !slices.Contains(sourcelessCommands, command):
@@ -103,8 +110,9 @@ func isCommand(word string) bool {
 
 func parseIrssi(row string, e *Entry) rowKind {
 	arrow, line, _ := strings.Cut(row, " ")
-	switch e.Line, e.Sent = line, arrow == "<<"; arrow {
+	switch arrow {
 	case "<<", ">>":
+		e.Line, e.Sent = line, arrow == "<<"
 		return traffic
 	case "-->":
 		return remark
@@ -117,7 +125,8 @@ func parseIrssi(row string, e *Entry) rowKind {
 func parseWeeChat(row string, e *Entry) rowKind {
 	stamp, rest, _ := strings.Cut(row, "\t")
 	prefix, line, ok := strings.Cut(rest, "\t")
-	if e.Time = parseLocalTime(stamp); e.Time.IsZero() {
+	e.Time = parseLocalTime(stamp)
+	if e.Time.IsZero() {
 		return unreadable
 	}
 	if !ok || prefix == "" {
@@ -145,7 +154,7 @@ func parseWeeChatScreen(row string, e *Entry) rowKind {
 			}
 		}
 		if bar > 0 && len(left) == 0 && rest != "" && !strings.ContainsAny(rest[:min(len(rest), 60)], "|│") && rest[0] != '[' {
-			e.Line = unescape(rest, '\\')
+			e.Line = wire.Unescape(rest, weeChatBackslash)
 			return continuation
 		}
 	}
@@ -161,7 +170,7 @@ func weeChatRow(prefix, line string, e *Entry) rowKind {
 	case network == "":
 		return unreadable
 	case arrow == "-->" || arrow == "<--":
-		e.Line, e.Sent, e.Connection = unescape(line, '\\'), arrow == "<--", network
+		e.Line, e.Sent, e.Connection = wire.Unescape(line, weeChatBackslash), arrow == "<--", network
 		return traffic
 	case arrow == "==>" || arrow == "<==" || arrow == "R>>":
 		return remark
@@ -181,7 +190,8 @@ func parseZNC(row string, e *Entry) rowKind {
 	if end < 0 {
 		return unreadable
 	}
-	if e.Time = parseLocalTime(row[end-stampLen+1 : end]); e.Time.IsZero() {
+	e.Time = parseLocalTime(row[end-stampLen+1 : end])
+	if e.Time.IsZero() {
 		return unreadable
 	}
 	name, rest, _ := strings.Cut(row[end+2:], ") ")
@@ -190,8 +200,9 @@ func parseZNC(row string, e *Entry) rowKind {
 	if !whole || !strings.HasPrefix(name, "(") {
 		return remark
 	}
-	e.Connection, e.Line = name[1:], unescape(line, '.')
-	switch e.Sent = direction == "ZNC -> IRC" || direction == "CLI -> ZNC"; direction {
+	e.Connection, e.Line = name[1:], wire.Unescape(line, zncBackslash)
+	e.Sent = direction == "ZNC -> IRC" || direction == "CLI -> ZNC"
+	switch direction {
 	case "IRC -> ZNC", "ZNC -> IRC":
 	case "ZNC -> CLI", "CLI -> ZNC":
 		e.Connection = clientPrefix + e.Connection
@@ -258,26 +269,4 @@ func quoted(s string) (value, rest string) {
 func parseLocalTime(stamp string) time.Time {
 	at, _ := time.Parse(time.DateTime, strings.TrimSuffix(stamp, "Z"))
 	return at
-}
-
-// unescape undoes \xNN, and the backslash followed by slash that stands for a backslash.
-func unescape(s string, slash byte) string {
-	if !strings.Contains(s, `\`) {
-		return s
-	}
-	out := make([]byte, 0, len(s))
-	for i := 0; i < len(s); i++ {
-		c := s[i]
-		switch {
-		case c != '\\' || i+1 == len(s):
-		case s[i+1] == slash:
-			i++
-		case s[i+1] == 'x' && i+4 <= len(s):
-			if n, err := strconv.ParseUint(s[i+2:i+4], 16, 8); err == nil {
-				c, i = byte(n), i+3
-			}
-		}
-		out = append(out, c)
-	}
-	return string(out)
 }

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/metadata"
 )
 
@@ -90,9 +89,9 @@ func NewPlayer(log io.Reader, opts Options) (*Player, error) {
 	if err != nil {
 		return nil, err
 	}
+	p := &Player{format: reader.Format(), addressee: reader.addressee, opts: opts, Chosen: opts.Connection, index: map[string]int{}}
 	cfg := opts.Config
-	p := &Player{format: reader.Format(), next: &fetched{}, opts: opts, Chosen: opts.Connection, index: map[string]int{}}
-	cfg.Recorded, p.addressee = true, reader.addressee
+	cfg.Recorded = true
 	cfg.Nick = cmp.Or(cfg.Nick, reader.nick, "me")
 	if cfg.Validate() != nil && opts.Config.Nick == "" {
 		cfg.Nick = "me"
@@ -117,8 +116,10 @@ func (p *Player) Format() Format { return p.format }
 
 // Peek returns the message that is to be played next, if there is one.
 func (p *Player) Peek() (Entry, bool) {
-	ok := p.load()
-	return p.next.Entry, ok
+	if !p.load() {
+		return Entry{}, false
+	}
+	return p.next.Entry, true
 }
 
 // Step plays one message. It returns [io.EOF] if there is none.
@@ -159,8 +160,9 @@ func (p *Player) Wait(d time.Duration) error {
 }
 
 // ToEnd plays the rest of the log, and then moves the clock on until waiting
-// WHO rows are applied and the drip is empty. It returns a [*ConnectionError] if it had to choose among several
-// connections, or did not find the one named.
+// WHO rows are applied and the drip is empty. It returns a [*ConnectionError]
+// if it had to choose among several connections, or did not find the one named,
+// and [ErrUnknownFormat] if the log held no message.
 func (p *Player) ToEnd() error {
 	if err := p.ToLine(math.MaxInt); err != nil {
 		return err
@@ -221,18 +223,18 @@ func (p *Player) count(connection string) {
 		p.Connections[n-1].Lines++
 		return
 	}
-	i, seen := p.index[connection]
-	if !seen && len(p.Connections) < maxListed {
-		i, seen, connection = len(p.Connections), true, strings.Clone(connection)
-		p.index[connection], p.Connections = i, append(p.Connections, Connection{Name: connection})
-	}
-	if seen {
+	if i, seen := p.index[connection]; seen {
 		p.Connections[i].Lines++
+	} else if len(p.Connections) < maxListed {
+		connection = strings.Clone(connection)
+		p.index[connection] = len(p.Connections)
+		p.Connections = append(p.Connections, Connection{Name: connection, Lines: 1})
 	}
 }
 
 func (p *Player) skip(e LineError) {
-	if p.SkippedCount++; len(p.Skipped) < maxListed {
+	p.SkippedCount++
+	if len(p.Skipped) < maxListed {
 		p.Skipped = append(p.Skipped, e)
 	}
 }
@@ -252,17 +254,4 @@ func (p *Player) moveTo(t time.Time) {
 		p.core.Tick(t)
 	}
 	p.timed = true
-}
-
-// serverTime returns the time tag of a line, or the zero time.
-func serverTime(line string) time.Time {
-	head, _, _ := wire.SplitCommand(line)
-	tags, _, _ := strings.Cut(strings.TrimPrefix(head, "@"), " ")
-	for tag := range strings.SplitSeq(tags, ";") {
-		if stamp, ok := strings.CutPrefix(tag, "time="); ok {
-			at, _ := time.Parse(time.RFC3339Nano, stamp)
-			return at
-		}
-	}
-	return time.Time{}
 }

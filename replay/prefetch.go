@@ -37,7 +37,8 @@ func newPrefetcher(reader *Reader) *prefetcher {
 func (p *prefetcher) next() *fetched {
 	if p.taken == len(p.chunk) {
 		spent := p.chunk
-		if p.chunk, p.taken = <-p.ready, 0; !isFinal(p.chunk[len(p.chunk)-1].err) {
+		p.chunk, p.taken = <-p.ready, 0
+		if !isFinal(p.chunk[len(p.chunk)-1].err) {
 			go p.fill(spent[:0])
 		}
 	}
@@ -48,7 +49,8 @@ func (p *prefetcher) next() *fetched {
 func (p *prefetcher) fill(chunk []fetched) {
 	for {
 		var f fetched
-		if f.Entry, f.err = p.reader.Next(); f.err == nil && !f.Sent {
+		f.Entry, f.err = p.reader.Next()
+		if f.err == nil && !f.Sent {
 			if m, err := ircmsg.ParseLine(f.Line); err == nil {
 				f.message = m
 			}
@@ -56,7 +58,8 @@ func (p *prefetcher) fill(chunk []fetched) {
 				f.Time = serverTime(f.Line)
 			}
 		}
-		if chunk = append(chunk, f); len(chunk) == chunkSize || isFinal(f.err) {
+		chunk = append(chunk, f)
+		if len(chunk) == chunkSize || isFinal(f.err) {
 			p.ready <- chunk
 			return
 		}

@@ -132,20 +132,17 @@ func sampleRows(sample string) []string {
 	return rows
 }
 
+// preview takes from the first rows what a Player must know before it starts.
 func (r *Reader) preview(rows []string) {
 	connections, renamed := map[string]bool{}, false
-	defer func() {
-		if len(connections) > 1 {
-			r.addressee = ""
-		}
-	}()
 	for _, row := range rows {
 		var e Entry
 		if r.parse(row, &e) != traffic {
 			continue
 		}
 		connections[e.Connection] = true
-		if m, _ := ircmsg.ParseLine(e.Line); !e.Sent && r.addressee == "" && !renamed && wire.IsNumeric(m.Command) && wire.Param(&m, 0) != "*" {
+		m, _ := ircmsg.ParseLine(e.Line)
+		if !e.Sent && r.addressee == "" && !renamed && wire.IsNumeric(m.Command) && wire.Param(&m, 0) != "*" {
 			r.addressee = strings.Clone(wire.Param(&m, 0))
 		} else if m.Command == "NICK" && e.Sent {
 			renamed = true
@@ -156,6 +153,9 @@ func (r *Reader) preview(rows []string) {
 		if nick, ok := strings.CutPrefix(e.Line, "NICK "); ok && e.Sent && r.nick == "" {
 			r.nick = strings.Clone(strings.TrimPrefix(nick, ":"))
 		}
+	}
+	if len(connections) > 1 {
+		r.addressee = ""
 	}
 }
 
@@ -229,6 +229,7 @@ func (r *Reader) nextRow() (next row) {
 	return next
 }
 
+// unwrap adds to a row of a screen the rows that continue it, and its date.
 func (r *Reader) unwrap(e *Entry) {
 	for r.ahead == nil {
 		next := r.nextRow()
@@ -244,4 +245,17 @@ func (r *Reader) unwrap(e *Entry) {
 		}
 		r.previous, e.Time = e.Time, e.Time.AddDate(0, 0, r.days)
 	}
+}
+
+// serverTime returns the time tag of a line, or the zero time.
+func serverTime(line string) time.Time {
+	head, _, _ := wire.SplitCommand(line)
+	tags, _, _ := strings.Cut(strings.TrimPrefix(head, "@"), " ")
+	for tag := range strings.SplitSeq(tags, ";") {
+		if stamp, ok := strings.CutPrefix(tag, "time="); ok {
+			at, _ := time.Parse(time.RFC3339Nano, stamp)
+			return at
+		}
+	}
+	return time.Time{}
 }

@@ -12,11 +12,7 @@ import (
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/script"
-	"example.com/sluice/metadata"
 )
-
-// scriptAsker is who a script's lookups and visibility reports come from.
-const scriptAsker metadata.Asker = 1
 
 // A Script plays the server and the user in a conversation with an engine, and
 // checks the engine's side. Each line of its text is one step:
@@ -97,18 +93,13 @@ var steps = map[string]func(s *Script, rest string) error{
 	"profile":  (*Script).profile,
 	"send":     acting(send),
 	"cancel":   acting(func(c *engine.Core, _ string) error { c.CancelQueued(); return nil }),
-	"withdraw": acting(func(c *engine.Core, _ string) error { c.Profiles().Withdraw(scriptAsker); return nil }),
-	"refresh":  acting(func(c *engine.Core, nick string) error { return c.Profiles().Refresh(scriptAsker, nick) }),
+	"withdraw": acting(func(c *engine.Core, _ string) error { c.Profiles().Withdraw(sessionAsker); return nil }),
+	"refresh":  acting(func(c *engine.Core, nick string) error { return c.Profiles().Refresh(sessionAsker, nick) }),
 	"ask": acting(func(c *engine.Core, nick string) error {
-		_, _, err := c.Profiles().Ask(scriptAsker, nick)
+		_, _, err := c.Profiles().Ask(sessionAsker, nick)
 		return err
 	}),
 	"visible": func(s *Script, nicks string) error { s.Visible(strings.Fields(nicks)...); return nil },
-}
-
-// Visible reports the nicks that the user has on screen, top row first.
-func (s *Session) Visible(nicks ...string) {
-	s.Do(func(c *engine.Core) { c.Profiles().Visible(scriptAsker, nicks) })
 }
 
 func acting(act func(*engine.Core, string) error) func(*Script, string) error {

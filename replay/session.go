@@ -6,7 +6,11 @@ import (
 	"time"
 
 	"example.com/sluice/engine"
+	"example.com/sluice/metadata"
 )
+
+// sessionAsker is who a Session's lookups and visibility reports come from.
+const sessionAsker metadata.Asker = 1
 
 // Epoch is where the clock of a [Session] starts, unless a log sets it.
 var Epoch = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
@@ -119,4 +123,9 @@ func (s *Session) flush() {
 	if s.core.Err() != nil && !s.lingers {
 		s.Disconnect()
 	}
+}
+
+// Visible reports the nicks that the user has on screen, top row first.
+func (s *Session) Visible(nicks ...string) {
+	s.Do(func(c *engine.Core) { c.Profiles().Visible(sessionAsker, nicks) })
 }

@@ -2,13 +2,11 @@ package replay
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"example.com/sluice/internal/printable"
 	"example.com/sluice/internal/textfile"
 )
 
@@ -36,7 +34,11 @@ func Open(t TB, path string, opts ...Options) *Test {
 	file, err := os.Open(path)
 	r.check(err)
 	t.Cleanup(func() { _ = file.Close() })
-	r.Player, err = NewPlayer(file, append(opts, Options{})[0])
+	var options Options
+	if len(opts) > 0 {
+		options = opts[0]
+	}
+	r.Player, err = NewPlayer(file, options)
 	r.check(err)
 
 	start, onEvent, onSent := r.Now(), r.OnEvent, r.OnSent
@@ -68,16 +70,6 @@ func (r *Test) check(err error) *Test {
 	return r
 }
 
-// Since returns the event as a line of a timeline that begins at start. It is safe to print.
-func (e Event) Since(start time.Time) string { return timed(e.Time.Sub(start), "  ", e.String()) }
-
-// Since returns the line as one of a timeline that begins at start. It is safe to print.
-func (s Sent) Since(start time.Time) string { return timed(s.Time.Sub(start), "->", s.Line) }
-
-func timed(at time.Duration, mark, text string) string {
-	return fmt.Sprintf("%9.3f %s %s", at.Seconds(), mark, printable.Escape(text))
-}
-
 // Golden fails the test unless got is what the file at path holds, line endings
 // aside. With [UpdateVariable] set to 1 it writes the file instead.
 func Golden(t TB, path, got string) {
@@ -100,6 +92,8 @@ func Golden(t TB, path, got string) {
 	}
 }
 
+// splitLines adds a last line, so that a text which is cut short differs in one.
 func splitLines(text string) []string {
-	return append(strings.Split(strings.TrimRight(strings.ReplaceAll(text, "\r\n", "\n"), "\n"), "\n"), "(the end)")
+	text = strings.TrimRight(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
+	return append(strings.Split(text, "\n"), "(the end)")
 }

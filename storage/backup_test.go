@@ -86,3 +86,23 @@ func TestFailedBackupLeavesTheStoreWritable(t *testing.T) {
 	}
 	ok(t, errors.Join(s.fold(), s.Close()))
 }
+
+// FuzzRestore changes bytes of a backup, or cuts it short. Only the whole may be restored, and a refusal leaves nothing.
+func FuzzRestore(f *testing.F) {
+	s, id := withNetwork(f, f.TempDir())
+	must(s.Log(id)).Append(chat(1, "a", "text"), "#go")
+	var whole bytes.Buffer
+	ok(f, errors.Join(s.Backup(&whole), s.Close()))
+	f.Add(uint32(0), []byte{}, uint8(0))
+	f.Add(uint32(trailerSize), []byte{0xff, 0xff}, uint8(0))
+	f.Add(uint32(9000), []byte{1}, uint8(3))
+	f.Fuzz(func(t *testing.T, fromEnd uint32, patch []byte, cut uint8) {
+		backup := slices.Clone(whole.Bytes()[:whole.Len()-int(cut)])
+		copy(backup[len(backup)-int(fromEnd)%len(backup):], patch)
+		dir := t.TempDir()
+		err := Restore(dir, bytes.NewReader(backup))
+		if intact, left := bytes.Equal(backup, whole.Bytes()), must(os.ReadDir(dir)); intact != (err == nil) || intact != (len(left) > 0) {
+			t.Errorf("intact is %v, %d files are left, and the error is %v", intact, len(left), err)
+		}
+	})
+}

@@ -1,4 +1,5 @@
-// Package printable keeps other people's text from acting on a terminal.
+// Package printable makes text fit to print. Above all it keeps other people's
+// text from acting on a terminal.
 package printable
 
 import (
@@ -42,8 +43,9 @@ func EncodeJSON(w io.Writer, v any) error {
 		return err
 	}
 	// The encoder has escaped the C0 controls. The others can stand only inside strings.
+	isUnsafe := func(r rune) bool { return r > '~' && Unsafe(r) }
 	out := line.Bytes()
-	if isUnsafe := func(r rune) bool { return r > '~' && Unsafe(r) }; bytes.ContainsFunc(out, isUnsafe) {
+	if bytes.ContainsFunc(out, isUnsafe) {
 		out = nil
 		for _, r := range line.String() {
 			if isUnsafe(r) {

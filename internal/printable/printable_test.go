@@ -1,8 +1,11 @@
 package printable_test
 
 import (
+	"encoding/json"
+	"errors"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"example.com/sluice/internal/printable"
 )
@@ -20,4 +23,20 @@ func TestWhatCouldActOnATerminalIsSpeltOut(t *testing.T) {
 			t.Errorf("%q gives %q, %v", text, got, err)
 		}
 	}
+}
+
+func FuzzEscape(f *testing.F) {
+	f.Add("a\x1b[2J\u202e\xff\ufffd\u009b日本")
+	f.Fuzz(func(t *testing.T, text string) {
+		isSafe := func(s string) bool { return utf8.ValidString(s) && !strings.ContainsFunc(s, printable.Unsafe) }
+		if got := printable.Escape(text); !isSafe(got) || isSafe(text) && got != text {
+			t.Errorf("%q became %q", text, got)
+		}
+		var line strings.Builder
+		var back string
+		err := errors.Join(printable.EncodeJSON(&line, text), json.Unmarshal([]byte(line.String()), &back))
+		if err != nil || !isSafe(strings.TrimSuffix(line.String(), "\n")) || back != string([]rune(text)) {
+			t.Errorf("%q became the JSON %q: %v", text, line.String(), err)
+		}
+	})
 }

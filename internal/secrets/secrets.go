@@ -36,20 +36,6 @@ var saslWords = []string{
 	"SCRAM-SHA-1", "SCRAM-SHA-256", "SCRAM-SHA-512",
 }
 
-// serviceCommands are shorthands for a message to a service.
-var serviceCommands = []string{"NICKSERV", "NS", "CHANSERV", "CS", "OPERSERV", "OS", "AUTHSERV", "AS", "ZNC"}
-
-var messageCommands = []string{"PRIVMSG", "NOTICE", "SQUERY", "MSG", "CPRIVMSG"}
-
-// loginVerbs begin a command to a service that may hold a password.
-var loginVerbs = []string{
-	"IDENTIFY", "ID", "LOGIN", "AUTH", "CHALLENGEAUTH", "REGISTER", "SAREGISTER", "VERIFY", "CONFIRM", "GHOST", "RECOVER",
-	"REGAIN", "RELEASE", "GROUP", "DROP", "UNREGISTER", "SET", "SASET", "SETPASS", "PASSWD", "NEWPASS", "RESETPASS", "PASS",
-}
-
-// openVerbs begin a command to a service that holds none.
-var openVerbs = []string{"HELP", "INFO", "STATUS", "ACC", "LIST", "OP", "DEOP", "VOICE", "DEVOICE", "FLAGS", "ACCESS", "TOPIC", "INVITE", "LOGOUT"}
-
 // A Masker masks the messages of one connection, in both directions. The zero value is ready to use.
 type Masker struct {
 	// given holds words that were sent to services, which may quote them back.
@@ -58,7 +44,7 @@ type Masker struct {
 
 // Params returns the parameters of m with any secret masked, or nil if it holds none.
 func (k *Masker) Params(m *ircmsg.Message, sent bool, state *ircstate.State) []string {
-	if m.Command == "PRIVMSG" && len(m.Params) == 2 && m.Params[0] != "" && m.Params[0][0] == '#' && !strings.Contains(m.Params[0], ",") && !isService(m.Nick()) {
+	if isChannelTalk(m) {
 		return nil // by far the commonest
 	}
 	params := slices.Clone(m.Params)
@@ -77,7 +63,7 @@ func (k *Masker) Params(m *ircmsg.Message, sent bool, state *ircstate.State) []s
 		k.maskModes(params[1:], state.ISupport())
 	case m.Command == irc.RPL_LIST && len(params) > 3:
 		params[3] = maskListedModes(params[3])
-	case m.Command == errInvalidModeParam && len(params) > 3 && params[2] == "k":
+	case m.Command == wire.ErrModeParam && len(params) > 3 && params[2] == "k":
 		k.maskAll(params[3:])
 	case m.Command == "BOUNCER" && sent && strings.Contains(wire.Last(m), "pass="):
 		params[len(params)-1] = Mask
@@ -85,7 +71,7 @@ func (k *Masker) Params(m *ircmsg.Message, sent bool, state *ircstate.State) []s
 		params = []string{k.maskServiceCommand(strings.Join(params, " "), state)}
 	case len(params) > 1 && slices.Contains(messageCommands, m.Command) && addressesService(params, state):
 		params = []string{params[0], k.maskServiceCommand(strings.Join(params[1:], " "), state)}
-	case !sent && len(params) > 0 && (wire.IsError(m) || m.Command == errModeLocked || wire.IsChat(m.Command) && (isService(m.Nick()) || isServer(m.Source))):
+	case !sent && len(params) > 0 && mayQuote(m):
 		for i := min(1, len(params)-1); i < len(params); i++ {
 			params[i] = k.scrub(params[i])
 		}
@@ -96,10 +82,15 @@ func (k *Masker) Params(m *ircmsg.Message, sent bool, state *ircstate.State) []s
 	return params
 }
 
-const (
-	errInvalidModeParam = "696"
-	errModeLocked       = "742"
-)
+func isChannelTalk(m *ircmsg.Message) bool {
+	return m.Command == "PRIVMSG" && len(m.Params) == 2 &&
+		strings.HasPrefix(m.Params[0], "#") && !strings.Contains(m.Params[0], ",") && !isService(m.Nick())
+}
+
+// mayQuote reports whether m is of a kind in which a service or a server repeats what it was told.
+func mayQuote(m *ircmsg.Message) bool {
+	return wire.IsError(m) || m.Command == wire.ErrModeLocked || wire.IsChat(m.Command) && (isService(m.Nick()) || isServer(m.Source))
+}
 
 // keyChange finds a change of key that a service or a server tells in words, as Ergo's history does.
 var keyChange = regexp.MustCompile(`(^|\s)([+-][a-zA-Z+-]*k[a-zA-Z+-]*\s+)\S.*`)
@@ -118,7 +109,8 @@ func isServer(source string) bool {
 
 func (k *Masker) maskAll(params []string) {
 	for i, param := range params {
-		if k.remember(param); param != "" {
+		k.remember(param)
+		if param != "" {
 			params[i] = Mask
 		}
 	}
@@ -164,59 +156,4 @@ func maskListedModes(topic string) string {
 		return topic
 	}
 	return modes + " " + Mask + "]" + rest
-}
-
-func isService(target string) bool {
-	name := strings.ToLower(target)
-	return strings.HasSuffix(name, "serv") || name == "q" || name == "x" || strings.Index(name, "@") > 0 || strings.HasPrefix(name, "*")
-}
-
-// shortSentence is two words that are too plain for an account and its password, as in "login is broken".
-var shortSentence = regexp.MustCompile(`^[a-z']{1,7} [a-z]{1,7}[.?]?$`)
-
-// addressesService reports whether a message's target and text make it a command to a service.
-func addressesService(params []string, state *ircstate.State) bool {
-	words := strings.Fields(strings.Join(params[1:], " "))
-	if len(words) == 0 {
-		return false
-	}
-	// A login is a verb, perhaps an account, and a password. A sentence is longer.
-	verb := strings.ToUpper(words[0])
-	login := len(words) > 1 && len(words) <= 3 && (verb == "IDENTIFY" || len(words) == 3 && (verb == "LOGIN" || verb == "AUTH"))
-	sentence := login && shortSentence.MatchString(strings.Join(words[1:], " "))
-	for target := range strings.SplitSeq(params[0], ",") {
-		if _, name := state.ISupport().SplitStatus(target); state.ISupport().IsChannel(name) {
-			continue
-		}
-		// Services go by any name, and a mistyped one is just as telling.
-		// Someone in one of our channels is given the benefit of the doubt.
-		person := state.Person(target)
-		talk := sentence && person != nil && !state.IsStranger(person) && !isService(target)
-		if !state.IsSelf(target) && (login && !talk || isService(target) && (len(target) > 1 || slices.Contains(loginVerbs, verb))) {
-			return true
-		}
-	}
-	return false
-}
-
-// maskServiceCommand keeps only what is known to be safe, since every service has its own grammar.
-func (k *Masker) maskServiceCommand(text string, state *ircstate.State) string {
-	words := strings.Fields(text)
-	if len(words) == 0 || slices.Contains(openVerbs, strings.ToUpper(words[0])) {
-		return text
-	}
-	if !slices.Contains(loginVerbs, strings.ToUpper(words[0])) {
-		k.remember(words[len(words)-1])
-		return Mask
-	}
-	if len(words) == 1 {
-		return text
-	}
-	for _, word := range words[1:] {
-		if !state.IsSelf(word) && state.Channel(word) == nil && !strings.EqualFold(word, "PASSWORD") {
-			k.remember(word)
-		}
-	}
-	k.remember(words[len(words)-1])
-	return words[0] + " " + Mask
 }

@@ -26,6 +26,10 @@ const (
 	ErrNickTooFast    = "438"
 	ErrLinkChannel    = "470"
 	ErrNeedRegistered = "477"
+	ErrModeParam      = "696"
+	ErrCallerID       = "716"
+	RplCallerNotified = "717"
+	ErrModeLocked     = "742"
 )
 
 // IsNumeric reports whether command is a three-digit reply.

@@ -8,8 +8,8 @@ import (
 	"io"
 )
 
-// MaxLine is the longest line that a Reader accepts. The protocol allows 8,191
-// bytes of tags and 512 of body; the rest is room for servers with LINELEN.
+// MaxLine is the longest line that a Reader accepts, with its ending. The protocol
+// allows 8,191 bytes of tags and 512 of body; the rest is room for servers with LINELEN.
 const MaxLine = 16 << 10
 
 // readSize is the buffer that each connection holds, idle or not. Few lines are longer.

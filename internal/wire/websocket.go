@@ -62,7 +62,7 @@ func (w *webSocket) Read(p []byte) (int, error) {
 			if err != nil {
 				return 0, err
 			}
-			w.message = io.MultiReader(message, bytes.NewReader([]byte{'\n'}))
+			w.message = io.MultiReader(message, strings.NewReader("\n"))
 		}
 		n, err := w.message.Read(p)
 		// An error that only wraps EOF is a message cut short.
@@ -134,7 +134,8 @@ func AcceptWebSocket(conn net.Conn, origins []string) (net.Conn, error) {
 // offeredBy keeps the client's order of preference, where the library would go by ours.
 func offeredBy(r *http.Request) (offered []string) {
 	for protocol := range strings.SplitSeq(strings.Join(r.Header.Values("Sec-WebSocket-Protocol"), ","), ",") {
-		if protocol = strings.TrimSpace(protocol); slices.Contains(protocols, protocol) {
+		protocol = strings.TrimSpace(protocol)
+		if slices.Contains(protocols, protocol) {
 			offered = append(offered, protocol)
 		}
 	}
@@ -146,10 +147,12 @@ type oneConn struct {
 	conn net.Conn
 }
 
-func (l *oneConn) Accept() (conn net.Conn, err error) {
-	if conn, l.conn = l.conn, nil; conn == nil {
+func (l *oneConn) Accept() (net.Conn, error) {
+	conn := l.conn
+	if conn == nil {
 		return nil, net.ErrClosed
 	}
+	l.conn = nil
 	return conn, nil
 }
 

@@ -12,6 +12,8 @@ const (
 	// MaxBody is the length of a line without its tags, CRLF included, on a
 	// server that does not say otherwise.
 	MaxBody = 512
+	// ListWidth is how much of a line a list may take, beside the source, nick and text of a reply.
+	ListWidth = MaxBody - 150
 
 	// TimeFormat is the layout of the server-time tag. It assumes UTC.
 	TimeFormat = "2006-01-02T15:04:05.000Z"

@@ -6,6 +6,7 @@ import (
 	"net"
 	"strings"
 	"testing"
+	"testing/iotest"
 	"testing/synctest"
 
 	"example.com/sluice/internal/wire"
@@ -45,6 +46,28 @@ func TestWriterDropsAPeerThatStopsReading(t *testing.T) {
 		}
 		if err := w.Wait(); !errors.Is(err, wire.ErrBacklog) {
 			t.Errorf("got %v", err)
+		}
+	})
+}
+
+// FuzzReader compares the Reader with splitting the whole. A dot stands for a long run, to reach the bounds.
+func FuzzReader(f *testing.F) {
+	for _, seed := range []string{"a\r\n\nb", "....abc\nnext", "....abcd\nnext", "....abc\r\n", ".\n.a\n.....", ".........\n\r"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		text = strings.Replace(text, ".", strings.Repeat("x", wire.MaxLine/4-1), 20)
+		r := wire.NewReader(iotest.HalfReader(strings.NewReader(text)))
+		for whole := range strings.Lines(text) {
+			want, wantErr := strings.TrimRight(whole, "\r\n"), error(nil)
+			if len(whole) > wire.MaxLine {
+				want, wantErr = "", wire.ErrLineTooLong
+			} else if !strings.HasSuffix(whole, "\n") {
+				wantErr = io.EOF
+			}
+			if line, err := r.ReadLine(); line != want || !errors.Is(err, wantErr) {
+				t.Fatalf("a line of %d bytes gave %d, and %v", len(whole), len(line), err)
+			}
 		}
 	})
 }

@@ -104,7 +104,8 @@ func (w *Writer) Closed() bool {
 	return w.closing
 }
 
-// Wait returns when the connection is closed, with the fault that closed it, if any.
+// Wait returns when the connection is closed, with the fault that closed it, if
+// any. A write that fails after [Writer.Close] is not one.
 func (w *Writer) Wait() error {
 	<-w.done
 	return w.err
@@ -135,7 +136,8 @@ func (w *Writer) run() {
 func (w *Writer) next() *bytes.Buffer {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.backlog = 0; w.queued != nil {
+	w.backlog = 0
+	if w.queued != nil {
 		w.backlog = w.queued.Len()
 	}
 	w.drained.Broadcast()
