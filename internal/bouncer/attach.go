@@ -59,7 +59,7 @@ func (d *device) showChannel(name string) {
 	if n.prefers(name, storage.Detached) {
 		return
 	}
-	d.send(d.selfJoin(n.core.State().Self(), name))
+	d.send(d.joinOf(n.core.State().Self(), name))
 	if channel := d.joined(name); channel != nil {
 		d.describeChannel(d.unasked(), channel)
 	} else if !n.core.Ready() {
@@ -91,11 +91,12 @@ func (d *device) welcome(upstream engine.Server, tokens []string) {
 	d.send(d.numeric(irc.ERR_NOMOTD, motd))
 }
 
-func (d *device) selfJoin(self *ircstate.Person, channel string) ircmsg.Message {
-	join := wire.From(cmp.Or(self.Mask(), d.nick), "JOIN", channel)
+// joinOf returns a JOIN as d takes it. We ourselves have no mask while the network is down.
+func (d *device) joinOf(p *ircstate.Person, channel string) ircmsg.Message {
+	join := wire.From(cmp.Or(p.Mask(), d.nick), "JOIN", channel)
 	if d.caps.has(capExtendedJoin) {
-		account, _ := self.Account()
-		realname, _ := self.Realname()
+		account, _ := p.Account()
+		realname, _ := p.Realname()
 		join.Params = append(join.Params, wire.Word(account), realname)
 	}
 	return join

@@ -18,6 +18,9 @@ const (
 	maxPage = 1000
 	// maxEdges bounds the buffers whose last page is remembered for a device. At the bound it starts over.
 	maxEdges = 256
+
+	// contextTag marks a line of a page that does not count towards its limit.
+	contextTag = "draft/chathistory-context"
 )
 
 // paging remembers where a device's pages ended. Only its own goroutine uses it.
@@ -126,8 +129,13 @@ func (d *device) handleChathistory(r *reply, m *ircmsg.Message) {
 	if d.network != nil {
 		b = d.network.history.Buffer(req.target)
 	}
-	if b == nil {
-		r.batch(func() {}, "chathistory", wire.Word(req.target))
+	switch {
+	case b != nil:
+	case !wire.IsWord(req.target), d.network != nil && d.network.isForeignChannel(req.target):
+		r.refuse("INVALID_TARGET", "Messages could not be retrieved", req.verb, req.target)
+		return
+	default: // any nick may exist
+		r.batch(func() {}, "chathistory", req.target)
 		return
 	}
 	req.kinds = storage.Chat
@@ -227,6 +235,9 @@ func withRedactions(b *storage.Buffer, q storage.Query, page []storage.Record) (
 	}
 	q.Kinds, q.Limit = storage.Redaction, maxPage
 	redactions, err := b.Read(q)
+	for i := range redactions {
+		redactions[i].Tags = strings.TrimSuffix(contextTag+";"+redactions[i].Tags, ";")
+	}
 	if len(redactions) > 0 {
 		page = append(page, redactions...)
 		slices.SortFunc(page, func(a, b storage.Record) int { return a.Place().Compare(b.Place()) })

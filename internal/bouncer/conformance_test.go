@@ -99,7 +99,68 @@ func TestForwardedRepliesHaveSeveralPrefixesOnlyOnRequest(t *testing.T) {
 				A> WHO #far
 				<- :irc.test 352 me #far u h irc.test cy H*@+ :0 Cy
 				A<< :irc.test 352 me #far u h irc.test cy H*%[1]s :0 Cy
+				<- :irc.test 315 me #far :End
+				A> WHO #far %%fnt,7
+				<- :irc.test 354 me 7 cy H*@+
+				A<< :irc.test 354 me 7 cy H*%[1]s
 			`, prefixes)
 		})
 	}
+}
+
+func TestChangeOfHostLooksLikeARejoinWithoutChghost(t *testing.T) {
+	play(t, func(s *scene) {
+		s.inChannel(stateCaps, "@+bo").attach("A", "chghost").attach("B", "away-notify").run(`
+			<- :bo!u@bo.host AWAY :at tea
+			skip
+			<- :bo!u@bo.host CHGHOST v new.host
+			<- :me!u@me.host CHGHOST v new.host
+			A< :bo!u@bo.host CHGHOST v new.host
+			A< :me!u@me.host CHGHOST v new.host
+			A!
+			B< :bo!u@bo.host QUIT ...
+			B< :bo!v@new.host JOIN #go
+			B< MODE #go +ov bo bo
+			B< :bo!v@new.host AWAY ...
+			B!
+		`)
+	})
+}
+
+func TestClearTakesPreferencesToo(t *testing.T) {
+	play(t, func(s *scene) {
+		s.inChannel(legacyCaps).attach("A", "draft/metadata-3").run(`
+			A> METADATA #go SET soju.im/pinned 1
+			A> METADATA #go CLEAR
+			-> METADATA #go CLEAR
+			<- :irc.test 769 me #go * :permission denied
+		`).serve().run(`
+			A<< FAIL METADATA KEY_NO_PERMISSION ...
+			A> METADATA #go GET soju.im/pinned
+			A< 761 me #go soju.im/pinned * :1
+			A> METADATA #go CLEAR
+			-> METADATA #go CLEAR
+			<- :irc.test 762 me :end of metadata
+		`).serve().run(`
+			A< 761 me #go soju.im/pinned * :0
+			A> METADATA #go GET soju.im/pinned
+			A< 766 me #go soju.im/pinned ...
+		`)
+	})
+}
+
+func TestRefusedValueIsInTheDevicesDialect(t *testing.T) {
+	for dialect, want := range map[string]string{"2": "VALUE_INVALID :The value...", "3": "INVALID_VALUE soju.im/muted :The value..."} {
+		play(t, func(s *scene) {
+			s.inChannel(legacyCaps).attach("A", "draft/metadata-"+dialect).run("A> METADATA #go SET soju.im/muted 2\nA< FAIL METADATA " + want)
+		})
+	}
+}
+
+func TestMonitorIsAdvertisedOnlyWithANetwork(t *testing.T) {
+	play(t, func(s *scene) {
+		const greeting = "%s> CAP REQ soju.im/bouncer-networks\n%[1]s> PASS %s:pass:word\n%[1]s> NICK x\n%[1]s> USER x 0 * :x\n%[1]s> CAP END\n"
+		s.runf(greeting+"A! ...MONITOR...\nA<< 005 ...CHATHISTORY=...", "A", "al")
+		s.runf(greeting+"B<< 005 ...MONITOR=200...", "B", "al/net")
+	})
 }

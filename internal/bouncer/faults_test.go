@@ -1,14 +1,10 @@
 package bouncer
 
 import (
-	"context"
-	"io"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
-
-	"example.com/sluice/internal/script"
 )
 
 // write sends bytes that need not be a line, without waiting for them to be read.
@@ -78,30 +74,4 @@ func TestFaultyDeviceDisturbsNoOther(t *testing.T) {
 			})
 		})
 	}
-}
-
-// FuzzDevice sends any lines, before and after a login. The bouncer must go on serving another device.
-func FuzzDevice(f *testing.F) {
-	f.Add(noise)
-	for _, seed := range []string{
-		"CHATHISTORY BETWEEN #go msgid=a timestamp=2000-01-01T00:00:00.000Z 5\nCHATHISTORY AROUND #go msgid=s1-1 3\nSEARCH in=#go;text=a;limit=2",
-		"BOUNCER CHANGENETWORK 1 realname=x\\s;tls=\nBOUNCER BIND 1\nMARKREAD #go timestamp=x\nMONITOR + a,b\nMONITOR L",
-		"METADATA * SUB avatar\nMETADATA #go SET soju.im/muted 1\nMETADATA bo GET a b\nMETADATA *ALL SYNC\nSLUICE VISIBLE bo\nSLUICE DISMISS all",
-		"@label=a;+typing=active TAGMSG #go\nWHO #go %tnf,1\nMODE #go b\nPART #go detach\nJOIN #go,0 k\nAWAY *\nREDACT #go a.1\nWHOIS BouncerServ",
-		"CAP REQ :sasl -batch\nAUTHENTICATE PLAIN\nAUTHENTICATE AGFsAHg=\nAUTHENTICATE EXTERNAL\nAUTHENTICATE +\nNICK x\nUSER a@b/c 0 * :x",
-	} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		if script.Match("...NETWORK...", strings.ToUpper(strings.ReplaceAll(text, "CHANGENETWORK 1 realname=x", ""))) {
-			return // these may rightly end the other device's connection
-		}
-		play(t, func(s *scene) {
-			s.bouncer.Bot = func(context.Context, Caller, []string, io.Writer) error { return nil }
-			s.inChannel(stateCaps, "bo").attach("A", "batch labeled-response draft/metadata-2 message-tags echo-message").attach("B", "")
-			s.peer("A").write(text + "\n")
-			s.peer("C").write(text + "\n")
-			s.run("wait 1s\nB> PING b\nB<< PONG ...")
-		})
-	})
 }

@@ -10,8 +10,8 @@ import (
 	"example.com/sluice/internal/wire"
 )
 
-// ownTokens are the ISUPPORT tokens that describe the bouncer itself.
-var ownTokens = []string{"CHATHISTORY=" + strconv.Itoa(maxPage), "MONITOR=" + strconv.Itoa(maxMonitored), "MSGREFTYPES=msgid,timestamp", "SLUICE=1", "soju.im/SAFERATE"}
+// ownTokens are the ISUPPORT tokens that describe the bouncer itself, with or without a network.
+var ownTokens = []string{"CHATHISTORY=" + strconv.Itoa(maxPage), "MSGREFTYPES=msgid,timestamp", "SLUICE=1", "soju.im/SAFERATE"}
 
 // withheldTokens describe an upstream's commands that a device cannot use
 // through us. So does every token with a vendor's prefix.
@@ -65,12 +65,12 @@ func (n *network) deviceTokens() []string {
 }
 
 func (n *network) ownTokens() []string {
-	return append(slices.Clone(ownTokens), "BOUNCER_NETID="+netID(n.id))
+	return append(slices.Clone(ownTokens), "MONITOR="+strconv.Itoa(maxMonitored), "BOUNCER_NETID="+netID(n.id))
 }
 
 func (d *device) sendTokens(tokens []string) {
 	// A line has at most 15 parameters, of which the nick and the text are two.
-	for group := range wire.Pack(slices.Values(tokens), wire.MaxBody-150, 13) {
+	for group := range wire.Pack(slices.Values(tokens), wire.ListWidth, 13) {
 		d.send(d.numeric(irc.RPL_ISUPPORT, append(slices.Clone(group), "are supported by this server")...))
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 	"gopkg.in/irc.v4"
 
+	"example.com/sluice/batcher"
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/wire"
 	"example.com/sluice/metadata"
@@ -152,6 +153,10 @@ func (p *pending) answer(m *engine.Message, record *storage.Record) {
 			r.sendRecord(record)
 		}
 		r.end() // without labels upstream, the end of the request may be seconds away
+	case m.Command == wire.RplWhoX && !r.device.caps.has(capMultiPrefix):
+		cut := *record
+		cut.Line = lineOf(r.device.withHighestFlag(m.Message, batcher.ParseQuery(p.command.Params)))
+		r.sendRecord(&cut)
 	default:
 		r.sendRecord(record)
 	}

@@ -97,7 +97,9 @@ func TestChathistorySubcommands(t *testing.T) {
 			asks("CHATHISTORY BEFORE #go timestamp=1970-01-01T00:00:00.000Z 9", "").
 			asks("CHATHISTORY BEFORE #go msgid=unknown 9", "").run(`
 			A> CHATHISTORY LATEST #nowhere * 5
-			A< BATCH +... chathistory #nowhere
+			A< FAIL CHATHISTORY INVALID_TARGET LATEST #nowhere ...
+			A> CHATHISTORY LATEST nobody * 5
+			A< BATCH +... chathistory nobody
 			A< BATCH -...
 			A> CHATHISTORY FROB #go * 5
 			A< FAIL CHATHISTORY INVALID_PARAMS FROB ...
@@ -128,6 +130,16 @@ func TestEventsAreKeptInEveryBufferThatTheyConcern(t *testing.T) {
 			A> CHATHISTORY LATEST bo * 2
 			A<< ... PRIVMSG bo :mine
 		`)
+	})
+}
+
+func TestEventsDoNotUseUpAPageOfAClientThatTakesNone(t *testing.T) {
+	play(t, func(s *scene) {
+		s.inChannel(stateCaps, "bo").run("<- @" + said("a", 0))
+		for i := range 60 {
+			s.runf("<- :p%d!u@h JOIN #go", i)
+		}
+		s.attach("A", historyCaps).asks("CHATHISTORY LATEST #go * 50", "a")
 	})
 }
 
@@ -178,6 +190,9 @@ func TestRedaction(t *testing.T) {
 			<- :op!u@h REDACT #go b :spam
 			A< ... REDACT #go b spam
 			B!
+			A> CHATHISTORY AFTER #go msgid=a 9
+			A<< @...;draft/chathistory-context :op!u@h REDACT #go b spam
+			skip
 		`)
 		for range 2 {
 			s.asks("CHATHISTORY LATEST #go * 9", "a").asks("CHATHISTORY BEFORE #go msgid=b 9", "a").asks("SEARCH text=b", "")

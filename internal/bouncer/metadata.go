@@ -178,7 +178,7 @@ func (d *device) forwardMetadata(r *reply, m *ircmsg.Message) {
 	d.submit(p)
 }
 
-// addPreferences completes the upstream's replies to a GET or LIST with the keys that it does not hold.
+// addPreferences completes the upstream's answer to a GET, LIST or CLEAR with the keys that it does not hold.
 func (d *device) addPreferences(r *reply, m *ircmsg.Message, replies []func()) []func() {
 	target := d.targetOf(m)
 	own := d.network.withPreferences(target, nil)
@@ -186,6 +186,10 @@ func (d *device) addPreferences(r *reply, m *ircmsg.Message, replies []func()) [
 	case "LIST":
 		for _, entry := range own {
 			replies = append(replies, func() { sendUpdate(r, target, metadata.Update{Entry: entry}) })
+		}
+	case "CLEAR":
+		for _, entry := range own {
+			replies = append(replies, func() { d.setPreference(r, target, entry.Key, "") })
 		}
 	case "GET":
 		for i, key := range m.Params[2:] {

@@ -64,7 +64,7 @@ func (d *device) monitor(r *reply, nicks []string) {
 		d.monitored, refused = d.monitored[:len(d.monitored)-len(added)], append(refused, added...)
 	}
 	d.sendPresence(r, slices.DeleteFunc(nicks, func(nick string) bool { return d.monitoredAt(nick) < 0 }))
-	for group := range wire.Pack(slices.Values(refused), wire.MaxBody-150, 0) {
+	for group := range wire.Pack(slices.Values(refused), wire.ListWidth, 0) {
 		r.numeric(irc.ERR_MONLISTFULL, strconv.Itoa(maxMonitored), strings.Join(group, ","), "Monitor list is full")
 	}
 }
@@ -87,7 +87,7 @@ func (d *device) sendPresence(r *reply, nicks []string) {
 }
 
 func sendList(r *reply, numeric string, entries []string) {
-	for group := range wire.Pack(slices.Values(entries), wire.MaxBody-150, 0) {
+	for group := range wire.Pack(slices.Values(entries), wire.ListWidth, 0) {
 		r.numeric(numeric, strings.Join(group, ","))
 	}
 }

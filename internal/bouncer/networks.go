@@ -2,6 +2,8 @@ package bouncer
 
 import (
 	"cmp"
+	"errors"
+	"maps"
 	"net"
 	"regexp"
 	"slices"
@@ -89,9 +91,28 @@ func (d *device) changeNetworks(verb string, args []string) ircmsg.Message {
 		id = "*"
 	}
 	if err != nil {
-		return fail("INVALID_ATTRIBUTE", id, "*", oneLine(err.Error()))
+		return fail("INVALID_ATTRIBUTE", id, b.blame(attrs, err), oneLine(err.Error()))
 	}
 	return wire.From(serverName, "BOUNCER", verb, id)
+}
+
+// blame returns the attribute that caused err, or "*" if none did.
+func (b *Bouncer) blame(attrs attributes, err error) string {
+	switch {
+	case errors.Is(err, storage.ErrExists):
+		return "name"
+	case errors.Is(err, ErrPlainPassword):
+		return "tls"
+	}
+	for _, name := range slices.Sorted(maps.Keys(attrs)) {
+		sound := storage.Network{Name: "net", URL: "ircs://irc.invalid", Nick: "me"}
+		attributes{name: attrs[name]}.apply(&sound)
+		sound.Nick = cmp.Or(sound.Nick, "me")
+		if _, _, err := b.engineSettings(sound, nil); err != nil {
+			return name
+		}
+	}
+	return "*"
 }
 
 // checkAttribute returns the code that refuses an attribute, or "".

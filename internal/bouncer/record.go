@@ -37,7 +37,7 @@ func recordOf(m *engine.Message) storage.Record {
 		switch name {
 		case "msgid":
 			r.ID = strings.Clone(value)
-		case "time", "label", "batch", "draft/chathistory-context":
+		case "time", "label", "batch", contextTag:
 			// These are kept apart, or belong to the upstream connection.
 		default:
 			if value != "" {

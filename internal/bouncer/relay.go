@@ -68,6 +68,9 @@ func (n *network) publish(m *engine.Message, record *storage.Record, asker *pend
 		except.passOver(record)
 	}
 	n.broadcast(record, except)
+	if m.Command == "CHGHOST" && !m.Historical {
+		n.imitateRejoin(m)
+	}
 	n.noteAttention(m, record)
 }
 

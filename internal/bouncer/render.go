@@ -8,6 +8,7 @@ import (
 	"gopkg.in/irc.v4"
 
 	"example.com/sluice/internal/wire"
+	"example.com/sluice/ircstate"
 	"example.com/sluice/metadata"
 	"example.com/sluice/storage"
 )
@@ -105,13 +106,7 @@ func (d *device) keepHighestPrefix(m *ircmsg.Message) {
 	support := d.network.core.State().ISupport()
 	switch {
 	case m.Command == irc.RPL_WHOREPLY && len(m.Params) > 6:
-		flags := m.Params[6]
-		for i := range flags {
-			if prefixes, rest := support.SplitPrefixes(flags[i:]); prefixes != "" {
-				m.Params[6] = flags[:i+1] + rest
-				break
-			}
-		}
+		m.Params[6] = highestFlag(support, m.Params[6])
 	case m.Command == irc.RPL_WHOISCHANNELS && len(m.Params) > 2:
 		entries := strings.Fields(m.Params[2])
 		for i, entry := range entries {
@@ -122,6 +117,16 @@ func (d *device) keepHighestPrefix(m *ircmsg.Message) {
 		}
 		m.Params[2] = strings.Join(entries, " ")
 	}
+}
+
+// highestFlag leaves one membership prefix among the flags of a WHO row.
+func highestFlag(support *ircstate.ISupport, flags string) string {
+	for i := range flags {
+		if prefixes, rest := support.SplitPrefixes(flags[i:]); prefixes != "" {
+			return flags[:i+1] + rest
+		}
+	}
+	return flags
 }
 
 func (d *device) namesEntry(prefixes, mask string) string {

@@ -54,7 +54,7 @@ func (b *Bouncer) UpdateNetwork(user, name string, change func(*storage.Network)
 		return err
 	}
 	if other, err := b.storedNetwork(user, updated.Name); err == nil && other.ID != old.ID {
-		return fmt.Errorf("%s already has a network %q", user, updated.Name)
+		return fmt.Errorf("network %q %w; choose another name", updated.Name, storage.ErrExists)
 	}
 	if err := b.store.UpdateNetwork(old.ID, func(n *storage.Network) error { *n = updated; return nil }); err != nil {
 		return err

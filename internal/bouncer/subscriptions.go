@@ -28,7 +28,7 @@ func keysOf(r *reply, m *ircmsg.Message) []string {
 }
 
 func sendKeys(r *reply, numeric string, keys []string) {
-	for group := range wire.Pack(slices.Values(keys), wire.MaxBody-150, 13) {
+	for group := range wire.Pack(slices.Values(keys), wire.ListWidth, 13) {
 		r.numeric(numeric, group...)
 	}
 }

@@ -20,6 +20,12 @@ func (n *network) wantedChannel(name string) (string, error) {
 	return "", fmt.Errorf("you are not in %s; see 'channel list'", wire.Word(name))
 }
 
+// isForeignChannel reports whether name is a channel that we are not in, and do not mean to be.
+func (n *network) isForeignChannel(name string) bool {
+	_, unwanted := n.wantedChannel(name)
+	return n.core.State().ISupport().IsChannel(name) && unwanted != nil && n.core.State().Channel(name) == nil
+}
+
 func (n *network) hideChannel(name, reason string) {
 	for _, d := range n.devices {
 		d.send(wire.From(cmp.Or(n.core.State().Self().Mask(), d.nick), "PART", name, reason))

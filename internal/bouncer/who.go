@@ -2,6 +2,7 @@ package bouncer
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/ergochat/irc-go/ircmsg"
@@ -40,6 +41,15 @@ func (d *device) handleWho(r *reply, m *ircmsg.Message) {
 func (n *network) describes(p *ircstate.Person) bool {
 	_, known := p.Realname()
 	return known && p.Server() != "" && !n.core.State().IsStranger(p) && n.core.HasCap("away-notify")
+}
+
+// withHighestFlag cuts down the upstream's WHOX row, in which only the query shows where the flags are.
+func (d *device) withHighestFlag(row ircmsg.Message, q batcher.Query) ircmsg.Message {
+	if at := 1 + strings.IndexByte(q.Fields, 'f'); at > 0 && at < len(row.Params) {
+		row.Params = slices.Clone(row.Params)
+		row.Params[at] = highestFlag(d.network.core.State().ISupport(), row.Params[at])
+	}
+	return row
 }
 
 func endWho(r *reply, q batcher.Query) { r.numeric(irc.RPL_ENDOFWHO, q.Mask, "End of WHO list") }
