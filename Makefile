@@ -2,11 +2,16 @@ PREFIX ?= /usr/local
 GO ?= go
 LINTER := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 freebsd-amd64 freebsd-arm64
-BUILD := CGO_ENABLED=0 $(GO) build -trimpath
+# --version needs the commit in the build, which GOFLAGS may have turned off.
+BUILD := CGO_ENABLED=0 $(GO) build -trimpath -buildvcs=auto
+SOURCES := Makefile go.mod go.sum $(shell find . -name '*.go')
+SHARED := man/man1 bash-completion/completions zsh/site-functions fish/vendor_completions.d
 
-.PHONY: build test bench stress lint share install dist clean
+.PHONY: all build test bench stress lint share install dist clean
 
-build:
+all: build share
+
+build sluice: $(SOURCES)
 	$(BUILD) -o sluice ./cmd/sluice
 
 test:
@@ -23,19 +28,21 @@ lint:
 	$(GO) run $(LINTER) run --build-tags man ./...
 
 # The man pages and shell completions, made from the commands.
-share:
+share build/stamp: $(SOURCES)
 	rm -rf build
-	mkdir -p $(addprefix build/share/,man/man1 bash-completion/completions zsh/site-functions fish/vendor_completions.d)
+	mkdir -p $(addprefix build/share/,$(SHARED))
 	$(BUILD) -tags man -o build/generator ./cmd/sluice
 	build/generator man build/share/man/man1
 	build/generator completion bash >build/share/bash-completion/completions/sluice
 	build/generator completion zsh >build/share/zsh/site-functions/_sluice
 	build/generator completion fish >build/share/fish/vendor_completions.d/sluice.fish
+	touch build/stamp
 
-install: build share
-	install -d '$(DESTDIR)$(PREFIX)/bin'
+# After make this builds nothing, so it works under sudo, where Go may not be on the PATH.
+install: sluice build/stamp
+	umask 022; mkdir -p '$(DESTDIR)$(PREFIX)/bin' $(patsubst %,'$(DESTDIR)$(PREFIX)/share/%',$(SHARED))
 	install -m 755 sluice '$(DESTDIR)$(PREFIX)/bin/sluice'
-	cp -R build/share '$(DESTDIR)$(PREFIX)'
+	set -e; for dir in $(SHARED); do install -m 644 build/share/$$dir/* '$(DESTDIR)$(PREFIX)/share/'$$dir; done
 
 dist: share
 	rm -rf dist
@@ -44,7 +51,7 @@ dist: share
 	for platform in $(PLATFORMS); do \
 		name=sluice-$$version-$$platform; \
 		GOOS=$${platform%-*} GOARCH=$${platform#*-} $(BUILD) -ldflags=-s -o build/$$name/bin/sluice ./cmd/sluice; \
-		cp -R build/share contrib docs README.md CHANGELOG.md build/$$name; \
+		cp -R build/share contrib docs examples README.md CHANGELOG.md build/$$name; \
 		tar -C build -czf dist/$$name.tar.gz $$name; \
 	done
 	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) *.tar.gz >SHA256SUMS

@@ -46,8 +46,5 @@ func (a *app) restoreCommand() *cobra.Command {
 }
 
 func (a *app) compactCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "compact", Short: "Give the space of deleted history back", Args: arguments(cobra.NoArgs),
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.execute(cmd, admin.Compact{}) },
-	}
+	return a.leaf("compact", "Give the space of deleted history back", cobra.NoArgs, func([]string) admin.Command { return admin.Compact{} })
 }

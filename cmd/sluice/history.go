@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
@@ -25,16 +26,11 @@ func selectionFlags(cmd *cobra.Command, s *admin.Selection) {
 
 func (a *app) searchCommand() *cobra.Command {
 	var c admin.Search
-	cmd := &cobra.Command{
-		Use:   "search WORD...",
-		Short: "Search history",
-		Long:  "Print the latest messages that hold every WORD, in any letter case, whole or as part of a longer word.",
-		Args:  arguments(cobra.MinimumNArgs(1)),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			c.Text = strings.Join(args, " ")
-			return a.execute(cmd, c)
-		},
-	}
+	cmd := a.leaf("search WORD...", "Search history", cobra.MinimumNArgs(1), func(args []string) admin.Command {
+		c.Text = strings.Join(args, " ")
+		return c
+	})
+	cmd.Long = "Print the latest messages that hold every WORD, in any letter case, whole or as part of a longer word."
 	selectionFlags(cmd, &c.Selection)
 	cmd.Flags().StringVar(&c.From, "from", "", "only what this `NICK` said")
 	cmd.Flags().IntVar(&c.Limit, "limit", 100, "print at most `N` messages")
@@ -43,10 +39,7 @@ func (a *app) searchCommand() *cobra.Command {
 
 func (a *app) exportCommand() *cobra.Command {
 	var c admin.Export
-	cmd := &cobra.Command{
-		Use: "export", Short: "Print history as text or JSON Lines", Args: arguments(cobra.NoArgs),
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.execute(cmd, c) },
-	}
+	cmd := a.leaf("export", "Print history as text or JSON Lines", cobra.NoArgs, func([]string) admin.Command { return c })
 	selectionFlags(cmd, &c.Selection)
 	return cmd
 }
@@ -64,7 +57,7 @@ func (a *app) importCommand() *cobra.Command {
 			if im.Zone, err = time.LoadLocation(zone); err != nil {
 				return fmt.Errorf("%q is not a time zone; name one such as Europe/Paris or UTC", zone)
 			}
-			im.Paths, im.Progress = args, progressBar(cmd.ErrOrStderr())
+			im.Paths, im.Progress = args, progressBar(os.Stderr)
 			return a.session(cmd, func(s *admin.Session) error { return im.Run(cmd.Context(), s, cmd.OutOrStdout(), cmd.ErrOrStderr()) })
 		},
 	}

@@ -1,9 +1,8 @@
-// Sluice is an IRC bouncer with IRCv3 metadata. Run "sluice help" for its commands.
+// Sluice is an IRC bouncer and terminal client. Run "sluice help" for its commands.
 package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -42,8 +41,10 @@ type app struct {
 func newRoot() *cobra.Command {
 	a := &app{}
 	root := &cobra.Command{
-		Use:           "sluice",
-		Short:         "An IRC bouncer with display names and avatars",
+		Use:   "sluice",
+		Short: "An IRC bouncer and terminal client with display names and avatars",
+		Long: "Sluice is an IRC bouncer and terminal client with display names and avatars.\n" +
+			"Try it with 'sluice demo'. Run 'sluice serve' to stay connected, and 'sluice tui' or any IRC client to chat.",
 		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
@@ -64,62 +65,8 @@ func (a *app) sharedCommands() []*cobra.Command {
 	}
 }
 
-// leaf returns a command that executes what build makes of its arguments.
-func (a *app) leaf(use, short string, check cobra.PositionalArgs, build func(args []string) admin.Command) *cobra.Command {
-	return &cobra.Command{
-		Use: use, Short: short, Args: arguments(check),
-		RunE: func(cmd *cobra.Command, args []string) error { return a.execute(cmd, build(args)) },
-	}
-}
-
-// optional returns an argument, or "" if it was left out.
-func optional(args []string, i int) string {
-	if i < len(args) {
-		return args[i]
-	}
-	return ""
-}
-
-// execute runs an administrative command, whether or not serve is running.
-func (a *app) execute(cmd *cobra.Command, c admin.Command) error {
-	if a.bot != nil {
-		return c.Run(cmd.Context(), *a.bot)
-	}
-	return a.session(cmd, func(s *admin.Session) error { return s.Run(cmd.Context(), c, cmd.OutOrStdout()) })
-}
-
-func (a *app) session(cmd *cobra.Command, use func(*admin.Session) error) error {
-	s, err := admin.Connect(cmd.Context(), a.dataDir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(use(s), s.Close())
-}
-
-// group returns a command that only holds others.
-func group(name, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{
-		Use: name, Short: short, Args: arguments(cobra.NoArgs),
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	cmd.AddCommand(commands...)
-	return cmd
-}
-
-// arguments adds the remedy to a check of a command's arguments.
-func arguments(check cobra.PositionalArgs) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if err := check(cmd, args); err != nil {
-			return usageError(cmd, err)
-		}
-		return nil
-	}
-}
-
-func usageError(cmd *cobra.Command, err error) error {
-	return fmt.Errorf("%w; see '%s --help'", err, strings.TrimPrefix(cmd.CommandPath(), botName+" "))
-}
-
+// version returns the tag that was built, or else a version that ends in the commit. Go records
+// neither outside a git checkout, under "go run", or with -buildvcs=false.
 func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
 		return info.Main.Version

@@ -27,7 +27,7 @@ func (a *app) networkCommand() *cobra.Command {
 		a.leaf("remove NAME", "Remove a network and all its data", cobra.ExactArgs(1), func(args []string) admin.Command {
 			return admin.RemoveNetwork{User: user, Name: args[0]}
 		}))
-	cmd.PersistentFlags().StringVar(&user, "user", "", "the `USER` whose network it is, if there are several")
+	cmd.PersistentFlags().StringVar(&user, "user", "", ownerUsage)
 	return cmd
 }
 

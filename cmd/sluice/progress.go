@@ -2,17 +2,14 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"strings"
-
-	"golang.org/x/term"
 )
 
-// progressBar returns what draws one on w, or nil if standard error is no terminal.
-func progressBar(w io.Writer) func(done, total int64) {
+// progressBar returns what draws one on w, or nil if that is no terminal.
+func progressBar(w *os.File) func(done, total int64) {
 	const width = 40
-	if !term.IsTerminal(int(os.Stderr.Fd())) {
+	if !isTerminal(w) {
 		return nil
 	}
 	drawn := -1

@@ -4,9 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -55,19 +52,4 @@ func replayCommand() *cobra.Command {
 		cmd.MarkFlagsMutuallyExclusive("json", other)
 	}
 	return cmd
-}
-
-// withInput calls use with the file at path, or with standard input if that is -.
-func withInput(path string, use func(io.Reader) error) error {
-	// These commands read until the input ends, so an interrupt must end the process.
-	signal.Reset(os.Interrupt, syscall.SIGTERM)
-	if path == "-" {
-		return use(os.Stdin)
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	return use(f)
 }

@@ -23,8 +23,8 @@ type secret struct {
 	// confirm makes the prompt ask twice.
 	confirm   bool
 	fromStdin bool
-	// flag is set for the service bot.
-	flag *string
+	// botValue holds the service bot's flag, and is nil on the command line.
+	botValue *string
 }
 
 // stdinLines is shared so that several secrets can stand on successive lines.
@@ -32,7 +32,7 @@ var stdinLines = sync.OnceValue(func() *bufio.Scanner { return bufio.NewScanner(
 
 func (s *secret) register(a *app, cmd *cobra.Command) {
 	if a.bot != nil {
-		s.flag = cmd.Flags().String(s.name, "", s.usage)
+		s.botValue = cmd.Flags().String(s.name, "", s.usage)
 		return
 	}
 	cmd.Flags().BoolVar(&s.fromStdin, s.name+"-stdin", false, "read "+s.usage+" from a line of standard input")
@@ -41,15 +41,14 @@ func (s *secret) register(a *app, cmd *cobra.Command) {
 func (s *secret) given(cmd *cobra.Command) bool { return s.fromStdin || cmd.Flags().Changed(s.name) }
 
 func (s *secret) read(cmd *cobra.Command) (string, error) {
-	if s.flag != nil && !s.given(cmd) {
+	switch {
+	case s.botValue != nil && s.given(cmd):
+		return *s.botValue, nil
+	case s.botValue != nil:
 		return "", fmt.Errorf("give %s with --%s", s.usage, s.name)
-	} else if s.flag != nil {
-		return *s.flag, nil
-	}
-	if term.IsTerminal(int(os.Stdin.Fd())) {
+	case isTerminal(os.Stdin):
 		return s.prompt(cmd)
-	}
-	if !s.fromStdin {
+	case !s.fromStdin:
 		return "", fmt.Errorf("there is no terminal to ask for %s; pipe it in with --%s-stdin", s.usage, s.name)
 	}
 	lines := stdinLines()

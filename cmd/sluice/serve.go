@@ -4,12 +4,15 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"example.com/sluice/internal/serve"
 )
 
 const configUsage = "read settings from this TOML `FILE` (default: sluice/config.toml in the XDG config folder)"
+
+func (a *app) bouncerOptions() serve.Options {
+	return serve.Options{DataDir: a.dataDir, Version: version(), Bot: runBot}
+}
 
 func (a *app) serveCommand() *cobra.Command {
 	var configPath string
@@ -26,7 +29,7 @@ func (a *app) serveCommand() *cobra.Command {
 			}
 			config := serve.Override(file.Serve, flagged, cmd.Flags().Changed)
 			opts := a.bouncerOptions()
-			opts.Config, opts.Out, opts.Interactive = config, cmd.OutOrStdout(), term.IsTerminal(int(os.Stdout.Fd()))
+			opts.Config, opts.Out, opts.Interactive = config, cmd.OutOrStdout(), isTerminal(os.Stdout)
 			if opts.Log, err = config.Logger(cmd.ErrOrStderr()); err != nil {
 				return err
 			}

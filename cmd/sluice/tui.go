@@ -9,10 +9,6 @@ import (
 	"example.com/sluice/internal/serve"
 )
 
-func (a *app) bouncerOptions() serve.Options {
-	return serve.Options{DataDir: a.dataDir, Version: version(), Bot: runBot}
-}
-
 func (a *app) tuiCommand() *cobra.Command {
 	var configPath string
 	var flagged serve.ClientConfig

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"net"
-	"strings"
 )
 
 // attach turns a connection to the control socket into an IRC connection that
@@ -28,26 +27,4 @@ func Attach(ctx context.Context, dir, login string) (net.Conn, error) {
 		return nil, errors.Join(err, conn.Close())
 	}
 	return conn, nil
-}
-
-// resolveUser prints the stored name of a user.
-type resolveUser struct {
-	Name string
-}
-
-// Run implements [Command].
-func (c resolveUser) Run(_ context.Context, env Env) error {
-	user, err := env.user(c.Name)
-	return env.report(err, "%s", user)
-}
-
-// ResolveUser returns the stored name of a user of the data folder dir. An empty name stands for the only user.
-func ResolveUser(ctx context.Context, dir, name string) (string, error) {
-	s, err := Connect(ctx, dir)
-	if err != nil {
-		return "", err
-	}
-	var out strings.Builder
-	err = errors.Join(s.Run(ctx, resolveUser{name}, &out), s.Close())
-	return strings.TrimSpace(out.String()), err
 }

@@ -77,3 +77,14 @@ func (c DetachChannel) Run(_ context.Context, env Env) error {
 		return env.report(env.Bouncer.DetachChannel(user, network, c.Name), "Detached %s. A mention, or joining it, brings it back.", c.Name)
 	})
 }
+
+// parseChannels reads a list such as "#a, #b key".
+func parseChannels(list string) []engine.Channel {
+	var channels []engine.Channel
+	for entry := range strings.SplitSeq(list, ",") {
+		if name, key, _ := strings.Cut(strings.TrimSpace(entry), " "); name != "" {
+			channels = append(channels, engine.Channel{Name: name, Key: strings.TrimSpace(key)})
+		}
+	}
+	return channels
+}

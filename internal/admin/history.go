@@ -127,22 +127,3 @@ func (c Export) export(ctx context.Context, w *bufio.Writer, network string, b *
 	}
 	return ctx.Err()
 }
-
-// Backup writes a copy of the whole data folder, which storage.Restore takes.
-type Backup struct{}
-
-// Run implements [Command].
-func (Backup) Run(_ context.Context, env Env) error { return env.Bouncer.Backup(env.Out) }
-
-// Compact applies retention and gives the free space back.
-type Compact struct{}
-
-// Run implements [Command].
-func (Compact) Run(_ context.Context, env Env) error {
-	before, after, err := env.Bouncer.Compact()
-	if err != nil {
-		return err
-	}
-	const mib = 1 << 20
-	return env.printf("Compacted the database from %.1f MiB to %.1f MiB.", float64(before)/mib, float64(after)/mib)
-}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -19,7 +18,6 @@ import (
 	"example.com/sluice/internal/chatlog"
 	"example.com/sluice/internal/printable"
 	"example.com/sluice/internal/wire"
-	"example.com/sluice/ircstate"
 )
 
 // importBatchSize is how many records travel to the store at a time.
@@ -62,9 +60,10 @@ func (im Import) Run(ctx context.Context, s *Session, out, notes io.Writer) erro
 			return err
 		}
 	}
-	if im.Paths = logs; len(logs) == 0 {
+	if len(logs) == 0 {
 		return nil
 	}
+	im.Paths = logs
 	return im.importLogs(ctx, s, out, notes)
 }
 
@@ -77,7 +76,8 @@ func (im Import) importLogs(ctx context.Context, s *Session, out, notes io.Write
 	var tally importTally
 	sources := map[string]bool{}
 	for _, f := range files {
-		tally.total, sources[f.Network] = tally.total+f.size, true
+		tally.total += f.size
+		sources[f.Network] = true
 	}
 	// A lone source goes to a lone network, whatever each is called.
 	target := func(f logFile) importBatch {
@@ -86,28 +86,37 @@ func (im Import) importLogs(ctx context.Context, s *Session, out, notes io.Write
 	if im.Network != "" && len(sources) > 1 && slices.ContainsFunc(im.Paths, isDir) {
 		return fmt.Errorf("these are the logs of %d networks; leave out --network to match them by name, or import one network's at a time", len(sources))
 	}
+	// An empty batch fails if its network is missing.
+	checked := map[string]bool{}
 	for _, f := range files {
-		if sources[f.Network] {
-			if sources[f.Network] = false; err == nil {
-				err = s.Run(ctx, target(f), io.Discard)
-			}
+		if checked[f.Network] {
+			continue
+		}
+		checked[f.Network] = true
+		if err := s.Run(ctx, target(f), io.Discard); err != nil {
+			return err
 		}
 	}
-	for i := 0; i < len(files) && err == nil; i++ {
-		err = im.importFile(ctx, s, files[i], target(files[i]), &tally)
+	for _, f := range files {
+		if err := im.importFile(ctx, s, f, target(f), &tally); err != nil {
+			return err
+		}
+		tally.done += f.size
 	}
-	if err != nil {
-		return err
+	return tally.print(out, len(files), im.Zone)
+}
+
+func (t *importTally) print(out io.Writer, files int, zone *time.Location) error {
+	where := zone.String()
+	if zone == time.Local {
+		where = "this machine's zone"
 	}
-	zone := im.Zone.String()
-	if im.Zone == time.Local {
-		zone = "this machine's zone"
+	fmt.Fprintf(out, "Imported %d messages and events from %s, with local times in %s; %d were already there.\n", t.added, printable.Count(files, "file"), where, t.known)
+	fmt.Fprintf(out, "Skipped %s of another kind", printable.Count(t.skipped, "line"))
+	if t.skipped > 0 {
+		fmt.Fprintf(out, ", the first at %s", printable.Escape(t.firstSkipped))
 	}
-	fmt.Fprintf(out, "Imported %d messages and events from %s, with local times in %s; %d were already there.\n", tally.added, count(len(files), "file"), zone, tally.known)
-	if fmt.Fprintf(out, "Skipped %s of another kind", count(tally.skipped, "line")); tally.skipped > 0 {
-		fmt.Fprintf(out, ", the first at %s", printable.Escape(tally.firstSkipped))
-	}
-	_, err = fmt.Fprintln(out, ".")
+	_, err := fmt.Fprintln(out, ".")
 	return err
 }
 
@@ -128,10 +137,11 @@ func (im Import) survey(notes io.Writer) (files []logFile, err error) {
 			}
 			f := logFile{path: path}
 			err = im.read(path, func(r *chatlog.Reader, file *os.File) (err error) {
-				f.Origin = r.Origin
-				if f.size, err = file.Seek(0, io.SeekEnd); !wire.IsWord(r.Buffer) {
+				if !wire.IsWord(r.Buffer) {
 					return errors.New("nothing shows which channel or person it is a log of; name that with --buffer")
 				}
+				f.Origin = r.Origin
+				f.size, err = file.Seek(0, io.SeekEnd)
 				return err
 			})
 			switch {
@@ -170,31 +180,37 @@ func (im Import) read(path string, use func(*chatlog.Reader, *os.File) error) er
 }
 
 func (im Import) importFile(ctx context.Context, s *Session, f logFile, batch importBatch, tally *importTally) error {
-	defer func() { tally.done += f.size }()
 	return im.read(f.path, func(r *chatlog.Reader, file *os.File) error {
-		converter := converter{buffer: f.Buffer, state: ircstate.New(), repeats: map[[sha256.Size]byte]int{}}
-		for ended := false; !ended; {
-			e, err := r.Next()
-			if ended = errors.Is(err, io.EOF); err != nil && !ended && !errors.Is(err, chatlog.ErrSkipped) {
+		flush := func() error {
+			if err := cmp.Or(ctx.Err(), tally.store(ctx, s, batch)); err != nil {
 				return err
 			}
-			if record, ok := converter.convert(e); err == nil && ok {
-				batch.Records = append(batch.Records, record)
-			} else if !ended {
+			batch.Records = batch.Records[:0]
+			if im.Progress != nil {
+				read, _ := file.Seek(0, io.SeekCurrent) // the survey has shown that it can seek
+				im.Progress(tally.done+min(read, f.size), tally.total)
+			}
+			return nil
+		}
+		converter := newConverter(f.Buffer)
+		for {
+			switch record, err := converter.next(r); {
+			case errors.Is(err, io.EOF):
+				return flush()
+			case errors.Is(err, chatlog.ErrSkipped):
 				tally.skipped++
 				tally.firstSkipped = cmp.Or(tally.firstSkipped, f.path+":"+strconv.Itoa(r.Line))
+			case err != nil:
+				return err
+			default:
+				batch.Records = append(batch.Records, record)
 			}
-			if len(batch.Records) == importBatchSize || ended {
-				if err := cmp.Or(ctx.Err(), tally.store(ctx, s, batch)); err != nil {
+			if len(batch.Records) == importBatchSize {
+				if err := flush(); err != nil {
 					return err
-				}
-				batch.Records = batch.Records[:0]
-				if read, _ := file.Seek(0, io.SeekCurrent); im.Progress != nil {
-					im.Progress(tally.done+min(read, f.size), tally.total)
 				}
 			}
 		}
-		return nil
 	})
 }
 

@@ -29,15 +29,23 @@ type converter struct {
 	hour    time.Time
 }
 
-// convert gives each record an id that its content and its count among
-// identical ones decide, so that importing again adds nothing and a real repeat is kept.
-func (c *converter) convert(e chatlog.Entry) (storage.Record, bool) {
+func newConverter(buffer string) *converter {
+	return &converter{buffer: buffer, state: ircstate.New(), repeats: map[[sha256.Size]byte]int{}}
+}
+
+// next has the errors of [chatlog.Reader.Next]. It gives each record an id that its content and its
+// count among identical ones decide, so that importing again adds nothing and a real repeat is kept.
+func (c *converter) next(log *chatlog.Reader) (storage.Record, error) {
+	e, err := log.Next()
+	if err != nil {
+		return storage.Record{}, err
+	}
 	if params := c.masker.Params(&e.Message, false, c.state); params != nil && (e.Command == "MODE" || !strings.EqualFold(e.Nick(), c.buffer)) {
 		e.Params = params
 	}
 	line, err := wire.Encode(e.Message)
 	if err != nil || e.Time.IsZero() {
-		return storage.Record{}, false
+		return storage.Record{}, chatlog.ErrSkipped
 	}
 	r := storage.Record{Time: storage.At(e.Time), Kind: storage.KindOf(e.Command), Line: string(bytes.TrimSuffix(line, []byte("\r\n")))}
 	if e.Time.Sub(c.hour) > time.Hour {
@@ -47,7 +55,7 @@ func (c *converter) convert(e chatlog.Entry) (storage.Record, bool) {
 	sum := sha256.Sum256(strconv.AppendInt(append(line, ircstate.ASCII.Fold(c.buffer)...), int64(r.Time), 10))
 	c.repeats[sum]++
 	r.ID = "i" + base64.RawURLEncoding.EncodeToString(sum[:9]) + strconv.Itoa(c.repeats[sum])
-	return r, true
+	return r, nil
 }
 
 // importBatch stores records of one buffer, and prints how many were new.
@@ -58,6 +66,7 @@ type importBatch struct {
 	Records []storage.Record
 }
 
+// Run implements [Command].
 func (c importBatch) Run(_ context.Context, env Env) error {
 	user, err := env.user(c.User)
 	if err != nil {
@@ -78,10 +87,7 @@ func (c importBatch) Run(_ context.Context, env Env) error {
 		addressToUs(&c.Records[i], c.Buffer, h.Network.Nick)
 	}
 	added, err := env.Bouncer.Import(h, c.Buffer, c.Records)
-	if err != nil {
-		return err
-	}
-	return env.printf("%d", added)
+	return env.report(err, "%d", added)
 }
 
 // addressToUs gives the other person's side of a private log its real target.

@@ -19,20 +19,23 @@ type AddNetwork struct {
 
 // Run implements [Command].
 func (c AddNetwork) Run(_ context.Context, env Env) error {
-	user, err := env.user(c.User)
-	if err != nil {
-		return err
-	}
-	change, err := c.Values.change(env.Caller)
+	user, change, err := c.prepare(env)
 	if err != nil {
 		return err
 	}
 	n := storage.Network{User: user, Name: c.Name}
 	change(&n)
-	if _, err := env.Bouncer.AddNetwork(n, parseChannels(c.Join)); err != nil {
-		return err
+	_, err = env.Bouncer.AddNetwork(n, parseChannels(c.Join))
+	return env.report(err, "Added the network %s. Log in from your IRC client as %s/%[1]s.%[3]s", strings.ToLower(c.Name), user, c.captureNote(env, user))
+}
+
+// prepare returns whose network it is and what applies the settings, if the caller may.
+func (c AddNetwork) prepare(env Env) (user string, change func(*storage.Network), err error) {
+	if user, err = env.user(c.User); err != nil {
+		return "", nil, err
 	}
-	return env.printf("Added the network %s. Log in from your IRC client as %s/%[1]s.%[3]s", strings.ToLower(c.Name), user, c.captureNote(env, user))
+	change, err = c.Values.change(env.Caller)
+	return user, change, err
 }
 
 func (c AddNetwork) captureNote(env Env, user string) string {
@@ -50,18 +53,12 @@ func (c SetNetwork) Run(_ context.Context, env Env) error {
 	if len(c.Values) == 0 && c.Join == "" {
 		return errors.New("nothing to change; see 'network set --help' for the settings")
 	}
-	user, err := env.user(c.User)
+	user, change, err := AddNetwork(c).prepare(env)
 	if err != nil {
 		return err
 	}
-	change, err := c.Values.change(env.Caller)
-	if err != nil {
-		return err
-	}
-	if err := env.Bouncer.UpdateNetwork(user, c.Name, change, parseChannels(c.Join)); err != nil {
-		return err
-	}
-	return env.printf("Changed the network %s.%s", c.Name, AddNetwork(c).captureNote(env, user))
+	err = env.Bouncer.UpdateNetwork(user, c.Name, change, parseChannels(c.Join))
+	return env.report(err, "Changed the network %s.%s", c.Name, AddNetwork(c).captureNote(env, user))
 }
 
 // ListNetworks prints the networks of a user, or of everyone if User is empty.
@@ -96,8 +93,5 @@ func (c RemoveNetwork) Run(_ context.Context, env Env) error {
 	if err != nil {
 		return err
 	}
-	if err := env.Bouncer.RemoveNetwork(user, c.Name); err != nil {
-		return err
-	}
-	return env.printf("Removed the network %s.", c.Name)
+	return env.report(env.Bouncer.RemoveNetwork(user, c.Name), "Removed the network %s.", c.Name)
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"time"
+
+	"example.com/sluice/internal/printable"
 )
 
 // ListNotices prints the notices that stand.
@@ -44,5 +46,5 @@ func (c DismissNotice) Run(_ context.Context, env Env) error {
 	if err == nil && total == 0 && c.ID != "all" {
 		err = fmt.Errorf("there is no notice %q; see 'notices'", c.ID)
 	}
-	return env.report(err, "Dismissed %s.", count(total, "notice"))
+	return env.report(err, "Dismissed %s.", printable.Count(total, "notice"))
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ergochat/irc-go/ircmsg"
 
+	"example.com/sluice/internal/printable"
 	"example.com/sluice/internal/wire"
 )
 
@@ -18,7 +19,8 @@ type ListQueue struct {
 func (c ListQueue) Run(_ context.Context, env Env) error {
 	return c.in(env, func(user, network string) error {
 		waiting, total, err := env.Bouncer.Queue(user, network)
-		if err := env.report(err, "Waiting to be sent: %s.", count(total, "command")); err != nil || len(waiting) == 0 {
+		err = env.report(err, "Waiting to be sent: %s.", printable.Count(total, "command"))
+		if err != nil || len(waiting) == 0 {
 			return err
 		}
 		rows := [][]string{{"TYPED (UTC)", "TO", "MESSAGE"}}
@@ -37,6 +39,6 @@ type ClearQueue ListQueue
 func (c ClearQueue) Run(_ context.Context, env Env) error {
 	return c.in(env, func(user, network string) error {
 		dropped, err := env.Bouncer.ClearQueue(user, network)
-		return env.report(err, "Dropped %s.", count(dropped, "queued command"))
+		return env.report(err, "Dropped %s.", printable.Count(dropped, "queued command"))
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"example.com/sluice/engine"
 	"example.com/sluice/internal/bouncer"
 	"example.com/sluice/storage"
 )
@@ -88,15 +87,4 @@ func (values Values) change(caller bouncer.Caller) (func(*storage.Network), erro
 			n.Restricted = false
 		}
 	}, nil
-}
-
-// parseChannels reads a list such as "#a, #b key".
-func parseChannels(list string) []engine.Channel {
-	var channels []engine.Channel
-	for entry := range strings.SplitSeq(list, ",") {
-		if name, key, _ := strings.Cut(strings.TrimSpace(entry), " "); name != "" {
-			channels = append(channels, engine.Channel{Name: name, Key: strings.TrimSpace(key)})
-		}
-	}
-	return channels
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func TestOnlyAnAdministratorsAddressMayBePrivate(t *testing.T) {
-	const url = "irc://private.test"
+	const url, proxy = "irc://private.test", "socks5://proxy.test"
 	n, user := storage.Network{}, bouncer.Caller{User: "al"}
 	for i, step := range []struct {
 		caller     bouncer.Caller
@@ -20,15 +20,21 @@ func TestOnlyAnAdministratorsAddressMayBePrivate(t *testing.T) {
 		{bouncer.Local, Values{"nick": "al"}, true},
 		{bouncer.Local, Values{"url": url}, false},
 		{user, Values{"nick": "me"}, false},
-		{user, Values{"proxy": "socks5://proxy.test"}, true},
+		{user, Values{"proxy": proxy}, true},
 		{bouncer.Local, Values{"url": url}, true},
-		{bouncer.Local, Values{"proxy": "socks5://proxy.test"}, false},
+		{bouncer.Local, Values{"url": "irc://other.test"}, true},
+		{bouncer.Local, Values{"proxy": proxy}, false},
+		{user, Values{"url": url}, true},
+		{bouncer.Local, Values{"proxy": ""}, true},
+		{user, Values{"proxy": proxy}, true},
+		{bouncer.Local, Values{"url": url, "proxy": ""}, false},
 	} {
 		change, err := step.values.change(step.caller)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if change(&n); n.Restricted != step.restricted {
+		change(&n)
+		if n.Restricted != step.restricted {
 			t.Fatalf("step %d: restricted is %v", i, n.Restricted)
 		}
 	}

@@ -19,10 +19,7 @@ func (c AddUser) Run(_ context.Context, env Env) error {
 	if err := env.needAdmin(); err != nil {
 		return err
 	}
-	if err := env.Bouncer.AddUser(c.Name, c.Password, c.Admin); err != nil {
-		return err
-	}
-	return env.printf("Added the user %s.", c.Name)
+	return env.report(env.Bouncer.AddUser(c.Name, c.Password, c.Admin), "Added the user %s.", c.Name)
 }
 
 // ListUsers prints every user, or to one who is no administrator, that user.
@@ -58,10 +55,7 @@ func (c SetPassword) Run(_ context.Context, env Env) error {
 	if err != nil {
 		return err
 	}
-	if err := env.Bouncer.SetPassword(user, c.Password); err != nil {
-		return err
-	}
-	return env.printf("Changed the password of %s.", user)
+	return env.report(env.Bouncer.SetPassword(user, c.Password), "Changed the password of %s.", user)
 }
 
 // RemoveUser deletes a user with all their data.
@@ -71,17 +65,17 @@ type RemoveUser struct {
 
 // Run implements [Command].
 func (c RemoveUser) Run(_ context.Context, env Env) error {
-	if err := env.needAdmin(); err != nil || c.Name == "" {
-		return cmp.Or(err, errors.New("name the user to remove"))
+	if err := env.needAdmin(); err != nil {
+		return err
+	}
+	if c.Name == "" {
+		return errors.New("name the user to remove")
 	}
 	user, err := env.user(c.Name)
 	if err != nil {
 		return err
 	}
-	if err := env.Bouncer.RemoveUser(user); err != nil {
-		return err
-	}
-	return env.printf("Removed the user %s.", user)
+	return env.report(env.Bouncer.RemoveUser(user), "Removed the user %s.", user)
 }
 
 // SetRole makes a user an administrator, or no longer one.
@@ -91,8 +85,11 @@ type SetRole struct {
 
 // Run implements [Command].
 func (c SetRole) Run(_ context.Context, env Env) error {
+	if err := env.needAdmin(); err != nil {
+		return err
+	}
 	user, err := env.user(c.Name)
-	if err := cmp.Or(env.needAdmin(), err); err != nil {
+	if err != nil {
 		return err
 	}
 	if c.Role != "admin" && c.Role != "user" {
@@ -118,4 +115,26 @@ func (c SetCertificate) Run(_ context.Context, env Env) error {
 		outcome = "%s can now log in with that certificate."
 	}
 	return env.report(env.Bouncer.SetCertificate(user, c.Fingerprint, c.Allowed), outcome, user)
+}
+
+// resolveUser prints the stored name of a user.
+type resolveUser struct {
+	Name string
+}
+
+// Run implements [Command].
+func (c resolveUser) Run(_ context.Context, env Env) error {
+	user, err := env.user(c.Name)
+	return env.report(err, "%s", user)
+}
+
+// ResolveUser returns the stored name of a user of the data folder dir. An empty name stands for the only user.
+func ResolveUser(ctx context.Context, dir, name string) (string, error) {
+	s, err := Connect(ctx, dir)
+	if err != nil {
+		return "", err
+	}
+	var out strings.Builder
+	err = errors.Join(s.Run(ctx, resolveUser{name}, &out), s.Close())
+	return strings.TrimSpace(out.String()), err
 }

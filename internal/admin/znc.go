@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/bouncer"
@@ -39,7 +40,7 @@ func (im Import) importConfig(ctx context.Context, s *Session, path string, out 
 	case err != nil:
 		return fmt.Errorf("%s: %w", path, err)
 	case im.User != "" && len(config.Users) != 1:
-		return fmt.Errorf("%s has %s, so --user cannot stand for them", path, count(len(config.Users), "user"))
+		return fmt.Errorf("%s has %s, so --user cannot stand for them", path, printable.Count(len(config.Users), "user"))
 	case im.User != "":
 		config.Users[0].Name = im.User
 	}
@@ -54,13 +55,17 @@ type importZNC struct {
 // A zncImport is the outcome so far.
 type zncImport struct {
 	*bouncer.Bouncer
-	done, left []string
+	told strings.Builder
+	left []string
 	// taken holds the names that this import has given out.
 	taken map[string]bool
 }
 
 // Run implements [Command].
 func (c importZNC) Run(_ context.Context, env Env) error {
+	if err := env.needAdmin(); err != nil {
+		return err
+	}
 	im := zncImport{Bouncer: env.Bouncer, taken: map[string]bool{}}
 	for _, u := range c.Config.Users {
 		name, err := im.addUser(u)
@@ -74,17 +79,19 @@ func (c importZNC) Run(_ context.Context, env Env) error {
 			}
 		}
 	}
-	var err error
-	for _, line := range im.done {
-		err = cmp.Or(err, env.printf("%s", printable.Escape(line)))
+	im.left = append(im.left, c.Config.Left...)
+	if len(im.left) > 0 {
+		im.tell("Not carried over:")
 	}
-	for i, line := range append(im.left, c.Config.Left...) {
-		if i == 0 {
-			err = cmp.Or(err, env.printf("Not carried over:"))
-		}
-		err = cmp.Or(err, env.printf("  - %s", printable.Escape(line)))
+	for _, line := range im.left {
+		im.tell("  - %s", line)
 	}
+	_, err := io.WriteString(env.Out, im.told.String())
 	return err
+}
+
+func (im *zncImport) tell(format string, args ...any) {
+	fmt.Fprintln(&im.told, printable.Escape(fmt.Sprintf(format, args...)))
 }
 
 func (im *zncImport) leave(format string, args ...any) {
@@ -103,10 +110,12 @@ func (im *zncImport) claim(name string) error {
 
 func (im *zncImport) addUser(u zncconf.User) (string, error) {
 	name := bouncer.Slug(u.Name)
-	err := im.claim(name)
+	if err := im.claim(name); err != nil {
+		return "", err
+	}
+	var err error
 	hash, known := bouncer.ForeignHash(u.Password.Method, u.Password.Salt, u.Password.Hash)
 	switch {
-	case err != nil:
 	case u.Password.Method == "plain":
 		err = im.AddUser(name, u.Password.Hash, u.Admin)
 	case known:
@@ -117,10 +126,11 @@ func (im *zncImport) addUser(u zncconf.User) (string, error) {
 		}
 	}
 	if errors.Is(err, storage.ErrExists) {
-		im.done = append(im.done, fmt.Sprintf("The user %s is here already, and keeps their password and role.", name))
+		im.tell("The user %s is here already, and keeps their password and role.", name)
 		return name, nil
-	} else if err == nil {
-		im.done = append(im.done, fmt.Sprintf("Added the user %s.", name))
+	}
+	if err == nil {
+		im.tell("Added the user %s.", name)
 	}
 	return name, err
 }
@@ -144,12 +154,13 @@ func (im *zncImport) addNetwork(user string, n zncconf.Network) error {
 		}
 	}
 	if errors.Is(err, storage.ErrExists) {
-		im.done = append(im.done, fmt.Sprintf("The network %s is here already, and is unchanged.", login))
+		im.tell("The network %s is here already, and is unchanged.", login)
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
-	im.done = append(im.done, fmt.Sprintf("Added the network %s, with %s.", login, count(len(channels), "channel")))
+	im.tell("Added the network %s, with %s.", login, printable.Count(len(channels), "channel"))
 	for _, c := range n.Channels {
 		if c.Detached {
 			err = cmp.Or(err, im.DetachChannel(user, settings.Name, c.Name))

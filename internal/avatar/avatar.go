@@ -23,10 +23,8 @@ import (
 	"example.com/sluice/internal/public"
 )
 
-// Size is the width and height of a fetched picture.
-const Size = 64
-
 const (
+	size         = 64 // the width and height of a fetched picture
 	maxBytes     = 4 << 20
 	maxPixels    = 4096 * 2048
 	maxRedirects = 3
@@ -63,9 +61,9 @@ func checkScheme(r *http.Request) error {
 	return nil
 }
 
-// Fetch returns the middle square of the picture at url, scaled to [Size].
+// Fetch returns the middle square of the picture at url, scaled to 64 by 64 pixels.
 func (f *Fetcher) Fetch(ctx context.Context, url string) (image.Image, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.ReplaceAll(url, "{size}", strconv.Itoa(Size)), nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.ReplaceAll(url, "{size}", strconv.Itoa(size)), nil)
 	if err != nil || checkScheme(request) != nil {
 		return nil, errNotHTTPS
 	}
@@ -97,7 +95,7 @@ func decode(data []byte) (image.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Scale(picture, Size), nil
+	return Scale(picture, size), nil
 }
 
 // Scale returns the middle square of a picture, with sides of that many pixels.

@@ -31,7 +31,7 @@ func TestFetchKeepsToItsLimits(t *testing.T) {
 	mux.Handle("/downgrade", http.RedirectHandler(plain+"/64.png", http.StatusFound))
 	fetcher := newFetcher(server.Client().Transport)
 
-	if picture, err := fetcher.Fetch(t.Context(), server.URL+"/{size}.png"); err != nil || picture.Bounds().Dx() != Size {
+	if picture, err := fetcher.Fetch(t.Context(), server.URL+"/{size}.png"); err != nil || picture.Bounds().Dx() != size {
 		t.Errorf("a good picture: %v", err)
 	}
 	for url, want := range map[string]string{

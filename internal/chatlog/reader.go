@@ -75,7 +75,7 @@ func NewReader(r io.Reader, path string, zone *time.Location) (*Reader, error) {
 			break
 		}
 	}
-	reader.day, reader.previous = originOf(path, format).day, time.Time{}
+	reader.previous = time.Time{} // the sample will be read again
 	return reader, nil
 }
 
@@ -97,17 +97,17 @@ func (r *Reader) Next() (Entry, error) {
 	}
 }
 
-// takeMarker reads the lines that frame a log, which give irssi's dates.
+// takeMarker reads the lines that frame a log, which give irssi's dates. After a date that cannot be read, lines are skipped.
 func (r *Reader) takeMarker(line string) bool {
-	for prefix, layout := range map[string]string{"--- Log opened ": "Mon Jan _2 15:04:05 2006", "--- Day changed ": "Mon Jan _2 2006", "--- Log closed ": ""} {
-		if date, ok := strings.CutPrefix(line, prefix); ok {
-			if layout != "" {
-				r.day, _ = time.Parse(layout, strings.TrimSpace(date)) // with none, what follows is skipped
-			}
-			return true
-		}
+	if date, ok := strings.CutPrefix(line, "--- Log opened "); ok {
+		r.day, _ = time.Parse(time.ANSIC, strings.TrimSpace(date))
+		return true
 	}
-	return r.format == WeeChat && strings.Contains(line, "\t****  ")
+	if date, ok := strings.CutPrefix(line, "--- Day changed "); ok {
+		r.day, _ = time.Parse("Mon Jan _2 2006", strings.TrimSpace(date))
+		return true
+	}
+	return strings.HasPrefix(line, "--- Log closed ") || r.format == WeeChat && strings.Contains(line, "\t****  ")
 }
 
 func (r *Reader) parse(line string) (e Entry, channel string, err error) {
@@ -140,10 +140,12 @@ func (r *Reader) parseWeeChat(line string) (e Entry, text string, isTalk bool) {
 	prefix, text, _ := strings.Cut(rest, "\t")
 	// Since 4.8 the default is UTC, and a file may hold both.
 	stamp, utc := strings.CutSuffix(stamp, "Z")
-	if e.Time, _ = time.Parse(time.DateTime, stamp); !utc && !e.Time.IsZero() {
+	e.Time, _ = time.Parse(time.DateTime, stamp)
+	if !utc && !e.Time.IsZero() {
 		e.Time = r.local(e.Time)
 	}
-	switch prefix = strings.TrimSpace(prefix); prefix {
+	prefix = strings.TrimSpace(prefix)
+	switch prefix {
 	case "", "--", "-->", "<--", "=!=":
 		return e, text, false
 	case "*":

@@ -23,7 +23,7 @@ const (
 )
 
 // Demo runs the client on a real bouncer, with temporary data, that is connected to a simulated server.
-func Demo(ctx context.Context, bouncer serve.Options) (err error) {
+func Demo(ctx context.Context, opts serve.Options) (err error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
 		return err
@@ -36,24 +36,30 @@ func Demo(ctx context.Context, bouncer serve.Options) (err error) {
 		simulator.New(simulator.Options{Members: demoMembers, Chatter: demoChatter, Seed: 1}).Serve(serving, listener)
 	})
 
-	if bouncer.DataDir, err = os.MkdirTemp("", "sluice-demo"); err != nil {
+	if opts.DataDir, err = os.MkdirTemp("", "sluice-demo"); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(bouncer.DataDir)) }()
-	return withBouncer(ctx, bouncer, func() error {
-		session, err := admin.Connect(ctx, bouncer.DataDir)
+	defer func() { err = errors.Join(err, os.RemoveAll(opts.DataDir)) }()
+	return withBouncer(ctx, opts, func() error {
+		if err := addDemoNetwork(ctx, opts.DataDir, listener.Addr()); err != nil {
+			return err
+		}
+		client, err := localClient(ctx, opts.DataDir, "")
 		if err != nil {
 			return err
 		}
-		values := admin.Values{"url": "irc://" + listener.Addr().String(), "nick": "you"}
-		err = errors.Join(session.Run(ctx, admin.AddNetwork{Name: demoNetwork, Values: values, Join: simulator.Channel}, io.Discard), session.Close())
-		opts, optsErr := localOptions(ctx, bouncer.DataDir, "")
-		if err = errors.Join(err, optsErr); err != nil {
-			return err
-		}
-		opts.Last = tui.Place{Network: demoNetwork, Buffer: simulator.Channel}
-		opts.Avatar = func(_ context.Context, url string) (image.Image, error) { return simulator.Avatar(url) }
-		_, err = show(ctx, opts)
+		client.Last = tui.Place{Network: demoNetwork, Buffer: simulator.Channel}
+		client.Avatar = func(_ context.Context, url string) (image.Image, error) { return simulator.Avatar(url) }
+		_, err = show(ctx, client)
 		return err
 	})
+}
+
+func addDemoNetwork(ctx context.Context, dir string, server net.Addr) error {
+	session, err := admin.Connect(ctx, dir)
+	if err != nil {
+		return err
+	}
+	add := admin.AddNetwork{Name: demoNetwork, Values: admin.Values{"url": "irc://" + server.String(), "nick": "you"}, Join: simulator.Channel}
+	return errors.Join(session.Run(ctx, add, io.Discard), session.Close())
 }

@@ -5,19 +5,14 @@ package launch
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"strings"
 	"syscall"
 
-	"github.com/adrg/xdg"
 	"github.com/gdamore/tcell/v2"
 
-	"example.com/sluice/internal/avatar"
 	"example.com/sluice/internal/tui"
 )
 
@@ -34,27 +29,6 @@ func show(ctx context.Context, opts tui.Options) (tui.Place, error) {
 		return tui.Place{}, fmt.Errorf("this needs a terminal: %w", err)
 	}
 	return tui.Run(ctx, screen, opts)
-}
-
-// resume is show for real use: it reopens the buffer that was last open on target, and fetches real pictures.
-func resume(ctx context.Context, target string, opts tui.Options) (err error) {
-	path := filepath.Join(xdg.StateHome, "sluice", "tui.json")
-	read := func() map[string]tui.Place {
-		var places map[string]tui.Place
-		if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &places) != nil || places == nil {
-			return map[string]tui.Place{} // all that is lost is where to begin
-		}
-		return places
-	}
-	opts.Last, opts.Avatar = read()[target], avatar.NewFetcher().Fetch
-	last, err := show(ctx, opts)
-	if err != nil {
-		return err
-	}
-	places := read()
-	places[target] = last
-	data, err := json.Marshal(places)
-	return errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, data, 0o600))
 }
 
 // loginName returns the name with which to log in to a network of a bouncer, as a device of its own.

@@ -15,13 +15,14 @@ import (
 )
 
 // Local runs the client on the bouncer of a data folder. If none is serving that, one runs for as long as the client does.
-func Local(ctx context.Context, server serve.Options, config serve.ClientConfig) error {
-	return withBouncer(ctx, server, func() error {
-		opts, err := localOptions(ctx, server.DataDir, config.User)
-		if opts.AllAvatars = config.Avatars; err != nil {
+func Local(ctx context.Context, opts serve.Options, config serve.ClientConfig) error {
+	return withBouncer(ctx, opts, func() error {
+		client, err := localClient(ctx, opts.DataDir, config.User)
+		if err != nil {
 			return err
 		}
-		return resume(ctx, server.DataDir, opts)
+		client.AllAvatars = config.Avatars
+		return resume(ctx, opts.DataDir, client)
 	})
 }
 
@@ -45,12 +46,17 @@ func withBouncer(ctx context.Context, opts serve.Options, use func() error) erro
 	}
 }
 
-func localOptions(ctx context.Context, dir, user string) (tui.Options, error) {
+// localClient returns the options of a client that attaches by the control socket, and so needs no password.
+func localClient(ctx context.Context, dir, user string) (tui.Options, error) {
 	user, err := admin.ResolveUser(ctx, dir, user)
-	return tui.Options{Name: "sluice", Connect: func(network string) (engine.Endpoint, engine.Config) {
+	if err != nil {
+		return tui.Options{}, err
+	}
+	connect := func(network string) (engine.Endpoint, engine.Config) {
 		dial := func(ctx context.Context, _, _ string) (net.Conn, error) {
 			return admin.Attach(ctx, dir, loginName(user, network))
 		}
 		return engine.Endpoint{URL: "irc://localhost", Dial: dial}, engine.Config{Nick: bouncer.DefaultNick(user)}
-	}}, err
+	}
+	return tui.Options{Name: "sluice", Connect: connect}, nil
 }

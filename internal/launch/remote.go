@@ -44,6 +44,7 @@ func Remote(ctx context.Context, config serve.ClientConfig, password func() (str
 	return resume(ctx, config.User+" "+config.URL, tui.Options{Name: address.Host, Connect: connect, AllAvatars: config.Avatars})
 }
 
+// defaultNick returns the user in a login such as bo/libera@laptop, or without a login the system's user.
 func defaultNick(login string) string {
 	if u, err := user.Current(); login == "" && err == nil {
 		login = u.Username

@@ -28,7 +28,7 @@ func Run(log io.Reader, opts replay.Options, view View, out, notes io.Writer) er
 	}
 	w := bufio.NewWriter(out)
 	s := summary{player: p, start: p.Now()}
-	p.OnEvent, p.OnSent = s.countEvent, func(replay.Sent) {}
+	p.OnEvent, p.OnSent = s.countEvent, func(replay.Sent) {} // by default they would be collected
 	if view.Events {
 		p.OnEvent = func(e replay.Event) { fmt.Fprintln(w, e.Since(s.start)) }
 	}

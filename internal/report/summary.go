@@ -44,8 +44,10 @@ func (s *summary) countEvent(e replay.Event) {
 		}
 		s.lookups++
 	case engine.WhoApplied:
-		if s.whoBatches++; len(s.who) < maxRows {
-			s.who = append(s.who, fmt.Sprintf("%s\t%d rows\tat %.3fs", escape(cmp.Or(event.Channel, event.Nicks[0])), len(event.Nicks), e.Time.Sub(s.start).Seconds()))
+		s.whoBatches++
+		if len(s.who) < maxRows {
+			target, rows := cmp.Or(event.Channel, event.Nicks[0]), printable.Count(len(event.Nicks), "row")
+			s.who = append(s.who, fmt.Sprintf("%s\t%s\tat %.3fs", escape(target), rows, e.Time.Sub(s.start).Seconds()))
 		}
 	}
 }
@@ -56,12 +58,12 @@ func (s *summary) print(out io.Writer) {
 	p, state := s.player, s.player.Snapshot()
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	defer w.Flush() //nolint:errcheck // the caller's writer keeps its error
-	fmt.Fprintf(w, "Log: %d messages in the %s format, over %v; %d are chat\n", p.Played, p.Format(), p.Elapsed.Round(time.Second), s.chat)
+	fmt.Fprintf(w, "Log: %s in the %s format, over %v; %d of them chat\n", printable.Count(p.Played, "message"), p.Format(), p.Elapsed.Round(time.Second), s.chat)
 	if len(p.Connections) > 1 {
 		others := make([]string, 0, len(p.Connections))
 		for _, c := range p.Connections {
 			if c.Name != p.Chosen {
-				others = append(others, fmt.Sprintf("%s\t%d lines", escape(c.Name), c.Lines))
+				others = append(others, escape(c.Name)+"\t"+printable.Count(c.Lines, "line"))
 			}
 		}
 		list(w, fmt.Sprintf("Connection: %s; --connection chooses another", escape(p.Chosen)), others, len(others))
@@ -73,7 +75,7 @@ func (s *summary) print(out io.Writer) {
 
 	var channels, named []string
 	for _, c := range state.Channels {
-		channels = append(channels, fmt.Sprintf("%s\t%d members\t%s", escape(c.Name), len(c.Members), escape(c.Topic)))
+		channels = append(channels, fmt.Sprintf("%s\t%s\t%s", escape(c.Name), printable.Count(len(c.Members), "member"), escape(c.Topic)))
 	}
 	list(w, fmt.Sprintf("Channels: %d", len(channels)), channels, len(channels))
 	for _, u := range state.Users {
@@ -81,7 +83,7 @@ func (s *summary) print(out io.Writer) {
 			named = append(named, strings.Join([]string{escape(u.Nick), escape(u.Metadata[metadata.DisplayName]), escape(u.Metadata[metadata.Avatar])}, "\t"))
 		}
 	}
-	list(w, fmt.Sprintf("People: %d, of whom %d have metadata", len(state.Users), len(named)), named, len(named))
+	list(w, fmt.Sprintf("People: %d, %d of them with metadata", len(state.Users), len(named)), named, len(named))
 
 	if dialect := p.Core().Profiles().Dialect(); dialect == metadata.None && s.lookups == 0 {
 		fmt.Fprintln(w, "Lookups: none, since the log shows no metadata")

@@ -22,7 +22,7 @@ type certificate struct {
 // loadCertificate returns what gives each handshake its certificate, or nil if none is configured.
 func loadCertificate(config Config, log *slog.Logger) (func(*tls.ClientHelloInfo) (*tls.Certificate, error), error) {
 	if config.TLSCert == "" && config.TLSKey == "" {
-		return nil, nil //nolint:nilnil // only a TLS listener needs one, and it says so
+		return nil, nil // only a TLS listener needs one, and it says so
 	}
 	c := &certificate{certPath: config.TLSCert, keyPath: cmp.Or(config.TLSKey, config.TLSCert), log: log}
 	if err := c.reload(); err != nil {

@@ -79,8 +79,7 @@ func (c *Config) Logger(w io.Writer) (*slog.Logger, error) {
 // DefaultDataDir returns the data folder that is used unless another is named.
 func DefaultDataDir() string { return filepath.Join(xdg.DataHome, "sluice") }
 
-// LoadConfig reads a TOML file. An empty path means the
-// default file, which need not exist.
+// LoadConfig reads a TOML file. An empty path means the default file, which need not exist.
 func LoadConfig(path string) (ConfigFile, error) {
 	var file ConfigFile
 	optional := path == ""

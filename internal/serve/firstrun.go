@@ -34,10 +34,6 @@ func greet(b *bouncer.Bouncer, opts Options, urls []*url.URL) error {
 		return err
 	}
 	listen := urls[0]
-	command := "sluice"
-	if opts.DataDir != DefaultDataDir() {
-		command += " --data '" + strings.ReplaceAll(opts.DataDir, "'", `'\''`) + "'"
-	}
 	fmt.Fprintf(opts.Out, `
 Next, run '%s tui' in another terminal to add a network and chat.
 
@@ -46,7 +42,7 @@ To use another client, add a network:
     %[1]s network add libera ircs://irc.libera.chat --nick YOURNICK --join '#libera'
 
 Then point your IRC client at %s with the server password %s:PASSWORD.
-`, command, listen, name)
+`, commandFor(opts.DataDir), listen, name)
 	if listen.Scheme == "irc" {
 		fmt.Fprintf(opts.Out, "For example:\n\n    irssi -c %s -p %s -w '%s:PASSWORD'\n", listen.Hostname(), listen.Port(), name)
 	}
@@ -71,6 +67,14 @@ func addFirstUser(b *bouncer.Bouncer, opts Options) (string, error) {
 	if err := b.AddUser(name, password, true); err != nil {
 		return "", err
 	}
-	fmt.Fprintf(opts.Out, "Created the user %s.\n%s\nTo choose another: sluice user passwd\n", name, where)
+	fmt.Fprintf(opts.Out, "Created the user %s.\n%s\nTo choose another: %s user passwd\n", name, where, commandFor(opts.DataDir))
 	return name, nil
+}
+
+// commandFor returns how a shell command for the data folder dir begins.
+func commandFor(dir string) string {
+	if dir == DefaultDataDir() {
+		return "sluice"
+	}
+	return "sluice --data '" + strings.ReplaceAll(dir, "'", `'\''`) + "'"
 }

@@ -1,7 +1,6 @@
 package simulator
 
 import (
-	"strconv"
 	"time"
 
 	"github.com/ergochat/irc-go/ircmsg"
@@ -133,10 +132,4 @@ func (c *client) meets(other *client) bool {
 		}
 	}
 	return other == c
-}
-
-// newID includes the time because a bouncer's history may outlive the Server.
-func (s *Server) newID() string {
-	s.serial++
-	return strconv.FormatInt(time.Now().UnixMilli(), 36) + "-" + strconv.Itoa(s.serial)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 
 	"example.com/sluice/internal/wire"
+	"example.com/sluice/ircstate"
 	"example.com/sluice/metadata"
 )
 
@@ -26,15 +27,8 @@ func (p *person) from(command string, params ...string) ircmsg.Message {
 	return wire.From(p.nick+"!"+username+"@"+host, command, params...)
 }
 
-// fold applies CASEMAPPING=ascii.
-func fold(name string) string {
-	return strings.Map(func(r rune) rune {
-		if 'A' <= r && r <= 'Z' {
-			return r + 'a' - 'A'
-		}
-		return r
-	}, name)
-}
+// fold applies the CASEMAPPING that the server announces.
+func fold(name string) string { return ircstate.ASCII.Fold(name) }
 
 var (
 	adjectives = strings.Fields(`amber azure bold breezy brisk calm cobalt coral cosy dapper dusky eager fuzzy gentle

@@ -11,6 +11,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
@@ -143,4 +144,10 @@ func (s *Server) broadcast(m ircmsg.Message, to func(*client) bool) {
 
 func in(channel string) func(*client) bool {
 	return func(c *client) bool { return c.channels[channel] }
+}
+
+// newID includes the time because a bouncer's history may outlive the Server.
+func (s *Server) newID() string {
+	s.serial++
+	return strconv.FormatInt(time.Now().UnixMilli(), 36) + "-" + strconv.Itoa(s.serial)
 }

@@ -102,7 +102,8 @@ func (c *client) onQuit(*ircmsg.Message) {
 
 func (c *client) onAway(m *ircmsg.Message) {
 	news := c.from("AWAY")
-	if c.away = wire.Param(m, 0); c.away == "" {
+	c.away = wire.Param(m, 0)
+	if c.away == "" {
 		c.reply(irc.RPL_UNAWAY, "You are back")
 	} else {
 		news.Params = []string{c.away}

@@ -59,7 +59,8 @@ func (s *Server) stopTalk() {
 
 // pause returns the time until the next line.
 func (s *Server) pause() time.Duration {
-	if s.talk.opening--; s.talk.opening > 0 {
+	s.talk.opening--
+	if s.talk.opening > 0 {
 		return min(openingPause, s.opts.Chatter)
 	}
 	return s.opts.Chatter/2 + time.Duration(s.rand.Int64N(int64(s.opts.Chatter))) + 1

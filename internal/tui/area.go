@@ -71,3 +71,11 @@ func (a area) box(title string, width, height int) area {
 	frame.write(2, 0, span{" " + shorten(title, width-6) + " ", bold})
 	return frame.part(2, 1, width-4, height-2)
 }
+
+// writeRows draws rows from the one at top, which it brings within bounds.
+func (a area) writeRows(x int, rows []row, top *int) {
+	*top = max(min(*top, len(rows)-a.height), 0)
+	for y, r := range rows[*top:] {
+		a.write(x, y, r...)
+	}
+}

@@ -40,7 +40,11 @@ func newAvatars() avatars {
 // picture returns what there is of an avatar, and fetches it if asked to or if all are wanted.
 func (u *ui) picture(url string, asked bool) *picture {
 	p, _ := u.pictures.Get(url)
-	if p != nil && (p.err == nil || !asked) || url == "" || !asked && (!u.AllAvatars || u.fetching >= maxFetches) {
+	wanted := p == nil && u.AllAvatars && u.fetching < maxFetches
+	if asked {
+		wanted = p == nil || p.err != nil
+	}
+	if !wanted || url == "" {
 		return p
 	}
 	p = &picture{}
@@ -50,7 +54,8 @@ func (u *ui) picture(url string, asked bool) *picture {
 		fetched, err := u.Avatar(u.ctx, url)
 		u.post(func() {
 			u.fetching--
-			if p.image, p.err, u.dirty = fetched, err, true; err == nil {
+			p.image, p.err, u.dirty = fetched, err, true
+			if err == nil {
 				p.chip = halfBlocks(fetched, 2)[0]
 			}
 		})
@@ -98,7 +103,10 @@ func initials(nick string, profile metadata.Profile) string {
 	}
 	words := split(displayName(profile))
 	if len(words) == 0 {
-		words = append(split(nick), "??")[:max(len(split(nick)), 1)]
+		words = split(nick)
+	}
+	if len(words) == 0 {
+		return "??"
 	}
 	first := []rune(words[0] + " ")
 	second := first[1]

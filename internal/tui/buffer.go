@@ -5,52 +5,11 @@ import (
 	"maps"
 	"slices"
 	"sort"
-	"strings"
 	"time"
 )
 
 // maxLines bounds a buffer. Past it the oldest tenth goes, and can be paged in again.
 const maxLines = 200_000
-
-type lineKind uint8
-
-const (
-	chatLine lineKind = iota
-	actionLine
-	noticeLine
-	movementLine // joins, parts, quits and nick changes, folded
-	infoLine
-	errorLine
-)
-
-// A line is one entry of a buffer. Its strings are as they came, and are made safe when drawn.
-type line struct {
-	kind       lineKind
-	id         string
-	time       time.Time
-	nick, text string
-	replyTo    string
-	own        bool
-	mention    bool
-	redacted   bool
-	// pending is set until the server has confirmed our message, and failure says why it never will.
-	pending   bool
-	failure   string
-	reactions []reaction
-	movements map[string]*tally // by verb
-}
-
-type reaction struct {
-	text, nick string
-}
-
-// A tally counts people, and names the first few.
-type tally struct {
-	count int
-	names []string
-}
-
-func (l *line) isTalk() bool { return l.kind <= noticeLine }
 
 // A buffer is a channel, a conversation or, if it has no name, what the server says.
 type buffer struct {
@@ -143,19 +102,6 @@ func (b *buffer) movementsAt(i int, l *line, early bool) *line {
 	return nil
 }
 
-func (l *line) fold(other *line) {
-	const named = 3
-	for verb, theirs := range other.movements {
-		if ours := l.movements[verb]; ours == nil {
-			l.movements[verb] = theirs
-		} else if !slices.Contains(ours.names, theirs.names[0]) {
-			if ours.count++; len(ours.names) < named {
-				ours.names = append(ours.names, theirs.names[0])
-			}
-		}
-	}
-}
-
 func sameDay(a, b time.Time) bool {
 	a, b = a.Local(), b.Local()
 	return a.YearDay() == b.YearDay() && a.Year() == b.Year()
@@ -176,7 +122,8 @@ func (b *buffer) remove(l *line) {
 	if i := b.index(l); i >= 0 {
 		b.lines = slices.Delete(b.lines, i, i+1)
 	}
-	if b.pending = slices.DeleteFunc(b.pending, func(other *line) bool { return other == l }); b.anchor == l {
+	b.pending = slices.DeleteFunc(b.pending, func(other *line) bool { return other == l })
+	if b.anchor == l {
 		b.anchor = nil
 	}
 }
@@ -194,59 +141,4 @@ func (b *buffer) report(err error) {
 	if err != nil {
 		b.add(&line{kind: errorLine, time: b.now(), text: err.Error()}, false)
 	}
-}
-
-// listed returns every buffer in the order of the sidebar.
-func (u *ui) listed() (all []*buffer) {
-	rank := func(b *buffer) int {
-		return slices.Index([]bool{b.pinned, !b.muted && b.channel, !b.muted, true}, true)
-	}
-	for _, n := range u.networks {
-		if n.lists() && len(u.networks) > 1 {
-			continue
-		}
-		keys := slices.SortedFunc(maps.Keys(n.buffers), func(a, b string) int {
-			return cmp.Or(cmp.Compare(rank(n.buffers[a]), rank(n.buffers[b])), strings.Compare(a, b))
-		})
-		all = append(all, n.server)
-		for _, key := range keys {
-			all = append(all, n.buffers[key])
-		}
-	}
-	return all
-}
-
-func (u *ui) open(b *buffer) {
-	if old := u.current; old != b {
-		old.sendMarker()
-		old.draft, old.rule = u.editor.String(), nil
-		u.editor.set(b.draft)
-		if old.network != b.network {
-			old.network.reportVisible(nil)
-		}
-		b.members.top, u.visible, u.scrolled = 0, nil, true
-	}
-	u.current, u.view, u.selected, u.Last, u.chosen = b, b, nil, Place{}, true
-	b.fetchMembers()
-}
-
-// step opens the buffer that many places further down the sidebar.
-func (u *ui) step(places int) {
-	all := u.listed()
-	u.open(all[(max(slices.Index(all, u.current), 0)+places+len(all))%len(all)])
-}
-
-// openUnread opens the first buffer with a mention, or else with anything unread.
-func (u *ui) openUnread() {
-	all := u.listed()
-	for _, wanted := range []func(*buffer) bool{
-		func(b *buffer) bool { return b.mentions() > 0 },
-		func(b *buffer) bool { return len(b.unread) > 0 && !b.muted },
-	} {
-		if i := slices.IndexFunc(all, wanted); i >= 0 {
-			u.open(all[i])
-			return
-		}
-	}
-	u.flash = "Nothing is unread"
 }

@@ -50,7 +50,8 @@ func (n *network) showCard(nick string) {
 }
 
 func (c *card) setProfile(profile metadata.Profile, err error) {
-	switch c.state = ""; {
+	c.state = ""
+	switch {
 	case err == nil:
 		c.profile = profile
 	case !errors.Is(err, metadata.ErrUnsupported):

@@ -40,7 +40,7 @@ func commands() []command {
 		{"nick", "NICK", "change your nick", sends("NICK", 1)},
 		{"away", "[REASON]", "go away, or come back", sends("AWAY", 1)},
 		{"topic", "[TEXT]", "show or set the topic", inChannel("TOPIC", 1)},
-		{"mode", "[MODES]", "show or set the channel's modes", inChannel("MODE", -1)},
+		{"mode", "[MODES]", "show or set the channel's modes", mode},
 		{"kick", "NICK [REASON]", "remove someone", inChannel("KICK", 2)},
 		{"invite", "NICK", "invite someone", func(b *buffer, nick string) error { return b.send(wire.New("INVITE", firstWord(nick), b.name)) }},
 		{"list", "[PATTERN]", "list the network's channels", sends("LIST", 1)},
@@ -114,11 +114,16 @@ func inChannel(verb string, count int) func(*buffer, string) error {
 		if !b.channel {
 			return errNotChannel
 		}
-		if verb == "MODE" { // people name the channel out of habit
-			args = strings.TrimSpace(strings.TrimPrefix(args, b.name))
-		}
 		return b.send(wire.New(verb, append([]string{b.name}, split(args, count)...)...))
 	}
+}
+
+func mode(b *buffer, args string) error {
+	// People name the channel out of habit, and a server would take its letters for modes.
+	if name := firstWord(args); !strings.HasPrefix(name, "+") && b.network.isChannel(name) {
+		return sends("MODE", -1)(b, args)
+	}
+	return inChannel("MODE", -1)(b, args)
 }
 
 func join(b *buffer, args string) error {
@@ -231,21 +236,6 @@ func setsKey(key string) func(*buffer, string) error {
 		})
 		return nil
 	}
-}
-
-// toggle changes a preference. Without a bouncer to keep it, it lasts until the client ends.
-func (b *buffer) toggle(on *bool, key string) error {
-	if b.name == "" {
-		return errors.New("that is for a channel or a conversation")
-	}
-	value := "1"
-	if *on = !*on; !*on {
-		value = "0"
-	}
-	if n := b.network; n.bouncer {
-		n.query(wire.New("METADATA", b.name, "SET", key, value), func(_ []engine.Message, err error) { b.report(err) })
-	}
-	return nil
 }
 
 func dismiss(b *buffer, _ string) error {

@@ -83,7 +83,8 @@ func (d *desk) fetch(_ context.Context, url string) (image.Image, error) {
 func (d *desk) setDown(down bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.down = down; down {
+	d.down = down
+	if down {
 		_ = d.conn.Close()
 	}
 }

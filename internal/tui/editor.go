@@ -27,6 +27,8 @@ func (e *editor) empty() bool { return e.before == "" && e.after == "" }
 
 func (e *editor) set(text string) { e.before, e.after, e.completions = text, "", nil }
 
+func (e *editor) insert(text string) { e.before, e.completions = e.before+text, nil }
+
 // commit empties the editor and returns what it held.
 func (e *editor) commit() string {
 	text := e.String()
@@ -42,7 +44,8 @@ func (e *editor) recall(steps int) {
 	if e.back == 0 {
 		e.fresh = e.String()
 	}
-	if e.back = max(min(e.back+steps, len(e.history)), 0); e.back == 0 {
+	e.back = max(min(e.back+steps, len(e.history)), 0)
+	if e.back == 0 {
 		e.set(e.fresh)
 	} else {
 		e.set(e.history[len(e.history)-e.back])
@@ -70,14 +73,17 @@ func (e *editor) next(word bool) int {
 	return len(character)
 }
 
-func (e *editor) moveTo(at int) { text := e.String(); e.before, e.after = text[:at], text[at:] }
+func (e *editor) moveTo(at int) {
+	text := e.String()
+	e.before, e.after = text[:at], text[at:]
+}
 
 func (e *editor) key(key *tcell.EventKey) {
 	e.completions = nil
 	word := key.Modifiers()&(tcell.ModCtrl|tcell.ModAlt) != 0
 	switch key.Key() {
 	case tcell.KeyRune:
-		e.before += string(key.Rune())
+		e.insert(string(key.Rune()))
 	case tcell.KeyBackspace, tcell.KeyCtrlH:
 		e.before = e.before[:e.previous(key.Modifiers()&tcell.ModAlt != 0)]
 	case tcell.KeyCtrlW:
@@ -95,7 +101,7 @@ func (e *editor) key(key *tcell.EventKey) {
 	case tcell.KeyEnd, tcell.KeyCtrlE:
 		e.moveTo(len(e.String()))
 	case tcell.KeyCtrlB:
-		e.before += "\x02"
+		e.insert("\x02")
 	default:
 	}
 }
@@ -110,7 +116,8 @@ func (e *editor) draw(a area, focused, hidden bool) {
 	}
 	before := show(e.before)
 	x := a.write(min(a.width-1-uniseg.StringWidth(before), 0), 0, span{before, normal})
-	if a.write(x, 0, span{show(e.after), normal}); focused && a.width > 0 && a.height > 0 {
+	a.write(x, 0, span{show(e.after), normal})
+	if focused && a.width > 0 && a.height > 0 {
 		a.screen.ShowCursor(a.x+x, a.y)
 	}
 }

@@ -4,11 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"github.com/gdamore/tcell/v2"
 	"github.com/rivo/uniseg"
 
 	"example.com/sluice/engine"
@@ -156,52 +154,4 @@ func (u *ui) unreadElsewhere() (unread, mentions int) {
 		}
 	}
 	return unread, mentions
-}
-
-func (u *ui) drawSidebar() {
-	a := u.sidebar
-	if a.width == 0 {
-		return
-	}
-	all := u.listed()
-	u.shownBuffers = all[max(min(slices.Index(all, u.current)-a.height/2, len(all)-a.height), 0):]
-	for y, b := range u.shownBuffers[:min(len(u.shownBuffers), a.height)] {
-		mark, style, count := b.sidebarEntry()
-		if b == u.current {
-			style, count.style = inverse.Bold(true), inverse
-			a.part(0, y, a.width, 1).fill(' ', style)
-		}
-		a.write(0, y, span{mark + shorten(b.title(), a.width-len(count.text)-3), style})
-		a.write(a.width-len(count.text), y, count)
-	}
-}
-
-func (b *buffer) sidebarEntry() (mark string, style tcell.Style, count span) {
-	if b.name == "" {
-		if b.network.trouble() != "" {
-			count = span{"off ", alert}
-		} else if len(b.network.notices) > 0 {
-			count = span{"! ", alert}
-		}
-		return " ", accent.Bold(true), count
-	}
-	mark, style = "  ", normal
-	if b.pinned {
-		mark = " •"
-	}
-	figure := func(n int) string {
-		if n >= pageSize {
-			return "99+ "
-		}
-		return strconv.Itoa(n) + " "
-	}
-	switch mentions := b.mentions(); {
-	case mentions > 0:
-		style, count = bold, span{"@" + figure(mentions), alert}
-	case b.muted, b.channel && !b.joined:
-		style = faint
-	case len(b.unread) > 0:
-		style, count = bold, span{figure(len(b.unread)), normal}
-	}
-	return mark, style, count
 }

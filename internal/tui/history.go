@@ -2,12 +2,9 @@ package tui
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strconv"
 	"time"
-
-	"github.com/ergochat/irc-go/ircmsg"
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/wire"
@@ -43,12 +40,14 @@ func (b *buffer) page(verb, from string, take func([]engine.Message)) {
 	if !n.has(chathistoryCap) || !n.ready || n.lists() {
 		return
 	}
+	b.loading = true
 	target := b.name
-	if b.loading = true; verb == "BEFORE" {
+	if verb == "BEFORE" {
 		target = cmp.Or(b.filedAs, target)
 	}
 	n.query(wire.New("CHATHISTORY", verb, target, from, strconv.Itoa(pageSize)), func(page []engine.Message, err error) {
-		if b.loading = false; err != nil {
+		b.loading = false
+		if err != nil {
 			b.exhausted, b.newest = true, "" // until the next connection
 			return
 		}
@@ -58,7 +57,8 @@ func (b *buffer) page(verb, from string, take func([]engine.Message)) {
 
 func (b *buffer) synced() {
 	b.joined, b.members.stale = true, true
-	if profile := b.network.profileOf(b.name); b.network.bouncer {
+	if b.network.bouncer {
+		profile := b.network.profileOf(b.name)
 		b.pinned, b.muted = profile.Get(pinnedKey) == "1", profile.Get(mutedKey) == "1"
 	}
 	if b == b.network.current {
@@ -79,7 +79,8 @@ func (b *buffer) fetchLatest() {
 	}
 	had := b.oldest != ""
 	b.page("LATEST", "*", func(page []engine.Message) {
-		if b.exhausted = len(page) == 0; b.exhausted {
+		b.exhausted = len(page) == 0
+		if b.exhausted {
 			return
 		}
 		// If the page does not reach back to what we have, that is dropped rather than leave a hole.
@@ -106,7 +107,8 @@ func (b *buffer) fetchEarlier() {
 		return
 	}
 	b.page("BEFORE", b.oldest, func(page []engine.Message) {
-		if b.exhausted = len(page) == 0 || reference(&page[0]) == b.oldest; b.exhausted {
+		b.exhausted = len(page) == 0 || reference(&page[0]) == b.oldest
+		if b.exhausted {
 			return
 		}
 		b.oldest = reference(&page[0])
@@ -123,7 +125,7 @@ func (b *buffer) fetchLater() {
 		return
 	}
 	b.page("AFTER", b.newest, func(page []engine.Message) {
-		if last := b.newest; len(page) == 0 || reference(&page[len(page)-1]) == last {
+		if len(page) == 0 || reference(&page[len(page)-1]) == b.newest {
 			b.newest = ""
 			return
 		}
@@ -150,56 +152,4 @@ func (n *network) findConversations() {
 		})
 }
 
-func (n *network) search(text string) error {
-	if !n.has(searchCap) {
-		return errors.New("this server cannot search; a bouncer such as Sluice can")
-	}
-	attrs := "text=" + ircmsg.EscapeTagValue(text)
-	if !n.sluice { // soju searches only one buffer at a time
-		if n.current.name == "" {
-			return errors.New("open the channel or conversation to search")
-		}
-		attrs += ";in=" + ircmsg.EscapeTagValue(n.current.name)
-	}
-	n.flash = "Searching…"
-	n.query(wire.New("SEARCH", attrs), func(results []engine.Message, err error) {
-		var choices []choice
-		for _, m := range slices.Backward(results) {
-			if l := n.lineOf(&m); l != nil && l.isTalk() {
-				name := wire.Param(&m.Message, 0)
-				if n.mapping.Equal(name, n.nick) {
-					name = l.nick
-				}
-				label := m.Time.Local().Format("2006-01-02 15:04") + "  " + name + "  " + l.nick + ": " + plain(l.text)
-				choices = append(choices, choice{label, func() { n.showContext(name, &m) }})
-			}
-		}
-		switch n.flash = ""; {
-		case err != nil:
-			n.flash = "The search failed: " + reason(err)
-		case len(choices) == 0:
-			n.flash = "Nothing matches " + text
-		default:
-			n.overlay = newPicker("Results for "+text, choices)
-		}
-	})
-	return nil
-}
-
-// showContext shows the history around a message in a buffer of its own, which leaves no hole in the real one.
-func (n *network) showContext(name string, m *engine.Message) {
-	home := n.buffer(name)
-	n.open(home)
-	b := &buffer{network: n, name: home.name, channel: home.channel}
-	b.seen = time.Now().Add(24 * time.Hour) // nothing in it is news
-	n.view = b
-	b.page("AROUND", reference(m), func(page []engine.Message) {
-		if b.takeAll(page); len(b.lines) == 0 || n.view != b {
-			return
-		}
-		b.oldest, b.newest = reference(&page[0]), reference(&page[len(page)-1])
-		n.selected = cmp.Or(b.byID[wire.Tag(&m.Message, "msgid")], b.lines[max(b.after(m.Time)-1, 0)])
-		b.anchor = n.selected
-		n.scroll(n.timeline.height / 2)
-	})
-}
+func timestamp(t time.Time) string { return "timestamp=" + t.UTC().Format(wire.TimeFormat) }

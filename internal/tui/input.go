@@ -1,16 +1,7 @@
 package tui
 
 import (
-	"fmt"
-	"strings"
-
 	"github.com/gdamore/tcell/v2"
-)
-
-const (
-	wheelRows = 3
-	// maxPaste bounds a paste, in characters.
-	maxPaste = 100_000
 )
 
 func (u *ui) handleInput(event tcell.Event) {
@@ -22,10 +13,11 @@ func (u *ui) handleInput(event tcell.Event) {
 	case *tcell.EventMouse:
 		u.mouse(e)
 	case *tcell.EventPaste:
-		if pasted := u.paste; e.Start() {
+		if e.Start() {
 			u.paste = new([]rune)
-		} else if u.paste = nil; pasted != nil {
-			u.pasted(*pasted)
+		} else if u.paste != nil {
+			u.pasted(*u.paste)
+			u.paste = nil
 		}
 	case *tcell.EventKey:
 		if u.paste == nil {
@@ -34,41 +26,6 @@ func (u *ui) handleInput(event tcell.Event) {
 		} else if r := pastedRune(e); r != 0 && len(*u.paste) <= maxPaste {
 			*u.paste = append(*u.paste, r)
 		}
-	}
-}
-
-func pastedRune(key *tcell.EventKey) rune {
-	return map[tcell.Key]rune{tcell.KeyRune: key.Rune(), tcell.KeyEnter: '\n', tcell.KeyLF: '\n', tcell.KeyCtrlJ: '\n', tcell.KeyTab: '\t'}[key.Key()]
-}
-
-// pasted never sends by itself, and takes no line for a command.
-func (u *ui) pasted(runes []rune) {
-	text := strings.Trim(string(runes), "\n")
-	switch {
-	case len(runes) > maxPaste:
-		u.flash = fmt.Sprintf("A paste may have %d characters", maxPaste)
-	case u.overlay != nil:
-		for _, r := range strings.ReplaceAll(text, "\n", " ") {
-			if _, isCard := u.overlay.(*card); !isCard {
-				u.overlay.key(u, tcell.NewEventKey(tcell.KeyRune, r, tcell.ModNone))
-			}
-		}
-	case !strings.Contains(text, "\n"):
-		u.editor.before += text
-	default:
-		b := u.current
-		lines := strings.FieldsFunc(u.editor.before+text+u.editor.after, func(r rune) bool { return r == '\n' })
-		p := &page{title: fmt.Sprintf("Send %d lines to %s? Enter sends, Esc cancels", len(lines), b.title())}
-		for _, l := range lines {
-			p.text = append(p.text, row{{l, normal}})
-		}
-		p.confirm = func() {
-			u.editor.set("")
-			for _, l := range lines {
-				b.report(b.say(l))
-			}
-		}
-		u.overlay = p
 	}
 }
 
@@ -141,44 +98,9 @@ func (u *ui) plainKey(key *tcell.EventKey) {
 	case tcell.KeyF3:
 		u.flipMembers = !u.flipMembers
 	default:
-		if u.editor.key(key); key.Key() == tcell.KeyRune {
+		u.editor.key(key)
+		if key.Key() == tcell.KeyRune {
 			u.sendTyping()
-		}
-	}
-}
-
-func (u *ui) mouse(e *tcell.EventMouse) {
-	x, y := e.Position()
-	rows := map[tcell.ButtonMask]int{tcell.WheelUp: -wheelRows, tcell.WheelDown: wheelRows}[e.Buttons()]
-	switch {
-	case rows == 0 && e.Buttons() == tcell.ButtonPrimary && u.overlay == nil:
-		u.click(x, y)
-	case rows == 0:
-	case u.overlay != nil:
-		u.overlay.key(u, tcell.NewEventKey(map[bool]tcell.Key{true: tcell.KeyUp, false: tcell.KeyDown}[rows < 0], 0, tcell.ModNone))
-	case u.roster.holds(x, y):
-		u.scrollMembers(rows)
-	case u.sidebar.holds(x, y):
-		u.step(rows / wheelRows)
-	default:
-		u.scroll(rows)
-	}
-}
-
-func (u *ui) click(x, y int) {
-	b := u.current
-	switch row := b.members.top + y - 1; {
-	case u.sidebar.holds(x, y) && y < len(u.shownBuffers):
-		u.open(u.shownBuffers[y])
-	case u.roster.holds(x, y) && y > 0 && row < len(b.members.sorted):
-		b.network.showCard(b.members.sorted[row].nick)
-	case u.banner.holds(x, y):
-		b.network.listNotices()
-	case u.timeline.holds(x, y):
-		if l := u.shownLines[y-u.timeline.y]; l == u.selected || l == nil || !l.isTalk() || l.id == "" {
-			u.selected = nil
-		} else {
-			u.selected = l
 		}
 	}
 }

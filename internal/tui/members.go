@@ -101,7 +101,8 @@ func byOrder(a, b member) int { return strings.Compare(a.order, b.order) }
 // touch notes that nicks may have come, gone or changed. A few are mended in place, and more by reading all.
 func (list *memberList) touch(nicks ...string) {
 	const few = 16
-	if list.changed = append(list.changed, nicks...); len(list.changed) > few {
+	list.changed = append(list.changed, nicks...)
+	if len(list.changed) > few {
 		list.stale, list.changed = true, nil
 	}
 }
@@ -147,7 +148,8 @@ func (u *ui) drawMembers() (nicks []string) {
 func (u *ui) noteVisible(nicks []string) {
 	if n := u.current.network; !slices.Equal(nicks, u.visible) {
 		// People who come and go move the rows too, and must not put the report off for ever.
-		if u.visible = nicks; u.scrolled || !u.reportTimer.pending() {
+		u.visible = nicks
+		if u.scrolled || !u.reportTimer.pending() {
 			u.remainderTimer.stop()
 			u.reset(&u.reportTimer, restTime, func() {
 				if n == u.current.network {
@@ -183,5 +185,21 @@ func (n *network) reportVisible(nicks []string) {
 				n.reportVisible(nicks[count:])
 			}
 		})
+	}
+}
+
+func (u *ui) pickMember() {
+	n := u.current.network
+	var choices []choice
+	members := u.current.sortedMembers()
+	n.client.Do(func(core *engine.Core) {
+		for _, m := range members {
+			choices = append(choices, choice{m.nick + "  " + displayName(profileIn(core, m.nick)), func() { n.showCard(m.nick) }})
+		}
+	})
+	if len(choices) > 0 {
+		u.overlay = newPicker("Whose profile?", choices)
+	} else if u.current.name != "" && !u.current.channel {
+		n.showCard(u.current.name)
 	}
 }

@@ -6,12 +6,8 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/ergochat/irc-go/ircmsg"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/metadata"
 )
@@ -21,9 +17,6 @@ const (
 	chathistoryCap = "draft/chathistory"
 	markerCap      = "draft/read-marker"
 	searchCap      = "soju.im/search"
-
-	pinnedKey = "soju.im/pinned"
-	mutedKey  = "soju.im/muted"
 
 	botNick = "BouncerServ"
 
@@ -59,13 +52,6 @@ type network struct {
 	notices         []notice
 }
 
-// A request is a command of ours that waits for its replies.
-type request struct {
-	// take is given each reply, and reports whether that is all to be done with it.
-	take func(*engine.Message) bool
-	done func(error)
-}
-
 func (u *ui) connect(login, name string) (*network, error) {
 	endpoint, cfg := u.Connect(login)
 	cfg.Caps = wantedCaps
@@ -88,7 +74,8 @@ func (u *ui) connect(login, name string) (*network, error) {
 	u.running.Go(func() {
 		for event, err := range events {
 			u.post(func() {
-				if u.dirty = true; err != nil {
+				u.dirty = true
+				if err != nil {
 					n.ready, n.fault = false, "more arrived than could be shown; start the client again"
 				} else if ctx.Err() == nil {
 					n.handle(event)
@@ -125,32 +112,6 @@ func profileIn(core *engine.Core, name string) metadata.Profile {
 	return nil
 }
 
-// submit sends m by way of one of the Core's methods.
-func (n *network) submit(send func(*engine.Core, ircmsg.Message) (engine.RequestID, error), m ircmsg.Message, r request) {
-	var id engine.RequestID
-	var err error
-	n.client.Do(func(core *engine.Core) { id, err = send(core, m) })
-	if err == nil {
-		n.requests[id] = &r
-	} else if r.done != nil {
-		r.done(err)
-	}
-}
-
-// query sends what the user did not type, and gives done all its replies.
-func (n *network) query(m ircmsg.Message, done func([]engine.Message, error)) {
-	var replies []engine.Message
-	n.submit((*engine.Core).SendBackground, m, request{
-		// soju announces a new network among the replies to the command that made it.
-		take: func(m *engine.Message) bool { replies = append(replies, *m); return m.Command != "BOUNCER" },
-		done: func(err error) {
-			if done != nil {
-				done(replies, err)
-			}
-		},
-	})
-}
-
 func (n *network) handle(event engine.Event) {
 	switch e := event.(type) {
 	case engine.Message:
@@ -159,7 +120,8 @@ func (n *network) handle(event engine.Event) {
 		}
 	case engine.Done:
 		r := n.requests[e.Request]
-		if delete(n.requests, e.Request); r != nil && r.done != nil {
+		delete(n.requests, e.Request)
+		if r != nil && r.done != nil {
 			r.done(e.Err)
 		}
 	case engine.Ready:
@@ -207,7 +169,8 @@ func (n *network) lists() bool { return n.bouncer && n.id == "" }
 
 func (n *network) connected(nick string) {
 	n.ready, n.admitted, n.fault, n.nick, n.visible = true, true, "", nick, nil
-	if n.readFeatures(); n.lists() {
+	n.readFeatures()
+	if n.lists() {
 		n.discover()
 		return
 	}
@@ -294,33 +257,3 @@ func (n *network) closeLeft() {
 		}
 	}
 }
-
-// fetchPreferences asks after a person, of whom the bouncer's notifications may have come too early.
-func (b *buffer) fetchPreferences() {
-	if n := b.network; n.bouncer {
-		n.query(wire.New("METADATA", b.name, "GET", pinnedKey, mutedKey), func(replies []engine.Message, _ error) {
-			n.notePreferences(b.name, updatesIn(replies))
-		})
-	}
-}
-
-func updatesIn(replies []engine.Message) (updates []metadata.Update) {
-	for i := range replies {
-		if _, u, ok := metadata.Draft2.ParseUpdate(&replies[i].Message); ok {
-			updates = append(updates, u)
-		}
-	}
-	return updates
-}
-
-func (n *network) notePreferences(target string, updates []metadata.Update) {
-	for _, u := range updates {
-		if b := n.find(target); b != nil && n.bouncer && u.Key == pinnedKey {
-			b.pinned = u.Value == "1"
-		} else if b != nil && n.bouncer && u.Key == mutedKey {
-			b.muted = u.Value == "1"
-		}
-	}
-}
-
-func timestamp(t time.Time) string { return "timestamp=" + t.UTC().Format(wire.TimeFormat) }

@@ -5,20 +5,13 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/wire"
-	"example.com/sluice/ircstate"
 )
 
-const (
-	// typingFor is how long the specification lets one notification stand.
-	typingFor = 6 * time.Second
-	// These bound what others can attach to a buffer and a message.
-	maxTyping    = 16
-	maxReactions = 256
-)
+// maxReactions bounds what others can attach to a message.
+const maxReactions = 256
 
 // receive takes a message that no request has kept to itself.
 func (n *network) receive(m *engine.Message) {
@@ -152,81 +145,6 @@ func (b *buffer) take(m *engine.Message, early bool) {
 	}
 }
 
-func replyTag(m *engine.Message) string {
-	return cmp.Or(wire.Tag(&m.Message, "+draft/reply"), wire.Tag(&m.Message, "+reply"))
-}
-
-// lineOf returns nil for what is not shown.
-func (n *network) lineOf(m *engine.Message) *line {
-	l := &line{kind: infoLine, id: wire.Tag(&m.Message, "msgid"), time: m.Time, nick: m.Nick(), own: m.Own}
-	moved := func(verb, who string) {
-		l.kind, l.movements = movementLine, map[string]*tally{verb: {1, []string{who}}}
-	}
-	second := wire.Param(&m.Message, 1)
-	switch m.Command {
-	case "PRIVMSG", "NOTICE":
-		return n.talk(l, m)
-	case "JOIN":
-		if n.bouncer && m.Own && !m.Historical && m.Request == 0 && l.id == "" {
-			return nil // it only tells us where we are
-		}
-		moved("joined", l.nick)
-	case "PART", "QUIT":
-		moved("left", l.nick)
-	case "NICK":
-		moved("changed nick", l.nick+" → "+m.Text())
-	case "KICK":
-		l.text = l.nick + " removed " + second + ": " + wire.Param(&m.Message, 2)
-	case "MODE":
-		l.text = l.nick + " set " + strings.Join(m.Params[min(1, len(m.Params)):], " ")
-	case "TOPIC":
-		l.text = l.nick + " set the topic: " + second
-	case "INVITE":
-		l.text = l.nick + " invited " + wire.Param(&m.Message, 0) + " to " + second
-	case "FAIL", "WARN", "NOTE", "ERROR", "WALLOPS":
-		l.text = m.Text()
-	default:
-		if l.text = wordsOf(m); l.text == "" {
-			return nil
-		}
-	}
-	if wire.IsError(&m.Message) {
-		l.kind = errorLine
-	}
-	return l
-}
-
-func (n *network) talk(l *line, m *engine.Message) *line {
-	var ok bool
-	if l.kind, l.text, ok = kindOfText(m.Text()); !ok && m.Command == "PRIVMSG" {
-		return nil
-	} else if m.Command == "NOTICE" {
-		l.kind = noticeLine
-	}
-	l.replyTo = replyTag(m)
-	n.client.Do(func(core *engine.Core) {
-		state := core.State()
-		l.own = l.own || isSelf(state, l.nick)
-		l.mention = !l.own && m.Command == "PRIVMSG" && state.Mentions(l.text)
-	})
-	if l.own && l.kind != actionLine {
-		l.text = n.masked(&m.Message)
-	}
-	return l
-}
-
-func isSelf(state *ircstate.State, nick string) bool { return nick != "" && state.IsSelf(nick) }
-
-// kindOfText unwraps an action. For any other CTCP, ok is false.
-func kindOfText(text string) (_ lineKind, shown string, ok bool) {
-	inner, wrapped := strings.CutPrefix(text, "\x01")
-	if !wrapped {
-		return chatLine, text, true
-	}
-	shown, ok = strings.CutPrefix(strings.TrimSuffix(inner, "\x01"), "ACTION ")
-	return actionLine, shown, ok
-}
-
 func (b *buffer) react(m *engine.Message) {
 	l := b.byID[replyTag(m)]
 	if l == nil || l.redacted {
@@ -237,22 +155,4 @@ func (b *buffer) react(m *engine.Message) {
 	if added.text != "" && !slices.Contains(l.reactions, added) && len(l.reactions) < maxReactions {
 		l.reactions = append(l.reactions, added)
 	}
-}
-
-func (b *buffer) setTyping(nick string, typing bool) {
-	if t := b.typing[nick]; t != nil {
-		t.stop()
-		delete(b.typing, nick)
-	}
-	if !typing || len(b.typing) >= maxTyping {
-		return
-	}
-	if b.typing == nil {
-		b.typing = map[string]*timer{}
-	}
-	b.typing[nick] = new(timer)
-	b.network.reset(b.typing[nick], typingFor, func() {
-		delete(b.typing, nick)
-		b.network.dirty = true
-	})
 }

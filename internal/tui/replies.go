@@ -11,11 +11,6 @@ import (
 	"example.com/sluice/internal/wire"
 )
 
-const (
-	rplCreationTime = "329"
-	rplTopicWhoTime = "333"
-)
-
 // wordsOf puts a server's reply in words, or returns "" if it is not worth a line.
 func wordsOf(m *engine.Message) string {
 	param := func(i int) string { return wire.Param(&m.Message, i) }
@@ -34,11 +29,11 @@ func wordsOf(m *engine.Message) string {
 		return "Your modes are " + from(1)
 	case irc.RPL_CHANNELMODEIS:
 		return "The modes of " + param(1) + " are " + from(2)
-	case rplCreationTime:
+	case wire.RplCreationTime:
 		return param(1) + " was made on " + date(param(2))
 	case irc.RPL_TOPIC:
 		return "The topic of " + param(1) + " is: " + param(2)
-	case rplTopicWhoTime:
+	case wire.RplTopicWhoTime:
 		nick, _, _ := strings.Cut(param(2), "!")
 		return nick + " set it on " + date(param(3))
 	case irc.RPL_LIST:

@@ -12,9 +12,6 @@ import (
 	"example.com/sluice/metadata"
 )
 
-// typingEvery is the specification's least time between notifications.
-const typingEvery = 3 * time.Second
-
 var errNoTarget = errors.New("there is nobody to talk to here; try /join #channel, /query NICK or F1")
 
 // say shows a message at once as pending. Its echo takes its place, or it is marked as failed.
@@ -32,7 +29,8 @@ func (b *buffer) say(text string) error {
 		m.SetTag("+draft/reply", l.replyTo)
 	}
 	b.add(l, false)
-	if b.pending, b.anchor, b.rule = append(b.pending, l), nil, nil; b == n.current {
+	b.pending, b.anchor, b.rule = append(b.pending, l), nil, nil
+	if b == n.current {
 		n.view, n.selected, n.typedAt = b, nil, time.Time{}
 	}
 	n.submit((*engine.Core).Say, m, request{
@@ -75,17 +73,4 @@ func (b *buffer) send(m ircmsg.Message) error {
 		},
 	})
 	return nil
-}
-
-func (u *ui) sendTyping() {
-	b, n := u.current, u.current.network
-	if b.name == "" || b.name == botNick || n.trouble() != "" || strings.HasPrefix(u.editor.String(), "/") || time.Since(u.typedAt) < typingEvery {
-		return
-	}
-	u.typedAt = time.Now()
-	m := wire.New("TAGMSG", b.name)
-	m.SetTag("+typing", "active")
-	if ask(n, (*engine.Core).Queued) == 0 {
-		n.submit((*engine.Core).Send, m, request{take: func(*engine.Message) bool { return true }})
-	}
 }

@@ -82,7 +82,8 @@ func wrap(spans row, width int) []row {
 				word, text, _, state = uniseg.FirstLineSegmentInString(text, state)
 			}
 			word, ends := strings.CutSuffix(word, "\n")
-			if w.add(word, s.style); ends {
+			w.add(word, s.style)
+			if ends {
 				w.newRow()
 			}
 		}
@@ -119,14 +120,16 @@ func (w *wrapper) add(word string, style tcell.Style) {
 
 // shorten cuts text to a width, with an ellipsis if it is cut.
 func shorten(text string, width int) string {
-	if text = safe(text); uniseg.StringWidth(text) <= width {
+	text = safe(text)
+	if uniseg.StringWidth(text) <= width {
 		return text
 	}
 	end := 0
 	for rest, used, state := text, 1, -1; rest != ""; {
 		var cells int
 		_, rest, cells, state = uniseg.FirstGraphemeClusterInString(rest, state)
-		if used += cells; used > width {
+		used += cells
+		if used > width {
 			break
 		}
 		end = len(text) - len(rest)

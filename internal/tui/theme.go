@@ -45,12 +45,17 @@ func styleOf(part ircfmt.FormattedSubstring, style tcell.Style) tcell.Style {
 	}
 	known := func(c ircfmt.ColorCode) bool { return c.IsSet && int(c.Value) < len(ircColours) }
 	fore, back := part.ForegroundColor, part.BackgroundColor
-	// White or black alone would vanish on one kind of terminal.
-	if known(fore) && (known(back) || fore.Value > 1) {
+	if known(fore) && (known(back) || !vanishes(ircColours[fore.Value])) {
 		style = style.Foreground(tcell.PaletteColor(ircColours[fore.Value]))
 	}
 	if known(back) {
 		style = style.Background(tcell.PaletteColor(ircColours[back.Value]))
 	}
 	return style.Bold(part.Bold).Italic(part.Italic).Underline(part.Underline).StrikeThrough(part.Strikethrough).Reverse(part.ReverseColor)
+}
+
+// vanishes reports whether a colour is so near white or black that one kind of terminal would hide it.
+func vanishes(number int) bool {
+	r, g, b := tcell.PaletteColor(number).RGB()
+	return max(r, g, b) < 0x40 || min(r, g, b) > 0xb0
 }

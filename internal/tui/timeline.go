@@ -88,7 +88,8 @@ func reactionsOf(l *line) string {
 	var order []string
 	counts := map[string]int{}
 	for _, r := range l.reactions {
-		if counts[r.text]++; counts[r.text] == 1 {
+		counts[r.text]++
+		if counts[r.text] == 1 {
 			order = append(order, r.text)
 		}
 	}
@@ -110,7 +111,8 @@ func (u *ui) body(b *buffer, l *line, width int) row {
 	}
 	profile := b.network.profileOf(l.nick)
 	spans := append(u.chip(l.nick, profile), signature(l.nick, profile, width*2/3, bold.Foreground(colourOf(l.nick)))...)
-	style, joint := normal.Italic(l.kind == actionLine), [...]string{chatLine: ": ", actionLine: " ", noticeLine: " — "}[l.kind]
+	style := normal.Italic(l.kind == actionLine)
+	joint := [...]string{chatLine: ": ", actionLine: " ", noticeLine: " — "}[l.kind]
 	spans = append(spans, span{joint, faint})
 	switch {
 	case l.redacted:
@@ -159,7 +161,8 @@ func (u *ui) drawTimeline() {
 	y := a.height + b.skip
 	for ; i >= 0 && y > 0; i-- {
 		for _, r := range slices.Backward(u.rows(b, i, a.width)) {
-			if y--; y >= 0 && y < a.height {
+			y--
+			if y >= 0 && y < a.height {
 				a.write(0, y, r...)
 				u.shownLines[y] = b.lines[i]
 			}
@@ -194,11 +197,13 @@ func (u *ui) scroll(rows int) {
 	for j := i; j >= 0 && above < a.height; j-- {
 		above += height(j)
 	}
-	for skip -= max(a.height-above, 0); skip < 0 && i < len(b.lines)-1; {
+	skip -= max(a.height-above, 0)
+	for skip < 0 && i < len(b.lines)-1 {
 		i++
 		skip += height(i)
 	}
-	if b.anchor, b.skip = b.lines[i], max(skip, 0); i == len(b.lines)-1 && skip <= 0 && b == u.current {
+	b.anchor, b.skip = b.lines[i], max(skip, 0)
+	if i == len(b.lines)-1 && skip <= 0 && b == u.current {
 		b.anchor = nil
 	}
 }
@@ -217,7 +222,8 @@ func (u *ui) moveSelection(step int) {
 	case i >= len(b.lines):
 		u.selected = nil
 	case i >= 0:
-		if u.selected = b.lines[i]; !slices.Contains(u.shownLines, u.selected) {
+		u.selected = b.lines[i]
+		if !slices.Contains(u.shownLines, u.selected) {
 			b.anchor, b.skip = u.selected, 0
 			u.scroll(0)
 		}

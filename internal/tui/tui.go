@@ -106,7 +106,8 @@ func newUI(ctx context.Context, screen tcell.Screen, opts Options) (u *ui, err e
 func (u *ui) loop() {
 	input := make(chan tcell.Event, 256)
 	u.running.Go(func() { u.screen.ChannelEvents(input, u.ctx.Done()) })
-	for u.draw(); ; {
+	u.draw()
+	for {
 		select {
 		case <-u.ctx.Done():
 			return
@@ -114,7 +115,8 @@ func (u *ui) loop() {
 			if !open {
 				return
 			}
-			if u.handleInput(event); len(input) == 0 && u.paste == nil {
+			u.handleInput(event)
+			if len(input) == 0 && u.paste == nil {
 				u.draw()
 			}
 		case call := <-u.calls:
@@ -132,33 +134,4 @@ func (u *ui) post(f func()) {
 	case u.calls <- f:
 	case <-u.ctx.Done():
 	}
-}
-
-// A timer runs one function as the owner. The zero value is stopped.
-type timer struct {
-	current *time.Timer
-}
-
-func (t *timer) pending() bool { return t.current != nil }
-
-func (t *timer) stop() {
-	if t.current != nil {
-		t.current.Stop()
-		t.current = nil
-	}
-}
-
-// reset has t run f after d, in place of what it was to run.
-func (u *ui) reset(t *timer, d time.Duration, f func()) {
-	t.stop()
-	var own *time.Timer
-	own = time.AfterFunc(d, func() {
-		u.post(func() {
-			if t.current == own {
-				t.current = nil
-				f()
-			}
-		})
-	})
-	t.current = own
 }

@@ -121,7 +121,8 @@ func TestOwnMessageIsPendingThenSentOrFailed(t *testing.T) {
 		d.setDown(true)
 		d.wait(5 * time.Second).shows("Offline: no route").write("hello\n").shows("me: hello (sending…)")
 		d.setDown(false)
-		if d.wait(time.Minute).shows("me: hello").lacks("sending").lacks("Offline"); strings.Count(d.text(), "me: hello") != 1 {
+		d.wait(time.Minute).shows("me: hello").lacks("sending").lacks("Offline")
+		if strings.Count(d.text(), "me: hello") != 1 {
 			t.Errorf("it is there twice:\n%s", d.text())
 		}
 		d.write("/msg nobody hi\n").wait(time.Second).shows("me: hi ✗ No such nick")
@@ -142,7 +143,8 @@ func TestPasteOfSeveralLinesWaitsForConsent(t *testing.T) {
 func TestPictureIsFetchedOnlyWhenAskedFor(t *testing.T) {
 	atDesk(t, 3, func(d *desk) {
 		nick := d.members()[0]
-		if d.write("/whois "+nick+"\n").wait(time.Second).shows("avatar", "real name", "i load the picture").lacks("▀"); len(d.fetched) > 0 {
+		d.write("/whois "+nick+"\n").wait(time.Second).shows("avatar", "real name", "i load the picture").lacks("▀")
+		if len(d.fetched) > 0 {
 			t.Fatalf("fetched %v", d.fetched)
 		}
 		d.write("i").wait(time.Second).shows("▀▀▀▀")
@@ -182,7 +184,8 @@ func TestPasswordsStayOffTheScreenAndOutOfTheHistory(t *testing.T) {
 
 func TestBotsAnswerIsNoMention(t *testing.T) {
 	atDesk(t, 0, func(d *desk) {
-		if d.hear(":BouncerServ!u@h PRIVMSG me :me is connected").lacks("@1"); d.screen.bells.Load() > 0 {
+		d.hear(":BouncerServ!u@h PRIVMSG me :me is connected").lacks("@1")
+		if d.screen.bells.Load() > 0 {
 			t.Error("it rang the bell")
 		}
 	})
@@ -220,5 +223,22 @@ func TestConversationFollowsARename(t *testing.T) {
 	atDesk(t, 0, func(d *desk) {
 		d.hear(":bo!u@h JOIN #demo", ":bo!u@h PRIVMSG me :hello").write("/query bo\n").hear(":bo!u@h NICK rob").shows("│ rob", "bo: hello")
 		d.hear(":bo!x@y PRIVMSG me :another person").lacks("another person")
+	})
+}
+
+func TestModeGoesToTheChannelThatIsNamed(t *testing.T) {
+	atDesk(t, 0, func(d *desk) {
+		d.write("/mode #demo +m\n").wait(time.Second).shows("#demo: You are not an operator")
+		d.write("/mode #demolition\n").wait(time.Second).shows("The modes of #demolition are")
+		d.write("/mode #other\n").wait(time.Second).shows("The modes of #other are")
+		d.write("/mode\n").wait(time.Second).shows("The modes of #demo are")
+	})
+}
+
+func TestTabKeepsWhatWasPastedAfterACompletion(t *testing.T) {
+	atDesk(t, 0, func(d *desk) {
+		d.hear(":bo!u@h JOIN #demo").write("b").press(tcell.KeyTab, 0)
+		d.send(tcell.NewEventPaste(true)).write("ask b").send(tcell.NewEventPaste(false))
+		d.press(tcell.KeyTab, 0).shows("› bo: ask bo")
 	})
 }

@@ -77,7 +77,8 @@ func (b *buffer) markRead() {
 
 func (b *buffer) sendMarker() {
 	if n := b.network; b.seen.After(b.marker) && b.name != "" && n.ready {
-		if b.marker = b.seen; n.has(markerCap) {
+		b.marker = b.seen
+		if n.has(markerCap) {
 			n.query(wire.New("MARKREAD", b.name, timestamp(b.seen)), nil)
 		}
 	}

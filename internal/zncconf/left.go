@@ -1,6 +1,7 @@
 package zncconf
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -66,10 +67,7 @@ func modulesOf(b *block) map[string]string {
 func (c *converter) leaveListeners(root *block) {
 	var ports []string
 	for _, b := range root.inner("listener") {
-		port := b.word("Port")
-		if port == "" {
-			port = b.name
-		}
+		port := cmp.Or(b.word("Port"), b.name)
 		if b.flag("SSL", false) {
 			port += " with TLS"
 		}
@@ -98,10 +96,7 @@ func (c *converter) leaveRest(where string, b *block, modules map[string]string)
 		if value == "" || slices.Contains(unimportant, key) || slices.Contains(defaults[key], value) {
 			continue
 		}
-		instead, ok := advice[key]
-		if !ok {
-			instead = noEquivalent
-		}
+		instead := cmp.Or(advice[key], noEquivalent)
 		keys[instead] = append(keys[instead], s.key)
 	}
 	for _, inner := range b.blocks {

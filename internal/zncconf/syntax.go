@@ -143,7 +143,8 @@ func (p *parser) line(n int, line string) error {
 		return p.tag(n, bare[1:len(bare)-1])
 	}
 	key, value, ok := strings.Cut(line, "=")
-	if key = strings.TrimRight(key, blanks); !ok || !isKey(key) {
+	key = strings.TrimRight(key, blanks)
+	if !ok || !isKey(key) {
 		return errors.New("expected Key = value, <Kind name> or </Kind>")
 	}
 	// Blanks after the first may belong to a password.

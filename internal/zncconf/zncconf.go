@@ -137,7 +137,8 @@ func oneLinePassword(value string) Password {
 		}
 	}
 	method, rest, _ := strings.Cut(value, "#")
-	switch method = strings.ToLower(method); method {
+	method = strings.ToLower(method)
+	switch method {
 	case "plain":
 		return Password{Method: method, Hash: rest}
 	case "md5", "sha256", "argon2id":

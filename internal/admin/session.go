@@ -21,13 +21,6 @@ const lockPatience = 10 * time.Second
 // ErrRunning reports that a bouncer is already serving a data folder.
 var ErrRunning = errors.New("'sluice serve' is already running on this data folder; stop it, or choose another with --data")
 
-// A frame is one piece of a command's outcome on the control socket.
-type frame struct {
-	Out []byte
-	Err string
-	End bool
-}
-
 // A Session runs commands on a data folder: in the bouncer that is serving it,
 // or else in this process, which then has the folder until Close.
 type Session struct {
@@ -108,41 +101,4 @@ func (s *Session) Run(ctx context.Context, c Command, out io.Writer) error {
 			return err
 		}
 	}
-}
-
-// Serve returns what answers one connection to the control socket of b.
-func Serve(b *bouncer.Bouncer) func(context.Context, net.Conn) {
-	return func(ctx context.Context, conn net.Conn) {
-		defer conn.Close()
-		keep := context.AfterFunc(ctx, func() { _ = conn.Close() })
-		defer keep()
-		commands, frames := gob.NewDecoder(conn), gob.NewEncoder(conn)
-		for understood := true; understood; {
-			var c Command
-			err := errors.New("the running bouncer does not know this command; restart it on this version")
-			if understood = commands.Decode(&c) == nil && c != nil; understood {
-				err = c.Run(ctx, Env{Bouncer: b, Caller: bouncer.Local, Out: frameWriter{frames}})
-			}
-			last := frame{End: true}
-			if err != nil {
-				last.Err = err.Error()
-			}
-			_ = frames.Encode(last) // a caller that has gone needs no answer
-			if c, ok := c.(attach); ok && keep() {
-				b.ServeDevice(ctx, conn, bouncer.Peer{Login: c.Login})
-				return
-			}
-		}
-	}
-}
-
-type frameWriter struct {
-	frames *gob.Encoder
-}
-
-func (w frameWriter) Write(p []byte) (int, error) {
-	if err := w.frames.Encode(frame{Out: p}); err != nil {
-		return 0, err
-	}
-	return len(p), nil
 }
