@@ -1,7 +1,6 @@
 package tests
 
 import (
-	"encoding/base64"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -24,22 +23,13 @@ func (s *scene) stopCapture() (path, text string) {
 	return path, string(data)
 }
 
-func expectMasked(t *testing.T, capture string, secrets ...string) {
+func expectMasked(t *testing.T, place, text string, secrets ...string) {
 	t.Helper()
-	for line := range strings.Lines(capture) {
+	for line := range strings.Lines(text) {
 		for _, secret := range secrets {
 			if strings.Contains(line, secret) {
-				t.Errorf("the capture shows %q in %q", secret, line)
+				t.Errorf("%s shows %q in %q", place, secret, line)
 			}
-		}
-	}
-}
-
-func expectMentions(t *testing.T, output string, phrases ...string) {
-	t.Helper()
-	for _, phrase := range phrases {
-		if !strings.Contains(output, phrase) {
-			t.Errorf("want %q in:\n%s", phrase, output)
 		}
 	}
 }
@@ -85,7 +75,7 @@ func TestCaptureReplays(t *testing.T) {
 			laptop.Expect(rig.Is("323"))
 
 			path, capture := s.stopCapture()
-			expectMasked(t, capture, firstKey, secondKey)
+			expectMasked(t, "the capture", capture, firstKey, secondKey)
 			expectMentions(t, s.sluice.Run("replay", path), "capture format", "Nick: alice", channel, "2 members", topic, "Skipped lines: 0")
 
 			output := s.sluice.Run("replay", path, "--json")
@@ -99,25 +89,4 @@ func TestCaptureReplays(t *testing.T) {
 			}
 		})
 	}
-}
-
-func TestCaptureHoldsNoPassword(t *testing.T) {
-	t.Parallel()
-	const serverPassword, operPassword, newPassword = "for-the-server", "for-the-staff", "for-next-time"
-	s := newScene(t, rig.Ergo)
-	s.registerAccount()
-	s.serveAt(s.link.URL(), serverPassword+"\n"+accountPassword+"\n", "--join", channel, "--capture",
-		"--server-password-stdin", "--sasl-user", "ally", "--sasl-password-stdin")
-	laptop := s.joined()
-
-	laptop.Send("PRIVMSG NickServ :IDENTIFY ally %s", accountPassword)
-	laptop.Send("NS PASSWD %s %s %[2]s", accountPassword, newPassword)
-	say(laptop, s.bob, channel, "nothing to hide")
-	laptop.Send("OPER alice %s", operPassword)
-	s.link.Up.Await(rig.Is("OPER"))
-
-	_, capture := s.stopCapture()
-	expectMasked(t, capture, serverPassword, accountPassword, operPassword, newPassword,
-		base64.StdEncoding.EncodeToString([]byte("\x00ally\x00"+accountPassword)))
-	expectMentions(t, capture, "-> PASS ", "-> AUTHENTICATE PLAIN", "IDENTIFY", "PASSWD", "OPER alice", "nothing to hide")
 }

@@ -1,7 +1,6 @@
 package tests
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -32,11 +31,6 @@ func install(t *testing.T, serving bool) (*rig.Sluice, func() *rig.Bouncer) {
 		serve()
 	}
 	return sluice, serve
-}
-
-// lists reports whether word stands on its own in a command's output.
-func lists(output, word string) bool {
-	return slices.Contains(strings.Fields(output), word)
 }
 
 func TestUserCommands(t *testing.T) {
@@ -115,10 +109,8 @@ func TestFailuresNameTheirCauseInOneLine(t *testing.T) {
 				"network remove missing":                         "missing",
 				"network list --colour":                          "--colour",
 			} {
-				got := sluice.Try(password+"\n", strings.Fields(command)...)
-				if got.ExitCode == 0 || got.Stdout != "" || strings.Count(got.Stderr, "\n") != 1 || !strings.Contains(got.Stderr, cause) {
-					t.Errorf("sluice %s: got %+v, want a failure and one line that mentions %q", command, got, cause)
-				}
+				t.Log("sluice", command)
+				expectRefusal(t, sluice.Try(password+"\n", strings.Fields(command)...), cause)
 			}
 		})
 	}

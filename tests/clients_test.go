@@ -56,11 +56,11 @@ func TestIrssi(t *testing.T) {
 	t.Parallel()
 	s, laptop := missMessage(t, "irssi")
 	irssi := rig.StartIrssi(t)
-	irssi.Type(fmt.Sprintf("/connect %s %q", strings.Replace(s.bouncer.Addr, ":", " ", 1), "alice/test@irssi:"+password))
+	irssi.Enter(fmt.Sprintf("/connect %s %q", strings.Replace(s.bouncer.Addr, ":", " ", 1), "alice/test@irssi:"+password))
 	s.expectPlayback(irssi.Screen)
 	rig.AwaitText(t, "was synced", irssi.Screen)
 
-	irssi.Type("hello from irssi")
+	irssi.Enter("hello from irssi")
 	hello := rig.Is("PRIVMSG", channel, "hello from irssi").From("alice")
 	s.bob.Expect(hello)
 	laptop.Expect(hello)

@@ -3,7 +3,6 @@ package tests
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"example.com/sluice/tests/rig"
@@ -16,14 +15,6 @@ func writeLog(t *testing.T, text string) string {
 		t.Fatal(err)
 	}
 	return path
-}
-
-func expectRefusal(t *testing.T, result rig.Result, phrases ...string) {
-	t.Helper()
-	if result.ExitCode == 0 || result.Stdout != "" || strings.Count(result.Stderr, "\n") != 1 {
-		t.Errorf("want a failure in one line of standard error, got %+v", result)
-	}
-	expectMentions(t, result.Stderr, phrases...)
 }
 
 func TestReplayServesAClient(t *testing.T) {

@@ -1,8 +1,12 @@
 package tests
 
 import (
+	"context"
+	"net"
+	"sync"
 	"testing"
 
+	"example.com/sluice/internal/simulator"
 	"example.com/sluice/tests/rig"
 )
 
@@ -99,4 +103,29 @@ func (s *scene) attach(name string, caps ...string) *rig.Client {
 func say(speaker, listener *rig.Client, target, text string) {
 	speaker.Send("PRIVMSG %s :%s", target, text)
 	listener.Expect(rig.Is("PRIVMSG", target, text))
+}
+
+// simulate runs a server with a channel of silent members.
+func simulate(t *testing.T, members int) (server *simulator.Server, addr string) {
+	t.Helper()
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	server = simulator.New(simulator.Options{Members: members})
+	ctx, stop := context.WithCancel(context.WithoutCancel(t.Context()))
+	var running sync.WaitGroup
+	running.Go(func() { server.Serve(ctx, listener) })
+	t.Cleanup(func() { stop(); running.Wait() })
+	return server, listener.Addr().String()
+}
+
+// simulatedScene is a scene that is serving, and whose network is the simulator.
+func simulatedScene(t *testing.T, members int, join string) (*scene, *simulator.Server) {
+	t.Helper()
+	server, addr := simulate(t, members)
+	s := &scene{tb: t, sluice: rig.NewSluice(t)}
+	addUser(s.sluice, "alice")
+	s.serveAt("irc://"+addr, "", "--join", join)
+	return s, server
 }

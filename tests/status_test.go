@@ -40,3 +40,15 @@ func TestStatusAsJSON(t *testing.T) {
 		t.Errorf("got %v, want it stopped, with an empty list of devices", got)
 	}
 }
+
+func TestStatusSpellsOutWhatCouldActOnATerminal(t *testing.T) {
+	t.Parallel()
+	s, server := simulatedScene(t, 0, channel)
+	laptop := s.attach("laptop")
+	laptop.Await(rig.EndOfNames(channel))
+	const nick = "a\x1b[2J\u009b\u202e"
+	server.Send(":alice!u@h NICK " + nick)
+	laptop.Expect(rig.Is("NICK", nick))
+	expectMentions(t, s.sluice.Run("status"), `a\x1b[2J\u009b\u202e`)
+	expectMentions(t, s.sluice.Run("status", "--json"), `"nick":"a\u001b[2J\u009b\u202e"`)
+}

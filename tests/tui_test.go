@@ -1,44 +1,16 @@
 package tests
 
 import (
-	"context"
 	"fmt"
-	"net"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"example.com/sluice/internal/simulator"
 	"example.com/sluice/tests/rig"
 )
-
-// simulate runs a server with a channel of silent members.
-func simulate(t *testing.T, members int) (server *simulator.Server, addr string) {
-	t.Helper()
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	server = simulator.New(simulator.Options{Members: members})
-	ctx, stop := context.WithCancel(context.WithoutCancel(t.Context()))
-	var running sync.WaitGroup
-	running.Go(func() { server.Serve(ctx, listener) })
-	t.Cleanup(func() { stop(); running.Wait() })
-	return server, listener.Addr().String()
-}
-
-// simulatedScene is a scene that is serving, and whose network is the simulator.
-func simulatedScene(t *testing.T, members int, join string) (*scene, *simulator.Server) {
-	t.Helper()
-	server, addr := simulate(t, members)
-	s := &scene{tb: t, sluice: rig.NewSluice(t)}
-	addUser(s.sluice, "alice")
-	s.serveAt("irc://"+addr, "", "--join", join)
-	return s, server
-}
 
 var memberRow = regexp.MustCompile(`│[ @+]\S\S? ?(alice|[a-z]+_[a-z]+)[^│\n]*\n`)
 
@@ -58,7 +30,8 @@ func TestTUILooksUpOnlyTheRowsWhereScrollingRests(t *testing.T) {
 			}
 			return len(rows) == 20 && slices.Contains(server.Lookups(), rows[19])
 		})
-		if want = append(want, rows...); !slices.Equal(server.Lookups(), want) {
+		want = append(want, rows...)
+		if !slices.Equal(server.Lookups(), want) {
 			t.Fatalf("at %s: looked up %v, want %v", heading, server.Lookups(), want)
 		}
 	}
@@ -166,6 +139,29 @@ func TestTUIClearsWhatAnotherDeviceReadAndReopensTheLastBuffer(t *testing.T) {
 	phone.Send("PART #zz")
 	phone.Expect(rig.Is("PART", "#zz"))
 	s.sluice.Terminal(80, 24, "tui").Shows("bo: one", "bo: two")
+}
+
+// They share a device's name, and so its position. What is unread goes by the read marker instead.
+func TestTwoTUIsOnOneHostBothShowWhatIsUnread(t *testing.T) {
+	t.Parallel()
+	s, server := simulatedScene(t, 0, "#aa,#zz")
+	open := func() *rig.Terminal {
+		tui := s.sluice.Terminal(80, 24, "tui")
+		tui.Shows("│ #aa", "#zz")
+		return tui
+	}
+	s.attach("phone").Await(rig.EndOfNames("#zz"))
+	first := open()
+	server.Send(":bo!u@h PRIVMSG #zz :one")
+	first.Shows("#zz", " 1 │")
+	second := open()
+	second.Shows("#zz", " 1 │")
+	server.Send(":bo!u@h PRIVMSG #zz :two")
+	first.Shows("#zz", " 2 │")
+	second.Shows("#zz", " 2 │")
+	second.Press("C-n")
+	second.Shows("─ new ─", "bo: one", "bo: two")
+	first.Clears(" 2 │")
 }
 
 func TestTUIDoesNotRejoinWhatAnotherDeviceLeft(t *testing.T) {

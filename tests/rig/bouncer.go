@@ -17,7 +17,13 @@ type Bouncer struct {
 // the bouncer stops cleanly when the test ends.
 func (s *Sluice) Serve() *Bouncer {
 	s.tb.Helper()
-	return s.listen("serve", "--listen", "irc://127.0.0.1:0")
+	return s.ServeWith()
+}
+
+// ServeWith is like [Sluice.Serve] with more flags. The plain listener stays.
+func (s *Sluice) ServeWith(flags ...string) *Bouncer {
+	s.tb.Helper()
+	return s.listen(append([]string{"serve", "--listen", "irc://127.0.0.1:0"}, flags...)...)
 }
 
 // ServeLog is like [Sluice.Serve] for the replay of a log.
@@ -28,9 +34,8 @@ func (s *Sluice) ServeLog(path string, flags ...string) *Bouncer {
 
 func (s *Sluice) listen(args ...string) *Bouncer {
 	s.tb.Helper()
-	const announcement = "Listening on irc://"
-	p := start(s.tb, s.command(context.Background(), args...))
-	b := &Bouncer{Addr: strings.TrimPrefix(p.await(&p.stdout, announcement), announcement), process: p}
+	b := &Bouncer{process: start(s.tb, s.command(context.Background(), args...))}
+	b.Addr = b.AddrOf("irc")
 	s.tb.Cleanup(b.Stop)
 	return b
 }
@@ -67,3 +72,16 @@ func (b *Bouncer) Stop() {
 
 // PID returns the id of the process.
 func (b *Bouncer) PID() int { return b.process.cmd.Process.Pid }
+
+// AddrOf returns the address of the first listener of a scheme.
+func (b *Bouncer) AddrOf(scheme string) string {
+	b.process.tb.Helper()
+	announcement := "Listening on " + scheme + "://"
+	return strings.TrimPrefix(b.AwaitOutput(announcement), announcement)
+}
+
+// Log returns the lines of standard error so far.
+func (b *Bouncer) Log() []string { return b.process.stderr.lines.all() }
+
+// Output returns the lines of standard output so far.
+func (b *Bouncer) Output() []string { return b.process.stdout.lines.all() }

@@ -15,10 +15,13 @@ import (
 	"testing"
 )
 
-const mainPackage = "example.com/sluice/cmd/sluice"
+const (
+	modulePath  = "example.com/sluice"
+	mainPackage = modulePath + "/cmd/sluice"
+)
 
-// binary is the path of the program under test, set by Main.
-var binary string
+// executable is the path of the program under test, set by Main.
+var executable string
 
 // Main builds the sluice binary, runs the tests and returns the exit code.
 // A package that uses [NewSluice] must call it from TestMain.
@@ -43,9 +46,9 @@ func run(m *testing.M) (code int, err error) {
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 
-	binary = filepath.Join(dir, "sluice")
+	executable = filepath.Join(dir, "sluice")
 	race := fmt.Sprintf("-race=%t", racing())
-	if _, err := goTool("build", race, "-buildvcs=false", "-o", binary, mainPackage); err != nil {
+	if _, err := goTool("build", race, "-buildvcs=false", "-o", executable, mainPackage); err != nil {
 		return 0, err
 	}
 	return m.Run(), nil

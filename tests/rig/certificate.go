@@ -5,12 +5,14 @@ import (
 	"crypto/elliptic"
 	"crypto/rand"
 	"crypto/sha256"
+	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -69,4 +71,23 @@ func newCertificate(tb testing.TB) certificate {
 		private:     pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER}),
 		fingerprint: fmt.Sprintf("%x", sha256.Sum256(certDER)),
 	}
+}
+
+func (id Identity) load(tb testing.TB) tls.Certificate {
+	tb.Helper()
+	pair, err := tls.LoadX509KeyPair(id.File, id.File)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return pair
+}
+
+// Install writes the certificate and its key to path.
+func (id Identity) Install(tb testing.TB, path string) {
+	tb.Helper()
+	data, err := os.ReadFile(id.File)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	writeFile(tb, path, data)
 }

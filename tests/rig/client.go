@@ -19,22 +19,16 @@ type Client struct {
 	done       chan struct{}
 }
 
-// Dial connects to addr and sends nothing. The name labels the client in
-// failures.
-func Dial(tb testing.TB, addr, name string) *Client {
+func newClient(tb testing.TB, conn net.Conn, name string) *Client {
 	tb.Helper()
-	c := dial(tb, addr, name)
+	c := newQuietClient(tb, conn, name)
 	tb.Cleanup(func() { c.transcript.logIfFailed(tb) })
 	return c
 }
 
-func dial(tb testing.TB, addr, name string) *Client {
+// newQuietClient returns one whose transcript a failed test does not show.
+func newQuietClient(tb testing.TB, conn net.Conn, name string) *Client {
 	tb.Helper()
-	dialer := net.Dialer{Timeout: patience}
-	conn, err := dialer.DialContext(tb.Context(), "tcp", addr)
-	if err != nil {
-		tb.Fatalf("%s: %v", name, err)
-	}
 	c := &Client{
 		Stream:     Stream{tb: tb, name: name},
 		conn:       conn,

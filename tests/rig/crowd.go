@@ -27,7 +27,7 @@ func (s *Server) Crowd(tb testing.TB, n int, channel string) []Puppet {
 	// overlap.
 	for i := range crowd {
 		nick := fmt.Sprintf("p%d", i)
-		crowd[i] = Puppet{nick, dial(tb, s.Addr, nick)}
+		crowd[i] = Puppet{nick, newQuietClient(tb, dial(tb, "tcp", s.Addr, nick), nick)}
 		crowd[i].client.Introduce(Login{Nick: nick, Caps: s.software.metadataCaps})
 	}
 	for _, p := range crowd {

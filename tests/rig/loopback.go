@@ -1,20 +1,43 @@
 package rig
 
 import (
+	"context"
 	"math/rand/v2"
 	"net"
 	"strconv"
+	"sync"
 	"sync/atomic"
 	"testing"
 )
 
-func listen(tb testing.TB) net.Listener {
+// accept gives each connection to a new loopback address to handle, whose
+// context ends with the test. It then shows the transcript if the test failed.
+func accept(tb testing.TB, log *transcript, handle func(context.Context, net.Conn)) (addr string) {
 	tb.Helper()
 	listener, err := new(net.ListenConfig).Listen(tb.Context(), "tcp", "127.0.0.1:0")
 	if err != nil {
 		tb.Fatal(err)
 	}
-	return listener
+	// The test's own context ends before any cleanup runs, which would cut
+	// the link under a Sluice that has yet to be stopped.
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() {
+		for {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			running.Go(func() { handle(ctx, conn) })
+		}
+	})
+	tb.Cleanup(func() {
+		_ = listener.Close()
+		cancel()
+		running.Wait()
+		log.logIfFailed(tb)
+	})
+	return listener.Addr().String()
 }
 
 // Servers get ports below those that the system hands out, so that no other
@@ -37,7 +60,8 @@ func choosePorts(tb testing.TB, ports ...*string) {
 			continue
 		}
 		_ = listener.Close() // It has accepted nothing.
-		if *ports[0], ports = port, ports[1:]; len(ports) == 0 {
+		*ports[0], ports = port, ports[1:]
+		if len(ports) == 0 {
 			return
 		}
 	}

@@ -9,8 +9,6 @@ import (
 	"testing"
 )
 
-const modulePath = "example.com/sluice"
-
 // A Program is an executable that uses Sluice as a library.
 type Program struct {
 	path string

@@ -22,7 +22,6 @@ type Proxy struct {
 	target     string
 	transcript transcript
 	hangups    feed[struct{}]
-	running    sync.WaitGroup
 
 	mu   sync.Mutex
 	cuts []context.CancelFunc
@@ -33,25 +32,14 @@ type Proxy struct {
 // NewProxy starts a proxy to the plain-text server at target.
 func NewProxy(tb testing.TB, target string) *Proxy {
 	tb.Helper()
-	listener := listen(tb)
 	p := &Proxy{
-		Addr:       listener.Addr().String(),
 		Up:         Stream{tb: tb, name: "towards the server"},
 		Down:       Stream{tb: tb, name: "from the server"},
 		tb:         tb,
 		target:     target,
 		transcript: transcript{name: "upstream link"},
 	}
-	// The test's own context ends before any cleanup runs, which would cut
-	// the link under a Sluice that has yet to be stopped.
-	ctx, cancel := context.WithCancel(context.Background())
-	p.running.Go(func() { p.accept(ctx, listener) })
-	tb.Cleanup(func() {
-		_ = listener.Close()
-		cancel()
-		p.running.Wait()
-		p.transcript.logIfFailed(tb)
-	})
+	p.Addr = accept(tb, &p.transcript, p.link)
 	return p
 }
 
@@ -85,16 +73,6 @@ func (p *Proxy) AwaitHangup() {
 	p.tb.Helper()
 	if _, err := p.hangups.await(0, func(struct{}) bool { return true }); err != nil {
 		p.tb.Fatalf("waiting for the upstream link to close: %v", err)
-	}
-}
-
-func (p *Proxy) accept(ctx context.Context, listener net.Listener) {
-	for {
-		near, err := listener.Accept()
-		if err != nil {
-			return
-		}
-		p.running.Go(func() { p.link(ctx, near) })
 	}
 }
 

@@ -20,7 +20,7 @@ type Sluice struct {
 // NewSluice returns an installation with no data and no configuration.
 func NewSluice(tb testing.TB) *Sluice {
 	tb.Helper()
-	if binary == "" {
+	if executable == "" {
 		tb.Fatal("TestMain must call rig.Main")
 	}
 	if err := dependOnSources(); err != nil {
@@ -68,7 +68,10 @@ func (s *Sluice) RunWithInput(stdin string, args ...string) string {
 }
 
 func (s *Sluice) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, binary, append([]string{"--data", s.Data}, args...)...)
+	cmd := exec.CommandContext(ctx, executable, append([]string{"--data", s.Data}, args...)...)
 	cmd.Env = append(os.Environ(), "HOME="+s.home, "XDG_CONFIG_HOME="+s.home, "XDG_CONFIG_DIRS="+s.home)
 	return cmd
 }
+
+// SocketPath returns a path that is short enough for a Unix socket.
+func (s *Sluice) SocketPath() string { return filepath.Join(s.home, "irc.sock") }

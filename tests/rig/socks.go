@@ -3,6 +3,7 @@ package rig
 import (
 	"bytes"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -35,24 +36,9 @@ type SOCKS struct {
 // NewSOCKS starts a proxy with one user.
 func NewSOCKS(tb testing.TB, user, password string) *SOCKS {
 	tb.Helper()
-	listener := listen(tb)
-	s := &SOCKS{Addr: listener.Addr().String(), user: user, password: password, transcript: transcript{name: "SOCKS proxy"}}
-	ctx, cancel := context.WithCancel(context.Background()) // see NewProxy
-	var running sync.WaitGroup
-	running.Go(func() {
-		for {
-			near, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			running.Go(func() { s.transcript.note("--", fmt.Sprint("ended: ", s.link(ctx, near))) })
-		}
-	})
-	tb.Cleanup(func() {
-		_ = listener.Close()
-		cancel()
-		running.Wait()
-		s.transcript.logIfFailed(tb)
+	s := &SOCKS{user: user, password: password, transcript: transcript{name: "SOCKS proxy"}}
+	s.Addr = accept(tb, &s.transcript, func(ctx context.Context, near net.Conn) {
+		s.transcript.note("--", fmt.Sprint("ended: ", s.link(ctx, near)))
 	})
 	return s
 }
@@ -100,8 +86,7 @@ func (s *SOCKS) admit(h *handshake) (port string, err error) {
 		return "", fmt.Errorf("% x is not a request to connect to a name", request)
 	}
 	host := string(h.readCounted())
-	number := h.read(2)
-	port = strconv.Itoa(int(number[0])<<8 | int(number[1]))
+	port = strconv.Itoa(int(binary.BigEndian.Uint16(h.read(2))))
 	s.requests.add(net.JoinHostPort(host, port))
 	if host != HiddenHost {
 		return "", fmt.Errorf("no such host: %q", host)

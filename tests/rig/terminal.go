@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 )
 
 const (
@@ -18,32 +17,21 @@ const (
 	reporting = `trap : INT; "$@"; code=$?; trap '' INT; echo "` + exitMark + `$code"; exec cat`
 )
 
-// A Terminal is the binary running in a tmux of its own.
+// A Terminal is a program running in a tmux of its own.
 type Terminal struct {
-	// TempDir is the binary's TMPDIR.
+	// TempDir is the program's TMPDIR.
 	TempDir string
 
 	tb     testing.TB
 	socket string
 }
 
-// Terminal runs a command on a screen of that size. It skips the test if tmux is missing.
+// Terminal runs a command on a screen of that size.
 func (s *Sluice) Terminal(width, height int, args ...string) *Terminal {
 	s.tb.Helper()
-	path := Software{Name: "tmux"}.locate(s.tb)
-	dir := shortTempDir(s.tb)
-	t := &Terminal{TempDir: shortTempDir(s.tb), tb: s.tb, socket: filepath.Join(dir, "socket")}
-	config := filepath.Join(dir, "tmux.conf")
-	writeFile(s.tb, config, []byte(tmuxConfig))
-
 	program := s.command(context.Background(), args...)
-	server := exec.CommandContext(context.Background(), path, "-u", "-S", t.socket, "-f", config, "-D")
-	server.Env = append(program.Environ(), "XDG_STATE_HOME="+s.home, "XDG_CACHE_HOME="+s.home, "TMPDIR="+t.TempDir, "LC_ALL=C.UTF-8")
-	start(s.tb, server)
-	if !poll(func() bool { return t.command("start-server").Run() == nil }) {
-		s.tb.Fatalf("starting tmux: %v", errTimeout)
-	}
-	t.tmux(append([]string{"new-session", "-d", "-x", strconv.Itoa(width), "-y", strconv.Itoa(height), "sh", "-c", reporting, "sh"}, program.Args...)...)
+	program.Env = append(program.Env, "XDG_STATE_HOME="+s.home, "XDG_CACHE_HOME="+s.home)
+	t := newTerminal(s.tb, width, height, program)
 	// The program must be gone before its folders are removed.
 	s.tb.Cleanup(func() {
 		t.Await("Ctrl+C to end the program", func(screen string) bool {
@@ -51,6 +39,25 @@ func (s *Sluice) Terminal(width, height int, args ...string) *Terminal {
 			return strings.Contains(screen, exitMark)
 		})
 	})
+	return t
+}
+
+func newTerminal(tb testing.TB, width, height int, program *exec.Cmd) *Terminal {
+	tb.Helper()
+	path := Software{Name: "tmux", packaged: true}.locate(tb)
+	dir := shortTempDir(tb)
+	t := &Terminal{TempDir: shortTempDir(tb), tb: tb, socket: filepath.Join(dir, "socket")}
+	config := filepath.Join(dir, "tmux.conf")
+	writeFile(tb, config, []byte(tmuxConfig))
+
+	// In the foreground the server is our child, and ends with the test.
+	server := exec.CommandContext(context.Background(), path, "-u", "-S", t.socket, "-f", config, "-D")
+	server.Env = append(program.Environ(), "TMPDIR="+t.TempDir, "LC_ALL=C.UTF-8")
+	start(tb, server)
+	if !poll(func() bool { return t.command("start-server").Run() == nil }) {
+		tb.Fatalf("starting tmux: %v", errTimeout)
+	}
+	t.tmux(append([]string{"new-session", "-d", "-x", strconv.Itoa(width), "-y", strconv.Itoa(height), "sh", "-c", reporting, "sh"}, program.Args...)...)
 	return t
 }
 
@@ -88,7 +95,11 @@ func (t *Terminal) Screen() string {
 // Await waits for a screen that passes a test, and returns it.
 func (t *Terminal) Await(what string, passes func(screen string) bool) (screen string) {
 	t.tb.Helper()
-	if !poll(func() bool { screen = t.Screen(); return passes(screen) }) {
+	passed := poll(func() bool {
+		screen = t.Screen()
+		return passes(screen)
+	})
+	if !passed {
 		t.tb.Fatalf("waiting for %s: %v\n%s", what, errTimeout, screen)
 	}
 	return screen
@@ -120,33 +131,4 @@ func (t *Terminal) Quit() {
 	if screen := t.Shows(exitMark); !strings.Contains(screen, exitMark+"0\n") {
 		t.tb.Fatalf("it failed:\n%s", screen)
 	}
-}
-
-// StartSoju runs soju, the other bouncer that the terminal client knows, with one user, and returns its address.
-func StartSoju(tb testing.TB, user, password string) (addr string) {
-	tb.Helper()
-	soju, sojudb := Software{Name: "soju"}.locate(tb), Software{Name: "sojudb"}.locate(tb)
-	var port string
-	choosePorts(tb, &port)
-	addr, dir := "127.0.0.1:"+port, shortTempDir(tb)
-	config := filepath.Join(dir, "config")
-	writeFile(tb, config, []byte("listen irc+insecure://"+addr+"\nhostname soju.test\ndb sqlite3 "+filepath.Join(dir, "db")+"\nmessage-store db\n"))
-	create := exec.CommandContext(tb.Context(), sojudb, "-config", config, "create-user", user)
-	create.Stdin = strings.NewReader(password + "\n")
-	if out, err := create.CombinedOutput(); err != nil {
-		tb.Fatalf("sojudb: %v\n%s", err, out)
-	}
-	p := start(tb, exec.CommandContext(context.Background(), soju, "-config", config))
-	p.await(&p.stderr, "starting bouncer for user")
-	return addr
-}
-
-// poll is for what gives no sign of having changed. It reports whether done held in time.
-func poll(done func() bool) bool {
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(25 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			return false
-		}
-	}
-	return true
 }

@@ -6,8 +6,6 @@ import (
 	"crypto/x509"
 	"net"
 	"net/http"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -15,33 +13,26 @@ import (
 	"github.com/coder/websocket"
 )
 
-// ServeWith is like [Sluice.Serve] with more flags. The plain listener stays.
-func (s *Sluice) ServeWith(flags ...string) *Bouncer {
-	s.tb.Helper()
-	return s.listen(append([]string{"serve", "--listen", "irc://127.0.0.1:0"}, flags...)...)
+// Dial connects to addr and sends nothing. The name labels the client in failures.
+func Dial(tb testing.TB, addr, name string) *Client {
+	tb.Helper()
+	return newClient(tb, dial(tb, "tcp", addr, name), name)
 }
-
-// SocketPath returns a path that is short enough for a Unix socket.
-func (s *Sluice) SocketPath() string { return filepath.Join(s.home, "irc.sock") }
-
-// AddrOf returns the address of the first listener of a scheme.
-func (b *Bouncer) AddrOf(scheme string) string {
-	b.process.tb.Helper()
-	announcement := "Listening on " + scheme + "://"
-	return strings.TrimPrefix(b.AwaitOutput(announcement), announcement)
-}
-
-// Log returns the lines of standard error so far.
-func (b *Bouncer) Log() []string { return b.process.stderr.lines.all() }
 
 // DialUnix is like [Dial] for a Unix socket.
 func DialUnix(tb testing.TB, path, name string) *Client {
 	tb.Helper()
-	conn, err := new(net.Dialer).DialContext(tb.Context(), "unix", path)
+	return newClient(tb, dial(tb, "unix", path, name), name)
+}
+
+func dial(tb testing.TB, network, addr, name string) net.Conn {
+	tb.Helper()
+	dialer := net.Dialer{Timeout: patience}
+	conn, err := dialer.DialContext(tb.Context(), network, addr)
 	if err != nil {
 		tb.Fatalf("%s: %v", name, err)
 	}
-	return adopt(tb, conn, name)
+	return conn
 }
 
 // DialTLS is like [Dial] for a server that must prove to be server. It
@@ -58,26 +49,7 @@ func DialTLS(tb testing.TB, addr, name string, server, own Identity) *Client {
 	if err != nil {
 		tb.Fatalf("%s: %v", name, err)
 	}
-	return adopt(tb, conn, name)
-}
-
-func (id Identity) load(tb testing.TB) tls.Certificate {
-	tb.Helper()
-	pair, err := tls.LoadX509KeyPair(id.File, id.File)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return pair
-}
-
-// Install writes the certificate and its key to path.
-func (id Identity) Install(tb testing.TB, path string) {
-	tb.Helper()
-	data, err := os.ReadFile(id.File)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	writeFile(tb, path, data)
+	return newClient(tb, conn, name)
 }
 
 // DialWebSocket opens a WebSocket as a page of origin would, or a program if
@@ -98,7 +70,7 @@ func DialWebSocket(tb testing.TB, addr, name, origin string) (*Client, int) {
 		return nil, response.StatusCode
 	}
 	conn := &framedConn{Conn: websocket.NetConn(context.Background(), socket, websocket.MessageText), socket: socket}
-	return adopt(tb, conn, name), response.StatusCode
+	return newClient(tb, conn, name), response.StatusCode
 }
 
 // A framedConn carries one line, without its ending, in each message.
@@ -124,20 +96,4 @@ func (c *framedConn) Read(p []byte) (int, error) {
 func (c *framedConn) Write(line []byte) (int, error) {
 	_, err := c.Conn.Write([]byte(strings.TrimSuffix(string(line), "\r\n")))
 	return len(line), err
-}
-
-func adopt(tb testing.TB, conn net.Conn, name string) *Client {
-	tb.Helper()
-	c := &Client{
-		Stream:     Stream{tb: tb, name: name},
-		conn:       conn,
-		transcript: transcript{name: "client " + name},
-		done:       make(chan struct{}),
-	}
-	go c.read()
-	tb.Cleanup(func() {
-		c.Close()
-		c.transcript.logIfFailed(tb)
-	})
-	return c
 }
