@@ -131,7 +131,7 @@ func (c codec) encode(records []Record) (header, []byte) {
 func (b *block) open(records []Record) ([]Record, error) { return b.search(records, nil) }
 
 // search is open, except that it need not return the messages whose text is not wanted.
-func (b *block) search(records []Record, wanted func(text []byte) bool) ([]Record, error) {
+func (b *block) search(records []Record, wanted *skimmer) ([]Record, error) {
 	room := scratch.Get().(*[]byte)
 	defer scratch.Put(room)
 	plain, err := b.codec.decompressor.DecodeAll(b.packed, (*room)[:0])

@@ -71,24 +71,27 @@ func writeColumns(records []Record, write func(piece []byte)) {
 
 // readColumns fills records from what [writeColumns] wrote. If wanted is not nil,
 // it may leave out those whose text is not wanted, and returns the rest.
-func readColumns(plain []byte, records []Record, wanted func(text []byte) bool) ([]Record, error) {
-	var sizes [blockRecords][columnCount]uint32
-	columns, err := readNumbers(plain, records, &sizes)
+func readColumns(plain []byte, records []Record, wanted *skimmer) ([]Record, error) {
+	var bounds cellBounds
+	columns, err := readNumbers(plain, records, &bounds)
 	if err != nil {
 		return nil, err
 	}
 	var kept strings.Builder // so that all the strings are one allocation
 	if wanted == nil {
 		kept.Grow(len(plain))
+	} else {
+		wanted.load(columns[textColumn])
 	}
 	n := 0
 	for i := range records {
-		var cells [columnCount][]byte
-		for c, size := range sizes[i] {
-			cells[c], columns[c] = columns[c][:size], columns[c][size:]
-		}
-		if wanted != nil && len(cells[textColumn]) > 0 && !wanted(cells[textColumn]) {
+		start, end := bounds[textColumn][i], bounds[textColumn][i+1]
+		if wanted != nil && start < end && !wanted.passes(int(start), int(end)) {
 			continue
+		}
+		var cells [columnCount][]byte
+		for c := range cells {
+			cells[c] = columns[c][bounds[c][i]:bounds[c][i+1]]
 		}
 		keep := func(cell, more []byte) string {
 			start := kept.Len()
@@ -105,8 +108,11 @@ func readColumns(plain []byte, records []Record, wanted func(text []byte) bool) 
 	return records[:n], nil
 }
 
-// readNumbers fills in the numbers of records and the sizes of their cells, and returns the columns.
-func readNumbers(plain []byte, records []Record, sizes *[blockRecords][columnCount]uint32) (columns [columnCount][]byte, err error) {
+// cellBounds holds, for each column, where each record's cell begins, and where the last ends.
+type cellBounds [columnCount][blockRecords + 1]uint32
+
+// readNumbers fills in the numbers of records and the bounds of their cells, and returns the columns.
+func readNumbers(plain []byte, records []Record, bounds *cellBounds) (columns [columnCount][]byte, err error) {
 	d := decoder{rest: plain}
 	var previous Place
 	for i := range records {
@@ -120,17 +126,17 @@ func readNumbers(plain []byte, records []Record, sizes *[blockRecords][columnCou
 		records[i].setFlags(flags)
 		split[i] = flags&splitFlag != 0
 	}
-	var totals [columnCount]uint64
-	for column := range columnCount {
+	for column := range bounds {
+		var end uint32
 		for i := range records {
 			if column != textColumn || split[i] {
-				sizes[i][column] = uint32(d.uint())
-				totals[column] += uint64(sizes[i][column])
+				end += uint32(min(d.uint(), maxBlockSize+1)) // too large for take, and too small to overflow
 			}
+			bounds[column][i+1] = end
 		}
 	}
-	for column, total := range totals {
-		columns[column] = d.take(total)
+	for column := range bounds {
+		columns[column] = d.take(uint64(bounds[column][len(records)]))
 	}
 	return columns, d.err
 }

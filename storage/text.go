@@ -25,33 +25,31 @@ var caseless = cases.Fold()
 // Word filters are made from this, so it is part of the format.
 func appendSearchable[Text string | []byte](b []byte, text Text) []byte {
 	start := len(b)
-	if b = append(b, text...); lowerPrintable(b[start:]) {
+	b = append(b, text...)
+	if lowerPrintable(b[start:]) == len(text) {
 		return b
 	}
 	return append(b[:start], caseless.String(displayed(string(text)))...)
 }
 
-// lowerPrintable puts text in lower case, and reports whether all of it was printable ASCII.
-func lowerPrintable(text []byte) bool {
+// lowerPrintable puts text in lower case as far as it is printable ASCII, and returns how far that is.
+func lowerPrintable(text []byte) (size int) {
 	// Eight bytes at a time: adding 0x80-c to each sets its top bit if it is c or above.
 	const each, tops = 0x0101010101010101, 0x8080808080808080
-	for ; len(text) >= 8; text = text[8:] {
-		n := binary.LittleEndian.Uint64(text)
+	for rest := text; len(rest) >= 8; rest, size = rest[8:], size+8 {
+		n := binary.LittleEndian.Uint64(rest)
 		if (n|^(n+(0x80-' ')*each))&tops != 0 {
-			return false
+			break
 		}
 		capitals := (n + (0x80-'A')*each) &^ (n + (0x80-'Z'-1)*each) & tops
-		binary.LittleEndian.PutUint64(text, n|capitals>>2)
+		binary.LittleEndian.PutUint64(rest, n|capitals>>2)
 	}
-	for i, c := range text {
-		if c < ' ' || c >= utf8.RuneSelf {
-			return false
-		}
-		if 'A' <= c && c <= 'Z' {
-			text[i] = c + 'a' - 'A'
+	for ; size < len(text) && ' ' <= text[size] && text[size] < utf8.RuneSelf; size++ {
+		if c := text[size]; 'A' <= c && c <= 'Z' {
+			text[size] = c + 'a' - 'A'
 		}
 	}
-	return true
+	return size
 }
 
 // displayed returns text without formatting or the wrapper of an action. A byte

@@ -3,6 +3,8 @@ package storage
 import (
 	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
 )
 
 func TestSearchMatchesWhatIsDisplayed(t *testing.T) {
@@ -40,9 +42,26 @@ func TestEveryByteIsLoweredWhereverItStands(t *testing.T) {
 			text := []byte("@AZ[`az{ Mm")
 			text[at] = byte(c)
 			want, printable := strings.ToLower(string(text)), ' ' <= c && c < 0x80
-			if got := lowerPrintable(text); got != printable || printable && string(text) != want {
+			if got := lowerPrintable(text); (got == len(text)) != printable || got < at || printable && string(text) != want {
 				t.Fatalf("%#x at %d gave %q, %v", c, at, text, got)
 			}
 		}
 	}
+}
+
+func TestSkimmerAgreesWithTryingEachText(t *testing.T) {
+	pieces := rapid.SampledFrom([]string{"a", "B", "ab", " ", "\x02", "\x034", "É", "é", "\xc3", "\xa9", "plain text"})
+	phrase := rapid.Map(rapid.SliceOfN(pieces, 1, 5), func(p []string) string { return strings.Join(p, "") })
+	rapid.Check(t, func(t *rapid.T) {
+		texts := rapid.SliceOf(phrase).Draw(t, "texts")
+		m := newMatcher(Query{Text: "a" + phrase.Draw(t, "query")})
+		s, start := skimmer{matcher: m}, 0
+		s.load([]byte(strings.Join(texts, "")))
+		for _, text := range texts {
+			if got := s.passes(start, start+len(text)); got != hasWords(m, text) {
+				t.Fatalf("%q gave %v", text, got)
+			}
+			start += len(text)
+		}
+	})
 }
