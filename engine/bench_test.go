@@ -29,7 +29,10 @@ func connected(b *testing.B, members int) (*simulator.Server, *engine.Client) {
 	}
 	events := client.Subscribe(b.Context())
 	go func() { _ = client.Run(b.Context()) }()
-	for event := range events {
+	for event, err := range events {
+		if err != nil {
+			b.Fatal(err)
+		}
 		if _, ok := event.(engine.Synced); ok {
 			break
 		}

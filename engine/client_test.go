@@ -41,7 +41,8 @@ func withClient(t *testing.T, answers map[string]string, test func(context.Conte
 		go func() { stopped <- client.Run(ctx) }()
 		synctest.Wait()
 		test(ctx, client)
-		if stop(); !errors.Is(<-stopped, context.Canceled) {
+		stop()
+		if !errors.Is(<-stopped, context.Canceled) {
 			t.Error("Run did not return the context's error")
 		}
 		if _, err := client.Request(t.Context(), "TIME"); !errors.Is(err, engine.ErrStopped) {
@@ -101,7 +102,8 @@ func TestSlowSubscriberIsCutOffAndDelaysNobody(t *testing.T) {
 		taken := 0
 		var ending error
 		for _, err := range slow {
-			if ending = err; err == nil {
+			ending = err
+			if err == nil {
 				taken++
 			}
 		}

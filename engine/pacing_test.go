@@ -27,7 +27,8 @@ func ergoRule() rule {
 		if now.Sub(touched) > 2*time.Second {
 			burst = 0
 		}
-		if burst++; burst > 5 && now.Sub(touched) < 500*time.Millisecond {
+		burst++
+		if burst > 5 && now.Sub(touched) < 500*time.Millisecond {
 			now = touched.Add(500 * time.Millisecond)
 		}
 		touched = now
@@ -101,7 +102,8 @@ func (s *throttled) answer(line string) {
 	case m.Command == "PING":
 		s.Receive("PONG irc.test " + m.Params[0])
 	case m.Command == "PRIVMSG":
-		if s.said = append(s.said, m.Params[1]); s.Core().HasCap("echo-message") {
+		s.said = append(s.said, m.Params[1])
+		if s.Core().HasCap("echo-message") {
 			s.Receive(":me!u@h " + line)
 		}
 	case m.Command == "METADATA" && m.Params[1] == "LIST":
@@ -240,7 +242,8 @@ func TestUserStaysUnderALimitThatDropsClients(t *testing.T) {
 	`)
 	s := throttle(t, server{version: "InspIRCd-3"}, prompt(), engine.Config{})
 	s.Run(strings.Repeat("send PRIVMSG #go :x\n", 30))
-	if s.run(5 * time.Second); len(s.said) > 13 {
+	s.run(5 * time.Second)
+	if len(s.said) > 13 {
 		t.Errorf("sent InspIRCd %d lines in 5 s", len(s.said))
 	}
 }

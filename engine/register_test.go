@@ -174,7 +174,8 @@ func TestNickIsRegainedByMonitor(t *testing.T) {
 		<- :me_!u@h NICK me
 		never NickChosen...
 	`)
-	if settle(s); !slices.ContainsFunc(s.Sent, func(l replay.Sent) bool { return l.Line == "MONITOR - me" }) {
+	settle(s)
+	if !slices.ContainsFunc(s.Sent, func(l replay.Sent) bool { return l.Line == "MONITOR - me" }) {
 		t.Error("still monitoring a nick that is ours")
 	}
 }

@@ -212,7 +212,8 @@ func (c *Core) finish(r *request, err error) {
 
 // abandon drops the lines of r that are not yet sent.
 func (c *Core) abandon(r *request, err error) {
-	if r.lines, r.err = nil, err; r.flying == 0 {
+	r.lines, r.err = nil, err
+	if r.flying == 0 {
 		c.finish(r, err)
 	}
 }

@@ -232,10 +232,13 @@ func (c *Core) measure(f *flight) {
 	if f.request.lane != choreLane && f.request.lane != dripLane {
 		return
 	}
-	if took := c.now.Sub(f.sent); took > slowReply {
+	switch took := c.now.Sub(f.sent); {
+	case took > slowReply:
 		p.rest = min(2*took, maxRest)
-	} else if p.rest /= 2; p.rest < metadata.Interval {
+	case p.rest/2 < metadata.Interval:
 		p.rest = 0
+	default:
+		p.rest /= 2
 	}
 	p.restUntil = c.now.Add(p.rest)
 }

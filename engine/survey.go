@@ -119,7 +119,8 @@ func (c *Core) queueWho(channel *ircstate.Channel, s *survey) {
 	s.who = c.ownRequest(query.Command())
 	s.who.needed = func() bool { return c.surveys[channel] == s }
 	s.who.onDone = func(err error) {
-		if s.who = nil; err == nil {
+		s.who = nil
+		if err == nil {
 			s.whoEnded = c.now
 		}
 	}

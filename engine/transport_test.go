@@ -72,7 +72,8 @@ func TestStrictTransportSecurity(t *testing.T) {
 		event Disconnected error: the server asks for TLS on port 7000
 		silence
 	`)
-	if s.Address = s.Core().Secure(plain); s.Address != secure || last[engine.Disconnected](s).Retry != 0 {
+	s.Address = s.Core().Secure(plain)
+	if s.Address != secure || last[engine.Disconnected](s).Retry != 0 {
 		t.Fatalf("reconnects to %+v after %v", s.Address, last[engine.Disconnected](s).Retry)
 	}
 	s.Run(`
@@ -90,7 +91,8 @@ func TestStrictTransportSecurity(t *testing.T) {
 	if other := (engine.Address{Host: "other.test"}); next.Core().Secure(plain) != secure || next.Core().Secure(other) != other {
 		t.Error("a stored policy must bind its host and no other")
 	}
-	if next.Run("wait 110s"); next.Core().Secure(plain) != plain {
+	next.Run("wait 110s")
+	if next.Core().Secure(plain) != plain {
 		t.Error("the policy has not expired")
 	}
 	next.Address = secure

@@ -71,7 +71,8 @@ func parseCapture(row string, e *Entry) rowKind {
 		return unreadable
 	}
 	arrow, line, _ := strings.Cut(rest, " ")
-	if e.Line, e.Sent = line, arrow == "->"; arrow != "<-" && !e.Sent {
+	e.Line, e.Sent = line, arrow == "->"
+	if arrow != "<-" && !e.Sent {
 		return unreadable
 	}
 	return traffic

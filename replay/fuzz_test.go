@@ -78,7 +78,8 @@ func FuzzCore(f *testing.F) {
 				s.Receive(line)
 			}
 			if deadline := s.Core().Deadline(); !deadline.IsZero() && !deadline.After(s.Now()) {
-				if s.Wait(1); !s.Core().Deadline().IsZero() && s.Core().Deadline().Before(s.Now()) {
+				s.Wait(1)
+				if !s.Core().Deadline().IsZero() && s.Core().Deadline().Before(s.Now()) {
 					t.Fatalf("after %q the engine would spin", line)
 				}
 			}

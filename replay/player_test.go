@@ -109,7 +109,8 @@ func TestSteppingAndAVisibilityReport(t *testing.T) {
 	r.Visible("cy", "bo")
 	r.Wait(time.Second)
 	replay.Golden(t, "testdata/golden/drip.txt", r.Timeline())
-	if r.Core().State().Person("di") != nil || r.ToEnd().Core().State().Person("di") == nil {
+	joins := time.Date(2026, time.January, 2, 4, 0, 0, 0, time.UTC)
+	if r.ToTime(joins.Add(-time.Second)).Core().State().Person("di") != nil || r.ToTime(joins).Core().State().Person("di") == nil {
 		t.Error("di should join an hour in")
 	}
 }
@@ -140,7 +141,8 @@ func TestGoldenAndScriptsFailWhenTheyShould(t *testing.T) {
 		},
 	} {
 		f := &failures{TB: t}
-		if check(f); len(f.messages) == 0 {
+		check(f)
+		if len(f.messages) == 0 {
 			t.Error("a wrong expectation passed")
 		}
 	}

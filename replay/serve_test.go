@@ -61,7 +61,8 @@ func TestServePlaysALogAtTheChosenSpeed(t *testing.T) {
 			"0s @time=t :bo!u@h PRIVMSG #go :one",
 			"10s :s 332 al #go :two",
 		} {
-			if lines.Scan(); time.Since(start).String()+" "+lines.Text() != want {
+			lines.Scan()
+			if time.Since(start).String()+" "+lines.Text() != want {
 				t.Fatalf("got %q after %v, want %q", lines.Text(), time.Since(start), want)
 			}
 		}

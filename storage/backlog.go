@@ -52,7 +52,8 @@ func (s *Store) foldSize() int { return min(max(len(s.dirty)*foldPerBuffer, minF
 // grow counts an entry into the backlog. The caller holds s.mu.
 func (s *Store) grow(size int) {
 	before, limit := s.backlog, s.foldSize()
-	if s.backlog += size; before == 0 || before < limit && s.backlog >= limit {
+	s.backlog += size
+	if before == 0 || before < limit && s.backlog >= limit {
 		signal(s.wakeFolder)
 	}
 }
@@ -133,7 +134,8 @@ func (s *Store) keepFolding() {
 		}
 		switch {
 		case failing:
-			if open = s.sleep(retryEvery, nil); open {
+			open = s.sleep(retryEvery, nil)
+			if open {
 				s.retry()
 			}
 		case backlog == 0:

@@ -47,7 +47,8 @@ func BenchmarkAppend(b *testing.B) {
 	for i := 0; b.Loop(); i++ {
 		r := records[i%len(records)]
 		r.Time = Millis(i)
-		if l.Append(&r, names[i%len(names)]); i%100 == 0 {
+		l.Append(&r, names[i%len(names)])
+		if i%100 == 0 {
 			l.store.Settle()
 		}
 	}

@@ -58,7 +58,8 @@ type Tally struct {
 func (t *Tally) include(r *Record) {
 	if r.Kind&Talk != 0 && !r.Imported {
 		t.Count++
-		if t.Bytes += r.Size(); r.Late {
+		t.Bytes += r.Size()
+		if r.Late {
 			t.Late++
 		}
 	}
@@ -68,10 +69,12 @@ func headerOf(records []Record) header {
 	h := header{count: len(records), first: records[0].Time, minSeq: math.MaxUint64}
 	for i := range records {
 		r := &records[i]
-		if h.size += r.Size(); r.Kind == Movement {
+		h.size += r.Size()
+		if r.Kind == Movement {
 			h.movements++
 		}
-		if h.include(r); !r.Imported {
+		h.include(r)
+		if !r.Imported {
 			h.minSeq, h.maxSeq = min(h.minSeq, r.Seq), max(h.maxSeq, r.Seq)
 		}
 	}
@@ -135,7 +138,8 @@ func (b *block) search(records []Record, wanted *skimmer) ([]Record, error) {
 	room := scratch.Get().(*[]byte)
 	defer scratch.Put(room)
 	plain, err := b.codec.decompressor.DecodeAll(b.packed, (*room)[:0])
-	if *room = plain; err != nil || b.count > blockRecords {
+	*room = plain
+	if err != nil || b.count > blockRecords {
 		return nil, fmt.Errorf("%w: a block of history cannot be unpacked", ErrCorrupt)
 	}
 	return readColumns(plain, slices.Grow(records[:0], b.count)[:b.count], wanted)

@@ -45,7 +45,8 @@ func writeColumns(records []Record, write func(piece []byte)) {
 	cells := make([][columnCount]string, 0, blockRecords)
 	for i := range records {
 		flags := records[i].flags()
-		if cells = append(cells, records[i].cells()); cells[i][textColumn] != "" {
+		cells = append(cells, records[i].cells())
+		if cells[i][textColumn] != "" {
 			flags |= splitFlag
 		}
 		b = appendUints(b, flags)

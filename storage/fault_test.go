@@ -80,7 +80,8 @@ func TestJournalTornDuringAFoldKeepsItsFault(t *testing.T) {
 		fillJournal(t, s, 1)
 		l.Append(chat(1, "", "text"), "#go")
 		s.Flush()
-		if s.clearFault(); !slices.Equal(*reports, []bool{true}) {
+		s.clearFault()
+		if !slices.Equal(*reports, []bool{true}) {
 			t.Errorf("reported %v", *reports)
 		}
 	})
@@ -93,7 +94,8 @@ func TestRetriesLeaveNoEmptyFiles(t *testing.T) {
 		fillJournal(t, s, 3)
 		fillDatabase(s, l)
 		for range 3 {
-			if l.Append(chat(1, "", "text"), "#go"); s.fold() == nil {
+			l.Append(chat(1, "", "text"), "#go")
+			if s.fold() == nil {
 				t.Fatal("the database has room")
 			}
 		}
@@ -140,7 +142,8 @@ func TestFoldThatEndsHalfwayRepeatsNothing(t *testing.T) {
 			l.Append(chat(Millis(i), noise(i), noise(-i)), "#go")
 		}
 		err := s.foldLocked()
-		if s.writing.Unlock(); err == nil || len(l.Buffer("#0").tail) > 0 {
+		s.writing.Unlock()
+		if err == nil || len(l.Buffer("#0").tail) > 0 {
 			t.Fatalf("the fold did not end halfway: %v", err)
 		}
 		restarted := open(t, killed(t, s))

@@ -77,7 +77,8 @@ func wordFilter(records []Record) filter {
 	f := make(filter, (len(text)+textPerByte-1)/textPerByte)
 	run := 0 // of bytes since a space, which no search term spans
 	for i, c := range text {
-		if run++; c == ' ' {
+		run++
+		if c == ' ' {
 			run = 0
 		} else if run >= gram {
 			f.add(hashGram(text[i+1-gram:]), gramProbes)

@@ -125,7 +125,8 @@ func (s *Store) conclude(f *fold, whole bool) {
 		t.buffer.tail = append([]Record(nil), t.buffer.tail[len(t.records):]...)
 	}
 	s.dirty = slices.DeleteFunc(s.dirty, func(b *Buffer) bool { return len(b.tail) == 0 })
-	if s.folded = nil; !whole {
+	s.folded = nil
+	if !whole {
 		maps.Copy(f.rows, s.rows)
 		s.rows = f.rows
 		return

@@ -74,7 +74,8 @@ func (m logModel) redact(t *rapid.T, l *Log) {
 	}
 	victim := &m["#a"][rapid.IntRange(0, len(m["#a"])-1).Draw(t, "victim")]
 	r := Record{Time: 100, Kind: Redaction, Line: ":op REDACT #a " + victim.ID + " :why"}
-	if l.Append(&r, "#a"); victim.Kind == Chat {
+	l.Append(&r, "#a")
+	if victim.Kind == Chat {
 		victim.erase()
 	}
 	m["#a"] = append(m["#a"], r)
@@ -178,7 +179,8 @@ func TestNumbersThatAPowerCutLostAreNotReused(t *testing.T) {
 		time.Sleep(time.Second)
 		s = open(t, dir)
 		defer s.Close()
-		if must(s.Log(id)).Append(next, "#go"); next.Seq <= lost.Seq || next.ID == lost.ID {
+		must(s.Log(id)).Append(next, "#go")
+		if next.Seq <= lost.Seq || next.ID == lost.ID {
 			t.Errorf("%v follows %v", next, lost)
 		}
 	})
@@ -233,7 +235,8 @@ func TestMeasureCountsTalkInASpan(t *testing.T) {
 	l := must(s.Log(id))
 	start, _ := l.Head()
 	for i := range 1000 {
-		if l.Append(chat(Millis(i), "id", "text"), "#go"); i == 900 {
+		l.Append(chat(Millis(i), "id", "text"), "#go")
+		if i == 900 {
 			ok(t, s.fold())
 		}
 		l.Append(&Record{Time: Millis(i), Kind: Movement}, "#go")
@@ -252,7 +255,8 @@ func TestBuffersFollowTheCaseMapping(t *testing.T) {
 		t.Error("merged names that only some servers would")
 	}
 	l.SetCaseMapping(ircstate.RFC1459)
-	if l.Append(chat(2, "", "two"), "#a{X}"); texts(everything(t, l, "#a[x]")) != "one,two" {
+	l.Append(chat(2, "", "two"), "#a{X}")
+	if texts(everything(t, l, "#a[x]")) != "one,two" {
 		t.Error("kept apart names that this server merges")
 	}
 }
@@ -265,7 +269,8 @@ func TestRetentionAndCompaction(t *testing.T) {
 	var lastLost Seq
 	for i := range 40_000 {
 		r := chat(Millis(i+1), fmt.Sprint(hashID(fmt.Sprint(i))), "text")
-		if l.Append(r, "#go"); r.Time == 34_999 {
+		l.Append(r, "#go")
+		if r.Time == 34_999 {
 			lastLost = r.Seq
 		}
 		l.Append(&Record{Time: r.Time, Kind: Movement}, "#go")

@@ -127,7 +127,8 @@ func (l *Log) Append(r *Record, names ...string) {
 	if r.ID == "" {
 		r.ID = l.idFor(r.Seq)
 	}
-	if l.head = r.Seq; s.backlog >= maxBacklog {
+	l.head = r.Seq
+	if s.backlog >= maxBacklog {
 		return
 	}
 	var few [8]*Buffer

@@ -71,7 +71,8 @@ func (s *Store) replay(entry []byte) error {
 	switch kind {
 	case putEntry, deleteEntry:
 		r := row{network, table(d.string()), d.string()}
-		if s.rows[r] = slices.Clone(d.rest); kind == deleteEntry {
+		s.rows[r] = slices.Clone(d.rest)
+		if kind == deleteEntry {
 			s.rows[r] = nil
 		}
 	case recordEntry:

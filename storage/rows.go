@@ -89,7 +89,8 @@ func (s *Store) scan(id NetworkID, t table, read func(key string, value *decoder
 			if d.rest == nil {
 				continue
 			}
-			if read(key, &d); d.err != nil {
+			read(key, &d)
+			if d.err != nil {
 				return fmt.Errorf("%s of network %d: %w", t, id, d.err)
 			}
 		}

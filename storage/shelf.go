@@ -33,7 +33,8 @@ func openShelf(tx *bolt.Tx, b *Buffer) (*shelf, error) {
 	for t, bucket := range map[table]**bolt.Bucket{
 		blocksTable: &s.blocks, partialTable: &s.heap.partial, fullTable: &s.heap.full, arrivalsTable: &s.arrivals, buffersTable: &s.buffers,
 	} {
-		if *bucket = network.Bucket([]byte(t)); !tx.Writable() {
+		*bucket = network.Bucket([]byte(t))
+		if !tx.Writable() {
 			continue
 		}
 		var err error
@@ -82,7 +83,8 @@ func (s *shelf) walk(after, before Place, newestFirst bool, visit func(key []byt
 	key, value := cursor.Seek(s.key(after))
 	if newestFirst {
 		step = cursor.Prev
-		if key, value = cursor.Seek(s.key(before)); key == nil {
+		key, value = cursor.Seek(s.key(before))
+		if key == nil {
 			key, value = cursor.Last()
 		} else if !s.owns(key, blockKeySize) {
 			key, value = cursor.Prev()

@@ -26,7 +26,8 @@ func (a *app) tuiCommand() *cobra.Command {
 				return err
 			}
 			// The file's login is for the file's URL, and is not offered to another.
-			if flagged.URL = optional(args, 0); flagged.URL != "" && flagged.URL != file.TUI.URL {
+			flagged.URL = optional(args, 0)
+			if flagged.URL != "" && flagged.URL != file.TUI.URL {
 				file.TUI = serve.ClientConfig{Avatars: file.TUI.Avatars}
 			}
 			config := serve.Override(file.TUI, flagged, cmd.Flags().Changed)

@@ -35,7 +35,8 @@ var Settings = []Setting{
 	{"realname", Text, "your real `NAME` (default: the nick)", func(n *storage.Network, v string) { n.Realname = v }},
 	{"server-password", Secret, "the server's password", func(n *storage.Network, v string) { n.ServerPassword = v }},
 	{"sasl-user", Text, "log in to this `ACCOUNT`; '' for none", func(n *storage.Network, v string) {
-		if n.SASLUser = v; v == "" {
+		n.SASLUser = v
+		if v == "" {
 			n.SASLPassword = ""
 		}
 	}},

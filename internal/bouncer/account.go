@@ -71,7 +71,8 @@ func (a *account) publish(id storage.NetworkID, now attributes) {
 	changes, old := maps.Clone(now), a.networks[id]
 	maps.DeleteFunc(changes, func(name, value string) bool { return old[name] == value })
 	text := changes.String()
-	if a.networks[id] = now; now == nil {
+	a.networks[id] = now
+	if now == nil {
 		delete(a.networks, id)
 		text = "*"
 	}

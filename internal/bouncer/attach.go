@@ -63,7 +63,8 @@ func (d *device) showChannel(name string) {
 	if channel := d.joined(name); channel != nil {
 		d.describeChannel(d.unasked(), channel)
 	} else if !n.core.Ready() {
-		if d.sendMarker(name); d.takesNames() {
+		d.sendMarker(name)
+		if d.takesNames() {
 			d.send(d.numeric(irc.RPL_ENDOFNAMES, name, "End of NAMES list"))
 		}
 	}

@@ -30,7 +30,8 @@ func (n *network) noteMention(channel string, r *storage.Record) {
 	if !r.Quiet && !n.unattended() || !n.core.State().Mentions(r.Text()) || n.isBlocked(r) {
 		return
 	}
-	if n.reattach(channel); n.unattended() && !n.prefers(channel, storage.Muted) {
+	n.reattach(channel)
+	if n.unattended() && !n.prefers(channel, storage.Muted) {
 		// The headline does not quote the message, which each device gets by itself.
 		headline := fmt.Sprintf("%s mentioned you in %s", r.Nick(), channel)
 		n.post(n.mentionID(channel, r.ID, r.Time), mentionNotice, headline, headline+": "+ircfmt.Strip(r.Text()))

@@ -47,7 +47,8 @@ func (d *device) handleAway(r *reply, m *ircmsg.Message) {
 		wasAway := n.upstreamAway != "" && n.upstreamAway != autoAway
 		for _, other := range n.devices {
 			if other != d && other.away != unspecified {
-				if other.away = ""; wasAway != (reason != "") {
+				other.away = ""
+				if wasAway != (reason != "") {
 					other.send(other.awayReply(reason != ""))
 				}
 			}

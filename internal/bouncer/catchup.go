@@ -61,7 +61,8 @@ func (n *network) keepUnmasked(r *storage.Record) {
 	if n.unmasked == nil {
 		n.unmasked = map[storage.Seq]string{}
 	}
-	if n.unmasked[r.Seq] = r.Line; len(n.unmasked) > kept {
+	n.unmasked[r.Seq] = r.Line
+	if len(n.unmasked) > kept {
 		delete(n.unmasked, slices.Min(slices.Collect(maps.Keys(n.unmasked))))
 	}
 }
@@ -105,7 +106,8 @@ func (d *device) awaitBudget() bool {
 	for d.awaitDrain() {
 		room := false
 		d.do(func() {
-			if room = d.sent-d.acked < liveBudget-2*feedBytes; !room && len(d.fences) == 0 {
+			room = d.sent-d.acked < liveBudget-2*feedBytes
+			if !room && len(d.fences) == 0 {
 				d.sendFence()
 			}
 		})

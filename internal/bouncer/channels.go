@@ -182,11 +182,13 @@ func (d *device) fromState(r *reply, m *ircmsg.Message, id engine.RequestID, ans
 		p.conclude(errTooManyWaiting)
 	default:
 		p.done = func(err error) {
-			if refusal, ok := errors.AsType[*engine.ReplyError](err); ok {
+			switch refusal, refused := errors.AsType[*engine.ReplyError](err); {
+			case refused:
 				r.numeric(refusal.Reply.Command, refusal.Reply.Params[min(1, len(refusal.Reply.Params)):]...)
-			} else if p.done = nil; err != nil {
+			case err != nil:
+				p.done = nil
 				p.conclude(err)
-			} else {
+			default:
 				answer()
 			}
 		}

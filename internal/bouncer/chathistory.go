@@ -109,7 +109,8 @@ func parsePageRequest(r *reply, m *ircmsg.Message) (req pageRequest, ok bool) {
 		}
 	}
 	limit, err := strconv.Atoi(args[count])
-	if req.limit = min(limit, maxPage); err != nil || limit < 0 {
+	req.limit = min(limit, maxPage)
+	if err != nil || limit < 0 {
 		r.refuse("INVALID_PARAMS", "Invalid limit", req.verb, args[count])
 		return req, false
 	}
@@ -205,7 +206,8 @@ func (d *device) readPage(b *storage.Buffer, req pageRequest) ([]storage.Record,
 	case "LATEST":
 		q.After, q.Newest = ends[0], true
 	case "BETWEEN":
-		if q.Newest = starts[0].Compare(starts[1]) > 0; q.Newest {
+		q.Newest = starts[0].Compare(starts[1]) > 0
+		if q.Newest {
 			q.After, q.Before = ends[1], starts[0]
 		} else {
 			q.After, q.Before = ends[0], starts[1]
@@ -220,7 +222,8 @@ func (d *device) readPage(b *storage.Buffer, req pageRequest) ([]storage.Record,
 		}
 	}
 	records, err := b.Read(q)
-	if d.noteEdge(key, records, q.Limit); err != nil || !req.redactions || q.Limit == 0 {
+	d.noteEdge(key, records, q.Limit)
+	if err != nil || !req.redactions || q.Limit == 0 {
 		return records, err
 	}
 	return withRedactions(b, q, records)
@@ -246,7 +249,8 @@ func withRedactions(b *storage.Buffer, q storage.Query, page []storage.Record) (
 }
 
 func (d *device) noteEdge(key edgeKey, page []storage.Record, limit int) {
-	if delete(d.edges, key); len(page) == 0 || len(page) < limit {
+	delete(d.edges, key)
+	if len(page) == 0 || len(page) < limit {
 		return
 	}
 	if len(d.edges) >= maxEdges || d.edges == nil {
@@ -277,7 +281,8 @@ func (d *device) locate(b *storage.Buffer, a anchor) (start, end storage.Place, 
 func readAround(b *storage.Buffer, q storage.Query, at storage.Place) ([]storage.Record, error) {
 	earlier, later := q, q
 	earlier.Before, earlier.Newest = at, true
-	if later.After = (storage.Place{Time: at.Time, Seq: at.Seq - 1}); at.Seq == 0 {
+	later.After = (storage.Place{Time: at.Time, Seq: at.Seq - 1})
+	if at.Seq == 0 {
 		later.After = storage.EndOf(at.Time - 1)
 	}
 	before, beforeErr := b.Read(earlier)

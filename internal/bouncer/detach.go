@@ -52,7 +52,8 @@ func (n *network) readBack(name string, b *storage.Buffer, since storage.Seq) {
 			n.log.Error("cannot read history", "err", err)
 		}
 		n.do(func() {
-			if done = b.Last() == last || try == tries; done {
+			done = b.Last() == last || try == tries
+			if done {
 				delete(n.reattaching, b)
 				n.showAgain(name, records)
 			}

@@ -38,7 +38,8 @@ func TestCTCPAnswersAreFewAndSafe(t *testing.T) {
 		for range 10 {
 			for _, line := range s.run("wait 31s\n<- PING alive").upstream().take() {
 				if strings.HasPrefix(line, "NOTICE") {
-					if answers++; line != "NOTICE bo :\x01PING 1\x01" {
+					answers++
+					if line != "NOTICE bo :\x01PING 1\x01" {
 						t.Errorf("answered %q", line)
 					}
 				}

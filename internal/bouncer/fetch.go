@@ -102,7 +102,8 @@ func (f *fetch) run() {
 	}
 	refusal, refused := errors.AsType[*engine.ReplyError](err)
 	f.whileOnline(func() {
-		switch f.tries++; {
+		f.tries++
+		switch {
 		case err == nil && !f.reaches:
 			n.markGap(f.buffer, f.until)
 		case err == nil:
@@ -142,10 +143,13 @@ func (f *fetch) pageThrough(from storage.Millis) error {
 		}
 		// The page may have ended among messages of one time, so the next begins just before it.
 		previous, next := reference, max(at-1, from)
-		if f.byID && wire.IsWord(id) {
+		switch {
+		case f.byID && wire.IsWord(id):
 			reference = "msgid=" + id
-		} else if reference = timestamp(next); reference == previous {
+		case timestamp(next) == previous:
 			next = max(at, from)
+			reference = timestamp(next)
+		default:
 			reference = timestamp(next)
 		}
 		if at > f.until || reference == previous {

@@ -105,7 +105,8 @@ func (d *device) submit(p *pending) {
 		p.conclude(err)
 		return
 	}
-	if d.await(id, p); wire.IsChat(p.command.Command) {
+	d.await(id, p)
+	if wire.IsChat(p.command.Command) {
 		d.keep(id, p)
 	}
 }
@@ -181,7 +182,8 @@ func (n *network) finish(e engine.Done) {
 	for _, p := range waiting {
 		p.reply.device.waiting--
 		p.conclude(e.Err)
-		if p.reply.end(); p.kept != nil {
+		p.reply.end()
+		if p.kept != nil {
 			n.bouncer.store.QueueOutgoingRemoval(n.id, *p.kept)
 		}
 	}

@@ -64,7 +64,10 @@ func (a *archive) answer() {
 			label := "@label=" + wire.Tag(&m, "label")
 			if m.Command != "CHATHISTORY" {
 				a.reply(label)
-			} else if a.pages--; a.pages >= 0 {
+				continue
+			}
+			a.pages--
+			if a.pages >= 0 {
 				a.page(label, m.Params)
 			}
 		}
@@ -293,7 +296,8 @@ func TestNothingIsLostOrRepeatedWhateverHappens(t *testing.T) {
 					w.drop(name)
 					w.logIn(name, "")
 					l.attached = true
-					if w.drop(name); len(l.seen) != w.count {
+					w.drop(name)
+					if len(l.seen) != w.count {
 						rt.Fatalf("%s got %d of %d messages", name, len(l.seen), w.count)
 					}
 				}

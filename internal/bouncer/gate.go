@@ -77,7 +77,8 @@ func (g *gate) enter(address netip.Addr) (leave func(), ok bool) {
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		g.total--
-		if g.strangers[address]--; g.strangers[address] == 0 {
+		g.strangers[address]--
+		if g.strangers[address] == 0 {
 			delete(g.strangers, address)
 		}
 	}), true

@@ -60,7 +60,8 @@ func (n *network) noteDisconnected(err error) {
 		n.fault = cause
 		n.raiseCondition(connectionCondition, "", cause, fmt.Sprintf("Cannot connect to %s: %s. %s Sluice keeps trying.", n.name, cause, remedy))
 	case lived < shortLife:
-		if n.shortLives++; n.shortLives > 1 {
+		n.shortLives++
+		if n.shortLives > 1 {
 			n.raiseCondition(droppedCondition, "", cause, fmt.Sprintf("%s keeps dropping the connection: %s. %s", n.name, cause, remedy))
 		}
 	}
@@ -108,7 +109,8 @@ func (n *network) loginFailed(err error) {
 }
 
 func (n *network) loggedIn() {
-	if n.unidentified = false; n.core.Ready() {
+	n.unidentified = false
+	if n.core.Ready() {
 		n.clearCondition(loginCondition, "", "Logged in to "+n.name)
 	}
 }

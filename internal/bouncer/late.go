@@ -30,7 +30,8 @@ func (n *network) sift(m *engine.Message) {
 	if m.Buffer == "" || len(n.unsifted) >= maxUnsifted {
 		return
 	}
-	if n.unsifted = append(n.unsifted, *m); len(n.unsifted) > 1 {
+	n.unsifted = append(n.unsifted, *m)
+	if len(n.unsifted) > 1 {
 		return
 	}
 	n.assign(&n.sifter, func() {

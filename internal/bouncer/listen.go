@@ -103,7 +103,8 @@ func (b *Bouncer) greet(ctx context.Context, conn net.Conn, config *tls.Config, 
 	var err error
 	if config != nil {
 		secure := tls.Server(conn, config)
-		if upper, err = secure, secure.HandshakeContext(handshake); err == nil && len(secure.ConnectionState().PeerCertificates) > 0 {
+		upper, err = secure, secure.HandshakeContext(handshake)
+		if err == nil && len(secure.ConnectionState().PeerCertificates) > 0 {
 			peer.certificate = engine.Fingerprint(secure.ConnectionState().PeerCertificates[0])
 		}
 	}

@@ -125,7 +125,8 @@ func (d *device) finishSASL(r *reply, response []byte, err error) {
 	}
 	d.log.Warn("login failed", "err", err)
 	r.numeric(irc.ERR_SASLFAIL, "Cannot log in: "+err.Error())
-	if g.saslFailures++; g.saslFailures == maxSASLFailures {
+	g.saslFailures++
+	if g.saslFailures == maxSASLFailures {
 		r.end()
 		d.close("Too many failed logins")
 	}
@@ -159,7 +160,8 @@ func (d *device) register() bool {
 	if g.nick == "" || g.username == "" || d.negotiating {
 		return false
 	}
-	if d.nick = g.nick; g.sasl != nil {
+	d.nick = g.nick
+	if g.sasl != nil {
 		d.send(d.numeric(irc.ERR_SASLABORTED, "SASL authentication aborted"))
 	}
 	if g.identity == nil {
@@ -180,7 +182,8 @@ func (d *device) register() bool {
 	if !ok {
 		return false
 	}
-	if d.greeting = nil; d.peer.admitted != nil {
+	d.greeting = nil
+	if d.peer.admitted != nil {
 		d.peer.admitted()
 	}
 	if n != nil {
@@ -193,7 +196,8 @@ func (d *device) register() bool {
 		return true
 	}
 	d.welcome(engine.Server{}, ownTokens)
-	if d.watchNetworks(d.unasked()); !d.caps.has(capNetworks) {
+	d.watchNetworks(d.unasked())
+	if !d.caps.has(capNetworks) {
 		d.send(d.notice(listNetworks(id.user, networks)))
 	}
 	return true

@@ -93,7 +93,8 @@ func TestFourHundredListsGoThroughTheDrip(t *testing.T) {
 			s.runf("A> METADATA %s LIST", nick)
 		}
 		for i, nick := range nicks {
-			if s.runf("-> METADATA %s LIST\nsilence", nick); i == 10 {
+			s.runf("-> METADATA %s LIST\nsilence", nick)
+			if i == 10 {
 				s.run("B> WHOIS x\n-> WHOIS x\n<- :irc.test 318 me x :End")
 			}
 			s.runf("<- :irc.test 761 me %s avatar * :a"+listEnd+"A< 761 me %[1]s avatar * :a\nwait 199ms\nsilence\nwait 1ms", nick)

@@ -144,7 +144,8 @@ func TestMentionsAndInvitesAreCollectedOnlyWhileAway(t *testing.T) {
 			<- :bo!u@h INVITE me #new
 		`)
 		notices, err := s.bouncer.Notices("al", "net")
-		if s.ok(err); len(notices) != 2 || !strings.HasSuffix(notices[0].Text, "me: missed") || !strings.Contains(notices[1].Text, "#new") {
+		s.ok(err)
+		if len(notices) != 2 || !strings.HasSuffix(notices[0].Text, "me: missed") || !strings.Contains(notices[1].Text, "#new") {
 			t.Errorf("got %+v", notices)
 		}
 	})
@@ -178,7 +179,8 @@ func TestMentionIsQuotedNoLongerThanItIsKept(t *testing.T) {
 		s.inChannel(stateCaps, "bo").run("<- :bo!u@h PRIVMSG #go :me: old").goDown()
 		for _, want := range []bool{true, false} {
 			notices, err := s.bouncer.Notices("al", "net")
-			if s.ok(err); strings.Contains(fmt.Sprint(notices), "me: old") != want || !strings.Contains(fmt.Sprint(notices), "Cannot connect") {
+			s.ok(err)
+			if strings.Contains(fmt.Sprint(notices), "me: old") != want || !strings.Contains(fmt.Sprint(notices), "Cannot connect") {
 				t.Errorf("got %+v", notices)
 			}
 			s.run("wait 4h\nrestart")

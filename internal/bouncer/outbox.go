@@ -93,7 +93,8 @@ func (n *network) postponeQueued() {
 		}
 		moved = append(moved, id)
 		p.done = func(err error) {
-			if p.done = nil; errors.Is(err, engine.ErrCancelled) {
+			p.done = nil
+			if errors.Is(err, engine.ErrCancelled) {
 				err = engine.ErrNotSent
 			}
 			p.conclude(err)
@@ -139,7 +140,8 @@ func (n *network) expireLater(o *storage.Outgoing) {
 // reviewOutbox takes over what the last process left. A message that may have gone is not sent again.
 func (n *network) reviewOutbox() {
 	for _, o := range slices.Clone(n.waiting) {
-		if n.lastNumber = o.Number; o.Handed {
+		n.lastNumber = o.Number
+		if o.Handed {
 			n.endOutgoing(o, engine.ErrUnconfirmed)
 		} else {
 			n.expireLater(o)
@@ -177,7 +179,8 @@ func (n *network) sendOutbox() {
 func (n *network) finishOutgoing(e engine.Done) {
 	n.finishEdit(e)
 	o := n.sending[e.Request]
-	switch delete(n.sending, e.Request); {
+	delete(n.sending, e.Request)
+	switch {
 	case o == nil:
 	case errors.Is(e.Err, engine.ErrNotSent):
 		o.Handed = false

@@ -36,7 +36,8 @@ func hashPassword(password string) (string, error) {
 // ForeignHash returns the stored form of one of ZNC's password hashes, and
 // whether its method is known. The first login replaces it.
 func ForeignHash(method, salt, hash string) (string, bool) {
-	switch method = strings.ToLower(method); method {
+	method = strings.ToLower(method)
+	switch method {
 	case "sha256", "md5":
 		return "znc-" + method + "$" + strings.ToLower(hash) + "$" + hex.EncodeToString([]byte(salt)), hash != ""
 	default:

@@ -77,14 +77,16 @@ func (d *device) playBack(buffers []*storage.Buffer, missed storage.Query, known
 		if err != nil {
 			return err
 		}
-		if tallies[i] = tally; missed.Late && tally.Count > 0 {
+		tallies[i] = tally
+		if missed.Late && tally.Count > 0 {
 			tallies[i] = storage.Tally{Count: tally.Late, Bytes: tally.Bytes / tally.Count * tally.Late}
 		}
 	}
 	limit, room := playbackLimit(tallies), maxPlaybackBytes
 	var omitted omissions
 	for i, b := range buffers {
-		if missed.Limit = min(tallies[i].Count, limit); missed.Limit == 0 {
+		missed.Limit = min(tallies[i].Count, limit)
+		if missed.Limit == 0 {
 			continue
 		}
 		records, err := b.Read(missed)
@@ -146,7 +148,8 @@ type omissions struct {
 
 func (o *omissions) add(buffer string, count int) {
 	const named = 8
-	if o.total += count; count > 0 && len(o.buffers) < named {
+	o.total += count
+	if count > 0 && len(o.buffers) < named {
 		o.buffers = append(o.buffers, fmt.Sprintf("%d in %s", count, buffer))
 	}
 }

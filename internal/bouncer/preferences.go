@@ -30,10 +30,12 @@ func (n *network) prefer(name string, p storage.Preference, on bool) bool {
 	if n.prefers(name, p) == on || !known && len(n.preferences) >= maxPreferences {
 		return false
 	}
-	if now.Name, now.On = strings.Clone(name), now.On^p; p == storage.Detached {
+	now.Name, now.On = strings.Clone(name), now.On^p
+	if p == storage.Detached {
 		now.DetachedAt, _ = n.history.Head()
 	}
-	if n.preferences[key] = now; now.On == 0 {
+	n.preferences[key] = now
+	if now.On == 0 {
 		delete(n.preferences, key)
 	}
 	n.bouncer.store.QueuePreferences(n.id, key, now)
@@ -100,7 +102,8 @@ func (n *network) isBlocked(r *storage.Record) bool {
 // blocklist returns isBlocked as it is now, for use outside the network, or nil if nobody is blocked.
 func (n *network) blocklist() func(*storage.Record) bool {
 	frozen := &network{preferences: maps.Clone(n.preferences)}
-	if maps.DeleteFunc(frozen.preferences, func(_ string, p storage.Preferences) bool { return p.On&storage.Blocked == 0 }); len(frozen.preferences) == 0 {
+	maps.DeleteFunc(frozen.preferences, func(_ string, p storage.Preferences) bool { return p.On&storage.Blocked == 0 })
+	if len(frozen.preferences) == 0 {
 		return nil
 	}
 	return frozen.isBlocked

@@ -139,7 +139,8 @@ func (n *network) repeats(buffer string, r *storage.Record) bool {
 	_, older := n.older[key]
 	if len(n.recent) == recentIDs || n.recent == nil {
 		n.older, n.recent = n.recent, n.older
-		if clear(n.recent); n.recent == nil {
+		clear(n.recent)
+		if n.recent == nil {
 			n.recent = map[uint64]struct{}{}
 		}
 	}

@@ -49,7 +49,8 @@ func (d *device) withServerID(r *reply, buffer, id string, proceed func(id strin
 		}
 		d.do(func() {
 			r.later = false
-			if proceed(id); !r.later {
+			proceed(id)
+			if !r.later {
 				r.end()
 			}
 		})

@@ -54,7 +54,8 @@ func (n *network) relay(m *engine.Message) {
 func (n *network) publish(m *engine.Message, record *storage.Record, asker *pending) {
 	var except *device
 	if asker != nil {
-		if except = asker.reply.device; asker.isEcho(m) {
+		except = asker.reply.device
+		if asker.isEcho(m) {
 			record.Sent, record.Origin = true, except.positionName()
 		}
 	} else if o := n.sending[m.Request]; o != nil {

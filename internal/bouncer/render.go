@@ -31,7 +31,8 @@ func (d *device) render(b []byte, r *storage.Record) []byte {
 	}
 	line := r.Line
 	if r.Kind != storage.Chat {
-		if line = d.adapt(line); line == "" {
+		line = d.adapt(line)
+		if line == "" {
 			return b
 		}
 	}

@@ -45,7 +45,8 @@ func newPeer(conn net.Conn) *peer {
 			<-p.reading
 			p.reading <- struct{}{}
 			more := scanner.Scan()
-			if p.hear(scanner.Text()); !more {
+			p.hear(scanner.Text())
+			if !more {
 				return
 			}
 		}
@@ -62,7 +63,8 @@ func (p *peer) hear(line string) {
 		p.read++
 		return
 	}
-	if p.fences++; !p.deaf {
+	p.fences++
+	if !p.deaf {
 		go func(read int) {
 			if _, err := p.conn.Write([]byte("PONG " + fencePrefix + token + "\r\n")); err == nil {
 				p.mu.Lock()

@@ -29,7 +29,8 @@ func (n *network) notePart(channel string) {
 // expectStaleJoins is for a device that has just attached.
 func (d *device) expectStaleJoins() {
 	n := d.network
-	if d.unseenParts = n.unseenParts[d.positionName()]; d.unseenParts != nil {
+	d.unseenParts = n.unseenParts[d.positionName()]
+	if d.unseenParts != nil {
 		delete(n.unseenParts, d.positionName())
 		n.after(rejoinWindow, func() { d.unseenParts = nil })
 	}

@@ -41,7 +41,8 @@ func (d *device) subscribe(r *reply, m *ircmsg.Message) {
 			continue
 		}
 		if len(d.subscriptions) == maxSubscriptions {
-			if keys = keys[:i]; d.dialect() == metadata.Draft3 {
+			keys = keys[:i]
+			if d.dialect() == metadata.Draft3 {
 				refuse(r, metadata.LimitReached, "Too many subscriptions", key, strconv.Itoa(maxSubscriptions))
 			} else {
 				refuse(r, metadata.TooManySubs, "Too many subscriptions", key)

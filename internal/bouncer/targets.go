@@ -35,8 +35,10 @@ func (d *device) sendTargets(r *reply, req pageRequest) {
 		}
 	}
 	slices.SortFunc(targets, order)
-	if d.targetEdge = (target{}); len(targets) > req.limit {
-		if targets = targets[:req.limit]; req.limit > 0 {
+	d.targetEdge = (target{})
+	if len(targets) > req.limit {
+		targets = targets[:req.limit]
+		if req.limit > 0 {
 			d.targetEdge = targets[req.limit-1]
 		}
 	}

@@ -117,7 +117,8 @@ var fingerprintPattern = regexp.MustCompile(`^[0-9a-f]{64}$`)
 // SetCertificate lets a user log in with the certificate of a SHA-256 fingerprint,
 // or takes that back and ends their connections.
 func (b *Bouncer) SetCertificate(user, fingerprint string, allowed bool) error {
-	if fingerprint = strings.ToLower(strings.ReplaceAll(fingerprint, ":", "")); !fingerprintPattern.MatchString(fingerprint) {
+	fingerprint = strings.ToLower(strings.ReplaceAll(fingerprint, ":", ""))
+	if !fingerprintPattern.MatchString(fingerprint) {
 		return errors.New("a fingerprint is 64 hexadecimal digits, as 'openssl x509 -noout -fingerprint -sha256' prints them")
 	}
 	var refusal error

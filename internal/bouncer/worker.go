@@ -10,7 +10,8 @@ type worker struct {
 }
 
 func (n *network) assign(w *worker, job func()) {
-	if w.jobs = append(w.jobs, job); !w.busy {
+	w.jobs = append(w.jobs, job)
+	if !w.busy {
 		w.busy = true
 		n.bouncer.running.Go(func() { n.work(w) })
 	}
@@ -20,7 +21,8 @@ func (n *network) work(w *worker) {
 	for {
 		var job func()
 		n.do(func() {
-			if w.busy = len(w.jobs) > 0; w.busy {
+			w.busy = len(w.jobs) > 0
+			if w.busy {
 				job, w.jobs = w.jobs[0], w.jobs[1:]
 			}
 		})

@@ -66,7 +66,8 @@ func TestProfilesLoadByLookup(t *testing.T) {
 		s := simulator.New(simulator.Options{Members: 10_000})
 		client, take := join(t, s)
 		rows, err := client.Request(t.Context(), "WHO", simulator.Channel, "%n")
-		if rows = only("354", rows); err != nil || len(rows) != 10_001 {
+		rows = only("354", rows)
+		if err != nil || len(rows) != 10_001 {
 			t.Fatalf("WHO gave %d rows, %v", len(rows), err)
 		}
 		nick := rows[0].Params[1]

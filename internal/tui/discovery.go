@@ -83,7 +83,8 @@ func (n *network) noteState(attrs map[string]string) {
 
 func (u *ui) drop(n *network) {
 	n.stop()
-	if u.networks = slices.DeleteFunc(u.networks, func(other *network) bool { return other == n }); u.current.network == n {
+	u.networks = slices.DeleteFunc(u.networks, func(other *network) bool { return other == n })
+	if u.current.network == n {
 		u.open(u.listed()[0])
 	}
 }

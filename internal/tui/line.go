@@ -94,7 +94,8 @@ func (n *network) lineOf(m *engine.Message) *line {
 	case "FAIL", "WARN", "NOTE", "ERROR", "WALLOPS":
 		l.text = m.Text()
 	default:
-		if l.text = wordsOf(m); l.text == "" {
+		l.text = wordsOf(m)
+		if l.text == "" {
 			return nil
 		}
 	}

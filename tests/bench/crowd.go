@@ -106,7 +106,8 @@ func (d *device) survey(channels []*channel) (time.Duration, error) {
 		case "352":
 			rows++
 		case "315":
-			if ended++; ended == len(channels) && rows != seats(channels) {
+			ended++
+			if ended == len(channels) && rows != seats(channels) {
 				return false, fmt.Errorf("got %d rows, want %d", rows, seats(channels))
 			}
 		}

@@ -70,7 +70,8 @@ func run(ctx context.Context, runs int, only string) error {
 				}
 				log.Printf("%s: %s", w.name, p.name)
 				got, err := w.measure(ctx, p)
-				if all.add(p.name, got); err != nil {
+				all.add(p.name, got)
+				if err != nil {
 					failures = append(failures, fmt.Errorf("%s: %s: %w", w.name, p.name, err))
 				}
 			}

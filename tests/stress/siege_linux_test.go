@@ -177,7 +177,8 @@ func (d device) flood(count int, text func(i int) string) {
 func (s *siege) tally(d device, text, end string) (count int) {
 	s.Helper()
 	for line, ok := d.next(); !strings.Contains(line, end); line, ok = d.next() {
-		if count += strings.Count(line, text); !ok {
+		count += strings.Count(line, text)
+		if !ok {
 			s.Fatalf("waiting for %q, after %q %d times: %v", end, text, count, d.lines.Err())
 		}
 	}
