@@ -23,6 +23,9 @@ const (
 	// serverName is the source of what the bouncer itself says.
 	serverName = "sluice.bouncer"
 
+	// maxOwnText is how much of a line of ours its text may take.
+	maxOwnText = 380
+
 	// A connection has this long, and this many lines and bytes, to log in.
 	loginTimeout  = time.Minute
 	maxLoginLines = 200
@@ -201,7 +204,7 @@ func (d *device) notice(text string) ircmsg.Message { return d.numeric("NOTICE",
 
 // oneLine makes text that quotes others fit in a line of ours.
 func oneLine(text string) string {
-	return lineBreaks.Replace(ircmsg.TruncateUTF8Safe(text, 380))
+	return lineBreaks.Replace(ircmsg.TruncateUTF8Safe(text, maxOwnText))
 }
 
 var lineBreaks = strings.NewReplacer("\r", " ", "\n", " ", "\x00", " ")

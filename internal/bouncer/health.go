@@ -8,6 +8,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/ergochat/irc-go/ircmsg"
+
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/public"
 )
@@ -58,13 +60,21 @@ func (n *network) noteDisconnected(err error) {
 	switch {
 	case !wasConnected:
 		n.fault = cause
-		n.raiseCondition(connectionCondition, "", cause, fmt.Sprintf("Cannot connect to %s: %s. %s Sluice keeps trying.", n.name, cause, remedy))
+		n.raiseCondition(connectionCondition, "", cause, faultText("Cannot connect to "+n.name, cause, remedy+" Sluice keeps trying."))
 	case lived < shortLife:
 		n.shortLives++
 		if n.shortLives > 1 {
-			n.raiseCondition(droppedCondition, "", cause, fmt.Sprintf("%s keeps dropping the connection: %s. %s", n.name, cause, remedy))
+			n.raiseCondition(droppedCondition, "", cause, faultText(n.name+" keeps dropping the connection", cause, remedy))
 		}
 	}
+}
+
+// faultText cuts the cause, which others write, so that the remedy fits in the line.
+func faultText(what, cause, remedy string) string {
+	if room := max(maxOwnText-len(what+": …. "+remedy), 0); len(cause) > room {
+		cause = ircmsg.TruncateUTF8Safe(cause, room) + "…"
+	}
+	return what + ": " + cause + ". " + remedy
 }
 
 // diagnose names why a connection ended, and what the user can do.
@@ -105,7 +115,7 @@ func (n *network) diagnose(err error) (cause, remedy string) {
 func (n *network) loginFailed(err error) {
 	n.unidentified = true
 	cause, remedy := n.diagnose(err)
-	n.raiseCondition(loginCondition, "", cause, fmt.Sprintf("You are not logged in to %s: %s. %s", n.name, cause, remedy))
+	n.raiseCondition(loginCondition, "", cause, faultText("You are not logged in to "+n.name, cause, remedy))
 }
 
 func (n *network) loggedIn() {
@@ -126,8 +136,8 @@ func (n *network) noteNick() {
 
 func (n *network) joinFailed(e engine.JoinFailed) {
 	n.log.Warn("cannot join", "channel", e.Channel, "reason", e.Reason)
-	n.raiseCondition(joinCondition, e.Channel, e.Reason, fmt.Sprintf(
-		"Cannot join %s: %s. Sluice keeps trying; ask the channel's operators, /join it with its key, or /part it to stop.", e.Channel, e.Reason))
+	n.raiseCondition(joinCondition, e.Channel, e.Reason, faultText("Cannot join "+e.Channel, e.Reason,
+		"Sluice keeps trying; ask the channel's operators, /join it with its key, or /part it to stop."))
 }
 
 func (n *network) noteDisk(fault *error) {

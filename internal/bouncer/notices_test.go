@@ -205,3 +205,9 @@ func TestNoticesCanBeListedAndDismissedByTheExtension(t *testing.T) {
 		s.banned().attach("A", "").run("A> SLUICE NOTICES\nA< SLUICE NOTICE ... join :Cannot join #ban...\nA> SLUICE DISMISS all\nA> SLUICE NOTICES\nA!")
 	})
 }
+
+func TestLongCauseLeavesRoomForTheRemedy(t *testing.T) {
+	play(t, func(s *scene) {
+		s.attach("A", "").runf("<- ERROR :%s\ncut\nA<< ...Cannot connect to net: ...é…. If that is a ban... Sluice keeps trying.", strings.Repeat("é", 200))
+	})
+}
