@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -100,12 +99,11 @@ type row struct {
 // is recognised from the start of the file; the error is then a [*ChatLogError]
 // or [ErrUnknownFormat].
 func NewReader(r io.Reader, format Format) (*Reader, error) {
-	buffered := bufio.NewReaderSize(textfile.Reader(r), sampleSize)
-	sample, err := buffered.Peek(sampleSize)
-	if err != nil && !errors.Is(err, io.EOF) {
+	whole, sample, err := textfile.Sample(r, sampleSize)
+	if err != nil {
 		return nil, err
 	}
-	rows := sampleRows(string(sample))
+	rows := sampleRows(sample)
 	if format == "" {
 		if format, err = detect(rows); err != nil {
 			return nil, err
@@ -113,7 +111,7 @@ func NewReader(r io.Reader, format Format) (*Reader, error) {
 	}
 	for _, p := range parsers {
 		if p.format == format {
-			reader := &Reader{format: format, parse: p.parse, lines: wire.NewReader(buffered)}
+			reader := &Reader{format: format, parse: p.parse, lines: wire.NewReader(whole)}
 			reader.preview(rows)
 			return reader, nil
 		}

@@ -1,7 +1,6 @@
 package chatlog
 
 import (
-	"bufio"
 	"errors"
 	"io"
 	"strings"
@@ -19,7 +18,6 @@ const sampleSize = 64 << 10
 var (
 	ErrUnknown = errors.New("not a chat log of ZNC, soju, WeeChat or irssi in its default format")
 	ErrEmpty   = errors.New("empty")
-	errOnlyCR  = errors.New(`its lines end in a carriage return alone; convert it with tr '\r' '\n'`)
 	errNoDate  = errors.New("its lines have no date, and neither has its name; name it like 2026-01-02.log")
 )
 
@@ -49,22 +47,19 @@ type Reader struct {
 
 // NewReader returns a Reader of the log at path, whose local times are in zone.
 func NewReader(r io.Reader, path string, zone *time.Location) (*Reader, error) {
-	buffered := bufio.NewReaderSize(textfile.Reader(r), sampleSize)
-	sample, err := buffered.Peek(sampleSize)
-	if err != nil && !errors.Is(err, io.EOF) {
+	whole, sample, err := textfile.Sample(r, sampleSize)
+	if err != nil {
 		return nil, err
 	}
-	lines := strings.FieldsFunc(string(sample), func(r rune) bool { return r == '\n' || r == '\r' })
+	lines := strings.FieldsFunc(sample, func(r rune) bool { return r == '\n' || r == '\r' })
 	format, _ := Detect(lines)
-	switch text := strings.TrimSpace(string(sample)); {
-	case text == "":
+	switch {
+	case strings.TrimSpace(sample) == "":
 		return nil, ErrEmpty
 	case format == "":
 		return nil, ErrUnknown
-	case strings.Contains(text, "\r") && !strings.Contains(text, "\n"):
-		return nil, errOnlyCR
 	}
-	reader := &Reader{Origin: originOf(path, format), format: format, lines: wire.NewReader(buffered), zone: zone}
+	reader := &Reader{Origin: originOf(path, format), format: format, lines: wire.NewReader(whole), zone: zone}
 	if format == ZNC && reader.day.IsZero() {
 		return nil, errNoDate
 	}

@@ -2,6 +2,9 @@
 package textfile
 
 import (
+	"bufio"
+	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -14,6 +17,23 @@ import (
 // Without a mark, every byte is passed on as it is.
 func Reader(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+// ErrOnlyCR refuses a file whose lines would all be read as one.
+var ErrOnlyCR = errors.New(`its lines end in a carriage return alone; convert it with tr '\r' '\n'`)
+
+// Sample returns r as [Reader] gives it, and the first size bytes of that, which are still to be read.
+func Sample(r io.Reader, size int) (whole io.Reader, sample string, err error) {
+	buffered := bufio.NewReaderSize(Reader(r), size)
+	head, err := buffered.Peek(size)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, "", err
+	}
+	// With a NUL it is no text, and that is for the caller to say.
+	if text := bytes.TrimSpace(head); bytes.ContainsRune(text, '\r') && !bytes.ContainsAny(text, "\n\x00") {
+		return nil, "", ErrOnlyCR
+	}
+	return buffered, string(head), nil
 }
 
 // maxSize bounds a file that is read whole.
