@@ -79,18 +79,18 @@ func (s *shelf) walk(after, before Place, newestFirst bool, visit func(key []byt
 		return nil
 	}
 	cursor := s.blocks.Cursor()
-	step := cursor.Next
+	step := func([]byte) (key, value []byte) { return cursor.Next() }
 	key, value := cursor.Seek(s.key(after))
 	if newestFirst {
-		step = cursor.Prev
+		step = func(at []byte) (key, value []byte) { return previous(cursor, at) }
 		key, value = cursor.Seek(s.key(before))
 		if key == nil {
 			key, value = cursor.Last()
 		} else if !s.owns(key, blockKeySize) {
-			key, value = cursor.Prev()
+			key, value = step(key)
 		}
 	}
-	for ; s.owns(key, blockKeySize); key, value = step() {
+	for ; s.owns(key, blockKeySize); key, value = step(key) {
 		b, err := s.codec.parse(s.heap.resolve(value))
 		if err != nil {
 			return err
@@ -106,6 +106,17 @@ func (s *shelf) walk(after, before Place, newestFirst bool, visit func(key []byt
 		}
 	}
 	return nil
+}
+
+// previous moves back from the key at. bbolt's own Prev gives nil not only at the
+// start, but also at each page that the transaction has emptied.
+func previous(cursor *bolt.Cursor, at []byte) (key, value []byte) {
+	for key, value = cursor.Prev(); key == nil; key, value = cursor.Prev() {
+		if first, _ := cursor.Bucket().Cursor().First(); bytes.Equal(first, at) {
+			break
+		}
+	}
+	return key, value
 }
 
 // A held is a block that has been opened, to be replaced.

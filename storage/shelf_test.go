@@ -1,0 +1,36 @@
+package storage
+
+import (
+	"strconv"
+	"testing"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// A fold removes blocks and then looks for what is redacted, in one transaction.
+func TestRecordIsFoundBeyondPagesThatWereJustEmptied(t *testing.T) {
+	s, id := withNetwork(t, t.TempDir())
+	defer s.Close()
+	l := must(s.Log(id))
+	l.Append(chat(0, "first", "text"), "#go")
+	ok(t, s.fold())
+	change := func(f func(*shelf)) {
+		ok(t, s.db.Update(func(tx *bolt.Tx) error { f(must(openShelf(tx, l.Buffer("#go")))); return nil }))
+	}
+	const blocks = 200
+	change(func(sh *shelf) {
+		for i := range blocks {
+			ok(t, sh.put([]Record{{Time: Millis(1 + i), Seq: Seq(2 + i), Kind: Chat, ID: strconv.Itoa(i)}}))
+		}
+	})
+	change(func(sh *shelf) {
+		for i := range blocks - 1 {
+			ok(t, sh.blocks.Delete(sh.key(Place{Millis(1 + i), Seq(2 + i)})))
+		}
+		for id, want := range map[string]int{"first": 0, "none": -1} {
+			if _, index, err := sh.find(id); index != want || err != nil {
+				t.Errorf("%s is at %d, and the error is %v", id, index, err)
+			}
+		}
+	})
+}
