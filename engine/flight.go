@@ -42,7 +42,7 @@ type flight struct {
 // launch sends the next line of r.
 func (c *Core) launch(r *request) {
 	m := r.lines[0]
-	r.lines = r.lines[1:]
+	r.lines, r.begun = r.lines[1:], true
 	f := c.track(r, &m)
 	lines := []ircmsg.Message{m}
 	parts := c.partsOf(&m)

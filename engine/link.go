@@ -95,6 +95,9 @@ func (c *Core) Disconnected(now time.Time, cause error) time.Duration {
 // after a few seconds.
 func (c *Core) Quit(reason string) {
 	if c.phase != offline && c.err == nil && c.link.quitBy.IsZero() {
+		if slices.ContainsFunc(c.flights, (*flight).awaitsFence) {
+			c.ping(fenceLane, nil) // or what was just sent would end unconfirmed
+		}
 		c.write(wire.New("QUIT", reason))
 		c.link.quitBy = c.now.Add(quitPatience)
 	}

@@ -56,6 +56,7 @@ type request struct {
 	size    int              // of command, as counted against the queue
 	expires time.Time        // while it waits for a connection
 	flying  int
+	begun   bool // once a line has gone
 	err     error
 	retries int
 
@@ -212,6 +213,9 @@ func (c *Core) finish(r *request, err error) {
 
 // abandon drops the lines of r that are not yet sent.
 func (c *Core) abandon(r *request, err error) {
+	if r.begun && errors.Is(err, ErrNotSent) && wire.IsChat(r.command.Command) {
+		err = ErrUnconfirmed // or the caller would send its beginning again
+	}
 	r.lines, r.err = nil, err
 	if r.flying == 0 {
 		c.finish(r, err)

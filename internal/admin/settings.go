@@ -78,13 +78,9 @@ func (values Values) change(caller bouncer.Caller) (func(*storage.Network), erro
 		}
 	}
 	return func(n *storage.Network) {
-		// An administrator allows the private address that a user has set by giving it again.
+		// An administrator allows the private addresses that a user has set by giving them again.
 		caller.Change(n, apply)
-		dialled := values["url"]
-		if n.Proxy != "" {
-			dialled = values["proxy"]
-		}
-		if caller.Admin && dialled != "" {
+		if caller.Admin && values["url"] != "" && (values["proxy"] != "" || n.Proxy == "") {
 			n.Restricted = false
 		}
 	}, nil

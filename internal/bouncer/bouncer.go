@@ -177,7 +177,7 @@ func (b *Bouncer) allNetworks() []*network {
 // that one may meanwhile start without what f has done.
 func (b *Bouncer) within(settings storage.Network, f func(*network) error) (err error) {
 	n := b.network(settings.User, settings.Name)
-	if n == nil {
+	if n == nil || n.id != settings.ID {
 		if n, err = b.newNetwork(settings); err != nil {
 			return err
 		}

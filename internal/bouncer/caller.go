@@ -22,7 +22,7 @@ func (c Caller) Change(n *storage.Network, change func(*storage.Network)) {
 	switch newURL, newProxy := n.URL != old.URL, n.Proxy != old.Proxy; {
 	case !c.Admin && (newURL || newProxy):
 		n.Restricted = true
-	case n.Proxy == "" && newURL, n.Proxy != "" && newProxy: // the address that is dialled
+	case newURL && (newProxy || n.Proxy == ""): // no address is left that a user chose
 		n.Restricted = false
 	}
 }

@@ -234,11 +234,10 @@ func (p *pending) reportUndelivered(err error) {
 	if m.Command == "TAGMSG" && m.HasTag("+typing") {
 		return
 	}
-	if errors.Is(err, engine.ErrNotSent) {
-		err = d.network.addOutgoing(d.positionName(), m, p.since)
-	}
 	switch {
-	case err == nil:
+	case errors.Is(err, engine.ErrNotSent) && p.kept != nil:
+		d.network.hold(p.kept)
+		p.kept = nil
 	case d.out.Closed():
 		d.network.reportUndelivered(m, p.since, err)
 	default:

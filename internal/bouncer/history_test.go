@@ -225,8 +225,9 @@ func TestReadMarkerIsSharedKeptAndOnlyMovesOn(t *testing.T) {
 
 func TestSecretsStayOutOfHistory(t *testing.T) {
 	play(t, func(s *scene) {
-		s.inChannel(stateCaps).attach("A", historyCaps+"draft/event-playback").run(`
+		s.inChannel(stateCaps).attach("A", historyCaps+"draft/event-playback").attach("B", "").run(`
 			A> PRIVMSG NickServ :IDENTIFY hunter2
+			B< ... PRIVMSG NickServ :IDENTIFY ***
 			<- :op!u@h MODE #go +k sesame
 			A<< ... MODE #go +k sesame
 			A> CHATHISTORY LATEST NickServ * 9

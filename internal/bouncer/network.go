@@ -221,7 +221,6 @@ func (n *network) connected() {
 
 func (n *network) disconnected(e engine.Disconnected) {
 	n.stopBackfill()
-	n.postponeQueued()
 	if errors.Is(e.Err, context.Canceled) {
 		return // we are stopping
 	}

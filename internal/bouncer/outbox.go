@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -18,7 +17,8 @@ import (
 )
 
 const (
-	// maxOutbox bounds the messages that wait for a network. The next is refused.
+	// maxOutbox bounds the messages that wait for a network. The next that is typed is
+	// refused. The rest of a paste, which the engine has already taken, is not.
 	maxOutbox = 500
 	// maxOutboxAge is how long a message still makes sense to its readers.
 	maxOutboxAge = 30 * time.Minute
@@ -26,13 +26,13 @@ const (
 
 var (
 	errOutboxFull = fmt.Errorf("not sent, because %d messages already wait for the network", maxOutbox)
-	errTooOld     = fmt.Errorf("not sent, because the network was down for %v", maxOutboxAge)
+	errTooOld     = fmt.Errorf("not sent, because it had waited %v for the network", maxOutboxAge)
 	errSecret     = errors.New("not sent: the network is down, and what may hold a password is not kept")
 )
 
 // An outbox holds what the user has typed, or set, while the network was down.
 type outbox struct {
-	waiting []*storage.Outgoing // oldest first
+	waiting []*storage.Outgoing
 	sending map[engine.RequestID]*storage.Outgoing
 	// lastNumber is that of the latest message to be stored.
 	lastNumber uint64
@@ -78,31 +78,6 @@ func (d *device) flushStore() {
 	}
 }
 
-// postponeQueued moves the rest of a paste from the engine's memory to the outbox
-// when the connection ends. What stays goes out first, so only the newest can move.
-func (n *network) postponeQueued() {
-	var moved []engine.RequestID
-	for _, id := range slices.Backward(slices.Sorted(maps.Keys(n.pending))) {
-		p := n.pending[id][0]
-		if !wire.IsChat(p.command.Command) {
-			continue
-		}
-		mayBeHalfSent := len(wire.Param(&p.command, 1)) > wire.MaxBody/2
-		if mayBeHalfSent || len(n.waiting)+len(moved) >= maxOutbox || n.masker.Params(&p.command, true, n.core.State()) != nil {
-			break
-		}
-		moved = append(moved, id)
-		p.done = func(err error) {
-			p.done = nil
-			if errors.Is(err, engine.ErrCancelled) {
-				err = engine.ErrNotSent
-			}
-			p.conclude(err)
-		}
-	}
-	n.core.Cancel(moved...)
-}
-
 func (n *network) newOutgoing(device string, m *ircmsg.Message, typed time.Time) (*storage.Outgoing, error) {
 	line, err := wire.Encode(ircmsg.MakeMessage(m.ClientOnlyTags(), "", m.Command, m.Params...))
 	if err != nil {
@@ -123,10 +98,19 @@ func (n *network) addOutgoing(device string, m *ircmsg.Message, typed time.Time)
 	if len(n.waiting) >= maxOutbox {
 		return errOutboxFull
 	}
-	n.waiting = append(n.waiting, o)
 	n.bouncer.store.QueueOutgoing(n.id, *o)
-	n.expireLater(o)
+	n.hold(o)
 	return nil
+}
+
+// hold has a stored message wait for the network.
+func (n *network) hold(o *storage.Outgoing) {
+	n.waiting = append(n.waiting, o)
+	n.expireLater(o)
+}
+
+func inTypedOrder(a, b *storage.Outgoing) int {
+	return cmp.Or(cmp.Compare(a.Typed, b.Typed), cmp.Compare(a.Number, b.Number))
 }
 
 func (n *network) expireLater(o *storage.Outgoing) {
@@ -140,7 +124,7 @@ func (n *network) expireLater(o *storage.Outgoing) {
 // reviewOutbox takes over what the last process left. A message that may have gone is not sent again.
 func (n *network) reviewOutbox() {
 	for _, o := range slices.Clone(n.waiting) {
-		n.lastNumber = o.Number
+		n.lastNumber = max(n.lastNumber, o.Number)
 		if o.Handed {
 			n.endOutgoing(o, engine.ErrUnconfirmed)
 		} else {
@@ -153,7 +137,7 @@ func (n *network) sendOutbox() {
 	for _, d := range n.devices {
 		d.toldQueued = false
 	}
-	slices.SortStableFunc(n.waiting, func(a, b *storage.Outgoing) int { return cmp.Compare(a.Typed, b.Typed) })
+	slices.SortFunc(n.waiting, inTypedOrder)
 	for _, o := range slices.Clone(n.waiting) {
 		if o.Handed {
 			continue
@@ -233,7 +217,14 @@ func (n *network) clearQueue() int {
 // Queue returns the messages that wait for a network to connect, and how many commands wait in all.
 func (b *Bouncer) Queue(user, name string) (waiting []storage.Outgoing, total int, err error) {
 	err = b.inNetwork(user, name, func(n *network) error {
-		for _, o := range n.waiting {
+		all := slices.Clone(n.waiting)
+		for _, askers := range n.pending {
+			if kept := askers[0].kept; kept != nil && !n.core.Ready() {
+				all = append(all, kept)
+			}
+		}
+		slices.SortFunc(all, inTypedOrder)
+		for _, o := range all {
 			waiting = append(waiting, *o)
 		}
 		total = n.queued()

@@ -1,8 +1,6 @@
 package bouncer
 
 import (
-	"slices"
-	"strings"
 	"testing"
 
 	"example.com/sluice/storage"
@@ -113,48 +111,9 @@ func TestDeviceThatAttachesDuringAnOutageLearnsOfIt(t *testing.T) {
 	})
 }
 
-func TestRestOfAPasteSurvivesADisconnectAndAKill(t *testing.T) {
-	play(t, func(s *scene) {
-		s.run("<- :irc.test CAP * LS :\n<- :irc.test 001 me :Welcome\n<- :irc.test 376 me :End").serve().attach("A", "")
-		for i := range 20 {
-			s.runf("A> PRIVMSG bo :line %d", i)
-		}
-		sent := len(slices.DeleteFunc(s.upstream().take(), func(line string) bool { return !strings.HasPrefix(line, "PRIVMSG") }))
-		s.goDown().run("A> PRIVMSG bo :line 20\nkill").comeBack()
-		for i := sent; i <= 20; i++ {
-			s.runf("->> PRIVMSG bo :line %d", i)
-		}
-	})
-}
-
 func TestJoinDuringAnOutageIsAnswered(t *testing.T) {
 	play(t, func(s *scene) {
 		s.inChannel(stateCaps).attach("A", "").goDown().run("skip\nA> JOIN #go,#new\nA< NOTICE me :net is not connected. Sluice joins #new when it is\nA!")
 		s.comeBack().run("-> JOIN #go,#new")
-	})
-}
-
-func TestRestOfAPasteSurvivesAKill(t *testing.T) {
-	play(t, func(s *scene) {
-		s.register(stateCaps+"echo-message", "-soju.im/SAFERATE").serve().attach("A", "").run(`
-			wait 1m
-			A> PRIVMSG bo :confirmed
-			->> PRIVMSG bo ...confirmed
-			<- :me!u@h PRIVMSG bo :confirmed
-		`).serve().run("wait 1m")
-		for i := range 9 {
-			s.runf("A> PRIVMSG bo :line %d", i)
-		}
-		s.run("A> PRIVMSG NickServ :IDENTIFY hunter22")
-		sent := slices.DeleteFunc(s.peer("").take(), func(line string) bool { return !strings.HasPrefix(line, "PRIVMSG") })
-		if len(sent) == 0 || len(sent) > 8 {
-			t.Fatalf("the server has %q", sent)
-		}
-		s.run("kill").register(stateCaps, "")
-		for i := len(sent); i < 9; i++ {
-			s.runf("->> PRIVMSG bo :line %d", i)
-		}
-		s.run("silence PRIVMSG...").wantTold("before the server confirmed it", len(sent))
-		s.run("restart").register(stateCaps, "").run("silence PRIVMSG...")
 	})
 }

@@ -111,6 +111,8 @@ func (n *network) record(m *engine.Message, r *storage.Record) bool {
 	n.history.Append(&stored, buffers...)
 	r.Seq, r.ID = stored.Seq, stored.ID
 	switch {
+	case r.Kind == storage.Chat && m.Own:
+		r.Line = stored.Line // devices keep logs too
 	case m.Command == "JOIN" && m.Own:
 		n.noteJoin(buffers[0], r.Time)
 	case r.Kind == storage.Redaction:

@@ -1,6 +1,7 @@
 package bouncer
 
 import (
+	"errors"
 	"os"
 	"strings"
 	"testing"
@@ -29,7 +30,8 @@ func TestAdministratorAllowsOnlyTheAddressThatTheyGive(t *testing.T) {
 	}{
 		{false, "irc://irc.test", "socks5://users.test", true},
 		{true, "irc://admins.test", "socks5://users.test", true},
-		{true, "irc://admins.test", "socks5://admins.test", false},
+		{true, "irc://admins.test", "socks5://admins.test", true},
+		{true, "irc://other.test", "socks5://other.test", false},
 		{false, "irc://users.test", "socks5://admins.test", true},
 		{true, "irc://users.test", "", true},
 		{true, "irc://admins.test", "", false},
@@ -39,4 +41,16 @@ func TestAdministratorAllowsOnlyTheAddressThatTheyGive(t *testing.T) {
 			t.Errorf("step %d: restricted is %v", i, n.Restricted)
 		}
 	}
+}
+
+func TestRetentionSparesANetworkThatHasTakenTheName(t *testing.T) {
+	play(t, func(s *scene) {
+		s.ok(s.bouncer.UpdateNetwork("al", "net", func(n *storage.Network) { n.Keep = "1h" }, nil))
+		listed, err := s.bouncer.storedNetwork("al", "net")
+		s.ok(errors.Join(err, s.bouncer.UpdateNetwork("al", "net", func(n *storage.Network) { n.Name, n.Disabled = "old", true }, nil)))
+		s.addNetwork()
+		s.inChannel(stateCaps, "bo").run("<- @time=1990-01-01T00:00:00.000Z :bo!u@h PRIVMSG me :kept")
+		s.ok(s.bouncer.trim(listed))
+		s.attach("A", historyCaps).asks("CHATHISTORY LATEST bo * 5", "kept")
+	})
 }
