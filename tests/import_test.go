@@ -54,3 +54,12 @@ func TestImportTwice(t *testing.T) {
 		}
 	}
 }
+
+func TestImportSaysWhenItTakesTheOnlyNetwork(t *testing.T) {
+	t.Parallel()
+	sluice := rig.NewSluice(t)
+	addUser(sluice, "alice")
+	sluice.Run("network", "add", "test", "ircs://irc.invalid", "--disabled")
+	result := sluice.Try("", "import", filepath.Join("..", "internal", "chatlog", "testdata", zncLog), "--buffer", "#lobby")
+	expectMentions(t, result.Stderr, "These went to test")
+}

@@ -47,6 +47,7 @@ type logFile struct {
 type importTally struct {
 	added, known, skipped int
 	firstSkipped          string
+	network               string // that took the last batch
 	done, total           int64
 }
 
@@ -102,6 +103,9 @@ func (im Import) importLogs(ctx context.Context, s *Session, out, notes io.Write
 			return err
 		}
 		tally.done += f.size
+	}
+	if first := target(files[0]); first.Lone && !strings.EqualFold(first.Network, tally.network) {
+		fmt.Fprintf(notes, "These went to %s, the only network.\n", tally.network)
 	}
 	return tally.print(out, len(files), im.Zone)
 }
@@ -219,7 +223,8 @@ func (t *importTally) store(ctx context.Context, s *Session, batch importBatch) 
 	if err := s.Run(ctx, batch, &result); err != nil {
 		return err
 	}
-	added, err := strconv.Atoi(strings.TrimSpace(result.String()))
+	var added int
+	_, err := fmt.Fscan(&result, &added, &t.network)
 	t.added, t.known = t.added+added, t.known+len(batch.Records)-added
 	return err
 }

@@ -87,7 +87,7 @@ func (c importBatch) Run(_ context.Context, env Env) error {
 		addressToUs(&c.Records[i], c.Buffer, h.Network.Nick)
 	}
 	added, err := env.Bouncer.Import(h, c.Buffer, c.Records)
-	return env.report(err, "%d", added)
+	return env.report(err, "%d %s", added, h.Network.Name)
 }
 
 // addressToUs gives the other person's side of a private log its real target.

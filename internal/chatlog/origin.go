@@ -17,7 +17,7 @@ var datePattern = regexp.MustCompile(`[-_.]?(\d{4})-?(\d\d)-?(\d\d)$`)
 
 // originOf reads each program's default layout:
 //
-//	ZNC, soju  NETWORK/BUFFER/DATE.log, or in old ZNC [USER_NETWORK_]#CHANNEL_DATE.log
+//	ZNC, soju  NETWORK/[moddata/log/]BUFFER/DATE.log, or in old ZNC [USER_NETWORK_]#CHANNEL_DATE.log
 //	WeeChat    irc.NETWORK.BUFFER.weechatlog
 //	irssi      NETWORK/BUFFER.log
 func originOf(path string, format Format) (o Origin) {
@@ -38,7 +38,8 @@ func originOf(path string, format Format) (o Origin) {
 			o.Network, o.Buffer = o.Buffer, "*"
 		}
 	case name == "":
-		o.Network, o.Buffer = filepath.Base(filepath.Dir(dir)), filepath.Base(dir)
+		network := strings.TrimSuffix(filepath.Dir(dir), filepath.FromSlash("/moddata/log"))
+		o.Network, o.Buffer = filepath.Base(network), filepath.Base(dir)
 	case format == Irssi:
 		o.Network, o.Buffer = filepath.Base(dir), name
 	case strings.Contains(name, "#"):

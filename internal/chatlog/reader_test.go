@@ -30,6 +30,13 @@ func readAll(path, text string, zone *time.Location) (origin chatlog.Origin, ent
 	return origin, nil, err
 }
 
+func TestZNCLogOfANetworksOwnModule(t *testing.T) {
+	origin, _, err := readAll("users/al/networks/net/moddata/log/#go/2026-01-02.log", "[03:04:05] <bo> hi\n", time.UTC)
+	if err != nil || origin.Network != "net" || origin.Buffer != "#go" {
+		t.Errorf("got %+v, %v", origin, err)
+	}
+}
+
 func TestEachProgramsWording(t *testing.T) {
 	want := []string{
 		":bo PRIVMSG #go :a <b> c", ":bo PRIVMSG #go :\x01ACTION waves\x01", ":b-o NOTICE #go :no te",
