@@ -236,3 +236,19 @@ func TestSkippedLinesAreNumbered(t *testing.T) {
 		t.Errorf("skipped %v, and got %q", p.Skipped, outline(p.Snapshot()))
 	}
 }
+
+func TestNickThatWasOnlyAskedAboutIsNoUser(t *testing.T) {
+	s := replay.NewScript(t, engine.Config{Nick: "me"})
+	s.Run(`
+		connect
+		<- CAP * LS :batch draft/metadata-2
+		<- CAP * ACK :batch draft/metadata-2
+		<- 001 me :Welcome
+		<- 376 me :End
+		<- :bo!u@h PRIVMSG me :hi
+		ask nobody
+	`)
+	if users := s.Snapshot().Users; len(users) != 2 || users[0].Nick != "bo" || users[1].Nick != "me" {
+		t.Errorf("the users are %+v", users)
+	}
+}

@@ -57,7 +57,10 @@ func (s *Session) Snapshot() Snapshot {
 		user.Username, user.Host = p.UserHost()
 		user.Realname, _ = p.Realname()
 		user.Account, _ = p.Account()
-		snapshot.Users = append(snapshot.Users, user)
+		// A nick that was only asked about may be nobody's.
+		if !state.IsStranger(p) || user.Host != "" || len(user.Metadata) > 0 {
+			snapshot.Users = append(snapshot.Users, user)
+		}
 	}
 	slices.SortFunc(snapshot.Users, func(a, b User) int { return strings.Compare(a.Nick, b.Nick) })
 	return snapshot
