@@ -32,12 +32,12 @@ func (s *siege) refusals(d device, count int, command, text string) int {
 
 func TestCommandsForAServerThatTakesNone(t *testing.T) {
 	besiege(t, 64, func(s *siege) {
-		count := amount(3000, 50_000)
-		taken := count - s.refusals(s.logIn("standard-replies"), count, longTags[:3000]+" WHOIS cy", "QUEUE_FULL")
+		d, command := s.logIn("standard-replies"), longTags[:3000]+" WHOIS cy"
 		// Some are not in the queue, but with the server.
-		if taken == 0 || taken > 2000+256 {
-			s.Errorf("%d of %d commands were taken", taken, count)
+		if taken := 3000 - s.refusals(d, 3000, command, "QUEUE_FULL"); taken == 0 || taken > 2000+256 {
+			s.Errorf("%d commands were taken", taken)
 		}
+		s.refusals(d, amount(0, 50_000), command, "QUEUE_FULL") // for the ceiling alone, since some time out meanwhile
 	})
 }
 

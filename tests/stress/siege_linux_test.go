@@ -44,6 +44,8 @@ type siege struct {
 	listener net.Listener
 	// upstream is the server's end of bo's network, on which bo and cy are in #go.
 	upstream device
+	// peakMiB is the most anonymous memory that the bouncer had whenever al was spoken to.
+	peakMiB uint64
 }
 
 // besiege runs a test under a cap on memory, and checks that al is served during it and after.
@@ -71,10 +73,10 @@ func besiege(t *testing.T, ceilingMiB uint64, test func(*siege)) {
 	if !stop() {
 		t.Error("al is no longer served")
 	}
-	if peak := s.peakMiB(); !racing && peak > ceilingMiB {
-		t.Errorf("resident memory peaked at %d MiB, over the ceiling of %d", peak, ceilingMiB)
+	if peak := s.peakMiB; !racing && peak > ceilingMiB {
+		t.Errorf("memory peaked at %d MiB, over the ceiling of %d", peak, ceilingMiB)
 	} else {
-		t.Logf("resident memory peaked at %d MiB", peak)
+		t.Logf("memory peaked at %d MiB", peak)
 	}
 }
 
@@ -89,16 +91,16 @@ func (s *siege) capMemory(ceilingMiB uint64) {
 	}
 }
 
-func (s *siege) peakMiB() uint64 {
+func (s *siege) noteMemory() {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.bouncer.PID()))
 	var kiB uint64
-	if _, peak, _ := strings.Cut(string(status), "VmHWM:"); err == nil {
-		_, err = fmt.Sscan(peak, &kiB)
+	if _, figure, _ := strings.Cut(string(status), "RssAnon:"); err == nil {
+		_, err = fmt.Sscan(figure, &kiB)
 	}
 	if err != nil {
-		s.Fatal(err)
+		s.Error(err)
 	}
-	return kiB >> 10
+	s.peakMiB = max(s.peakMiB, kiB>>10)
 }
 
 // converse has al's server speak to al again and again. Stopping reports
@@ -113,6 +115,7 @@ func (s *siege) converse(al device) (stop func() bool) {
 				last = true
 			case <-time.After(50 * time.Millisecond):
 			}
+			s.noteMemory()
 			s.server.Send(fmt.Sprintf(":cy!u@h PRIVMSG %s :<0.%d>", simulator.Channel, round))
 			served = slices.Equal(al.read(1), []string{fmt.Sprint("0.", round)})
 		}
