@@ -87,12 +87,8 @@ func (p *Person) Channels() iter.Seq[*Channel] {
 func (p *Person) channelAt(s seat) *Channel { return (*p.listed().slots)[s.slot] }
 
 func (p *Person) seatIn(c *Channel) *seat {
-	// The latest seat is the likeliest, above all while a channel is being listed.
-	seats := p.seats.all()
-	for i := len(seats) - 1; i >= 0; i-- {
-		if seats[i].slot == c.slot && p.channelAt(seats[i]) == c {
-			return &seats[i]
-		}
+	if at, found := p.seats.search(c.slot); found && p.channelAt(p.seats.all()[at]) == c {
+		return &p.seats.all()[at]
 	}
 	return nil
 }

@@ -1,6 +1,9 @@
 package ircstate
 
-import "slices"
+import (
+	"slices"
+	"sort"
+)
 
 // A seat is a person's place in one channel. It names the channel by a number,
 // which is smaller than a pointer and spares the garbage collector.
@@ -16,7 +19,7 @@ type seats struct {
 	many *[]seat // once set, it holds them all
 }
 
-// all returns the seats, oldest first. They may be changed in place.
+// all returns the seats, in order of slot. They may be changed in place.
 func (s *seats) all() []seat {
 	if s.many != nil {
 		return *s.many
@@ -25,6 +28,16 @@ func (s *seats) all() []seat {
 		return nil
 	}
 	return s.only[:]
+}
+
+// search returns where the seat of a slot is, or would be.
+func (s *seats) search(slot uint16) (at int, found bool) {
+	all := s.all()
+	if len(all) == 0 || all[len(all)-1].slot < slot { // as while a new channel is being listed
+		return len(all), false
+	}
+	at = sort.Search(len(all), func(i int) bool { return all[i].slot >= slot }) // which inlines, unlike BinarySearchFunc
+	return at, all[at].slot == slot
 }
 
 // add returns the new seat, which is valid until the list next changes.
@@ -37,17 +50,21 @@ func (s *seats) add(added seat) *seat {
 	if len(all) == cap(all) {
 		all = append(make([]seat, 0, (len(all)+1)*3/2), all...) // by half, where append would double
 	}
-	all = append(all, added)
+	at, _ := s.search(added.slot)
+	all = slices.Insert(all, at, added)
 	if s.many == nil {
 		s.many = new([]seat)
 	}
 	*s.many = all
-	return &all[len(all)-1]
+	return &all[at]
 }
 
 func (s *seats) remove(slot uint16) {
-	// This clears what it deletes, which is how an only seat goes.
-	rest := slices.DeleteFunc(s.all(), func(other seat) bool { return other.slot == slot })
+	at, found := s.search(slot)
+	if !found {
+		return
+	}
+	rest := slices.Delete(s.all(), at, at+1) // which clears it, and so an only seat goes
 	if s.many != nil {
 		*s.many = rest
 	}
