@@ -67,6 +67,7 @@ func TestCaptureReplays(t *testing.T) {
 			laptop := s.joined()
 			laptop.Send("MODE %s", channel)
 			laptop.Expect(rig.Is("324"))
+			s.link.Down.Await(rig.Is("315")) // Ergo can send a row after a change that it does not show
 			s.bob.Send("MODE %s -k %s", channel, firstKey)
 			s.bob.Send("MODE %s +vk alice %s", channel, secondKey)
 			s.bob.Send("TOPIC %s :%s", channel, topic)

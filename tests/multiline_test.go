@@ -65,6 +65,7 @@ func TestLongMessageGoesAsOneMultiline(t *testing.T) {
 		t.Errorf("got %q and %q, want them to join up to %q", first, second, text)
 	}
 
+	phone.Expect(rig.Is("PRIVMSG", channel, second.Trailing())) // Ergo's echo may come after carol has it
 	say(carol, laptop, channel, "noted")
 	phone.Expect(rig.Is("PRIVMSG", channel, "noted"))
 	own := rig.Is("PRIVMSG", channel).From("alice")
