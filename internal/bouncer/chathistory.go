@@ -281,7 +281,7 @@ func (d *device) locate(b *storage.Buffer, a anchor) (start, end storage.Place, 
 func readAround(b *storage.Buffer, q storage.Query, at storage.Place) ([]storage.Record, error) {
 	earlier, later := q, q
 	earlier.Before, earlier.Newest = at, true
-	later.After = (storage.Place{Time: at.Time, Seq: at.Seq - 1})
+	later.After = storage.Place{Time: at.Time, Seq: at.Seq - 1}
 	if at.Seq == 0 {
 		later.After = storage.EndOf(at.Time - 1)
 	}

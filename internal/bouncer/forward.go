@@ -65,10 +65,12 @@ func (d *device) handleChat(r *reply, m *ircmsg.Message) {
 	})
 }
 
+// isPerishable reports whether m is a typing notification, which is worthless late and not worth an error.
+func isPerishable(m *ircmsg.Message) bool { return m.Command == "TAGMSG" && m.HasTag("+typing") }
+
 func (d *device) say(r *reply, m *ircmsg.Message) {
 	n := d.network
-	// A typing notification is worthless late, and not worth an error.
-	if m.Command == "TAGMSG" && m.HasTag("+typing") && (!n.core.Ready() || n.core.Queued() > 0 || !n.core.HasCap("message-tags")) {
+	if isPerishable(m) && (!n.core.Ready() || n.core.Queued() > 0 || !n.core.HasCap("message-tags")) {
 		return
 	}
 	if !n.core.Ready() {
@@ -106,7 +108,7 @@ func (d *device) submit(p *pending) {
 		return
 	}
 	d.await(id, p)
-	if wire.IsChat(p.command.Command) {
+	if wire.IsChat(p.command.Command) && !isPerishable(&p.command) {
 		d.keep(id, p)
 	}
 }
@@ -231,7 +233,7 @@ func (p *pending) conclude(err error) {
 // be lost it quotes, so that the user can send it again.
 func (p *pending) reportUndelivered(err error) {
 	m, d := &p.command, p.reply.device
-	if m.Command == "TAGMSG" && m.HasTag("+typing") {
+	if isPerishable(m) {
 		return
 	}
 	switch {

@@ -105,7 +105,7 @@ func (b *Bouncer) blame(attrs attributes, err error) string {
 		return "tls"
 	}
 	for _, name := range slices.Sorted(maps.Keys(attrs)) {
-		sound := storage.Network{Name: "net", URL: "ircs://irc.invalid", Nick: "me"}
+		sound := storage.Network{Name: "net", URL: "ircs://irc.invalid"}
 		attributes{name: attrs[name]}.apply(&sound)
 		sound.Nick = cmp.Or(sound.Nick, "me")
 		if _, _, err := b.engineSettings(sound, nil); err != nil {

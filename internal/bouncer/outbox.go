@@ -57,8 +57,8 @@ func (d *device) postpone(r *reply, m *ircmsg.Message) {
 func (d *device) keep(id engine.RequestID, p *pending) {
 	n := d.network
 	o, err := n.newOutgoing(d.positionName(), &p.command, p.since)
-	if err != nil || p.command.HasTag("+typing") && p.command.Command == "TAGMSG" {
-		return
+	if err != nil {
+		return // it may hold a password, and so stays in memory alone
 	}
 	p.kept = o
 	n.bouncer.store.QueueOutgoing(n.id, *o)

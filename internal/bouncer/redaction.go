@@ -36,11 +36,14 @@ func (d *device) handleRedact(r *reply, m *ircmsg.Message) {
 // withServerID goes on with the id by which the server knows a message of a
 // buffer. For a line of a multiline message, that is the id of the whole.
 func (d *device) withServerID(r *reply, buffer, id string, proceed func(id string)) {
-	if wholeID(id) == id || d.network.history.Buffer(buffer) == nil {
+	var b *storage.Buffer
+	if wholeID(id) != id {
+		b = d.network.history.Buffer(buffer)
+	}
+	if b == nil {
 		proceed(id)
 		return
 	}
-	b := d.network.history.Buffer(buffer)
 	r.later = true
 	d.chore = func() {
 		part, hasPart, _ := b.Locate(id) // what cannot be read goes as it is

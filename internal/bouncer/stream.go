@@ -138,7 +138,7 @@ func (d *device) handlePong(_ *reply, m *ircmsg.Message) {
 		d.scheduleFence()
 	}
 	signal(d.acknowledged)
-	d.chore = d.bouncer.store.Flush // or a kill would have it sent again
+	d.flushStore() // or a kill would have it sent again
 }
 
 // movePosition never moves one back: two connections may share a name.

@@ -35,7 +35,7 @@ func (d *device) sendTargets(r *reply, req pageRequest) {
 		}
 	}
 	slices.SortFunc(targets, order)
-	d.targetEdge = (target{})
+	d.targetEdge = target{}
 	if len(targets) > req.limit {
 		targets = targets[:req.limit]
 		if req.limit > 0 {

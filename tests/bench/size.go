@@ -3,24 +3,17 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
-	"strings"
 	"time"
+
+	"example.com/sluice/tests/rig"
 )
 
 // memory returns the anonymous resident memory, in bytes.
 func (b *bouncer) memory() (float64, error) {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", b.process.Pid))
-	if err != nil {
-		return 0, err
-	}
-	var kibibytes float64
-	_, rest, _ := strings.Cut(string(status), "RssAnon:")
-	_, err = fmt.Sscan(rest, &kibibytes)
-	return kibibytes * 1024, err
+	size, err := rig.AnonymousMemory(b.process.Pid)
+	return float64(size), err
 }
 
 // peakMemory returns the most memory that is seen while work runs.

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"fmt"
 	"net"
-	"os"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -92,15 +91,11 @@ func (s *siege) capMemory(ceilingMiB uint64) {
 }
 
 func (s *siege) noteMemory() {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.bouncer.PID()))
-	var kiB uint64
-	if _, figure, _ := strings.Cut(string(status), "RssAnon:"); err == nil {
-		_, err = fmt.Sscan(figure, &kiB)
-	}
+	size, err := rig.AnonymousMemory(s.bouncer.PID())
 	if err != nil {
 		s.Error(err)
 	}
-	s.peakMiB = max(s.peakMiB, kiB>>10)
+	s.peakMiB = max(s.peakMiB, size>>20)
 }
 
 // converse has al's server speak to al again and again. Stopping reports
