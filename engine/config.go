@@ -24,6 +24,18 @@ type Config struct {
 	Password string
 	// SASL is our login, if we have one.
 	SASL *SASL
+	// Identify is a login by message, for a network without SASL. It is never
+	// tried unless it is set here.
+	Identify *Identify
+	// ClientCertificate says that we present one. Where services log us in by
+	// it just after the welcome, as on OFTC, joins wait for that.
+	ClientCertificate bool
+
+	// UserModes are set on every connection, such as "+x-w". See [UserModesChosen].
+	UserModes string
+	// OnConnect lists the commands that are sent on every connection, after the
+	// login and before the joins. See [ParseOnConnect].
+	OnConnect []string
 
 	// Channels are joined on every connection, along with those joined since.
 	Channels []Channel
@@ -74,6 +86,8 @@ const (
 	External Mechanism = "EXTERNAL"
 	// ScramSHA256 keeps the password from the server, and makes the server prove that it knows it.
 	ScramSHA256 Mechanism = "SCRAM-SHA-256"
+	// ScramSHA512 is the same with SHA-512, which is the one that Libera.Chat offers.
+	ScramSHA512 Mechanism = "SCRAM-SHA-512"
 )
 
 // SASL is a login to the network's accounts.
@@ -85,6 +99,41 @@ type SASL struct {
 	// Optional lets a connection go on unidentified when the login fails.
 	Optional bool
 }
+
+// A Service is one that takes a login by message.
+type Service string
+
+// The services.
+const (
+	NickServ Service = "nickserv"
+	Q        Service = "q" // QuakeNet's
+	X        Service = "x" // Undernet's
+)
+
+// Identify is a login by message to a service.
+type Identify struct {
+	Service Service
+	// Account defaults to [Config.Nick].
+	Account  string
+	Password string
+}
+
+func (id *Identify) validate() error {
+	switch {
+	case id == nil:
+		return nil
+	case !slices.Contains([]Service{NickServ, Q, X}, id.Service):
+		return fmt.Errorf("%q is not a service to identify to: use nickserv, q or x", id.Service)
+	case id.Account != "" && !wire.IsWord(id.Account):
+		return fmt.Errorf("%q cannot be an account: use one word", id.Account)
+	case id.Password == "" || strings.ContainsAny(id.Password, "\r\n\x00") || len(id.Account)+len(id.Password) > maxIdentify:
+		return fmt.Errorf("the password to identify with must be one line, and fit in %d bytes together with the account", maxIdentify)
+	}
+	return nil
+}
+
+// maxIdentify keeps a login short enough that it is never split in two messages.
+const maxIdentify = 256
 
 // A Channel is a channel that we want to be in.
 type Channel struct {
@@ -107,8 +156,8 @@ func (cfg Config) Validate() error {
 	texts := cfg.Realname + cfg.Password
 	if cfg.SASL != nil {
 		texts += cfg.SASL.Username + cfg.SASL.Password
-		if !slices.Contains([]Mechanism{"", Plain, External, ScramSHA256}, cfg.SASL.Mechanism) {
-			return fmt.Errorf("%q is not a SASL mechanism: use plain, external or scram-sha-256", cfg.SASL.Mechanism)
+		if !slices.Contains([]Mechanism{"", Plain, External, ScramSHA256, ScramSHA512}, cfg.SASL.Mechanism) {
+			return fmt.Errorf("%q is not a SASL mechanism: use plain, external, scram-sha-256 or scram-sha-512", cfg.SASL.Mechanism)
 		}
 	}
 	if strings.ContainsAny(texts, "\r\n\x00") {
@@ -127,7 +176,7 @@ func (cfg Config) Validate() error {
 			return fmt.Errorf("%q cannot be a metadata key: use a-z, 0-9 and _./-", key)
 		}
 	}
-	return nil
+	return cmp.Or(cfg.Identify.validate(), validateOnConnect(cfg.OnConnect))
 }
 
 func validateNicks(nicks []string) error {

@@ -142,6 +142,11 @@ type NickChosen struct {
 	Nick string
 }
 
+// UserModesChosen reports that the user has changed their own modes. Modes replaces Config.UserModes.
+type UserModesChosen struct {
+	Modes string
+}
+
 // WhoApplied reports that WHO replies have been applied to the state, as one change.
 type WhoApplied struct {
 	// Channel is empty for the WHO of a nick or a pattern.
@@ -167,22 +172,23 @@ type ProfileSaved struct {
 	metadata.Saved
 }
 
-func (LoginFailed) event()    {}
-func (LoggedIn) event()       {}
-func (Presence) event()       {}
-func (PolicyChanged) event()  {}
-func (Ready) event()          {}
-func (Disconnected) event()   {}
-func (Message) event()        {}
-func (Skipped) event()        {}
-func (Done) event()           {}
-func (Deferred) event()       {}
-func (Features) event()       {}
-func (Synced) event()         {}
-func (JoinFailed) event()     {}
-func (Wanted) event()         {}
-func (NickChosen) event()     {}
-func (WhoApplied) event()     {}
-func (ProfileChanged) event() {}
-func (LookedUp) event()       {}
-func (ProfileSaved) event()   {}
+func (UserModesChosen) event() {}
+func (LoginFailed) event()     {}
+func (LoggedIn) event()        {}
+func (Presence) event()        {}
+func (PolicyChanged) event()   {}
+func (Ready) event()           {}
+func (Disconnected) event()    {}
+func (Message) event()         {}
+func (Skipped) event()         {}
+func (Done) event()            {}
+func (Deferred) event()        {}
+func (Features) event()        {}
+func (Synced) event()          {}
+func (JoinFailed) event()      {}
+func (Wanted) event()          {}
+func (NickChosen) event()      {}
+func (WhoApplied) event()      {}
+func (ProfileChanged) event()  {}
+func (LookedUp) event()        {}
+func (ProfileSaved) event()    {}

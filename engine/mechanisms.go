@@ -30,7 +30,9 @@ func newExchange(sasl *SASL) exchange {
 	case External:
 		return &singleStep{}
 	case ScramSHA256:
-		return &scramExchange{sasl: sasl}
+		return &scramExchange{sasl: sasl, hash: scram.SHA256}
+	case ScramSHA512:
+		return &scramExchange{sasl: sasl, hash: scram.SHA512}
 	default:
 		return &singleStep{response: "\x00" + sasl.Username + "\x00" + sasl.Password}
 	}
@@ -53,6 +55,7 @@ func (e *singleStep) verified() bool { return true }
 
 type scramExchange struct {
 	sasl         *SASL
+	hash         scram.HashGeneratorFcn
 	conversation *scram.ClientConversation
 	steps        int
 }
@@ -61,7 +64,7 @@ func (e *scramExchange) respond(challenge string) (string, error) {
 	e.steps++
 	switch e.steps {
 	case 1:
-		client, err := scram.SHA256.NewClient(e.sasl.Username, e.sasl.Password, "")
+		client, err := e.hash.NewClient(e.sasl.Username, e.sasl.Password, "")
 		if err != nil {
 			// The library's error quotes the password.
 			return "", errors.New("the name or password holds a character that SCRAM does not allow")

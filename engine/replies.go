@@ -44,6 +44,9 @@ var (
 	// The legacy dialect ends a list with 762, and the later ones with its batch.
 	listShape = shape{closers: []string{irc.RPL_METADATAEND}, batch: "metadata"}
 
+	// A SYNC is answered by one batch, or by a 774 that says to ask later.
+	syncShape = shape{ends: []string{wire.RplMetadataSyncLater}, batch: "metadata", fence: lazyFence}
+
 	// Only the legacy dialect marks the end of a SUB.
 	subShape = shape{
 		replies: []string{wire.RplMetadataSubOK, wire.ErrMetadataManySubs, irc.ERR_KEYINVALID},
@@ -84,6 +87,8 @@ func (c *Core) shapeOf(m *ircmsg.Message) (*shape, string) {
 		switch verb := strings.ToUpper(wire.Param(m, 1)); {
 		case verb == "LIST":
 			return &listShape, subject
+		case verb == "SYNC" && c.cache.Dialect() != metadata.Legacy:
+			return &syncShape, subject
 		case verb == "SUB" && c.cache.Dialect() == metadata.Legacy:
 			return &legacySubShape, ""
 		case verb == "SUB":

@@ -39,7 +39,8 @@ var saslWords = []string{
 // A Masker masks the messages of one connection, in both directions. The zero value is ready to use.
 type Masker struct {
 	// given holds words that were sent to services, which may quote them back.
-	given []string
+	given   []string
+	private []privateCommand
 }
 
 // Params returns the parameters of m with any secret masked, or nil if it holds none.
@@ -71,6 +72,8 @@ func (k *Masker) Params(m *ircmsg.Message, sent bool, state *ircstate.State) []s
 		params = []string{k.maskServiceCommand(strings.Join(params, " "), state)}
 	case len(params) > 1 && slices.Contains(messageCommands, m.Command) && addressesService(params, state):
 		params = []string{params[0], k.maskServiceCommand(strings.Join(params[1:], " "), state)}
+	case k.isOnConnect(m):
+		params = OnConnect(m)
 	case !sent && len(params) > 0 && mayQuote(m):
 		for i := min(1, len(params)-1); i < len(params); i++ {
 			params[i] = k.scrub(params[i])
