@@ -11,6 +11,7 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 	"gopkg.in/irc.v4"
 
+	"example.com/sluice/engine"
 	"example.com/sluice/internal/secrets"
 	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
@@ -47,6 +48,14 @@ type Capture struct {
 // connection never waits for it.
 func NewCapture(w io.Writer) *Capture {
 	return &Capture{out: wire.NewWriter(sink{w}, maxUnwritten), state: ircstate.New()}
+}
+
+// SetOnConnect has the commands of [engine.Config.OnConnect] masked too, other
+// than those that are known to hold no secret. See [engine.ParseOnConnect].
+func (c *Capture) SetOnConnect(commands []ircmsg.Message) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.masker.SetOnConnect(commands, engine.NickPlaceholder)
 }
 
 // Record adds a line that was sent to the server, or else received from it.

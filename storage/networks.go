@@ -38,6 +38,14 @@ type Network struct {
 	SASLPassword   string `json:"sasl_password,omitempty"`
 	SASLMechanism  string `json:"sasl_mechanism,omitempty"`
 	SASLOptional   bool   `json:"sasl_optional,omitempty"`
+	// Identify is the service that takes our login by message: nickserv, q or x.
+	Identify         string `json:"identify,omitempty"`
+	IdentifyUser     string `json:"identify_user,omitempty"`
+	IdentifyPassword string `json:"identify_password,omitempty"`
+	// OnConnect lists the commands to send on each connection. They may hold passwords.
+	OnConnect []string `json:"on_connect,omitempty"`
+	// UserModes are those that the user has set, such as "+x-w".
+	UserModes string `json:"user_modes,omitempty"`
 	// PlainPasswords allows a password to cross the network without TLS.
 	PlainPasswords bool `json:"plain_passwords,omitempty"`
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"example.com/sluice/internal/admin"
 	"example.com/sluice/internal/textfile"
@@ -45,7 +46,10 @@ func (a *app) networkSettings(cmd *cobra.Command, user *string, add bool) *cobra
 		case s.Kind == admin.Secret:
 			secrets[s.Name] = &secret{name: s.Name, usage: s.Usage}
 			secrets[s.Name].register(a, cmd)
-		case s.Name != "url" || !add:
+		case s.Name == "url" && add:
+		case s.Kind == admin.List:
+			flags.StringArray(s.Name, nil, s.Usage)
+		default:
 			flags.String(s.Name, "", s.Usage)
 		}
 	}
@@ -58,36 +62,49 @@ func (a *app) networkSettings(cmd *cobra.Command, user *string, add bool) *cobra
 		if !add {
 			return a.execute(cmd, admin.SetNetwork(c))
 		}
-		values["url"] = args[1]
+		values["url"] = args[1:]
 		return a.execute(cmd, c)
 	}
 	return cmd
 }
 
 // settingValues gathers the settings that were given, from flags, files and standard input.
-func settingValues(cmd *cobra.Command, secrets map[string]*secret) (values admin.Values, err error) {
-	values = admin.Values{}
+func settingValues(cmd *cobra.Command, secrets map[string]*secret) (admin.Values, error) {
+	values := admin.Values{}
 	for _, s := range admin.Settings {
+		var value string
+		var err error
 		switch flag := cmd.Flags().Lookup(s.Name); {
-		case s.Kind == admin.Secret:
-			if secrets[s.Name].given(cmd) || s.Name == "sasl-password" && needsPassword(values, cmd) {
-				values[s.Name], err = secrets[s.Name].read(cmd)
-			}
+		case s.Kind == admin.Secret && (secrets[s.Name].given(cmd) || needsSecret(s.Name, values, cmd)):
+			value, err = secrets[s.Name].read(cmd)
 		case flag == nil || !flag.Changed:
+			continue
+		case s.Kind == admin.List:
+			values[s.Name] = flag.Value.(pflag.SliceValue).GetSlice()
+			continue
 		case s.Kind == admin.File && flag.Value.String() != "":
-			values[s.Name], err = readSettingFile(flag.Value.String())
+			value, err = readSettingFile(flag.Value.String())
 		default:
-			values[s.Name] = flag.Value.String()
+			value = flag.Value.String()
 		}
 		if err != nil {
 			return nil, err
 		}
+		values[s.Name] = []string{value}
 	}
 	return values, nil
 }
 
-func needsPassword(values admin.Values, cmd *cobra.Command) bool {
-	return values["sasl-user"] != "" && !strings.EqualFold(cmd.Flag("sasl-mechanism").Value.String(), "external")
+// needsSecret reports whether the values so far name a login that needs this secret.
+func needsSecret(name string, values admin.Values, cmd *cobra.Command) bool {
+	switch name {
+	case "sasl-password":
+		return values.Get("sasl-user") != "" && !strings.EqualFold(cmd.Flag("sasl-mechanism").Value.String(), "external")
+	case "identify-password":
+		return values.Get("identify") != ""
+	default:
+		return false
+	}
 }
 
 func readSettingFile(path string) (string, error) {

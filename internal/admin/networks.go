@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strconv"
@@ -19,27 +20,24 @@ type AddNetwork struct {
 
 // Run implements [Command].
 func (c AddNetwork) Run(_ context.Context, env Env) error {
-	user, change, err := c.prepare(env)
+	user, err := c.owner(env)
 	if err != nil {
 		return err
 	}
 	n := storage.Network{User: user, Name: c.Name}
-	change(&n)
+	c.Values.apply(env.Caller, &n)
 	_, err = env.Bouncer.AddNetwork(n, parseChannels(c.Join))
 	return env.report(err, "Added the network %s. Log in from your IRC client as %s/%[1]s.%[3]s", strings.ToLower(c.Name), user, c.captureNote(env, user))
 }
 
-// prepare returns whose network it is and what applies the settings, if the caller may.
-func (c AddNetwork) prepare(env Env) (user string, change func(*storage.Network), err error) {
-	if user, err = env.user(c.User); err != nil {
-		return "", nil, err
-	}
-	change, err = c.Values.change(env.Caller)
-	return user, change, err
+// owner returns whose network it is, if the caller may give it these settings.
+func (c AddNetwork) owner(env Env) (string, error) {
+	user, err := env.user(c.User)
+	return user, cmp.Or(err, c.Values.permit(env.Caller))
 }
 
 func (c AddNetwork) captureNote(env Env, user string) string {
-	if c.Values["capture"] != "true" {
+	if c.Values.Get("capture") != "true" {
 		return ""
 	}
 	return "\nIts traffic is recorded in " + env.Bouncer.CapturePath(user, c.Name)
@@ -53,12 +51,13 @@ func (c SetNetwork) Run(_ context.Context, env Env) error {
 	if len(c.Values) == 0 && c.Join == "" {
 		return errors.New("nothing to change; see 'network set --help' for the settings")
 	}
-	user, change, err := AddNetwork(c).prepare(env)
+	user, err := AddNetwork(c).owner(env)
 	if err != nil {
 		return err
 	}
-	err = env.Bouncer.UpdateNetwork(user, c.Name, change, parseChannels(c.Join))
-	return env.report(err, "Changed the network %s.%s", c.Name, AddNetwork(c).captureNote(env, user))
+	var note string
+	err = env.Bouncer.UpdateNetwork(user, c.Name, func(n *storage.Network) { note = c.Values.apply(env.Caller, n) }, parseChannels(c.Join))
+	return env.report(err, "%s%s", strings.TrimSpace("Changed the network "+c.Name+". "+note), AddNetwork(c).captureNote(env, user))
 }
 
 // ListNetworks prints the networks of a user, or of everyone if User is empty.

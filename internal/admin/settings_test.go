@@ -15,27 +15,23 @@ func TestOnlyAnAdministratorsAddressMayBePrivate(t *testing.T) {
 		values     Values
 		restricted bool
 	}{
-		{user, Values{"url": url}, true},
-		{user, Values{"url": url}, true},
-		{bouncer.Local, Values{"nick": "al"}, true},
-		{bouncer.Local, Values{"url": url}, false},
-		{user, Values{"nick": "me"}, false},
-		{user, Values{"proxy": proxy}, true},
-		{bouncer.Local, Values{"url": url}, true},
-		{bouncer.Local, Values{"url": "irc://other.test"}, true},
-		{bouncer.Local, Values{"proxy": proxy}, true},
-		{bouncer.Local, Values{"url": url, "proxy": proxy}, false},
-		{user, Values{"url": "irc://other.test"}, true},
-		{user, Values{"url": url}, true},
-		{bouncer.Local, Values{"proxy": ""}, true},
-		{user, Values{"proxy": proxy}, true},
-		{bouncer.Local, Values{"url": url, "proxy": ""}, false},
+		{user, Values{"url": {url}}, true},
+		{user, Values{"url": {url}}, true},
+		{bouncer.Local, Values{"nick": {"al"}}, true},
+		{bouncer.Local, Values{"url": {url}}, false},
+		{user, Values{"nick": {"me"}}, false},
+		{user, Values{"proxy": {proxy}}, true},
+		{bouncer.Local, Values{"url": {url}}, true},
+		{bouncer.Local, Values{"url": {"irc://other.test"}}, true},
+		{bouncer.Local, Values{"proxy": {proxy}}, true},
+		{bouncer.Local, Values{"url": {url}, "proxy": {proxy}}, false},
+		{user, Values{"url": {"irc://other.test"}}, true},
+		{user, Values{"url": {url}}, true},
+		{bouncer.Local, Values{"proxy": {""}}, true},
+		{user, Values{"proxy": {proxy}}, true},
+		{bouncer.Local, Values{"url": {url}, "proxy": {""}}, false},
 	} {
-		change, err := step.values.change(step.caller)
-		if err != nil {
-			t.Fatal(err)
-		}
-		change(&n)
+		step.values.apply(step.caller, &n)
 		if n.Restricted != step.restricted {
 			t.Fatalf("step %d: restricted is %v", i, n.Restricted)
 		}

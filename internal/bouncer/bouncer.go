@@ -113,6 +113,7 @@ func (b *Bouncer) startNetwork(settings storage.Network) error {
 	}
 	n.ctx, n.stop = context.WithCancel(b.ctx)
 	n.do(func() {
+		n.maskOnConnect(settings)
 		n.openGaps() // we may have been killed while connected
 		n.reviewOutbox()
 		if settings.Disabled {
@@ -121,7 +122,7 @@ func (b *Bouncer) startNetwork(settings storage.Network) error {
 		n.noteDisk(b.diskFault.Load())
 		n.publishState()
 	})
-	if err := n.setCapture(settings.Capture); err != nil {
+	if err := n.setCapture(settings); err != nil {
 		n.log.Error("cannot capture", "err", err)
 	}
 	b.running.Go(func() {
@@ -132,7 +133,7 @@ func (b *Bouncer) startNetwork(settings storage.Network) error {
 			_ = n.client.Run(n.ctx) // it ends only when told to
 		}
 		n.do(n.stopTimers)
-		_ = n.setCapture(false)
+		n.stopCapture()
 	})
 	b.mu.Lock()
 	defer b.mu.Unlock()

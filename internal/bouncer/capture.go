@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"example.com/sluice/replay"
+	"example.com/sluice/storage"
 )
 
 // maxCapture is the size at which a capture stops, so that one left on cannot fill the disk.
@@ -32,15 +33,20 @@ func (b *Bouncer) moveCapture(user, from, to string) error {
 	return nil
 }
 
-// setCapture ends any recording of the network and, if on is set, continues its file.
-func (n *network) setCapture(on bool) error {
+// stopCapture ends any recording of the network.
+func (n *network) stopCapture() {
 	var end func()
 	n.client.Tap(nil)
 	n.do(func() { end, n.endCapture = n.endCapture, nil })
 	if end != nil {
 		end()
 	}
-	if !on {
+}
+
+// setCapture ends any recording of the network and, if the settings ask for one, continues its file.
+func (n *network) setCapture(settings storage.Network) error {
+	n.stopCapture()
+	if !settings.Capture {
 		return nil
 	}
 	if err := os.MkdirAll(n.bouncer.captureDir(n.user), 0o700); err != nil {
@@ -51,6 +57,7 @@ func (n *network) setCapture(on bool) error {
 		return err
 	}
 	capture := replay.NewCapture(captureFile{file, n})
+	capture.SetOnConnect(onConnectCommands(settings))
 	n.do(func() {
 		n.endCapture = func() {
 			if err := errors.Join(capture.Close(), file.Close()); errors.Is(err, replay.ErrCaptureBehind) {

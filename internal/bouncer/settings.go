@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"reflect"
 
 	"example.com/sluice/engine"
 	"example.com/sluice/storage"
@@ -65,8 +66,11 @@ func (b *Bouncer) UpdateNetwork(user, name string, change func(*storage.Network)
 	case updated.Name != old.Name || updated.Disabled != old.Disabled:
 		b.stopNetwork(n, "The network's settings changed")
 		err = errors.Join(b.moveCapture(user, old.Name, updated.Name), b.startNetwork(updated))
-	case connectionOf(updated) != connectionOf(old):
-		err = errors.Join(n.setCapture(updated.Capture), n.client.Reconfigure(endpoint, cfg))
+	case !reflect.DeepEqual(connectionOf(updated), connectionOf(old)):
+		n.do(func() { n.maskOnConnect(updated) })
+		err = errors.Join(n.setCapture(updated), n.client.Reconfigure(endpoint, cfg))
+	case updated.UserModes != old.UserModes:
+		n.do(func() { err = n.core.Configure(cfg) })
 	}
 	return cmp.Or(err, b.trim(updated), b.within(updated, func(n *network) error {
 		n.settings = updated
@@ -79,8 +83,13 @@ func (b *Bouncer) UpdateNetwork(user, name string, change func(*storage.Network)
 
 // connectionOf leaves out the settings that apply without a new connection.
 func connectionOf(n storage.Network) storage.Network {
-	n.Keep, n.KeepMovements, n.NoAutoAway = "", "", false
+	n.Keep, n.KeepMovements, n.UserModes, n.NoAutoAway = "", "", "", false
 	return n
+}
+
+// maskOnConnect keeps the secrets of the on-connect lines out of history.
+func (n *network) maskOnConnect(settings storage.Network) {
+	n.masker.SetOnConnect(onConnectCommands(settings), engine.NickPlaceholder)
 }
 
 // RemoveNetwork deletes a network with all its data, and ends its connections.

@@ -9,7 +9,6 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
-	"unicode/utf8"
 
 	"example.com/sluice/engine"
 	"example.com/sluice/storage"
@@ -31,8 +30,12 @@ func (b *Bouncer) engineSettings(n storage.Network, channels []engine.Channel) (
 		Monitor: splitList(n.Monitor), Subscribe: splitList(n.MetadataKeys),
 		Caps:    []string{chathistoryCap, eventPlaybackCap, redactionCap},
 		Charset: n.Charset, NoMultiline: n.NoMultiline, NoSTS: n.NoSTS,
+		OnConnect: n.OnConnect, UserModes: n.UserModes, ClientCertificate: n.TLSIdentity != "",
 	}
-	if mechanism := engine.Mechanism(n.SASLMechanism); n.SASLUser != "" || mechanism != "" && mechanism != engine.Plain && mechanism != engine.ScramSHA256 {
+	if n.Identify != "" {
+		cfg.Identify = &engine.Identify{Service: engine.Service(n.Identify), Account: n.IdentifyUser, Password: n.IdentifyPassword}
+	}
+	if mechanism := engine.Mechanism(n.SASLMechanism); UsesSASL(n) {
 		cfg.SASL = &engine.SASL{Mechanism: mechanism, Username: n.SASLUser, Password: n.SASLPassword, Optional: n.SASLOptional}
 	}
 	if n.MetadataKeys == "none" {
@@ -44,7 +47,7 @@ func (b *Bouncer) engineSettings(n storage.Network, channels []engine.Channel) (
 	var tlsErr, proxyErr error
 	endpoint.TLS, tlsErr = tlsConfig(n)
 	endpoint.Proxy, proxyErr = proxyURL(n)
-	return endpoint, cfg, cmp.Or(checkName("network", n.Name), tlsErr, proxyErr, endpoint.Validate(), throttleErr, cfg.Validate(), checkLogin(n), keepErr)
+	return endpoint, cfg, cmp.Or(checkName("network", n.Name), tlsErr, proxyErr, endpoint.Validate(), throttleErr, checkIdentify(n), cfg.Validate(), checkLogin(n), keepErr)
 }
 
 func splitList(list string) []string {
@@ -52,28 +55,6 @@ func splitList(list string) []string {
 		return nil
 	}
 	return strings.Split(list, ",")
-}
-
-// ErrPlainPassword refuses a network that would send a password unencrypted.
-var ErrPlainPassword = errors.New("without TLS the password would show to the whole path; use ircs:// or wss://, or add --plain-passwords")
-
-func checkLogin(n storage.Network) error {
-	address, _ := engine.ParseURL(n.URL)
-	external := n.SASLMechanism == string(engine.External)
-	exposed := n.ServerPassword != "" || n.SASLPassword != "" && !external
-	switch {
-	case !utf8.ValidString(n.URL + n.Nick + n.Username + n.Realname + n.ServerPassword + n.SASLUser + n.SASLPassword + n.ProxyPassword + n.Monitor):
-		return errors.New("names and passwords must be UTF-8")
-	case external && n.TLSIdentity == "":
-		return errors.New("an external login needs a client certificate; give it with --tls-cert")
-	case !external && n.SASLUser != "" && n.SASLPassword == "":
-		return errors.New("a SASL login needs a password; give it with --sasl-password-stdin")
-	case n.SASLUser == "" && n.SASLPassword != "":
-		return errors.New("a SASL password needs an account; give it with --sasl-user")
-	case exposed && !address.Secure && (!IsLoopback(address.Host) || n.Proxy != "") && !n.PlainPasswords:
-		return ErrPlainPassword
-	}
-	return nil
 }
 
 func tlsConfig(n storage.Network) (*tls.Config, error) {

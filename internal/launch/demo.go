@@ -60,6 +60,6 @@ func addDemoNetwork(ctx context.Context, dir string, server net.Addr) error {
 	if err != nil {
 		return err
 	}
-	add := admin.AddNetwork{Name: demoNetwork, Values: admin.Values{"url": "irc://" + server.String(), "nick": "you"}, Join: simulator.Channel}
+	add := admin.AddNetwork{Name: demoNetwork, Values: admin.Values{"url": {"irc://" + server.String()}, "nick": {"you"}}, Join: simulator.Channel}
 	return errors.Join(session.Run(ctx, add, io.Discard), session.Close())
 }
