@@ -11,7 +11,7 @@ import (
 // app returns a command that runs a packaged program with home as its home.
 func app(tb testing.TB, home, name string, args ...string) *exec.Cmd {
 	tb.Helper()
-	cmd := exec.CommandContext(context.Background(), Software{Name: name, packaged: true}.locate(tb), args...)
+	cmd := exec.CommandContext(context.Background(), locate(tb, name, true), args...)
 	cmd.Env = []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "LANG=C.UTF-8"}
 	return cmd
 }

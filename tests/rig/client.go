@@ -71,6 +71,13 @@ func (c *Client) AwaitHangup() {
 	}
 }
 
+// Quit leaves the server, and waits until the nick is free.
+func (c *Client) Quit() {
+	c.tb.Helper()
+	c.Send("QUIT")
+	c.AwaitHangup()
+}
+
 // Close drops the connection without a QUIT.
 func (c *Client) Close() {
 	_ = c.conn.Close() // Closing twice is allowed.

@@ -6,6 +6,7 @@ import (
 	"embed"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"text/template"
@@ -25,30 +26,45 @@ type site struct {
 	WSPort, WSSPort        string
 	STS                    bool
 
-	fingerprint string // of Cert
+	// These are for the link to services. ServicesHost is empty if there are none.
+	Host, LinkPort, Protocol   string
+	ServicesNick, ServicesHost string
+
+	identity Identity // Cert and Key
 }
 
 func newSite(tb testing.TB, software Software) site {
 	tb.Helper()
-	dir, config := shortTempDir(tb), software.config
+	dir := shortTempDir(tb)
 	s := site{
-		Dir:    dir,
-		Config: filepath.Join(dir, config),
-		Cert:   filepath.Join(dir, "cert.pem"),
-		Key:    filepath.Join(dir, "key.pem"),
-		STS:    software.sts,
+		Dir:  dir,
+		Cert: filepath.Join(dir, "cert.pem"),
+		Key:  filepath.Join(dir, "key.pem"),
+		STS:  software.sts,
+
+		Host:         strings.TrimSuffix(software.config, filepath.Ext(software.config)) + ".test",
+		Protocol:     software.protocol,
+		ServicesNick: software.services.Nick,
+		ServicesHost: software.services.Host,
 	}
-	choosePorts(tb, &s.Port, &s.TLSPort, &s.WSPort, &s.WSSPort)
+	choosePorts(tb, &s.Port, &s.TLSPort, &s.WSPort, &s.WSSPort, &s.LinkPort)
 	cert := newCertificate(tb)
-	s.fingerprint = cert.fingerprint
+	s.identity = Identity{filepath.Join(dir, "identity.pem"), cert.fingerprint}
+	writeFile(tb, s.identity.File, slices.Concat(cert.public, cert.private))
 	writeFile(tb, s.Cert, cert.public)
 	writeFile(tb, s.Key, cert.private)
+	s.writeConfig(tb, software.config)
+	return s
+}
+
+func (s *site) writeConfig(tb testing.TB, config string) {
+	tb.Helper()
+	s.Config = filepath.Join(s.Dir, config)
 	var text bytes.Buffer
 	if err := configs.ExecuteTemplate(&text, config, s); err != nil {
 		tb.Fatal(err)
 	}
 	writeFile(tb, s.Config, text.Bytes())
-	return s
 }
 
 func writeFile(tb testing.TB, path string, data []byte) {

@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"strconv"
 	"strings"
 
 	"gopkg.in/irc.v4"
@@ -40,6 +41,13 @@ func Is(command string, params ...string) Match {
 func (m Match) From(nick string) Match {
 	return Where(m.description+" from "+nick, func(msg *irc.Message) bool {
 		return msg.Name == nick && m.accepts(msg)
+	})
+}
+
+// Containing narrows m to the messages whose last parameter contains text.
+func (m Match) Containing(text string) Match {
+	return Where(m.description+" containing "+strconv.Quote(text), func(msg *irc.Message) bool {
+		return strings.Contains(msg.Trailing(), text) && m.accepts(msg)
 	})
 }
 

@@ -1,8 +1,11 @@
 package rig
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"syscall"
 	"testing"
 )
@@ -10,17 +13,18 @@ import (
 // nobody is the conventional id of the user and group that own nothing.
 const nobody = 65534
 
-// dropRoot makes cmd run as nobody if the tests run as root, and hands it the
-// files it needs.
-func dropRoot(tb testing.TB, cmd *exec.Cmd, files ...string) {
+// dropRoot makes cmd run as nobody if the tests run as root, and hands it a
+// folder and the files in it.
+func dropRoot(tb testing.TB, cmd *exec.Cmd, dir string) {
 	tb.Helper()
 	if os.Geteuid() != 0 {
 		return
 	}
-	for _, file := range files {
-		if err := os.Chown(file, nobody, nobody); err != nil {
-			tb.Fatal(err)
-		}
+	err := filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+		return errors.Join(err, os.Lchown(path, nobody, nobody))
+	})
+	if err != nil {
+		tb.Fatal(err)
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 }

@@ -2,6 +2,8 @@ package rig
 
 import (
 	"bytes"
+	"fmt"
+	"net"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -55,6 +57,28 @@ func (p *process) await(out *output, text string) string {
 		p.tb.Fatalf("%s: waiting for %q: %v", p.transcript.name, text, err)
 	}
 	return out.lines.all()[i]
+}
+
+// awaitListener is for a server that prints nothing once it listens.
+func (p *process) awaitListener(addr string) {
+	p.tb.Helper()
+	var err error
+	poll(func() bool {
+		var conn net.Conn
+		if conn, err = new(net.Dialer).DialContext(p.tb.Context(), "tcp", addr); err == nil {
+			_ = conn.Close() // Nothing was sent.
+		}
+		select {
+		case <-p.exited:
+			err = fmt.Errorf("%w: %v", errEnded, p.cmd.ProcessState)
+			return true
+		default:
+			return err == nil
+		}
+	})
+	if err != nil {
+		p.tb.Fatalf("%s: waiting for it to listen: %v", p.transcript.name, err)
+	}
 }
 
 func (p *process) kill() {

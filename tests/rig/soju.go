@@ -11,7 +11,7 @@ import (
 // StartSoju runs soju, the other bouncer that the terminal client knows, with one user, and returns its address.
 func StartSoju(tb testing.TB, user, password string) (addr string) {
 	tb.Helper()
-	soju, sojudb := Software{Name: "soju"}.locate(tb), Software{Name: "sojudb"}.locate(tb)
+	soju, sojudb := locate(tb, "soju", false), locate(tb, "sojudb", false)
 	var port string
 	choosePorts(tb, &port)
 	addr, dir := "127.0.0.1:"+port, shortTempDir(tb)

@@ -44,7 +44,7 @@ func (s *Sluice) Terminal(width, height int, args ...string) *Terminal {
 
 func newTerminal(tb testing.TB, width, height int, program *exec.Cmd) *Terminal {
 	tb.Helper()
-	path := Software{Name: "tmux", packaged: true}.locate(tb)
+	path := locate(tb, "tmux", true)
 	dir := shortTempDir(tb)
 	t := &Terminal{TempDir: shortTempDir(tb), tb: tb, socket: filepath.Join(dir, "socket")}
 	config := filepath.Join(dir, "tmux.conf")
