@@ -8,21 +8,23 @@ import (
 	"testing"
 )
 
+// The resolver's configuration, and what a relocated server reads instead.
+const systemResolver, siteResolver = "/etc/resolv.conf", "resolv.conf"
+
 // serveDNS is for servers that cannot be told not to look up a client's name.
-// It writes a resolver's configuration that names a loopback address, and
-// returns the file's name. No name exists there. Without the right to listen on
-// port 53 nothing answers, and each client waits for the lookup to time out.
-func (s site) serveDNS(tb testing.TB) string {
+// It writes siteResolver, which names a loopback address where no name exists.
+// Without the right to listen on port 53 nothing answers, and each client waits
+// up to 30 s for the lookup to time out.
+func (s site) serveDNS(tb testing.TB) {
 	tb.Helper()
-	const name = "resolv.conf"
 	// The port is fixed, so each site has an address of its own.
 	host := net.IPv4(127, byte(1+rand.IntN(254)), byte(rand.IntN(256)), byte(1+rand.IntN(254))).String()
-	writeFile(tb, filepath.Join(s.Dir, name), []byte("nameserver "+host+"\n"))
+	writeFile(tb, filepath.Join(s.Dir, siteResolver), []byte("nameserver "+host+"\n"))
 
 	conn, err := new(net.ListenConfig).ListenPacket(tb.Context(), "udp", net.JoinHostPort(host, "53"))
 	if err != nil {
 		tb.Logf("lookups of host names will time out: %v", err)
-		return name
+		return
 	}
 	var running sync.WaitGroup
 	running.Go(func() { denyAllNames(conn) })
@@ -30,7 +32,6 @@ func (s site) serveDNS(tb testing.TB) string {
 		_ = conn.Close()
 		running.Wait()
 	})
-	return name
 }
 
 // denyAllNames returns each query with its header changed to say NXDOMAIN.

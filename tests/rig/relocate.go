@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"testing"
 )
@@ -13,8 +14,6 @@ import (
 // Some programs have paths compiled in that no flag overrides, which would make
 // their instances share files and ask the machine's name server. The rig runs
 // copies in which those paths lead into the site's folder.
-
-const systemResolver = "/etc/resolv.conf"
 
 // relocateIrcu also lowers the constants MAXCONNECTIONS and MAXCLIENTS. Debian's
 // build for amd64 has them at a million, which is more than ircu can number,
@@ -30,6 +29,7 @@ func relocateIrcu(tb testing.TB, s site, cmd *exec.Cmd) {
 
 func relocateIRCnet(tb testing.TB, s site, cmd *exec.Cmd) {
 	tb.Helper()
+	s.serveDNS(tb)
 	writeFile(tb, filepath.Join(s.Dir, "ircd.m4"), nil)
 	cmd.Path = s.relocate(tb, cmd.Path, "ircd", map[string]string{
 		"/etc/ircd/ircd.conf":        filepath.Base(s.Config),
@@ -41,18 +41,19 @@ func relocateIRCnet(tb testing.TB, s site, cmd *exec.Cmd) {
 		"/var/log/ircd/ircd.opers":   "log.opers",
 		"/var/log/ircd/ircd.rejects": "log.rejects",
 		"/var/log/ircd/ircd.users":   "log.users",
-		systemResolver:               s.serveDNS(tb),
+		systemResolver:               siteResolver,
 	})
 }
 
 func relocateHybrid(tb testing.TB, s site, cmd *exec.Cmd) {
 	tb.Helper()
+	s.serveDNS(tb)
 	s.link(tb, filepath.Join(prefixOf(cmd.Path), "lib/ircd-hybrid/modules"), "modules")
 	cmd.Path = s.relocate(tb, cmd.Path, "ircd-hybrid", map[string]string{
 		"/usr":                          ".",
 		"/usr/lib/ircd-hybrid/modules/": "modules/",
 		"/usr/lib/ircd-hybrid/modules//autoload/": "modules/autoload/",
-		systemResolver: s.serveDNS(tb),
+		systemResolver: siteResolver,
 	})
 }
 
@@ -60,16 +61,17 @@ func relocateHybrid(tb testing.TB, s site, cmd *exec.Cmd) {
 // starts a copy of authd, the helper that looks up names.
 func relocateSolanum(tb testing.TB, s site, cmd *exec.Cmd) {
 	tb.Helper()
+	s.serveDNS(tb)
 	prefix := prefixOf(cmd.Path)
 	// The patterns are well formed.
 	plain, _ := filepath.Glob(filepath.Join(prefix, "lib*/libircd.so"))
 	multiarch, _ := filepath.Glob(filepath.Join(prefix, "lib/*/libircd.so"))
-	libraries := append(plain, multiarch...)
+	libraries := slices.Concat(plain, multiarch)
 	if len(libraries) == 0 {
 		tb.Fatalf("%s has no libircd.so", prefix)
 	}
 	s.relocate(tb, libraries[0], "libircd.so", map[string]string{prefix: ".", prefix + "/bin": ".", prefix + "/var/ban.db": "ban.db"})
-	s.relocate(tb, filepath.Join(prefix, "bin/authd"), "authd", map[string]string{systemResolver: s.serveDNS(tb)})
+	s.relocate(tb, filepath.Join(prefix, "bin/authd"), "authd", map[string]string{systemResolver: siteResolver})
 	for _, helper := range []string{"bandb", "ssld"} {
 		s.link(tb, filepath.Join(prefix, "bin", helper), helper)
 	}

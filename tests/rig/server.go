@@ -5,6 +5,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"slices"
 	"syscall"
 	"testing"
 )
@@ -33,6 +34,9 @@ func (s Software) Start(tb testing.TB) *Server {
 
 	cmd := exec.CommandContext(context.Background(), path, s.args...)
 	cmd.Dir = site.Dir
+	if i := slices.Index(cmd.Args, s.config); i >= 0 {
+		cmd.Args[i] = site.Config // UnrealIRCd would look for it in its installation.
+	}
 	if s.relocate != nil {
 		s.relocate(tb, site, cmd)
 	}
