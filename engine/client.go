@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"example.com/sluice/internal/wire"
@@ -21,6 +22,8 @@ var (
 	errClosed = errors.New("the server closed the connection")
 	// ErrReconfigured ends the connection that [Client.Reconfigure] replaces.
 	ErrReconfigured = errors.New("the network's settings changed")
+	// ErrRequested ends the connection on a call of [Client.Disconnect] or [Client.Reconnect].
+	ErrRequested = errors.New("disconnected on request")
 )
 
 // A Handler is given each event, in order, and the Core as it is just then.
@@ -34,15 +37,18 @@ type Tap func(at time.Time, sent bool, line string)
 // A Client keeps a [Core] connected to a server. Make one with [NewClient].
 type Client struct {
 	// mu is the ownership of the network: nothing waits while holding it.
-	mu       sync.Mutex
-	core     *Core
-	endpoint Endpoint
-	writer   *wire.Writer // nil between connections
-	timer    *time.Timer
-	armed    time.Time
+	mu      sync.Mutex
+	core    *Core
+	servers *rotation
+	writer  *wire.Writer // nil between connections
+	timer   *time.Timer
+	armed   time.Time
 	// restart ends the present attempt, or the wait for the next.
 	restart context.CancelCauseFunc
-	stopped chan struct{} // closed when Run returns
+	// suspended is set from Disconnect until Reconnect.
+	suspended bool
+	progress  atomic.Pointer[Progress]
+	stopped   chan struct{} // closed when Run returns
 
 	dispatch    func(Event) // deliver, bound once
 	handler     Handler
@@ -63,10 +69,11 @@ func NewClient(endpoint Endpoint, cfg Config) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{
-		core: core, endpoint: endpoint, restart: func(error) {}, stopped: make(chan struct{}),
+		core: core, servers: newRotation(endpoint), restart: func(error) {}, stopped: make(chan struct{}),
 		calls: map[RequestID]*call{}, lookups: map[metadata.Asker]chan metadata.Answer{},
 	}
 	c.dispatch = c.deliver
+	c.progress.Store(&Progress{URL: endpoint.URL})
 	return c, nil
 }
 
@@ -103,12 +110,49 @@ func (c *Client) Reconfigure(endpoint Endpoint, cfg Config) error {
 	}
 	c.Do(func(core *Core) {
 		if err = core.Configure(cfg); err == nil {
-			c.endpoint = endpoint
-			c.restart(ErrReconfigured)
+			c.startOver(endpoint, ErrReconfigured)
 		}
 	})
 	return err
 }
+
+// Disconnect quits, and makes no connection until [Client.Reconnect]. It may be called before [Client.Run].
+func (c *Client) Disconnect() {
+	c.Do(func(*Core) {
+		c.suspended = true
+		c.startOver(c.servers.endpoint, ErrRequested)
+	})
+}
+
+// Reconnect ends the connection, or the wait for the next, and starts again with the first server.
+func (c *Client) Reconnect() {
+	c.Do(func(core *Core) {
+		core.failures = 0
+		// An attempt that is held by Endpoint.Wait would only lose its turn.
+		if c.suspended || !c.Progress().Waiting {
+			c.suspended = false
+			c.startOver(c.servers.endpoint, ErrRequested)
+		}
+	})
+}
+
+// startOver has Run begin again with the first server. The caller holds mu.
+func (c *Client) startOver(endpoint Endpoint, cause error) {
+	c.servers = newRotation(endpoint)
+	c.progress.Store(&Progress{URL: endpoint.URL})
+	c.restart(cause)
+}
+
+// Progress says which server a [Client] is using.
+type Progress struct {
+	// URL is the server that is connected, is being tried, or was tried last.
+	URL string
+	// Waiting is set while [Endpoint.Wait] holds the dial back.
+	Waiting bool
+}
+
+// Progress returns the server in use. Unlike the other methods, it may be called by a borrower of the Core.
+func (c *Client) Progress() Progress { return *c.progress.Load() }
 
 // Run connects, and reconnects whenever the connection ends, until ctx is
 // done. It then quits and returns the cause. Call it once.
@@ -124,25 +168,20 @@ func (c *Client) Run(ctx context.Context) error {
 func (c *Client) attempt(ctx context.Context) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	var endpoint Endpoint
-	var address Address
-	c.Do(func(core *Core) {
-		endpoint, c.restart = c.endpoint, cancel
-		address, _ = ParseURL(endpoint.URL) // it was validated
-		address = core.Secure(address)
-	})
-
-	conn, err := endpoint.connect(ctx, address)
-	if err == nil {
-		err = c.serve(ctx, conn, address)
+	var servers *rotation
+	var suspended bool
+	c.Do(func(*Core) { servers, suspended, c.restart = c.servers, c.suspended, cancel })
+	if suspended {
+		<-ctx.Done()
+		return
 	}
+
+	o := c.try(ctx, servers)
+	err := servers.record(ctx, o)
 	var wait time.Duration
 	c.Do(func(core *Core) {
-		if ctx.Err() != nil {
-			core.err = context.Cause(ctx)
-		}
-		c.writer = nil
-		wait = core.Disconnected(core.now, err)
+		core.err = cmp.Or(context.Cause(ctx), err)
+		wait = core.Disconnected(core.now, core.err)
 	})
 	select {
 	case <-time.After(wait):
@@ -150,12 +189,55 @@ func (c *Client) attempt(ctx context.Context) {
 	}
 }
 
+// try connects to the next of the servers, and returns when that connection has ended.
+func (c *Client) try(ctx context.Context, servers *rotation) (o outcome) {
+	endpoint, t := servers.endpoint, servers.next(ctx)
+	if endpoint.Wait != nil {
+		c.setProgress(servers, Progress{URL: t.url, Waiting: true})
+		o.err = endpoint.Wait(ctx, t.address.Host)
+	}
+	c.setProgress(servers, Progress{URL: t.url})
+	if o.err != nil {
+		return o
+	}
+	c.Do(func(core *Core) { t.address = core.Secure(t.address, servers.addresses...) })
+	var conn net.Conn
+	if conn, o.remote, o.err = endpoint.connect(ctx, t); o.err != nil {
+		return o
+	}
+	start := time.Now()
+	err := c.serve(ctx, conn, endpoint, t)
+	c.Do(func(core *Core) {
+		c.writer = nil
+		o.err, o.connected, o.ready, o.lasted = cmp.Or(core.err, err), true, core.Ready(), time.Since(start)
+		core.fail(o.err)
+	})
+	return o
+}
+
+// setProgress does nothing for servers that have been replaced meanwhile.
+func (c *Client) setProgress(servers *rotation, progress Progress) {
+	c.Do(func(*Core) {
+		if c.servers == servers {
+			c.progress.Store(&progress)
+		}
+	})
+}
+
 // serve feeds the Core from conn until that ends.
-func (c *Client) serve(ctx context.Context, conn net.Conn, address Address) error {
+func (c *Client) serve(ctx context.Context, conn net.Conn, endpoint Endpoint, t target) error {
 	writer := wire.NewWriter(conn, maxUnwritten)
 	c.Do(func(core *Core) {
+		// Settings that came during the dial hold passwords that may not be for this server.
+		if ctx.Err() != nil {
+			writer.Close()
+			return
+		}
+		if endpoint.Passwords != nil {
+			core.cfg.Password = endpoint.Passwords[t.url]
+		}
 		c.writer = writer
-		core.Connected(core.now, address)
+		core.Connected(core.now, t.address)
 	})
 	defer context.AfterFunc(ctx, func() {
 		c.Do(func(core *Core) {

@@ -56,6 +56,8 @@ type Config struct {
 
 	// STS is what [PolicyChanged] last reported on an earlier run.
 	STS Policy
+	// Policies is the same for a network with several servers, which have a policy each. See [Core.Policies].
+	Policies []Policy
 	// NoSTS ignores the server's strict transport security.
 	NoSTS bool
 
@@ -213,13 +215,13 @@ func (cfg Config) withDefaults() Config {
 	return cfg
 }
 
-// Configure replaces the settings, other than Channels, Profiles, STS and Rand.
+// Configure replaces the settings, other than Channels, Profiles, STS, Policies and Rand.
 // They take full effect on the next connection.
 func (c *Core) Configure(cfg Config) error {
 	if err := cfg.Validate(); err != nil {
 		return err
 	}
-	cfg.STS, cfg.Rand = c.cfg.STS, c.cfg.Rand
+	cfg.STS, cfg.Policies, cfg.Rand = Policy{}, nil, c.cfg.Rand
 	c.adopt(cfg)
 	c.failures, c.floods = 0, 0
 	return nil
@@ -232,7 +234,8 @@ func (c *Core) adopt(cfg Config) {
 	c.charset, _ = findCharset(cfg.Charset)
 	cfg.Channels, cfg.Profiles = nil, nil
 	c.cfg = cfg.withDefaults()
+	c.keepPolicies(append([]Policy{cfg.STS}, cfg.Policies...)...)
 	if cfg.NoSTS {
-		c.setPolicy(Policy{})
+		c.forgetPolicies()
 	}
 }

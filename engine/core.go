@@ -60,6 +60,7 @@ type Core struct {
 	lastID    RequestID
 	lastLabel uint64
 	failures  int           // connections since the last stable one
+	policies  []Policy      // one for each host
 	upgrade   *UpgradeError // that we are following
 	floods    int           // times that a server has dropped us for flooding
 

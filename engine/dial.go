@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/netip"
 	"net/url"
+	"slices"
 	"strconv"
 	"time"
 
@@ -23,17 +25,34 @@ type Endpoint struct {
 	// URL is ircs://host[:port] for TLS, irc://host[:port] for plain text, or
 	// wss:// or ws:// with an optional path for a WebSocket.
 	URL string
+	// MoreURLs lists the network's other servers, which are tried in turn. See [FailoverError].
+	MoreURLs []string
+	// Passwords, if not nil, gives each server's password by its URL, in place of [Config.Password].
+	Passwords map[string]string
 	// TLS adjusts TLS, for instance to trust a private authority or present a
 	// client certificate. Nil verifies the server against the system's authorities.
 	TLS *tls.Config
 	// Pin is the SHA-256 of the server's certificate, in hexadecimal. If set,
-	// that certificate is accepted whoever signed it, and no other is.
+	// that certificate is accepted whoever signed it, and no other is. Separate
+	// several by commas; each then counts for every server.
 	Pin string
 	// Proxy is socks5://[user:password@]host[:port]. The proxy resolves the server's name.
 	Proxy string
 	// Dial makes the connection to the server or the proxy. Nil means a plain [net.Dialer].
 	Dial DialFunc
+	// Resolve lists the addresses of a name, so that the others can be tried when
+	// one accepts the connection and then fails. Nil means the system's resolver,
+	// or none if Dial is set. It is not used with a proxy.
+	Resolve func(ctx context.Context, host string) ([]netip.Addr, error)
+	// Wait, if set, is called with the server's host before each dial, and may
+	// delay it for any time. It must return once ctx is done.
+	Wait func(ctx context.Context, host string) error
 }
+
+// MaxServers bounds the URLs of an [Endpoint].
+const MaxServers = 64
+
+func (e Endpoint) urls() []string { return append([]string{e.URL}, e.MoreURLs...) }
 
 // A DialFunc is like [net.Dialer.DialContext].
 type DialFunc func(ctx context.Context, network, address string) (net.Conn, error)
@@ -86,13 +105,26 @@ func validPort(port string) bool {
 
 // Validate reports the first setting of e that cannot be used.
 func (e Endpoint) Validate() error {
-	address, urlErr := ParseURL(e.URL)
-	_, proxyErr := e.dialer()
-	_, pinErr := parsePin(e.Pin)
-	if urlErr == nil && e.Pin != "" && !address.Secure {
-		return errors.New("a certificate can be pinned only with ircs:// or wss://")
+	urls := e.urls()
+	if len(urls) > MaxServers {
+		return fmt.Errorf("a network may have %d servers", MaxServers)
 	}
-	return cmp.Or(urlErr, proxyErr, pinErr)
+	for i, raw := range urls {
+		address, err := ParseURL(raw)
+		if err == nil && e.Pin != "" && !address.Secure {
+			err = errors.New("a certificate can be pinned only with ircs:// or wss://")
+		}
+		err = cmp.Or(err, Config{Nick: "me", Password: e.Passwords[raw]}.Validate())
+		if err != nil && len(urls) > 1 {
+			err = fmt.Errorf("server %d: %w", i+1, err) // the URL may hold a password
+		}
+		if err != nil {
+			return err
+		}
+	}
+	_, proxyErr := e.dialer()
+	_, pinErr := parsePins(e.Pin)
+	return cmp.Or(proxyErr, pinErr)
 }
 
 func (e Endpoint) dialer() (DialFunc, error) {
@@ -114,29 +146,67 @@ func (e Endpoint) dialer() (DialFunc, error) {
 	return socks.(proxy.ContextDialer).DialContext, nil
 }
 
-// connect makes a connection to address, which is that of e or its upgrade.
-func (e Endpoint) connect(ctx context.Context, address Address) (net.Conn, error) {
+// resolve returns the addresses of host, or none if they cannot be known.
+func (e Endpoint) resolve(ctx context.Context, host string) (ips []netip.Addr) {
+	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
+	defer cancel()
+	// A failure leaves only the address that the dialer picks.
+	switch _, notIP := netip.ParseAddr(host); {
+	case e.Proxy != "" || notIP == nil:
+	case e.Resolve != nil:
+		ips, _ = e.Resolve(ctx, host)
+	case e.Dial == nil:
+		ips, _ = net.DefaultResolver.LookupNetIP(ctx, "ip", host)
+	}
+	var unique []netip.Addr
+	for _, ip := range ips {
+		if !slices.Contains(unique, ip.Unmap()) {
+			unique = append(unique, ip.Unmap())
+		}
+	}
+	return unique
+}
+
+// A target is where one attempt goes.
+type target struct {
+	url string
+	// address is that of url, or its upgrade to TLS.
+	address Address
+	// ip is zero to let the dialer choose among the addresses of the host.
+	ip netip.Addr
+}
+
+// connect makes a connection to t. It also returns the address that accepted
+// it, if there is one and it is known, even if a handshake then failed.
+func (e Endpoint) connect(ctx context.Context, t target) (_ net.Conn, remote netip.Addr, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
 	dial, err := e.dialer()
 	if err != nil {
-		return nil, err
+		return nil, remote, err
 	}
-	conn, err := dial(ctx, "tcp", net.JoinHostPort(address.Host, address.Port))
+	host := t.address.Host
+	if t.ip.IsValid() {
+		host = t.ip.String()
+	}
+	conn, err := dial(ctx, "tcp", net.JoinHostPort(host, t.address.Port))
 	if err != nil {
-		return nil, err
+		return nil, remote, err
+	}
+	if tcp, ok := conn.RemoteAddr().(*net.TCPAddr); ok {
+		remote = tcp.AddrPort().Addr().Unmap()
 	}
 	upper := conn
-	if address.Secure {
-		secure := tls.Client(conn, e.tlsConfig(address.Host))
+	if t.address.Secure {
+		secure := tls.Client(conn, e.tlsConfig(t.address.Host))
 		upper, err = secure, secure.HandshakeContext(ctx)
 	}
-	if address.WebSocket && err == nil {
-		upper, err = wire.DialWebSocket(ctx, e.URL, upper)
+	if t.address.WebSocket && err == nil {
+		upper, err = wire.DialWebSocket(ctx, t.url, upper)
 	}
 	if err != nil {
 		_ = conn.Close()
-		return nil, err
+		return nil, remote, err
 	}
-	return upper, nil
+	return upper, remote, nil
 }

@@ -73,7 +73,9 @@ func (c *Core) Disconnected(now time.Time, cause error) time.Duration {
 	wait := doubled(firstRetry, lastRetry, c.failures)
 	wait -= time.Duration(c.cfg.Rand.Int64N(int64(wait / 4)))
 	c.failures++
-	if upgrade, ok := errors.AsType[*UpgradeError](cause); ok {
+	if _, ok := errors.AsType[*FailoverError](cause); ok {
+		c.failures, wait = c.failures-1, 0 // only whole rounds count
+	} else if upgrade, ok := errors.AsType[*UpgradeError](cause); ok {
 		c.upgrade, wait = upgrade, 0
 	} else if wasReady {
 		c.upgrade = nil

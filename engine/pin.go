@@ -1,13 +1,13 @@
 package engine
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/hex"
 	"errors"
+	"slices"
 	"strings"
 )
 
@@ -27,13 +27,19 @@ func Fingerprint(cert *x509.Certificate) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// parsePin accepts a fingerprint as OpenSSL and browsers print it, too.
-func parsePin(pin string) ([]byte, error) {
-	sum, err := hex.DecodeString(strings.ReplaceAll(strings.TrimPrefix(strings.ToLower(pin), "sha256:"), ":", ""))
-	if pin != "" && (err != nil || len(sum) != sha256.Size) {
-		return nil, errors.New("a pin is the SHA-256 of a certificate: 64 hexadecimal digits")
+// parsePins accepts a fingerprint as OpenSSL and browsers print it, too.
+func parsePins(list string) (pins [][sha256.Size]byte, err error) {
+	if list == "" {
+		return nil, nil
 	}
-	return sum, nil
+	for pin := range strings.SplitSeq(strings.ToLower(list), ",") {
+		sum, err := hex.DecodeString(strings.ReplaceAll(strings.TrimPrefix(strings.TrimSpace(pin), "sha256:"), ":", ""))
+		if err != nil || len(sum) != sha256.Size {
+			return nil, errors.New("a pin is the SHA-256 of a certificate: 64 hexadecimal digits")
+		}
+		pins = append(pins, [sha256.Size]byte(sum))
+	}
+	return pins, nil
 }
 
 func (e Endpoint) tlsConfig(host string) *tls.Config {
@@ -42,11 +48,11 @@ func (e Endpoint) tlsConfig(host string) *tls.Config {
 	if e.Pin == "" {
 		return config
 	}
-	pin, _ := parsePin(e.Pin)        // it was validated
+	pins, _ := parsePins(e.Pin)      // it was validated
 	config.InsecureSkipVerify = true // the pin is the verification
 	config.VerifyConnection = func(state tls.ConnectionState) error {
 		leaf := state.PeerCertificates[0]
-		if sum := sha256.Sum256(leaf.Raw); !bytes.Equal(sum[:], pin) {
+		if !slices.Contains(pins, sha256.Sum256(leaf.Raw)) {
 			return &PinError{Fingerprint(leaf)}
 		}
 		return nil

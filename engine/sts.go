@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -10,7 +12,7 @@ import (
 const maxPolicySeconds = 100 * 365 * 24 * 60 * 60
 
 // A Policy is a server's strict transport security: until it expires, Host is
-// reached only by TLS. The zero value is no policy.
+// reached only by TLS. One without Expires says that Host has none.
 type Policy struct {
 	Host    string
 	Port    string
@@ -30,17 +32,47 @@ type stsState struct {
 	duration time.Duration // that the server has advertised over TLS
 }
 
+// Policies returns the policies that are in force, one for each host. See [Config.Policies].
+func (c *Core) Policies() []Policy {
+	return slices.DeleteFunc(slices.Clone(c.policies), func(p Policy) bool { return !c.now.Before(p.Expires) })
+}
+
 // Secure returns where to connect in place of address: with TLS, if the server
 // has asked for that or a policy demands it.
-func (c *Core) Secure(address Address) Address {
-	switch policy := c.cfg.STS; {
-	case address.Secure || address.WebSocket || c.cfg.NoSTS:
-	case strings.EqualFold(policy.Host, address.Host) && c.now.Before(policy.Expires):
-		address.Secure, address.Port = true, policy.Port
-	case c.upgrade != nil && c.upgrade.Host == address.Host:
-		address.Secure, address.Port = true, c.upgrade.Port
+//
+// A policy for any of the network's other servers demands it too. Otherwise
+// whoever can block TLS to that one could steer us to a plain connection.
+func (c *Core) Secure(address Address, others ...Address) Address {
+	if address.Secure || c.cfg.NoSTS {
+		return address
+	}
+	port := c.policyPort(address)
+	if port == "" && c.upgrade != nil && !address.WebSocket && strings.EqualFold(c.upgrade.Host, address.Host) {
+		port = c.upgrade.Port
+	}
+	for _, other := range others {
+		port = cmp.Or(port, c.policyPort(other))
+	}
+	switch {
+	case port == "":
+	case !address.WebSocket:
+		address.Secure, address.Port = true, port
+	case address.Port == defaultPorts["ws"]: // the policy's port does not speak WebSocket
+		address.Secure, address.Port = true, defaultPorts["wss"]
+	default:
+		address.Secure = true
 	}
 	return address
+}
+
+// policyPort returns the port of the policy that binds address, or "".
+func (c *Core) policyPort(address Address) string {
+	for _, policy := range c.Policies() {
+		if !address.WebSocket && strings.EqualFold(policy.Host, address.Host) {
+			return policy.Port
+		}
+	}
+	return ""
 }
 
 func (c *Core) stsApplies() bool {
@@ -66,7 +98,7 @@ func (c *Core) followSTS() {
 	}
 	c.sts.duration = time.Duration(min(seconds, maxPolicySeconds)) * time.Second
 	if seconds == 0 {
-		c.setPolicy(Policy{})
+		c.setPolicy(Policy{Host: c.sts.address.Host})
 	}
 	c.renewPolicy()
 }
@@ -78,9 +110,30 @@ func (c *Core) renewPolicy() {
 	}
 }
 
+// setPolicy replaces the policy of one host, and leaves the others alone.
 func (c *Core) setPolicy(policy Policy) {
-	if policy != c.cfg.STS {
-		c.cfg.STS = policy
+	old := Policy{Host: policy.Host}
+	if i := slices.IndexFunc(c.policies, func(p Policy) bool { return strings.EqualFold(p.Host, policy.Host) }); i >= 0 {
+		old = c.policies[i]
+	}
+	if policy != old {
+		c.keepPolicies(policy)
 		c.emit(PolicyChanged{policy})
+	}
+}
+
+// keepPolicies adds policies in order. Past a bound, that which was renewed longest ago goes.
+func (c *Core) keepPolicies(policies ...Policy) {
+	for _, policy := range policies {
+		c.policies = slices.DeleteFunc(c.policies, func(p Policy) bool { return strings.EqualFold(p.Host, policy.Host) })
+		if !policy.Expires.IsZero() {
+			c.policies = append(c.policies[max(len(c.policies)-MaxServers+1, 0):], policy)
+		}
+	}
+}
+
+func (c *Core) forgetPolicies() {
+	for len(c.policies) > 0 {
+		c.setPolicy(Policy{Host: c.policies[0].Host})
 	}
 }

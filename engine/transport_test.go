@@ -96,7 +96,7 @@ func TestStrictTransportSecurity(t *testing.T) {
 		t.Error("the policy has not expired")
 	}
 	next.Address = secure
-	next.Run("connect\n<- :irc.test CAP * LS :sts=duration=0\nevent PolicyChanged")
+	next.Run("connect\n<- :irc.test CAP * LS :sts=duration=0\nevent PolicyChanged irc.test")
 }
 
 func TestPasswordReachesAPlainServerWithoutCaps(t *testing.T) {

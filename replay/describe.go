@@ -41,7 +41,7 @@ func details(event engine.Event) []string {
 	case engine.Presence:
 		return []string{e.Nick, when(e.Online, "online"), when(!e.Online, "offline")}
 	case engine.PolicyChanged:
-		return []string{e.Host, e.Port, when(e.Host != "", "until "+e.Expires.UTC().Format(time.RFC3339))}
+		return []string{e.Host, e.Port, when(!e.Expires.IsZero(), "until "+e.Expires.UTC().Format(time.RFC3339))}
 	case engine.Synced:
 		return []string{e.Channel}
 	case engine.JoinFailed:

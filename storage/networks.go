@@ -23,6 +23,10 @@ type Network struct {
 	User string    `json:"user"`
 	Name string    `json:"name"`
 	URL  string    `json:"url"`
+	// MoreURLs lists the servers to try after URL.
+	MoreURLs []string `json:"more_urls,omitempty"`
+	// Bind is the address or name of this machine to connect from.
+	Bind string `json:"bind,omitempty"`
 
 	// Restricted keeps the network from reaching this machine or a private address.
 	Restricted bool `json:"restricted,omitempty"`
@@ -34,10 +38,13 @@ type Network struct {
 	Realname string `json:"realname,omitempty"`
 
 	ServerPassword string `json:"server_password,omitempty"`
-	SASLUser       string `json:"sasl_user,omitempty"`
-	SASLPassword   string `json:"sasl_password,omitempty"`
-	SASLMechanism  string `json:"sasl_mechanism,omitempty"`
-	SASLOptional   bool   `json:"sasl_optional,omitempty"`
+	// ServerPasswords takes its place, by URL, where the servers do not share one.
+	ServerPasswords map[string]string `json:"server_passwords,omitempty"`
+
+	SASLUser      string `json:"sasl_user,omitempty"`
+	SASLPassword  string `json:"sasl_password,omitempty"`
+	SASLMechanism string `json:"sasl_mechanism,omitempty"`
+	SASLOptional  bool   `json:"sasl_optional,omitempty"`
 	// Identify is the service that takes our login by message: nickserv, q or x.
 	Identify         string `json:"identify,omitempty"`
 	IdentifyUser     string `json:"identify_user,omitempty"`
@@ -72,6 +79,17 @@ type Network struct {
 	// MetadataKeys is the keys to subscribe to, separated by commas: empty for
 	// the default, or "none".
 	MetadataKeys string `json:"metadata_keys,omitempty"`
+}
+
+// URLs returns the network's servers, in the order in which they are tried.
+func (n Network) URLs() []string { return append([]string{n.URL}, n.MoreURLs...) }
+
+// SetURLs replaces the network's servers.
+func (n *Network) SetURLs(urls []string) {
+	n.URL, n.MoreURLs = "", nil
+	if len(urls) > 0 {
+		n.URL, n.MoreURLs = urls[0], append(n.MoreURLs, urls[1:]...)
+	}
 }
 
 // AddNetwork stores a new network with its channels, and returns its ID.

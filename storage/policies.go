@@ -7,26 +7,28 @@ import (
 
 const policyKey = "sts"
 
-// A Policy is a server's strict transport security. The zero value is none.
+// A Policy is a server's strict transport security.
 type Policy struct {
 	Host    string
 	Port    string
 	Expires time.Time
 }
 
-// Policy returns the policy of a network.
-func (s *Store) Policy(id NetworkID) (p Policy, err error) {
+// Policies returns the policies of a network's servers.
+func (s *Store) Policies(id NetworkID) (policies []Policy, err error) {
 	err = s.scan(id, policiesTable, func(_ string, d *decoder) {
-		p = Policy{Host: d.string(), Port: d.string(), Expires: time.Unix(int64(d.uint()), 0)}
+		for d.more() {
+			policies = append(policies, Policy{Host: d.string(), Port: d.string(), Expires: time.Unix(int64(d.uint()), 0)})
+		}
 	})
-	return p, err
+	return policies, err
 }
 
-// QueuePolicy replaces the policy of a network.
-func (s *Store) QueuePolicy(id NetworkID, p Policy) {
+// QueuePolicies replaces the policies of a network's servers.
+func (s *Store) QueuePolicies(id NetworkID, policies []Policy) {
 	var value []byte
-	if p.Host != "" {
-		value = binary.AppendUvarint(appendStrings(nil, p.Host, p.Port), uint64(p.Expires.Unix()))
+	for _, p := range policies {
+		value = binary.AppendUvarint(appendStrings(value, p.Host, p.Port), uint64(p.Expires.Unix()))
 	}
 	s.queue(row{id, policiesTable, policyKey}, value)
 }

@@ -16,17 +16,38 @@ const maxSettingFile = 1 << 20
 
 func (a *app) networkCommand() *cobra.Command {
 	var user string
+	var asJSON, replace bool
+	named := func(args []string) admin.NamedNetwork { return admin.NamedNetwork{User: user, Name: args[0]} }
+	show := a.leaf("show NAME", "Show a network's settings, without its secrets", cobra.ExactArgs(1), func(args []string) admin.Command {
+		return admin.ShowNetwork{NamedNetwork: named(args), JSON: asJSON}
+	})
+	show.Flags().BoolVar(&asJSON, "json", false, "print JSON in place of a table")
+	cert := a.leaf("cert NAME", "Make a client certificate if there is none, and show its fingerprints", cobra.ExactArgs(1), func(args []string) admin.Command {
+		return admin.NetworkCertificate{NamedNetwork: named(args), Replace: replace}
+	})
+	cert.Flags().BoolVar(&replace, "replace", false, "discard the present certificate, and make a new one")
+
 	cmd := group("network", "Manage a user's IRC networks",
 		a.networkSettings(&cobra.Command{
-			Use: "add NAME URL", Short: "Add a network and connect to it", Args: arguments(cobra.ExactArgs(2)),
+			Use: "add NAME URL [URL...]", Short: "Add a network and connect to it", Args: arguments(cobra.MinimumNArgs(2)),
 			Example: "  sluice network add libera ircs://irc.libera.chat --nick bo --sasl-user bo --join '#go-nuts,#irc'",
 		}, &user, true),
 		a.networkSettings(&cobra.Command{
 			Use: "set NAME", Short: "Change a network's settings, and reconnect if need be", Args: arguments(cobra.ExactArgs(1)),
 		}, &user, false),
 		a.leaf("list", "List the networks and their state", cobra.NoArgs, func([]string) admin.Command { return admin.ListNetworks{User: user} }),
+		show, cert,
+		a.leaf("reconnect NAME", "Connect again at once, also after a disconnect", cobra.ExactArgs(1), func(args []string) admin.Command {
+			return admin.ReconnectNetwork(named(args))
+		}),
+		a.leaf("disconnect NAME", "Leave a network until reconnect; its history stays readable", cobra.ExactArgs(1), func(args []string) admin.Command {
+			return admin.DisconnectNetwork(named(args))
+		}),
+		a.leaf("rename OLD NEW", "Rename a network; its devices log in again by the new name", cobra.ExactArgs(2), func(args []string) admin.Command {
+			return admin.RenameNetwork{NamedNetwork: named(args), To: args[1]}
+		}),
 		a.leaf("remove NAME", "Remove a network and all its data", cobra.ExactArgs(1), func(args []string) admin.Command {
-			return admin.RemoveNetwork{User: user, Name: args[0]}
+			return admin.RemoveNetwork(named(args))
 		}))
 	cmd.PersistentFlags().StringVar(&user, "user", "", ownerUsage)
 	return cmd

@@ -44,6 +44,7 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.StringVar(&flagged.TLSKey, "tls-key", "", "the PEM `FILE` of its key (default: the same file)")
 	flags.StringArrayVar(&flagged.Origins, "origin", nil, "let pages of this `HOST` open a WebSocket; may be repeated, and hold *")
 	flags.BoolVar(&flagged.AllowPlaintext, "allow-plaintext", false, "allow irc:// and ws:// on an address other than loopback")
+	flags.StringVar((*string)(&flagged.DialInterval), "dial-interval", string(flagged.DialInterval), "the `TIME` between connections to one IRC server's host, for all users together; 0 for none")
 	flags.StringVar(&flagged.Metrics, "metrics", "", "serve Prometheus metrics and pprof at this loopback `HOST:PORT`")
 	flags.StringVar(&flagged.LogFormat, "log-format", flagged.LogFormat, "the log's `FORMAT`: text or json")
 	flags.StringVar(&flagged.LogLevel, "log-level", flagged.LogLevel, "the least `LEVEL` that is logged: debug, info, warn or error")

@@ -28,6 +28,7 @@ func init() {
 	for _, c := range []Command{
 		AddUser{}, ListUsers{}, SetPassword{}, RemoveUser{}, SetRole{}, SetCertificate{},
 		AddNetwork{}, SetNetwork{}, ListNetworks{}, RemoveNetwork{}, Status{},
+		ShowNetwork{}, RenameNetwork{}, ReconnectNetwork{}, DisconnectNetwork{}, NetworkCertificate{},
 		ListChannels{}, JoinChannel{}, PartChannel{}, DetachChannel{},
 		ListNotices{}, DismissNotice{}, ListQueue{}, ClearQueue{}, Profile{},
 		Search{}, Export{}, importBatch{}, importZNC{}, attach{}, resolveUser{}, Backup{}, Compact{},

@@ -14,11 +14,15 @@ type network = storage.Network
 // Settings lists a network's settings, in the order in which they are applied.
 // Secrets are read from standard input in this order too, so a new one goes after the others.
 var Settings = []Setting{
-	textSetting("url", Text, "the server, as a `URL` such as ircs://irc.example.org", func(n *network) *string { return &n.URL }),
+	listSetting("url", "a server, as a `URL` such as ircs://irc.example.org; repeat it for several, which are tried in turn", (*network).SetURLs, (*network).URLs),
 	textSetting("nick", Text, "your `NICK` (default: the user's name)", func(n *network) *string { return &n.Nick }),
 	textSetting("username", Text, "the `NAME` before the @ in your address (default: the nick)", func(n *network) *string { return &n.Username }),
 	textSetting("realname", Text, "your real `NAME` (default: the nick)", func(n *network) *string { return &n.Realname }),
-	textSetting("server-password", Secret, "the server's password", func(n *network) *string { return &n.ServerPassword }),
+	{
+		Name: "server-password", Kind: Secret, Usage: "the server's password",
+		set:  func(n *network, values []string) { n.ServerPassword, n.ServerPasswords = values[0], nil },
+		show: func(n *network) any { return n.ServerPassword != "" || len(n.ServerPasswords) > 0 },
+	},
 	textSetting("sasl-user", Text, "log in to this `ACCOUNT`; '' for none", func(n *network) *string { return &n.SASLUser }).then(func(n *network) {
 		if n.SASLUser == "" {
 			n.SASLPassword = ""
@@ -30,8 +34,9 @@ var Settings = []Setting{
 	switchSetting("plain-passwords", "allow passwords over irc:// to another machine", func(n *network) *bool { return &n.PlainPasswords }),
 	textSetting("tls-ca", File, "trust the authorities in this PEM `FILE` in place of the system's", func(n *network) *string { return &n.TLSAuthorities }),
 	textSetting("tls-cert", File, "present the client certificate and key in this PEM `FILE`", func(n *network) *string { return &n.TLSIdentity }),
-	textSetting("tls-pin", Text, "accept only the certificate with this `SHA256`, whoever signed it", func(n *network) *string { return &n.TLSPin }),
+	textSetting("tls-pin", Text, "accept only the certificate with this `SHA256`, whoever signed it; separate several by commas", func(n *network) *string { return &n.TLSPin }),
 	switchSetting("no-sts", "ignore the server's demand for TLS, and forget its policy", func(n *network) *bool { return &n.NoSTS }),
+	textSetting("bind", Text, "connect from this `ADDRESS` of the bouncer's machine (administrators only)", func(n *network) *string { return &n.Bind }),
 	textSetting("proxy", Text, "connect through this `URL`: socks5://[user@]host[:port]", func(n *network) *string { return &n.Proxy }).then(func(n *network) { n.ProxyPassword = "" }),
 	textSetting("proxy-password", Secret, "the proxy's password", func(n *network) *string { return &n.ProxyPassword }),
 	textSetting("identify", Text, "where there is no SASL, log in by a message to this `SERVICE`: nickserv, q or x; '' for none", func(n *network) *string { return &n.Identify }).normalised(strings.ToLower).then(func(n *network) {

@@ -21,10 +21,14 @@ func (env Env) networks(user string) (_ []bouncer.NetworkStatus, err error) {
 }
 
 func stateOf(n bouncer.NetworkStatus) string {
-	if n.Error != "" {
-		return n.State + ": " + n.Error
+	state := n.State
+	if n.Waiting {
+		state += ", waiting its turn to dial"
 	}
-	return n.State
+	if n.Error != "" {
+		state += ": " + n.Error
+	}
+	return state
 }
 
 // Status prints how each network is doing.
@@ -46,14 +50,15 @@ func (c Status) Run(_ context.Context, env Env) error {
 	case len(networks) == 0:
 		return env.printf("There are no networks; add one with 'network add NAME URL'.")
 	}
-	rows := [][]string{{"NETWORK", "NICK", "LAG", "QUEUE", "NOTICES", "DEVICES", "STATE"}}
+	rows := [][]string{{"NETWORK", "NICK", "LAG", "QUEUE", "NOTICES", "DEVICES", "SERVER", "STATE"}}
 	for _, n := range networks {
 		lag := "-"
 		if n.State == "connected" {
 			lag = strconv.FormatInt(n.LagMillis, 10) + " ms"
 		}
 		rows = append(rows, []string{
-			n.User + "/" + n.Network, n.Nick, lag, strconv.Itoa(n.Queued), strconv.Itoa(n.Notices), cmp.Or(strings.Join(n.Devices, ","), "-"), stateOf(n),
+			n.User + "/" + n.Network, n.Nick, lag, strconv.Itoa(n.Queued), strconv.Itoa(n.Notices), cmp.Or(strings.Join(n.Devices, ","), "-"),
+			n.URL, stateOf(n),
 		})
 	}
 	return env.table(rows)

@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -34,7 +35,19 @@ func (values Values) permit(caller bouncer.Caller) error {
 	if values.Get("capture") == "true" && !caller.Admin {
 		return fmt.Errorf("--capture writes to the bouncer's disk, and %w", errNotAdmin)
 	}
+	if len(values["bind"]) > 0 && !caller.Admin {
+		return fmt.Errorf("--bind chooses among the bouncer's addresses, and %w", errNotAdmin)
+	}
 	return nil
+}
+
+// checkBind tries the bind address, if the values give one, against the network as it would be.
+func (values Values) checkBind(ctx context.Context, n storage.Network) error {
+	if values.Get("bind") == "" {
+		return nil
+	}
+	values.apply(bouncer.Local, &n)
+	return bouncer.CheckBind(ctx, n)
 }
 
 // apply changes n on behalf of caller. It returns a sentence for the user if that removed a login.

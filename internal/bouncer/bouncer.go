@@ -37,6 +37,7 @@ type Bouncer struct {
 	dial    func(ctx context.Context, network, address string) (net.Conn, error)
 	running sync.WaitGroup
 	gate    gate
+	pacer   dialPacer
 
 	ctx  context.Context // done once Close begins
 	stop context.CancelFunc
@@ -95,8 +96,8 @@ func (b *Bouncer) Close() error {
 	return b.store.Close()
 }
 
-// serving reports whether the networks are running.
-func (b *Bouncer) serving() bool {
+// Serving reports whether the networks are running.
+func (b *Bouncer) Serving() bool {
 	select {
 	case <-b.started:
 		return b.ctx.Err() == nil
@@ -125,13 +126,12 @@ func (b *Bouncer) startNetwork(settings storage.Network) error {
 	if err := n.setCapture(settings); err != nil {
 		n.log.Error("cannot capture", "err", err)
 	}
+	if settings.Disabled {
+		n.client.Disconnect()
+	}
 	b.running.Go(func() {
 		defer close(n.stopped)
-		if settings.Disabled {
-			<-n.ctx.Done()
-		} else {
-			_ = n.client.Run(n.ctx) // it ends only when told to
-		}
+		_ = n.client.Run(n.ctx) // it ends only when told to
 		n.do(n.stopTimers)
 		n.stopCapture()
 	})

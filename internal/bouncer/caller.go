@@ -1,6 +1,8 @@
 package bouncer
 
 import (
+	"slices"
+
 	"example.com/sluice/storage"
 )
 
@@ -19,10 +21,11 @@ var Local = Caller{Admin: true}
 func (c Caller) Change(n *storage.Network, change func(*storage.Network)) {
 	old := *n
 	change(n)
-	switch newURL, newProxy := n.URL != old.URL, n.Proxy != old.Proxy; {
-	case !c.Admin && (newURL || newProxy):
+	keptURL := slices.ContainsFunc(n.URLs(), func(url string) bool { return slices.Contains(old.URLs(), url) })
+	switch newProxy := n.Proxy != old.Proxy; {
+	case !c.Admin && (newProxy || !slices.Equal(n.URLs(), old.URLs())):
 		n.Restricted = true
-	case newURL && (newProxy || n.Proxy == ""): // no address is left that a user chose
+	case !keptURL && (newProxy || n.Proxy == ""): // no address is left that a user chose
 		n.Restricted = false
 	}
 }

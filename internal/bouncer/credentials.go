@@ -2,6 +2,7 @@ package bouncer
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -26,20 +27,20 @@ func UsesSASL(n storage.Network) bool {
 // checkLogin reports a login that is incomplete, or that would expose a password.
 func checkLogin(n storage.Network) error {
 	external := n.SASLMechanism == string(engine.External)
-	texts := append([]string{
-		n.URL, n.Nick, n.Username, n.Realname, n.ServerPassword, n.SASLUser, n.SASLPassword,
+	texts := slices.Concat([]string{
+		n.Nick, n.Username, n.Realname, n.ServerPassword, n.SASLUser, n.SASLPassword,
 		n.IdentifyUser, n.IdentifyPassword, n.UserModes, n.ProxyPassword, n.Monitor,
-	}, n.OnConnect...)
+	}, n.URLs(), n.OnConnect, slices.Collect(maps.Values(n.ServerPasswords)))
 	switch {
 	case !utf8.ValidString(strings.Join(texts, " ")):
 		return errors.New("names, passwords and on-connect lines must be UTF-8")
 	case external && n.TLSIdentity == "":
-		return errors.New("an external login needs a client certificate; give it with --tls-cert")
+		return errors.New("an external login needs a client certificate; make one with 'network cert', or give it with --tls-cert")
 	case !external && n.SASLUser != "" && n.SASLPassword == "":
 		return errors.New("a SASL login needs a password; give it with --sasl-password-stdin")
 	case n.SASLUser == "" && n.SASLPassword != "":
 		return errors.New("a SASL password needs an account; give it with --sasl-user")
-	case exposesPassword(n):
+	case slices.ContainsFunc(n.URLs(), func(url string) bool { return ExposesPassword(n, url) }):
 		return ErrPlainPassword
 	}
 	return nil
@@ -52,10 +53,12 @@ func checkIdentify(n storage.Network) error {
 	return nil
 }
 
-func exposesPassword(n storage.Network) bool {
-	sends := n.ServerPassword != "" || n.SASLPassword != "" && n.SASLMechanism != string(engine.External) ||
+// ExposesPassword reports whether connecting to one of a network's servers
+// would send a password in clear, which the user has not allowed.
+func ExposesPassword(n storage.Network, url string) bool {
+	sends := n.ServerPassword+n.ServerPasswords[url] != "" || n.SASLPassword != "" && n.SASLMechanism != string(engine.External) ||
 		n.IdentifyPassword != "" || slices.ContainsFunc(onConnectCommands(n), holdsPassword)
-	address, _ := engine.ParseURL(n.URL)
+	address, _ := engine.ParseURL(url)
 	return sends && !address.Secure && (!IsLoopback(address.Host) || n.Proxy != "") && !n.PlainPasswords
 }
 
@@ -72,4 +75,28 @@ func onConnectCommands(n storage.Network) (commands []ircmsg.Message) {
 		}
 	}
 	return commands
+}
+
+// keepServerPasswords returns the passwords of a network's servers after a
+// change of its URLs. A new URL takes that of an old one with the same host, and never another host's.
+func keepServerPasswords(n storage.Network, oldURLs []string) (passwords map[string]string) {
+	for _, url := range n.URLs() {
+		from := url
+		if i := slices.IndexFunc(oldURLs, func(old string) bool { return sameHost(old, url) }); i >= 0 && !slices.Contains(oldURLs, url) {
+			from = oldURLs[i]
+		}
+		if password := n.ServerPasswords[from]; password != "" {
+			if passwords == nil {
+				passwords = map[string]string{}
+			}
+			passwords[url] = password
+		}
+	}
+	return passwords
+}
+
+func sameHost(url, other string) bool {
+	a, _ := engine.ParseURL(url)
+	b, _ := engine.ParseURL(other)
+	return strings.EqualFold(a.Host, b.Host)
 }

@@ -3,28 +3,46 @@ package bouncer
 import (
 	"context"
 	"net"
+	"net/netip"
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/public"
+	"example.com/sluice/storage"
 )
 
-// dialer returns how a network, or its proxy, is reached.
-func (b *Bouncer) dialer(restricted bool) engine.DialFunc {
+// setDialer sets how a network, or its proxy, is reached.
+func (b *Bouncer) setDialer(endpoint *engine.Endpoint, n storage.Network) {
 	var dialer net.Dialer
-	if restricted {
+	if n.Restricted {
 		dialer.Control = public.Only
 	}
+	bind := n.Bind
 	dial := dialer.DialContext
+	if bind != "" {
+		dial = func(ctx context.Context, _, address string) (net.Conn, error) {
+			return dialFrom(ctx, dialer, bind, address)
+		}
+	}
 	if b.dial != nil {
 		dial = b.dial
 	}
-	return func(ctx context.Context, network, address string) (net.Conn, error) {
+	endpoint.Dial = func(ctx context.Context, network, address string) (net.Conn, error) {
 		conn, err := dial(ctx, network, address)
 		if err != nil {
 			return nil, err
 		}
 		return upstreamConn{journalled{conn, b.store}}, nil
 	}
+	endpoint.Resolve = lookUpHost
+	endpoint.Wait = func(ctx context.Context, host string) error { return b.pacer.wait(ctx, host, bind) }
+}
+
+func lookUpHost(ctx context.Context, host string) ([]netip.Addr, error) {
+	ips, err := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
+	for i, ip := range ips {
+		ips[i] = ip.Unmap()
+	}
+	return ips, err
 }
 
 // An upstreamConn lets the store catch up between reads, when nobody owns the network.

@@ -53,7 +53,7 @@ func (n *network) noteDisconnected(err error) {
 	lived := n.core.Now().Sub(n.connectedAt)
 	n.connectedAt, n.unidentified = time.Time{}, false
 	defer n.publishState()
-	if errors.Is(err, engine.ErrReconfigured) {
+	if errors.Is(err, engine.ErrReconfigured) || errors.Is(err, engine.ErrRequested) {
 		return
 	}
 	cause, remedy := n.diagnose(err)
@@ -98,6 +98,8 @@ func (n *network) diagnose(err error) (cause, remedy string) {
 		return err.Error(), "Choose another with " + set + " --nick'."
 	case errors.Is(err, public.ErrPrivate):
 		return public.ErrPrivate.Error(), "Only an administrator can set such a URL or proxy."
+	case errors.As(err, new(*bindError)):
+		return err.Error(), "An administrator can change it with " + set + " --bind'."
 	case refused:
 		return err.Error(), "If that is a ban or a wrong server password, it needs you or the network's staff."
 	case notTLS:

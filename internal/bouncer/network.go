@@ -84,11 +84,9 @@ func (b *Bouncer) newNetwork(settings storage.Network) (*network, error) {
 	if cfg.Profiles, err = b.store.Profiles(settings.ID); err != nil {
 		return nil, err
 	}
-	policy, err := b.store.Policy(settings.ID)
-	if err != nil {
+	if cfg.Policies, err = b.storedPolicies(settings.ID); err != nil {
 		return nil, err
 	}
-	cfg.STS = engine.Policy(policy)
 	n := &network{
 		bouncer: b, id: settings.ID, user: settings.User, name: settings.Name,
 		log:       b.log.With("user", settings.User, "network", settings.Name),
@@ -169,7 +167,7 @@ func (n *network) handle(_ *engine.Core, event engine.Event) {
 	case engine.NickChosen:
 		n.saveNick(e.Nick)
 	case engine.PolicyChanged:
-		store.QueuePolicy(n.id, storage.Policy(e.Policy))
+		n.savePolicies()
 	case engine.Presence:
 		n.presenceChanged(e)
 	case engine.LoginFailed:
@@ -228,7 +226,15 @@ func (n *network) disconnected(e engine.Disconnected) {
 		n.log.Info("upgrading to TLS", "port", upgrade.Port)
 		return
 	}
-	n.log.Warn("disconnected", "err", e.Err, "retry", e.Retry.Round(100*time.Millisecond))
+	if _, ok := errors.AsType[*engine.FailoverError](e.Err); ok {
+		n.log.Warn("trying the next server or address", "err", e.Err)
+		return
+	}
+	if errors.Is(e.Err, engine.ErrRequested) {
+		n.log.Info("disconnected on request")
+	} else {
+		n.log.Warn("disconnected", "err", e.Err, "retry", e.Retry.Round(100*time.Millisecond))
+	}
 	n.noteDisconnected(e.Err)
 }
 

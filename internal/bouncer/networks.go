@@ -136,6 +136,9 @@ func (attrs attributes) apply(n *storage.Network) {
 			*field = value
 		}
 	}
+	if _, given := attrs["pass"]; given {
+		n.ServerPasswords = nil
+	}
 	n.Name = cmp.Or(Slug(attrs["name"]), n.Name)
 	if attrs["host"] == "" && attrs["port"] == "" && attrs["tls"] == "" {
 		return

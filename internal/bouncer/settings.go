@@ -32,7 +32,7 @@ func (b *Bouncer) AddNetwork(n storage.Network, channels []engine.Channel) (stor
 	}
 	if n.ID, err = b.store.AddNetwork(n, stored); errors.Is(err, storage.ErrExists) {
 		return 0, fmt.Errorf("%w; to change it, use 'network set'", err)
-	} else if err != nil || !b.serving() {
+	} else if err != nil || !b.Serving() {
 		return n.ID, err
 	}
 	return n.ID, b.startNetwork(n)
@@ -43,6 +43,11 @@ func (b *Bouncer) AddNetwork(n storage.Network, channels []engine.Channel) (stor
 func (b *Bouncer) UpdateNetwork(user, name string, change func(*storage.Network), channels []engine.Channel) error {
 	b.admin.Lock()
 	defer b.admin.Unlock()
+	return b.updateNetwork(user, name, change, channels)
+}
+
+// updateNetwork is [Bouncer.UpdateNetwork] for a caller that holds b.admin.
+func (b *Bouncer) updateNetwork(user, name string, change func(*storage.Network), channels []engine.Channel) error {
 	old, err := b.storedNetwork(user, name)
 	if err != nil {
 		return err
@@ -50,6 +55,7 @@ func (b *Bouncer) UpdateNetwork(user, name string, change func(*storage.Network)
 	updated := old
 	change(&updated)
 	updated.Name, updated.Nick = canonicalName(updated.Name), cmp.Or(updated.Nick, DefaultNick(user))
+	updated.ServerPasswords = keepServerPasswords(updated, old.URLs())
 	endpoint, cfg, err := b.engineSettings(updated, channels)
 	if err != nil {
 		return err
@@ -63,14 +69,11 @@ func (b *Bouncer) UpdateNetwork(user, name string, change func(*storage.Network)
 	switch n := b.network(user, old.Name); {
 	case n == nil:
 		err = b.moveCapture(user, old.Name, updated.Name)
-	case updated.Name != old.Name || updated.Disabled != old.Disabled:
-		b.stopNetwork(n, "The network's settings changed")
+	case updated.Name != old.Name:
+		b.stopNetwork(n, "The network was renamed; log in as "+user+"/"+updated.Name)
 		err = errors.Join(b.moveCapture(user, old.Name, updated.Name), b.startNetwork(updated))
-	case !reflect.DeepEqual(connectionOf(updated), connectionOf(old)):
-		n.do(func() { n.maskOnConnect(updated) })
-		err = errors.Join(n.setCapture(updated), n.client.Reconfigure(endpoint, cfg))
-	case updated.UserModes != old.UserModes:
-		n.do(func() { err = n.core.Configure(cfg) })
+	default:
+		err = n.reconfigure(old, updated, endpoint, cfg)
 	}
 	return cmp.Or(err, b.trim(updated), b.within(updated, func(n *network) error {
 		n.settings = updated
@@ -81,9 +84,51 @@ func (b *Bouncer) UpdateNetwork(user, name string, change func(*storage.Network)
 	}))
 }
 
+// reconfigure takes a running network from its old settings to the updated ones. Its devices stay attached.
+func (n *network) reconfigure(old, updated storage.Network, endpoint engine.Endpoint, cfg engine.Config) (err error) {
+	if updated.Disabled && !old.Disabled {
+		n.client.Disconnect()
+		n.do(func() {
+			n.fault = ""
+			n.dropConditions()
+		})
+	}
+	switch {
+	case !reflect.DeepEqual(connectionOf(updated), connectionOf(old)):
+		n.do(func() { n.maskOnConnect(updated) })
+		err = errors.Join(n.setCapture(updated), n.client.Reconfigure(endpoint, cfg))
+	case updated.UserModes != old.UserModes:
+		n.do(func() { err = n.core.Configure(cfg) })
+	}
+	if old.Disabled && !updated.Disabled {
+		n.client.Reconnect()
+	}
+	return err
+}
+
+// Reconnect makes a new connection to a network at once, and enables it if it was disabled.
+func (b *Bouncer) Reconnect(user, name string) error {
+	b.admin.Lock()
+	defer b.admin.Unlock()
+	settings, err := b.storedNetwork(user, name)
+	switch n := b.network(user, settings.Name); {
+	case err != nil:
+	case settings.Disabled:
+		err = b.updateNetwork(user, name, func(n *storage.Network) { n.Disabled = false }, nil)
+	case n != nil:
+		n.client.Reconnect()
+	}
+	return err
+}
+
+// Settings returns those of a network, secrets included.
+func (b *Bouncer) Settings(user, name string) (storage.Network, error) {
+	return b.storedNetwork(user, name)
+}
+
 // connectionOf leaves out the settings that apply without a new connection.
 func connectionOf(n storage.Network) storage.Network {
-	n.Keep, n.KeepMovements, n.UserModes, n.NoAutoAway = "", "", "", false
+	n.Keep, n.KeepMovements, n.UserModes, n.NoAutoAway, n.Disabled = "", "", "", false, false
 	return n
 }
 

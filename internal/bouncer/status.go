@@ -10,10 +10,14 @@ import (
 type NetworkStatus struct {
 	User    string `json:"user"`
 	Network string `json:"network"`
-	URL     string `json:"url"`
-	Nick    string `json:"nick"`
+	// URL is the server in use, or else the first; URLs lists them all.
+	URL  string   `json:"url"`
+	URLs []string `json:"urls"`
+	Nick string   `json:"nick"`
 	// State is connected, connecting, disconnected, disabled, or stopped if the bouncer is not running.
 	State string `json:"state"`
+	// Waiting is set while the next dial waits for its turn among those to the same host.
+	Waiting bool `json:"waiting"`
 	// Error is why the last attempt failed, while not connected.
 	Error     string   `json:"error"`
 	LagMillis int64    `json:"lag_ms"`
@@ -42,9 +46,10 @@ func (b *Bouncer) Networks(user string) ([]NetworkStatus, error) {
 }
 
 func (n *network) status(settings storage.Network) NetworkStatus {
-	core := n.core
+	core, progress := n.core, n.client.Progress()
 	s := NetworkStatus{
-		User: n.user, Network: n.name, URL: settings.URL, Nick: core.Nick(), State: n.state(), Error: n.fault,
+		User: n.user, Network: n.name, URL: progress.URL, URLs: settings.URLs(), Waiting: progress.Waiting,
+		Nick: core.Nick(), State: n.state(), Error: n.fault,
 		LagMillis: core.Lag().Milliseconds(), Queued: n.queued(), Lookups: core.Profiles().Waiting(),
 		Channels: len(core.Wanted()), Notices: len(n.standing()), Devices: []string{}, Connections: n.connections,
 	}

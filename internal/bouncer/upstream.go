@@ -42,12 +42,13 @@ func (b *Bouncer) engineSettings(n storage.Network, channels []engine.Channel) (
 		cfg.Subscribe = []string{}
 	}
 	throttleErr := cfg.Throttle.UnmarshalText([]byte(cmp.Or(n.Throttle, "auto")))
-	endpoint := engine.Endpoint{URL: n.URL, Pin: n.TLSPin, Dial: b.dialer(n.Restricted)}
+	endpoint := engine.Endpoint{URL: n.URL, MoreURLs: n.MoreURLs, Passwords: n.ServerPasswords, Pin: n.TLSPin}
+	b.setDialer(&endpoint, n)
 	_, keepErr := agesOf(n)
 	var tlsErr, proxyErr error
 	endpoint.TLS, tlsErr = tlsConfig(n)
 	endpoint.Proxy, proxyErr = proxyURL(n)
-	return endpoint, cfg, cmp.Or(checkName("network", n.Name), tlsErr, proxyErr, endpoint.Validate(), throttleErr, checkIdentify(n), cfg.Validate(), checkLogin(n), keepErr)
+	return endpoint, cfg, cmp.Or(checkName("network", n.Name), tlsErr, proxyErr, endpoint.Validate(), validateBind(n.Bind), throttleErr, checkIdentify(n), cfg.Validate(), checkLogin(n), keepErr)
 }
 
 func splitList(list string) []string {

@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"strings"
+	"time"
 
 	"github.com/adrg/xdg"
 	"github.com/pelletier/go-toml/v2"
@@ -24,14 +26,34 @@ type Config struct {
 	TLSKey         string   `toml:"tls-key"`
 	Origins        []string `toml:"origin"`
 	AllowPlaintext bool     `toml:"allow-plaintext"`
+	DialInterval   Interval `toml:"dial-interval"`
 	Metrics        string   `toml:"metrics"`
 	LogFormat      string   `toml:"log-format"`
 	LogLevel       string   `toml:"log-level"`
 }
 
+// An Interval is a time such as "2s", or "0". It is text so that zero differs from a setting that is left out.
+type Interval string
+
+const defaultDialInterval Interval = "2s"
+
+// UnmarshalText lets a file give 0 without quotes.
+func (i *Interval) UnmarshalText(text []byte) error {
+	*i = Interval(text)
+	return nil
+}
+
+func (c *Config) dialInterval() (time.Duration, error) {
+	interval, err := time.ParseDuration(string(cmp.Or(c.DialInterval, defaultDialInterval)))
+	if err != nil || interval < 0 {
+		return 0, fmt.Errorf("the dial interval is a time with its unit, such as 2s or 500ms, or 0 for none, not %q", c.DialInterval)
+	}
+	return interval, nil
+}
+
 // DefaultConfig returns the settings that hold unless a file or a flag says otherwise.
 func DefaultConfig() Config {
-	return Config{Listen: []string{"irc://127.0.0.1:6667"}, LogFormat: "text", LogLevel: "info"}
+	return Config{Listen: []string{"irc://127.0.0.1:6667"}, DialInterval: defaultDialInterval, LogFormat: "text", LogLevel: "info"}
 }
 
 // ClientConfig holds the settings of tui. Each but the URL has a flag of the same name.

@@ -32,12 +32,17 @@ type Options struct {
 
 // Run serves until ctx is done, and then quits every network and closes the data folder.
 func Run(ctx context.Context, opts Options) (err error) {
+	dialInterval, err := opts.dialInterval()
+	if err != nil {
+		return err
+	}
 	go keepSmall(ctx)
 	b, err := admin.Open(ctx, opts.DataDir, opts.Version, opts.Log)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, b.Close()) }()
+	b.PaceDials(dialInterval)
 	b.Bot = func(ctx context.Context, caller bouncer.Caller, args []string, out io.Writer) error {
 		return opts.Bot(ctx, admin.Env{Bouncer: b, Caller: caller, Out: out}, args)
 	}

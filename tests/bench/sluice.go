@@ -36,7 +36,7 @@ func addSluiceUser(ctx context.Context, b *bouncer, name string) error {
 }
 
 func serveSluice(ctx context.Context, b *bouncer) error {
-	return b.start(sluiceCommand(ctx, b, "serve", "--listen", "irc://"+b.addr))
+	return b.start(sluiceCommand(ctx, b, "serve", "--listen", "irc://"+b.addr, "--dial-interval", "0"))
 }
 
 func sluiceCommand(ctx context.Context, b *bouncer, args ...string) *exec.Cmd {

@@ -63,7 +63,7 @@ func (s *stage) churn(b *rig.Bouncer, round int) {
 func TestChurnLeavesNothingBehind(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)
-	b := s.sluice.ServeWith("--metrics", "127.0.0.1:0", "--log-level", "warn")
+	b := s.sluice.ServeWith("--metrics", "127.0.0.1:0", "--log-level", "warn", "--dial-interval", "0")
 	const warmUp = 10
 	var rounds int
 	for ; rounds < warmUp; rounds++ {

@@ -59,7 +59,7 @@ func besiege(t *testing.T, ceilingMiB uint64, test func(*siege)) {
 	s := &siege{stage: newStage(t), listener: listener}
 	s.sluice.RunWithInput(password, "user", "add", "bo", "--password-stdin")
 	s.sluice.Run("network", "add", "net", "irc://"+listener.Addr().String(), "--user", "bo")
-	s.bouncer = s.sluice.Serve()
+	s.bouncer = s.sluice.ServeWith("--dial-interval", "0")
 	s.capMemory(ceilingMiB)
 	s.welcome()
 	defer s.upstream.Close()
