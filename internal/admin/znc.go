@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -62,7 +63,7 @@ type zncImport struct {
 }
 
 // Run implements [Command].
-func (c importZNC) Run(_ context.Context, env Env) error {
+func (c importZNC) Run(ctx context.Context, env Env) error {
 	if err := env.needAdmin(); err != nil {
 		return err
 	}
@@ -74,7 +75,7 @@ func (c importZNC) Run(_ context.Context, env Env) error {
 			continue
 		}
 		for _, n := range u.Networks {
-			if err := im.addNetwork(name, n); err != nil {
+			if err := im.addNetwork(ctx, name, n); err != nil {
 				im.leave("The network %s of %s: %v.", n.Settings.Name, u.Name, err)
 			}
 		}
@@ -135,7 +136,7 @@ func (im *zncImport) addUser(u zncconf.User) (string, error) {
 	return name, err
 }
 
-func (im *zncImport) addNetwork(user string, n zncconf.Network) error {
+func (im *zncImport) addNetwork(ctx context.Context, user string, n zncconf.Network) error {
 	settings := n.Settings
 	settings.User, settings.Name = user, bouncer.Slug(settings.Name)
 	login := user + "/" + settings.Name
@@ -146,13 +147,8 @@ func (im *zncImport) addNetwork(user string, n zncconf.Network) error {
 	for i, c := range n.Channels {
 		channels[i] = engine.Channel{Name: c.Name, Key: c.Key}
 	}
+	caveats := []string{protectPasswords(&settings), reviewBind(ctx, &settings)}
 	_, err := im.AddNetwork(settings, channels)
-	if errors.Is(err, bouncer.ErrPlainPassword) {
-		settings.PlainPasswords, settings.Disabled = true, true
-		if _, err = im.AddNetwork(settings, channels); err == nil {
-			im.leave("%s would send a password without TLS, so it is disabled; see to its --url, then 'sluice network set %s --user %s --disabled=false'.", login, settings.Name, user)
-		}
-	}
 	if errors.Is(err, storage.ErrExists) {
 		im.tell("The network %s is here already, and is unchanged.", login)
 		return nil
@@ -161,10 +157,57 @@ func (im *zncImport) addNetwork(user string, n zncconf.Network) error {
 		return err
 	}
 	im.tell("Added the network %s, with %s.", login, printable.Count(len(channels), "channel"))
+	for _, caveat := range caveats {
+		if caveat != "" {
+			im.leave("%s", caveat)
+		}
+	}
 	for _, c := range n.Channels {
 		if c.Detached {
 			err = cmp.Or(err, im.DetachChannel(user, settings.Name, c.Name))
 		}
 	}
 	return err
+}
+
+// protectPasswords drops the servers that would be sent a password in clear. If
+// that is all of them, it disables the network instead. It returns what it did, or "".
+func protectPasswords(n *storage.Network) string {
+	var safe, exposed []string
+	for _, url := range n.URLs() {
+		if bouncer.ExposesPassword(*n, url) {
+			exposed = append(exposed, url)
+		} else {
+			safe = append(safe, url)
+		}
+	}
+	switch {
+	case len(exposed) == 0:
+		return ""
+	case len(safe) == 0:
+		n.PlainPasswords, n.Disabled = true, true
+		return fmt.Sprintf("%s/%s would send a password without TLS, so it is disabled; see to its --url, then 'sluice network set %[2]s --user %[1]s --disabled=false'.", n.User, n.Name)
+	default:
+		n.SetURLs(safe)
+		for _, url := range exposed {
+			delete(n.ServerPasswords, url)
+		}
+		return fmt.Sprintf("The servers of %s/%s that would be sent a password without TLS (%s); to use them, give --url and --plain-passwords.", n.User, n.Name, strings.Join(exposed, ", "))
+	}
+}
+
+// reviewBind returns what is wrong with a network's bind address, or "". One that
+// this machine lacks is kept, since connecting from another would show that to the network.
+func reviewBind(ctx context.Context, n *storage.Network) string {
+	if err := bouncer.ValidateBind(n.Bind); err != nil {
+		n.Bind = ""
+		return fmt.Sprintf("The BindHost of %s/%s: %v.", n.User, n.Name, err)
+	}
+	// A name is not looked up until the network connects.
+	if net.ParseIP(n.Bind) != nil {
+		if err := bouncer.CheckBind(ctx, *n); err != nil {
+			return fmt.Sprintf("%s/%s cannot connect yet: %v.", n.User, n.Name, err)
+		}
+	}
+	return ""
 }

@@ -23,8 +23,8 @@ func (e *bindError) Error() string { return "the bind address " + e.bind + " " +
 // hostName needs a letter in its last label, so that a mistyped IPv4 address is not looked up.
 var hostName = regexp.MustCompile(`^([\w-]+\.)*[\w-]*[a-zA-Z][\w-]*\.?$`)
 
-// validateBind checks only the form, since a stored network must load even if its address has gone.
-func validateBind(bind string) error {
+// ValidateBind checks only the form, since a stored network must load even if its address has gone.
+func ValidateBind(bind string) error {
 	if ip, err := netip.ParseAddr(bind); bind == "" || err == nil && !ip.IsMulticast() || hostName.MatchString(bind) {
 		return nil
 	}
@@ -34,7 +34,7 @@ func validateBind(bind string) error {
 // CheckBind reports a bind address that is not this machine's, or that is of
 // another family than every server. It looks up no name but that of the bind address.
 func CheckBind(ctx context.Context, n storage.Network) error {
-	if err := validateBind(n.Bind); err != nil || n.Bind == "" {
+	if err := ValidateBind(n.Bind); err != nil || n.Bind == "" {
 		return err
 	}
 	sources, err := localAddresses(ctx, n.Bind)

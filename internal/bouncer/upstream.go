@@ -48,7 +48,7 @@ func (b *Bouncer) engineSettings(n storage.Network, channels []engine.Channel) (
 	var tlsErr, proxyErr error
 	endpoint.TLS, tlsErr = tlsConfig(n)
 	endpoint.Proxy, proxyErr = proxyURL(n)
-	return endpoint, cfg, cmp.Or(checkName("network", n.Name), tlsErr, proxyErr, endpoint.Validate(), validateBind(n.Bind), throttleErr, checkIdentify(n), cfg.Validate(), checkLogin(n), keepErr)
+	return endpoint, cfg, cmp.Or(checkName("network", n.Name), tlsErr, proxyErr, endpoint.Validate(), ValidateBind(n.Bind), throttleErr, checkIdentify(n), cfg.Validate(), checkLogin(n), keepErr)
 }
 
 func splitList(list string) []string {

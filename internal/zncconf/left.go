@@ -28,7 +28,6 @@ var defaults = map[string][]string{
 const noEquivalent = "Sluice has no such setting"
 
 var advice = map[string]string{
-	"bindhost":   "choose the address by routing or with --proxy",
 	"allow":      "limit addresses with a firewall",
 	"floodburst": "use --throttle",
 	"floodrate":  "use --throttle",

@@ -5,61 +5,98 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"slices"
 	"strconv"
 	"strings"
 
 	"golang.org/x/text/encoding/htmlindex"
 
+	"example.com/sluice/engine"
 	"example.com/sluice/storage"
 )
 
-// An identity is what a network inherits from its user.
-type identity struct{ nick, username, realname string }
+// An identity is who a user is on a network.
+type identity struct{ nick, altNick, username, realname, bind string }
 
 func identityOf(b *block, from identity) identity {
 	return identity{
-		cmp.Or(b.word("Nick"), from.nick), cmp.Or(b.word("Ident"), from.username), cmp.Or(b.word("RealName"), from.realname),
+		cmp.Or(b.word("Nick"), from.nick), cmp.Or(b.word("AltNick"), from.altNick), cmp.Or(b.word("Ident"), from.username),
+		cmp.Or(b.word("RealName"), from.realname), cmp.Or(b.word("BindHost"), b.word("VHost"), from.bind),
 	}
 }
 
+// An owner is what a network inherits from its user.
+type owner struct {
+	name        string
+	scope       scope
+	identity    identity
+	certificate string
+	perform     []string
+}
+
 // network returns a Network without a URL if b has no server to carry over.
-func (c *converter) network(user string, b *block, inherited identity) (Network, error) {
-	where := "Network " + user + "/" + b.name
+func (c *converter) network(user owner, b *block) (Network, error) {
+	s := networkScope(user.scope, user.name, b)
 	servers, err := serversOf(b)
 	if err != nil {
 		return Network{}, err
 	}
 	if len(servers) == 0 {
-		c.leave(where, "it has no TCP server and was skipped; add it with --url")
+		c.leave(s.where, "it has no TCP server and was skipped; add it with --url")
 		return Network{}, nil
 	}
-	var others []string
-	for _, s := range servers[1:] {
-		others = append(others, s.url)
+	id := identityOf(b, user.identity)
+	// A network's nick may be given in terms of its user's.
+	id.nick = strings.ReplaceAll(clip(id.nick), "%defnick%", clip(user.identity.nick))
+	expand := variables(user.name, b.name, id, user.identity, id.nick)
+	for _, field := range []*string{&id.nick, &id.altNick, &id.username, &id.realname} {
+		*field = expand.Replace(clip(*field))
 	}
-	c.leaveList(where, "further servers", others, "to use one, change --url")
-
-	id := identityOf(b, inherited)
-	expand := strings.NewReplacer("%user%", user, "%network%", b.name, "%nick%", id.nick, "%defnick%", inherited.nick, "%ident%", id.username)
 	n := storage.Network{
-		Name: b.name, URL: servers[0].url, ServerPassword: servers[0].password,
-		Nick: id.nick, Username: id.username, Realname: id.realname,
-		Disabled: !b.flag("IRCConnectEnabled", true), Charset: c.charset(where, b.word("Encoding")),
+		Name: b.name, URL: servers[0].url, Nick: id.nick, Username: id.username, Realname: id.realname, Bind: id.bind,
+		Disabled: !b.flag("IRCConnectEnabled", true), Charset: c.charset(s.where, b.word("Encoding")),
+		TLSIdentity: cmp.Or(c.certificate(s), user.certificate),
 	}
-	for _, field := range []*string{&n.Nick, &n.Username, &n.Realname} {
-		// Short names only, so that expansion cannot multiply the size of the file.
-		if max(len(user), len(b.name), len(id.nick), len(id.username), len(inherited.nick), len(*field)) <= 128 {
-			*field = expand.Replace(*field)
-		}
-	}
-	c.trust(where, b, &n)
-	modules := modulesOf(b)
-	if err := c.login(where, user, modules, &n); err != nil {
+	c.trust(s.where, b, &n)
+	c.setServers(s.where, servers, &n)
+	lines, err := c.performed(s)
+	if err := cmp.Or(err, c.saslLogin(s, &n), c.identifyLogin(s, &n)); err != nil {
 		return Network{}, fmt.Errorf("line %d: %w", b.line, err)
 	}
-	channels := c.channels(where, b)
-	c.leaveRest(where, b, modules)
+	expand = variables(user.name, b.name, id, user.identity, engine.NickPlaceholder)
+	c.perform(s.where, "the user's perform module", user.perform, expand, &n)
+	c.perform(s.where, "the perform module", lines, expand, &n)
+	channels := c.channels(s.where, b)
+	c.leaveRest(s.where, b, s.modules)
 	return Network{n, channels}, nil
+}
+
+// setServers gives n its servers. Each keeps its own password, unless they all have the same.
+func (c *converter) setServers(where string, servers []server, n *storage.Network) {
+	var urls, plain, excess []string
+	passwords, shared := map[string]string{}, true
+	for _, s := range servers {
+		switch {
+		case slices.Contains(urls, s.url):
+		case n.TLSPin != "" && !strings.HasPrefix(s.url, "ircs://"):
+			plain = append(plain, s.url)
+		case len(urls) == engine.MaxServers:
+			excess = append(excess, s.url)
+		default:
+			urls, shared = append(urls, s.url), shared && s.password == servers[0].password
+			if s.password != "" {
+				passwords[s.url] = s.password
+			}
+		}
+	}
+	c.leaveList(where, "servers without TLS", plain, "a pinned certificate needs it")
+	c.leaveList(where, "servers", excess, fmt.Sprintf("a network may have %d", engine.MaxServers))
+	n.SetURLs(urls)
+	if shared {
+		n.ServerPassword = servers[0].password
+	} else {
+		n.ServerPasswords = passwords
+	}
 }
 
 type server struct {
@@ -119,23 +156,25 @@ func (c *converter) charset(where, value string) string {
 	return name
 }
 
-// trust carries a fingerprint only when it is the sole one: both programs hash
-// the certificate with SHA-256, but a pin excludes every other certificate.
+// trust carries the fingerprints over as pins: both programs hash the certificate
+// with SHA-256. A pin excludes every other certificate, so several are
+// carried only if ZNC accepted no others; they may be left from years ago.
 func (c *converter) trust(where string, b *block, n *storage.Network) {
 	prints := b.all("TrustedServerFingerprint")
 	anyCert, authorities := b.flag("TrustAllCerts", false), b.flag("TrustPKI", true)
 	if !strings.HasPrefix(n.URL, "ircs://") {
 		return
 	}
-	var pin string
-	if len(prints) == 1 {
-		pin = strings.ToLower(strings.NewReplacer(":", "", " ", "").Replace(prints[0].value))
+	var pins []string
+	for _, s := range prints {
+		pins = append(pins, strings.ToLower(strings.NewReplacer(":", "", " ", "", "\t", "").Replace(s.value)))
 	}
+	usable := len(pins) > 0 && !slices.ContainsFunc(pins, func(pin string) bool { return !isHex(pin, 32) })
 	switch {
 	case anyCert:
 		c.leave(where, "it accepted any certificate; if the server's is refused, give --tls-pin or --tls-ca")
-	case isHex(pin, 32):
-		n.TLSPin = pin
+	case usable && (len(pins) == 1 || !authorities):
+		n.TLSPin = strings.Join(pins, ",")
 		if authorities {
 			c.leave(where, "only the trusted fingerprint is accepted now; clear --tls-pin if an authority signs the server's certificate")
 		}

@@ -57,7 +57,7 @@ type converter struct {
 }
 
 // Read reads a znc.conf. dataDir is ZNC's data folder, the parent of configs,
-// where modules keep the logins to networks. It may be nil.
+// where modules keep logins, certificates and commands. It may be nil.
 func Read(r io.Reader, dataDir fs.FS) (Config, error) {
 	root, err := parse(r)
 	if err != nil {
@@ -81,7 +81,8 @@ func Read(r io.Reader, dataDir fs.FS) (Config, error) {
 }
 
 func (c *converter) user(b *block) (User, error) {
-	where := "User " + b.name
+	s := userScope(b)
+	where := s.where
 	u := User{Name: b.name, Admin: b.flag("Admin", false)}
 	var err error
 	if u.Password, err = readPassword(b); err != nil {
@@ -95,7 +96,10 @@ func (c *converter) user(b *block) (User, error) {
 		u.Password = Password{} // ZNC refuses it, so it must not start to work
 		c.leave(where, "a module checked the logins; set a new password")
 	}
-	inherited := identityOf(b, identity{nick: b.name, username: b.name})
+	inherited := owner{name: b.name, scope: s, identity: identityOf(b, identity{nick: b.name, username: b.name}), certificate: c.certificate(s)}
+	if inherited.perform, err = c.performed(s); err != nil {
+		return User{}, fmt.Errorf("line %d: %w", b.line, err)
+	}
 	networks := b.inner("network")
 	// Before ZNC 1.0 a user had one network, written in the user's own block.
 	if servers := b.all("Server"); len(servers) > 0 {
@@ -105,7 +109,7 @@ func (c *converter) user(b *block) (User, error) {
 		})
 	}
 	for _, nb := range networks {
-		n, err := c.network(b.name, nb, inherited)
+		n, err := c.network(inherited, nb)
 		if err != nil {
 			return User{}, err
 		}
@@ -113,7 +117,7 @@ func (c *converter) user(b *block) (User, error) {
 			u.Networks = append(u.Networks, n)
 		}
 	}
-	c.leaveRest(where, b, modulesOf(b))
+	c.leaveRest(where, b, s.modules)
 	return u, nil
 }
 

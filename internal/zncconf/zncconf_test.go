@@ -58,7 +58,19 @@ func TestNetworks(t *testing.T) {
 		{tls + "FloodBurst = 9|LoadModule = simple_away", "password secret", nil, ""},
 		{"Server = ::1 7000 a secret", "", func(n *settings) { n.URL, n.ServerPassword = "irc://[::1]:7000", "a secret" }, ""},
 		{"Server = h 1 secret", "", func(n *settings) { n.URL, n.ServerPassword = "irc://h:1", "secret" }, ""},
-		{tls + "Server = i 1 secret", "", nil, "(irc://i:1)"},
+		{tls + "Server = i 1 secret|Server = i 1 again", "", func(n *settings) {
+			n.MoreURLs, n.ServerPasswords = []string{"irc://i:1"}, map[string]string{"irc://i:1": "secret"}
+		}, ""},
+		{"Server = h +6697 secret|Server = i +1 secret", "", func(n *settings) { n.MoreURLs, n.ServerPassword = []string{"ircs://i:1"}, "secret" }, ""},
+		{tls + "Server = i 1|TrustPKI = false|TrustedServerFingerprint = " + shaHash, "", func(n *settings) { n.TLSPin = shaHash }, "(irc://i:1)"},
+		{tls + "TrustPKI = false|" + strings.Repeat("TrustedServerFingerprint = "+shaHash+"|", 2), "", func(n *settings) { n.TLSPin = shaHash + "," + shaHash }, ""},
+		{tls + "BindHost = ::2", "", func(n *settings) { n.Bind = "::2" }, ""},
+		{tls + "Nick = %defnick%_", "", func(n *settings) { n.Nick, n.Realname = "an_", "an_ // here" }, ""},
+		{tls + "LoadModule = cert", "", nil, "user.pem was not found"},
+		{tls + "LoadModule = perform", "", nil, "no lines of the perform module"},
+		{tls + "LoadModule = sasl", "mechanisms EXTERNAL%20;SCRAM-SHA-512\npassword secret", func(n *settings) {
+			n.SASLUser, n.SASLPassword, n.SASLMechanism, n.SASLOptional = "an", "secret", "SCRAM-SHA-512", true
+		}, ""},
 		{tls + "Ident = i|IRCConnectEnabled = false", "", func(n *settings) { n.Username, n.Disabled = "i", true }, ""},
 		{tls + "Encoding = *KOI8-R", "", func(n *settings) { n.Charset = "koi8-r" }, ""},
 		{tls + "Encoding = ^KOI8-R", "", nil, "--charset"},
@@ -66,15 +78,15 @@ func TestNetworks(t *testing.T) {
 		{tls + "TrustPKI = false|TrustedServerFingerprint = " + strings.Repeat("B2:", 31) + "B2", "", func(n *settings) { n.TLSPin = shaHash }, ""},
 		{tls + strings.Repeat("TrustedServerFingerprint = "+shaHash+"|", 2), "", nil, "--tls-pin"},
 		{tls + "TrustAllCerts = true", "", nil, "any certificate"},
-		{tls + "LoadModule = perform secret|BindHost = ::2|Odd = secret", "", nil, "(perform)"},
+		{tls + "LoadModule = watch secret|Odd = secret", "", nil, "(watch)"},
 		{tls + "<Chan #a>|Disabled = true|Key = secret|</Chan>", "", nil, "(#a)"},
 		{tls + "LoadModule = sasl", "password secret%20;%25;\r\nusername u\nrequire%5f;auth yes\n", func(n *settings) {
 			n.SASLUser, n.SASLPassword, n.SASLMechanism = "u", "secret %", "PLAIN"
 		}, ""},
 		{tls + "LoadModule = sasl", "mechanisms EXTERNAL", nil, "--tls-cert"},
 		{tls + "LoadModule = sasl|LoadModule = nickserv <hidden>", "", func(n *settings) {
-			n.SASLUser, n.SASLPassword, n.SASLOptional = "an", "secret2", true
-		}, "nickserv"},
+			n.Identify, n.IdentifyPassword = "nickserv", "secret2"
+		}, "no password for the sasl module"},
 	} {
 		want := settings{Name: "N", URL: "ircs://h:6697", Nick: "an", Username: "Ann", Realname: "an // here"}
 		if test.want != nil {
@@ -129,7 +141,7 @@ func TestErrors(t *testing.T) {
 		{strings.Repeat("a", maxLine+1), "line 1: the line is longer"},
 		{strings.Repeat("\n", maxSize+1), "larger than 16 MiB"},
 	} {
-		_, err := Read(strings.NewReader(test[0]), dataDir(strings.Repeat("a", maxRegistry+1), ""))
+		_, err := Read(strings.NewReader(test[0]), dataDir(strings.Repeat("a", maxModuleFile+1), ""))
 		if err == nil || !strings.Contains(err.Error(), test[1]) || strings.Contains(err.Error(), "secret") {
 			t.Errorf("got %v, want %q", err, test[1])
 		}
