@@ -153,7 +153,8 @@ func TestBotKeepsUsersApart(t *testing.T) {
 	carol := openBot(t, s.bouncer, "carol")
 
 	for _, command := range []string{
-		"status", "status --json", "network list", "network set test --nick taken", "network remove test", "network add more " + s.link.URL(),
+		"status", "status --json", "network list", "network set test --nick taken", "network remove test",
+		"network show test", "network cert test", "network rename test mine", "network disconnect test", "network reconnect test", "network add more " + s.link.URL(),
 		"channel list", "channel join #other", "channel part " + channel, "channel detach " + channel,
 		"notices", "notices dismiss all", "queue", "queue clear", "profile", "profile --display-name Taken",
 	} {
@@ -163,7 +164,7 @@ func TestBotKeepsUsersApart(t *testing.T) {
 	for _, command := range []string{
 		"user add dave --password secret-enough", "user passwd alice --password secret-enough", "user remove alice", "user role carol admin",
 		"user cert add " + fingerprint + " alice", "user cert remove " + fingerprint + " alice",
-		"network add mine " + s.link.URL() + " --capture",
+		"network add mine " + s.link.URL() + " --capture", "network add mine " + s.link.URL() + " --bind 127.0.0.1",
 	} {
 		carol.expect(command, "only an administrator")
 	}

@@ -37,3 +37,23 @@ func TestOnlyAnAdministratorsAddressMayBePrivate(t *testing.T) {
 		}
 	}
 }
+
+func TestOneKindOfLoginGivenAloneReplacesTheOther(t *testing.T) {
+	var n storage.Network
+	for i, step := range []struct {
+		values               Values
+		sasl, identify, told bool
+	}{
+		{Values{"sasl-user": {"al"}, "sasl-password": {"secret"}}, true, false, false},
+		{Values{"identify": {"NickServ"}, "identify-password": {"secret"}}, false, true, true},
+		{Values{"sasl-user": {""}}, false, true, false},
+		{Values{"sasl-mechanism": {"external"}}, true, false, true},
+		{Values{"identify": {"q"}, "identify-password": {"secret"}, "sasl-optional": {"true"}}, true, true, false},
+		{Values{"identify": {""}}, true, false, false},
+	} {
+		note := step.values.apply(bouncer.Local, &n)
+		if bouncer.UsesSASL(n) != step.sasl || (n.Identify+n.IdentifyPassword != "") != step.identify || (note != "") != step.told {
+			t.Fatalf("step %d: got %+v, and told %q", i, n, note)
+		}
+	}
+}

@@ -38,6 +38,9 @@ func (b *Bouncer) setDialer(endpoint *engine.Endpoint, n storage.Network) {
 }
 
 func lookUpHost(ctx context.Context, host string) ([]netip.Addr, error) {
+	if ip, err := netip.ParseAddr(host); err == nil {
+		return []netip.Addr{ip.Unmap()}, nil // the resolver would answer :: with 0.0.0.0 too
+	}
 	ips, err := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
 	for i, ip := range ips {
 		ips[i] = ip.Unmap()
