@@ -127,7 +127,7 @@ func (c *Client) Disconnect() {
 // Reconnect ends the connection, or the wait for the next, and starts again with the first server.
 func (c *Client) Reconnect() {
 	c.Do(func(core *Core) {
-		core.failures = 0
+		core.failures, core.refusals = 0, 0
 		// An attempt that is held by Endpoint.Wait would only lose its turn.
 		if c.suspended || !c.Progress().Waiting {
 			c.suspended = false

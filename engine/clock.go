@@ -15,10 +15,11 @@ func (c *Core) Tick(now time.Time) {
 	c.tickLogin()
 	c.tickNick()
 	c.tickMonitor()
+	c.tickIdentify()
+	c.tickStartup()
 	c.tickJoins()
 	c.applyWho(c.who.Due(now))
 	c.expireFlights()
-	c.resumeDeferred()
 }
 
 // Deadline returns when [Core.Tick] next has work, or the zero time if never.
@@ -30,10 +31,9 @@ func (c *Core) Deadline() time.Time {
 	if c.phase == offline || c.err != nil {
 		return next
 	}
-	_, send := c.plan()
 	for _, t := range [...]time.Time{
-		send, c.linkDeadline(), c.login.deadline, c.nick.retryAt, c.monitor.pollAt, c.rejoinAt,
-		c.who.Deadline(), c.flightDeadline(), c.deferredDeadline(),
+		c.plan().at, c.linkDeadline(), c.login.deadline, c.identify.deadline, c.identify.retryAt, c.startup.resumeAt,
+		c.nick.retryAt, c.monitor.pollAt, c.joins.giveUpAt, c.joins.retryAt, c.who.Deadline(), c.flightDeadline(),
 	} {
 		next = sooner(next, t)
 	}

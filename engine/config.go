@@ -178,7 +178,7 @@ func (cfg Config) Validate() error {
 			return fmt.Errorf("%q cannot be a metadata key: use a-z, 0-9 and _./-", key)
 		}
 	}
-	return cmp.Or(cfg.Identify.validate(), validateOnConnect(cfg.OnConnect))
+	return cmp.Or(cfg.Identify.validate(), validateOnConnect(cfg.OnConnect), validateUserModes(cfg.UserModes))
 }
 
 func validateNicks(nicks []string) error {
@@ -223,7 +223,7 @@ func (c *Core) Configure(cfg Config) error {
 	}
 	cfg.STS, cfg.Policies, cfg.Rand = Policy{}, nil, c.cfg.Rand
 	c.adopt(cfg)
-	c.failures, c.floods = 0, 0
+	c.failures, c.floods, c.refusals, c.pongs, c.joinSingly = 0, 0, 0, pongsUntested, false
 	return nil
 }
 

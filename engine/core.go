@@ -20,6 +20,7 @@ import (
 	"golang.org/x/text/encoding"
 
 	"example.com/sluice/batcher"
+	"example.com/sluice/internal/quirks"
 	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/metadata"
@@ -63,6 +64,10 @@ type Core struct {
 	policies  []Policy      // one for each host
 	upgrade   *UpgradeError // that we are following
 	floods    int           // times that a server has dropped us for flooding
+	refusals  int           // connections in a row on which a server has refused to register us
+	pongs     pongRecord
+	// joinSingly is set once a server has closed the connection while it was listing a group of channels.
+	joinSingly bool
 
 	connection
 }
@@ -72,22 +77,26 @@ type connection struct {
 	phase     phase
 	err       error // why the connection must close
 	server    Server
+	family    *quirks.Family
 	sts       stsState
 	monitor   monitorState
 	recording recording
 	link      link
 	caps      capabilities
 	login     login
+	identify  identification
+	loggedIn  bool
+	startup   startup
 	nick      nickState
 	batches   map[string]*batch
 	who       *batcher.Batcher
 	surveys   map[*ircstate.Channel]*survey
-	joins     map[string]*joinAttempt
-	rejoinAt  time.Time
-	rejoins   int
+	joins     joinQueue
 	pace      pace
 	edits     map[edit]RequestID // the latest request that makes each
 	flights   []*flight
+	// unlabelled holds the commands whose labels the server has ignored.
+	unlabelled map[string]bool
 	// answering is the caller's request that the line being handled replies to.
 	answering RequestID
 }
@@ -118,12 +127,14 @@ func NewCore(cfg Config) (*Core, error) {
 
 func (c *Core) resetConnection() {
 	c.connection = connection{
-		caps:    capabilities{offered: map[string]string{}, enabled: map[string]bool{}},
-		batches: map[string]*batch{},
-		who:     batcher.New(c.state),
-		surveys: map[*ircstate.Channel]*survey{},
-		joins:   map[string]*joinAttempt{},
-		edits:   map[edit]RequestID{},
+		caps:       capabilities{offered: map[string]string{}, enabled: map[string]bool{}},
+		batches:    map[string]*batch{},
+		who:        batcher.New(c.state),
+		surveys:    map[*ircstate.Channel]*survey{},
+		joins:      joinQueue{all: map[string]*join{}},
+		family:     quirks.Unknown,
+		unlabelled: map[string]bool{},
+		edits:      map[edit]RequestID{},
 	}
 	c.noteCapabilities()
 }

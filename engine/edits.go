@@ -61,7 +61,7 @@ func (c *Core) superseded(r *request) bool {
 }
 
 func (c *Core) mayRetry(r *request) bool {
-	return c.phase == ready && r.retries < maxEditRetries && len(c.pace.deferred) < maxDeferred
+	return c.phase == ready && r.retries < maxEditRetries && c.mayDefer()
 }
 
 // deferEdit defers an edit that ended with err, if that is a rate limit.
@@ -73,11 +73,7 @@ func (c *Core) deferEdit(r *request, err error) bool {
 	if _, ok := c.editOf(r); !ok {
 		return false
 	}
-	r.lines, r.err = []ircmsg.Message{r.command}, nil
-	r.retries++
-	c.deferRequest(r, refusal.RetryAfter())
-	if r.id != 0 {
-		c.emit(Deferred{Request: r.id, Wait: refusal.RetryAfter()})
-	}
+	r.lane, r.err = choreLane, nil
+	c.retry(r, r.command, refusal.RetryAfter())
 	return true
 }

@@ -89,7 +89,7 @@ type Skipped struct {
 // Done reports that a request has had all its replies, or never will.
 type Done struct {
 	Request RequestID
-	// Err is nil, or the server's refusal: a [*ReplyError] or a [*metadata.Error].
+	// Err is nil, or the server's refusal: a [*ReplyError], [*DroppedError] or [*metadata.Error].
 	// Without an answer it is [ErrTimeout], [ErrCancelled], [ErrNotSent] or
 	// [ErrUnconfirmed]. For a command that proved unsendable when its turn came
 	// it is [ErrTooLong], [ErrNoTags], [ErrQueueFull] or [metadata.ErrUnsupported].
@@ -109,23 +109,34 @@ type Features struct{}
 // Synced reports that we have joined a channel and its topic and members are known.
 type Synced struct {
 	Channel string
+	// Wanted is the name that was asked for, which the server may have changed.
+	Wanted string
 }
 
 // JoinFailed reports that the server refused to let us into a wanted channel.
-// The engine tries again after a minute, then ever less often.
+// The engine tries again after a login or an invitation, and otherwise after a
+// minute and then ever less often.
 type JoinFailed struct {
 	Channel string
 	Reason  string
+	// Forward is the channel that the server puts us in instead, if any.
+	Forward string
 }
 
-// LoginFailed reports that an optional login has failed, and the connection
-// goes on unidentified. Any other failed login is the error of a [Disconnected].
+// LoginFailed reports that an optional login or one by message has failed, and the
+// connection goes on unidentified. Any other failed login is the error of a [Disconnected].
 type LoginFailed struct {
+	Err error
+}
+
+// Authenticated reports the outcome of [Core.Authenticate].
+type Authenticated struct {
 	Err error
 }
 
 // LoggedIn reports that we are logged in to an account.
 type LoggedIn struct {
+	// Account is empty if the server does not say which.
 	Account string
 }
 
@@ -174,6 +185,7 @@ type ProfileSaved struct {
 
 func (UserModesChosen) event() {}
 func (LoginFailed) event()     {}
+func (Authenticated) event()   {}
 func (LoggedIn) event()        {}
 func (Presence) event()        {}
 func (PolicyChanged) event()   {}

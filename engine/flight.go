@@ -9,6 +9,7 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 
 	"example.com/sluice/batcher"
+	"example.com/sluice/internal/quirks"
 	"example.com/sluice/internal/wire"
 	"example.com/sluice/metadata"
 )
@@ -26,30 +27,51 @@ const (
 // has read all before. That is what the scheduler paces by.
 type flight struct {
 	request *request
+	line    ircmsg.Message
 	command string
 	subject string // the nick, channel or token that its replies name
-	label   string
-	shape   *shape
+	// label is cleared once the server answers the line without it.
+	label string
+	shape *shape
 
 	size           int
 	sent, deadline time.Time
-	read           bool // by the server
-	landed         bool
+	// assumeAt is when a PING counts as answered, on a server that may ignore it.
+	assumeAt time.Time
+	read     bool // by the server
+	landed   bool
+
+	// needsEcho is set for a message that the server will not echo. We do, once it can no longer be refused.
+	needsEcho bool
+	echoed    bool
+	// refusal is the first error in reply, and throttled is set if that says to try later.
+	refusal   error
+	throttled *quirks.Throttled
+	// doubt is set while a refusal may be about this message or about another.
+	doubt error
+
 	// unseen holds the line, in a replay, until the log shows that it was sent.
 	unseen *ircmsg.Message
 }
 
+func (c *Core) replyTimeout() time.Duration {
+	if c.family.SlowReplies {
+		return 2 * replyTimeout
+	}
+	return replyTimeout
+}
+
 // launch sends the next line of r.
-func (c *Core) launch(r *request) {
+func (c *Core) launch(r *request) *flight {
 	m := r.lines[0]
-	r.lines, r.begun = r.lines[1:], true
+	r.lines = r.lines[1:]
+	r.sentLines++
 	f := c.track(r, &m)
 	lines := []ircmsg.Message{m}
-	parts := c.partsOf(&m)
-	if len(parts) > 1 {
+	if parts := c.partsOf(&m); len(parts) > 1 {
 		lines = c.multilineBatch(&m, parts)
 	}
-	if c.labelled() && m.Command != "PING" {
+	if c.labelled() && m.Command != "PING" && !c.unlabelled[m.Command] {
 		f.label = c.newLabel()
 		first := lines[0]
 		lines[0] = ircmsg.MakeMessage(first.ClientOnlyTags(), "", first.Command, first.Params...)
@@ -59,12 +81,13 @@ func (c *Core) launch(r *request) {
 		f.size += c.write(line)
 	}
 	c.expectInLog(f, &m)
-	c.echo(m, parts, f)
+	f.needsEcho = c.lacksEcho(&m)
+	return f
 }
 
 // track starts waiting for the replies to m, a line of r.
 func (c *Core) track(r *request, m *ircmsg.Message) *flight {
-	f := &flight{request: r, command: m.Command, sent: c.now, deadline: c.now.Add(replyTimeout)}
+	f := &flight{request: r, line: *m, command: m.Command, sent: c.now, deadline: c.now.Add(c.replyTimeout())}
 	f.shape, f.subject = c.shapeOf(m)
 	r.flying++
 	c.flights = append(c.flights, f)
@@ -72,7 +95,7 @@ func (c *Core) track(r *request, m *ircmsg.Message) *flight {
 	case "WHO":
 		c.who.Expect(batcher.ParseQuery(m.Params))
 	case "JOIN":
-		c.noteJoin(m, r.own)
+		c.joinSent(m, !r.own)
 	case "NICK":
 		if !r.own {
 			c.chooseNick(r, wire.Param(m, 0))
@@ -86,17 +109,21 @@ func (c *Core) newLabel() string {
 	return strconv.FormatUint(c.lastLabel, 10)
 }
 
-// echo reports our own message on a server that will not. One to ourselves
-// comes back anyway.
-func (c *Core) echo(m ircmsg.Message, parts []Part, f *flight) {
-	if !wire.IsChat(m.Command) || c.HasCap("echo-message") || len(m.Params) == 0 || c.state.IsSelf(m.Params[0]) {
-		return
-	}
-	m.Source = c.state.Self().Mask()
+// lacksEcho reports whether m is a message that the server will not echo. One to ourselves comes back anyway.
+func (c *Core) lacksEcho(m *ircmsg.Message) bool {
+	return wire.IsChat(m.Command) && !c.HasCap("echo-message") && len(m.Params) > 0 && !c.state.IsSelf(m.Params[0])
+}
+
+// echo reports our own message, which is the line of f.
+func (c *Core) echo(f *flight) {
+	m := ircmsg.MakeMessage(f.line.ClientOnlyTags(), c.state.Self().Mask(), f.command, f.line.Params...)
+	parts := c.partsOf(&f.line)
 	if len(parts) < 2 {
 		parts = nil
 	}
-	c.present(Message{Message: m, Parts: parts}, f)
+	if r := f.request; r.onReply == nil || !r.onReply(&m) {
+		c.present(Message{Message: m, Parts: parts}, f)
+	}
 }
 
 // match returns the flight that a message outside any batch answers, if any,
@@ -110,10 +137,15 @@ func (c *Core) match(m *ircmsg.Message) (f *flight, last bool) {
 		if i < 0 {
 			return nil, false
 		}
-		return c.flights[i], true
+		f = c.flights[i]
+		if quirks.MoreFollows(&f.line, m) {
+			f.label = ""
+		}
+		return f, f.label != ""
 	}
 	for _, f := range c.flights {
 		if claimed, last := c.claims(f, m); claimed {
+			f.label = ""
 			return f, last
 		}
 	}
@@ -124,8 +156,11 @@ func (c *Core) match(m *ircmsg.Message) (f *flight, last bool) {
 func (c *Core) progress(f *flight) {
 	if !f.read {
 		for _, earlier := range slices.Clone(c.flights[:slices.Index(c.flights, f)]) {
+			if f.shape == &pingShape && earlier.label != "" && !earlier.read && !c.pace.unlimited {
+				c.unlabelled[earlier.command], earlier.label = true, ""
+			}
 			earlier.read = true
-			if earlier.awaitsFence() {
+			if earlier.awaitsFence() || !earlier.assumeAt.IsZero() {
 				c.land(earlier, nil)
 			}
 		}
@@ -135,7 +170,7 @@ func (c *Core) progress(f *flight) {
 	// Those behind f wait for it, so their time starts over as well.
 	for _, waiting := range c.flights[slices.Index(c.flights, f):] {
 		if waiting.unseen == nil || waiting == f {
-			waiting.deadline = sooner(c.now.Add(replyTimeout), waiting.sent.Add(maxFlight))
+			waiting.deadline = sooner(c.now.Add(c.replyTimeout()), waiting.sent.Add(maxFlight))
 		}
 	}
 }
@@ -148,40 +183,72 @@ func (c *Core) land(f *flight, err error) {
 	f.landed = true
 	c.flights = slices.DeleteFunc(c.flights, func(other *flight) bool { return other == f })
 	r := f.request
-	r.err = cmp.Or(r.err, err)
-	if f.command == "WHO" && r.err != nil {
-		c.applyWho(c.who.End(f.subject))
-	}
 	r.flying--
+	err = cmp.Or(f.doubt, f.refusal, err)
+	switch {
+	case f.command == "WHO" && err != nil:
+		c.applyWho(c.who.End(f.subject))
+	case f.command == "JOIN":
+		c.joinAnswered(f, err)
+	case wire.IsChat(f.command):
+		err = c.messageAnswered(f, err)
+	}
+	if f.throttled != nil && f.doubt == nil && c.resend(f) {
+		return
+	}
+	r.err = cmp.Or(r.err, err)
 	if r.flying == 0 && len(r.lines) == 0 {
 		c.finish(r, r.err)
 	}
 }
 
+// messageAnswered concludes a message that the server has answered with err, and returns its outcome.
+func (c *Core) messageAnswered(f *flight, err error) error {
+	// Solanum says nothing when it drops a NOTICE.
+	if err == nil && f.command == "NOTICE" && !f.echoed && !f.needsEcho && c.HasCap("echo-message") && c.state.Channel(f.subject) != nil {
+		err = &DroppedError{}
+	}
+	c.pace.targets.lastAccepted = ""
+	if err == nil {
+		c.pace.targets.lastAccepted, f.request.retries = c.state.Fold(f.subject), 0
+		if f.needsEcho {
+			c.echo(f)
+		}
+	}
+	return err
+}
+
 func (c *Core) flightDeadline() time.Time {
 	var next time.Time
 	for _, f := range c.flights {
-		next = sooner(next, f.deadline)
+		next = sooner(sooner(next, f.deadline), f.assumeAt)
 	}
 	return next
 }
 
 func (c *Core) expireFlights() {
 	for {
-		i := slices.IndexFunc(c.flights, func(f *flight) bool { return c.due(f.deadline) })
+		i := slices.IndexFunc(c.flights, func(f *flight) bool { return c.due(f.deadline) || c.due(f.assumeAt) })
 		if i < 0 {
 			return
 		}
-		if f := c.flights[i]; f.unseen != nil {
+		switch f := c.flights[i]; {
+		case f.unseen != nil:
 			c.land(f, metadata.ErrUnrecorded)
-		} else {
+		case c.due(f.assumeAt):
+			c.assumePong(f)
+		case f.read && f.shape == &chatShape: // the server has passed over its label
+			c.land(f, nil)
+		default:
 			c.land(f, ErrTimeout)
 		}
 	}
 }
 
 // awaitsFence reports whether only the reply to a later line can show that f is over.
-func (f *flight) awaitsFence() bool { return f.label == "" && f.shape.fence != noFence }
+func (f *flight) awaitsFence() bool {
+	return f.label == "" && (f.shape.fence != noFence || f.throttled != nil)
+}
 
 // endsWithBatch reports whether the batch that answers f is the whole answer.
 func (f *flight) endsWithBatch() bool { return f.label != "" || f.shape.batch != "" }

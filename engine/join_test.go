@@ -15,6 +15,9 @@ func TestRejoinIsPackedWithKeysFirst(t *testing.T) {
 		engine.Channel{Name: "#a"}, engine.Channel{Name: "#b", Key: "kb"}, engine.Channel{Name: "#c"}, engine.Channel{Name: "#d", Key: "kd"},
 	)).Run(`
 		-> JOIN #b,#a,#c kb
+		<- :irc.test 474 me #a :Banned
+		<- :irc.test 474 me #b :Banned
+		<- :irc.test 474 me #c :Banned
 		->> JOIN #d kd
 	`)
 }
@@ -69,7 +72,7 @@ func TestJoinIsRetriedAfterLogin(t *testing.T) {
 		event JoinFailed #go You need an account
 		skip
 		<- :irc.test 900 me me!u@h me :Logged in
-		-> JOIN #go
+		-> JOIN #ban,#go
 	`)
 }
 

@@ -2,12 +2,14 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"example.com/sluice/internal/quirks"
 	"example.com/sluice/internal/wire"
 	"example.com/sluice/metadata"
 )
@@ -26,6 +28,11 @@ const (
 	firstRetry  = time.Second
 	lastRetry   = 5 * time.Minute
 	stableAfter = 5 * time.Minute
+	// Servers turn away an address that keeps connecting: Solanum does at the
+	// sixth time without a minute's pause. So after a refusal the wait doubles
+	// from firstRefusedRetry, and after being turned away it is throttledRetry at least.
+	firstRefusedRetry = 15 * time.Second
+	throttledRetry    = 2 * time.Minute
 )
 
 // Reasons for which the engine closes a connection.
@@ -40,6 +47,9 @@ type ServerError struct {
 }
 
 func (e *ServerError) Error() string { return "the server closed the connection: " + e.Text }
+
+// Throttled reports whether the server has turned us away for connecting too often, which passes by itself.
+func (e *ServerError) Throttled() bool { return quirks.ConnectingTooFast(e.Text) }
 
 type link struct {
 	heard  time.Time
@@ -67,15 +77,9 @@ func (c *Core) Disconnected(now time.Time, cause error) time.Duration {
 	c.now = now
 	cause = cmp.Or(c.err, cause)
 	wasReady := c.phase == ready
-	if wasReady && now.Sub(c.link.since) >= stableAfter {
-		c.failures = 0
-	}
-	wait := doubled(firstRetry, lastRetry, c.failures)
-	wait -= time.Duration(c.cfg.Rand.Int64N(int64(wait / 4)))
-	c.failures++
-	if _, ok := errors.AsType[*FailoverError](cause); ok {
-		c.failures, wait = c.failures-1, 0 // only whole rounds count
-	} else if upgrade, ok := errors.AsType[*UpgradeError](cause); ok {
+	wait := c.backOff(cause)
+	c.joinSingly = c.joinSingly || len(c.joins.group) > 1 && c.joins.giveUpAt.IsZero() && !c.pace.unlimited && closedByServer(cause)
+	if upgrade, ok := errors.AsType[*UpgradeError](cause); ok {
 		c.upgrade, wait = upgrade, 0
 	} else if wasReady {
 		c.upgrade = nil
@@ -90,6 +94,38 @@ func (c *Core) Disconnected(now time.Time, cause error) time.Duration {
 	c.abortRequests(wasReady)
 	c.resetConnection()
 	return wait
+}
+
+// backOff counts a connection that has ended, and returns how long to wait before the next.
+func (c *Core) backOff(cause error) time.Duration {
+	if _, ok := errors.AsType[*FailoverError](cause); ok {
+		return 0 // only whole rounds count
+	}
+	if c.phase == ready && c.now.Sub(c.link.since) >= stableAfter {
+		c.failures = 0
+	}
+	wait := doubled(firstRetry, lastRetry, c.failures)
+	c.failures++
+	refusal, refused := errors.AsType[*ServerError](cause)
+	switch {
+	case c.phase == ready:
+		c.refusals = 0
+	case refused && refusal.Throttled():
+		wait = max(wait, throttledRetry)
+	case refused, errors.Is(cause, ErrLogin), errors.Is(cause, ErrNick):
+		wait = max(wait, doubled(firstRefusedRetry, lastRetry, c.refusals))
+		c.refusals++
+	}
+	return wait - time.Duration(c.cfg.Rand.Int64N(int64(wait/4)))
+}
+
+// closedByServer reports whether cause may be a full send queue, for which servers often give no reason.
+func closedByServer(cause error) bool {
+	if refusal, ok := errors.AsType[*ServerError](cause); ok {
+		return strings.Contains(strings.ToLower(refusal.Text), "sendq")
+	}
+	ours := []error{ErrQuit, ErrDeadLink, ErrReconfigured, ErrRequested, context.Canceled}
+	return !slices.ContainsFunc(ours, func(err error) bool { return errors.Is(cause, err) })
 }
 
 // Quit says goodbye at once, ahead of anything queued, and sends nothing more.
@@ -131,7 +167,7 @@ func (c *Core) onError(in *incoming) {
 		return
 	}
 	text := in.Text()
-	if lower := strings.ToLower(text); strings.Contains(lower, "flood") || strings.Contains(lower, "recvq") {
+	if quirks.FloodedOff(text) && c.phase == ready {
 		c.floods++
 	}
 	c.fail(&ServerError{text})
@@ -167,7 +203,10 @@ func (c *Core) tickLink() {
 		c.fail(fmt.Errorf("%w: no welcome within %v", ErrDeadLink, registerTimeout))
 	case c.phase == welcomed:
 		c.becomeReady()
-	case c.link.pinged:
+	case c.link.pinged && c.pongs != pongsIgnored: // otherwise only TCP can tell, by failing to deliver our PINGs
+		if c.mayIgnorePing() {
+			c.pongs = pongsIgnored
+		}
 		c.fail(fmt.Errorf("%w for %v", ErrDeadLink, deadAfter))
 	default:
 		// If our own clock jumped, the server still gets its time to answer.

@@ -134,8 +134,8 @@ func (c *Core) takeOver(m *ircmsg.Message, size int) *flight {
 	if m.Command != "PING" || wire.Last(m) != aliveToken {
 		c.spend(m, size)
 	}
-	if !c.recording.resumed { // else we cannot know whether the server echoes
-		c.echo(ircmsg.MakeMessage(m.ClientOnlyTags(), "", m.Command, m.Params...), nil, f)
+	if !c.recording.resumed && c.lacksEcho(m) { // once resumed, we cannot know whether the server echoes
+		c.echo(f)
 	}
 	return f
 }

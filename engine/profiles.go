@@ -152,9 +152,7 @@ func (c *Core) onSyncLater(in *incoming) {
 	in.hidden = true
 	sync := wire.New("METADATA", strings.Clone(in.Params[1]), "SYNC")
 	same := func(r *request) bool { return r.own && slices.Equal(r.command.Params, sync.Params) }
-	queued := slices.ContainsFunc(c.pace.chores.requests, same) ||
-		slices.ContainsFunc(c.pace.deferred, func(d deferral) bool { return same(d.request) })
-	if c.cache.Dialect() != metadata.None && !queued {
+	if c.cache.Dialect() != metadata.None && !slices.ContainsFunc(c.pace.chores.requests, same) {
 		c.deferRequest(c.ownRequest(sync), metadata.ParseDelay(wire.Param(in.raw(), 2)))
 	}
 }

@@ -42,8 +42,16 @@ func (q *queue) push(r *request) bool {
 	return true
 }
 
-func (q *queue) pop() {
-	q.count(q.requests[0], -1)
+// pushFront puts back a request that was queued before, whatever the limits.
+func (q *queue) pushFront(r *request) {
+	q.requests = slices.Insert(q.requests, 0, r)
+	q.count(r, 1)
+}
+
+func (q *queue) remove(r *request) {
+	q.count(r, -1)
+	i := slices.Index(q.requests, r)
+	copy(q.requests[1:i+1], q.requests[:i]) // it is nearly always near the head
 	q.requests[0] = nil
 	q.requests = q.requests[1:]
 }
@@ -128,7 +136,7 @@ func (c *Core) queueDeadline() time.Time {
 func (c *Core) expireQueued() {
 	for c.due(c.queueDeadline()) {
 		r := c.queue.head()
-		c.queue.pop()
+		c.queue.remove(r)
 		c.abandon(r, ErrNotSent)
 	}
 }

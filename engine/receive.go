@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,12 +10,14 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 	"gopkg.in/irc.v4"
 
+	"example.com/sluice/internal/quirks"
 	"example.com/sluice/internal/wire"
 )
 
 // An incoming is one live message on its way through the Core.
 type incoming struct {
 	Message
+	flight *flight // that it answers, if any
 	// hidden is set by a handler for a message that is the engine's own business.
 	hidden bool
 }
@@ -29,7 +32,11 @@ type handler struct {
 
 var handlers = map[string]handler{
 	"PING":         {0, (*Core).onPing},
-	"PONG":         {0, hide},
+	"PONG":         {0, (*Core).onPong},
+	"PRIVMSG":      {2, (*Core).onChat},
+	"NOTICE":       {2, (*Core).onChat},
+	"INVITE":       {2, (*Core).onInvite},
+	"KICK":         {2, (*Core).onKick},
 	"ACK":          {0, hide},
 	"ERROR":        {0, (*Core).onError},
 	"CAP":          {3, (*Core).onCap},
@@ -50,6 +57,7 @@ var handlers = map[string]handler{
 	irc.ERR_YOUREBANNEDCREEP: {0, (*Core).onRefused},
 
 	irc.RPL_LOGGEDIN:    {3, (*Core).onLoggedIn},
+	irc.RPL_LOGGEDOUT:   {0, (*Core).onLoggedOut},
 	irc.RPL_SASLSUCCESS: {0, (*Core).onLoginSuccess},
 	irc.ERR_SASLALREADY: {0, (*Core).onLoginSuccess},
 	irc.ERR_NICKLOCKED:  {0, (*Core).onLoginFailure},
@@ -109,6 +117,9 @@ func (c *Core) hear(now time.Time) bool {
 		c.link.lag = now.Sub(c.link.heard) - pingAfter
 	}
 	c.link.heard, c.link.pinged = now, false
+	if c.pongs == pongsOverdue {
+		c.pongs = pongsIgnored
+	}
 	return c.phase != offline && c.err == nil
 }
 
@@ -118,6 +129,9 @@ func (c *Core) Skip(err error) { c.emit(Skipped{err}) }
 // route finds the batch and the request that m belongs to, and delivers it.
 func (c *Core) route(m *ircmsg.Message) {
 	parent := c.batches[wire.Tag(m, "batch")]
+	if parent == nil || !parent.historical {
+		quirks.Repair(m, c.state.Self().Name(), c.labelledCommand(m, parent))
+	}
 	if m.Command == "BATCH" {
 		c.routeBatch(m, parent)
 		return
@@ -132,26 +146,64 @@ func (c *Core) route(m *ircmsg.Message) {
 	if f != nil && f.landed {
 		f = nil // it timed out while its batch was open
 	}
-	if f != nil {
-		c.progress(f)
-	}
 	switch {
 	case parent != nil && parent.multiline != nil && hasText(m):
 		c.addPart(parent, m)
 	case parent != nil && parent.historical:
 		c.present(Message{Message: *m, Historical: true, Buffer: parent.buffer}, f)
-	case f == nil || !f.request.take(m):
-		c.present(Message{Message: *m}, f)
+	case f == nil:
+		if !c.takeThrottled(nil, m) {
+			c.present(Message{Message: *m}, nil)
+		}
+		return
+	default:
+		c.takeReply(f, m, last)
+		return
 	}
-	if last {
-		c.land(f, nil)
+	if f != nil {
+		f.echoed = true
+		c.progress(f)
+	}
+}
+
+// labelledCommand returns the command of ours that m answers by its label or its batch, or "".
+func (c *Core) labelledCommand(m *ircmsg.Message, parent *batch) string {
+	if parent != nil && parent.flight != nil {
+		return parent.flight.command
+	}
+	for _, f := range c.flights {
+		if f.label != "" && f.label == wire.Tag(m, "label") {
+			return f.command
+		}
+	}
+	return ""
+}
+
+// takeReply delivers a live message that answers f.
+func (c *Core) takeReply(f *flight, m *ircmsg.Message, last bool) {
+	ended := []*flight{f}
+	if f.needsEcho && f.label == "" && last {
+		ended, last = c.blame(f, m)
+	}
+	c.progress(ended[0])
+	if !c.takeThrottled(f, m) {
+		f.refusal = cmp.Or(f.refusal, refusalOf(f.command, m))
+		f.echoed = f.echoed || m.Command == f.command
+		if r := f.request; r.onReply == nil || !r.onReply(m) {
+			c.present(Message{Message: *m}, f)
+		}
+	}
+	for _, f := range ended {
+		if last {
+			c.land(f, nil)
+		}
 	}
 }
 
 // present applies m, which answers f if that is not nil, and reports it.
 func (c *Core) present(message Message, f *flight) {
 	in := &c.incoming
-	*in = incoming{Message: message}
+	*in = incoming{Message: message, flight: f}
 	m := in.raw()
 	in.Time = c.now
 	in.Own = !wire.IsReply(m) && c.state.IsSelf(m.Nick())
@@ -171,7 +223,7 @@ func (c *Core) present(message Message, f *flight) {
 		c.apply(in)
 		c.answering = 0
 	}
-	ownReply := wire.IsReply(m) && (f != nil || c.phase != ready)
+	ownReply := wire.IsReply(m) && (f != nil && (!f.request.showsErrors || !wire.IsError(m)) || c.phase != ready)
 	if in.Request == 0 && (in.hidden || ownReply) || m.Command == "ACK" {
 		c.events = slices.Delete(c.events, at, at+1)
 		return

@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"errors"
 	"slices"
 	"time"
 
+	"example.com/sluice/internal/quirks"
 	"example.com/sluice/internal/wire"
 )
 
@@ -48,19 +50,24 @@ func (c *Core) introduce() {
 	c.write(user)
 }
 
-func (c *Core) onWelcome(*incoming) {
+func (c *Core) onWelcome(in *incoming) {
 	if c.phase != registering {
 		return
 	}
-	c.phase = welcomed
+	c.phase, c.family = welcomed, quirks.Detect(in.Source, "")
 	if c.cfg.SASL != nil && !c.login.done {
-		c.loginFailed("the server let us in without a login")
+		cause := errors.New("the server let us in without a login")
+		if !c.offers("sasl") {
+			cause = ErrNoSASL
+		}
+		c.loginFailed(cause)
 	}
 }
 
 func (c *Core) onMyInfo(in *incoming) {
 	if c.phase != ready {
 		c.server = Server{Name: in.Params[1], Version: in.Params[2], Modes: slices.Clone(in.Params[3:])}
+		c.family = quirks.Detect(c.server.Name, c.server.Version)
 	}
 }
 
@@ -92,7 +99,8 @@ func (c *Core) becomeReady() {
 	c.choosePace()
 	// The subscription must precede the joins, which deliver the subscribed keys.
 	c.startMetadata()
-	c.rejoin(c.wanted.list())
+	c.startJoins()
+	c.startIdentify()
 	c.startRegaining()
 	c.startMonitor()
 }

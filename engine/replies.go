@@ -7,6 +7,7 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 	"gopkg.in/irc.v4"
 
+	"example.com/sluice/internal/quirks"
 	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/metadata"
@@ -74,6 +75,8 @@ func (c *Core) shapeOf(m *ircmsg.Message) (*shape, string) {
 	switch m.Command {
 	case "WHOIS":
 		subject = wire.Last(m) // a server may stand before the nick
+	case "PRIVMSG", "NOTICE", "TAGMSG":
+		subject = c.targetOf(m)
 	case "LIST", "ISON", "AWAY":
 		return shapes[m.Command], ""
 	case "MODE":
@@ -105,38 +108,66 @@ func (c *Core) shapeOf(m *ircmsg.Message) (*shape, string) {
 func (c *Core) claims(f *flight, m *ircmsg.Message) (claimed, last bool) {
 	s := f.shape
 	switch {
-	case m.Command == "PONG":
-		return s == &pingShape && wire.Last(m) == f.subject, s == &pingShape
-	case s == &pingShape, f.label != "" && s.fence != noFence:
+	case s == &pingShape:
+		claimed = m.Command == "PONG" && answersPing(m, f.subject) || refusesCommand(f, m)
+		return claimed, claimed
+	case f.label != "" && s.fence != noFence && (f.read || !c.concerns(f, m)):
 		return false, false
+	case s == &chatShape && f.refusal != nil && f.doubt != nil:
+		return false, false // a further refusal is about a further message
 	case m.Command == "BATCH" && wire.Param(m, 1) == multilineCap:
 		return s == &chatShape && c.state.IsSelf(m.Nick()) && c.state.Equal(wire.Param(m, 2), f.subject), false
 	case m.Command == "BATCH":
 		named := len(m.Params) < 3 || c.state.Equal(m.Params[2], f.subject)
 		return s == &unknownShape && opensReply(f, m) || s.batch != "" && wire.Param(m, 1) == s.batch && named, false
-	case !wire.IsReply(m):
+	}
+	if throttled, ok := quirks.ParseThrottled(m); ok && f.throttled == nil {
+		// The usual end of the reply may still follow, except after a message.
+		claimed = throttled.Command == f.command || throttled.Target != "" && f.command != "WHOIS" && f.command != "WHO" && c.names(f, throttled.Target)
+		return claimed, claimed && s == &chatShape
+	}
+	if !wire.IsReply(m) {
 		// Our own command, coming back as everyone sees it.
 		claimed = m.Command == f.command && c.state.IsSelf(m.Nick()) &&
-			(s == &unknownShape || s == &chatShape && c.HasCap("echo-message") && c.state.Equal(wire.Param(m, 0), f.subject))
+			(s == &unknownShape || s == &chatShape && c.HasCap("echo-message") && c.state.Equal(c.targetOf(m), f.subject))
 		return claimed, claimed && s == &chatShape
+	}
+	return c.claimsReply(f, m)
+}
+
+func (c *Core) claimsReply(f *flight, m *ircmsg.Message) (claimed, last bool) {
+	s := f.shape
+	switch {
 	case slices.Contains(s.replies, m.Command):
 		return true, false
-	case slices.Contains(s.closers, m.Command):
+	case slices.Contains(s.closers, m.Command), f.throttled != nil && slices.Contains(s.ends, m.Command):
 		return true, true
 	case isPush(f, m):
 		return false, false
-	}
-	if refusesCommand(f, m) {
+	case refusesCommand(f, m):
 		return true, s.fence != eagerFence
-	}
-	if s == &unknownShape {
+	case s == &unknownShape:
 		return true, false
-	}
-	if f.subject == "" || !c.state.Equal(wire.Param(m, 1), f.subject) || !fitsSubject(s, m) {
+	case f.subject == "" || !c.state.Equal(wire.Param(m, 1), f.subject) || !fitsSubject(f, m):
 		return false, false
 	}
-	failed := wire.IsError(m) || s == &listShape && metadata.ParseError(m) != nil && m.Command != irc.ERR_KEYNOPERMISSION
+	failed := quirks.IsRefusal(m) || s == &listShape && metadata.ParseError(m) != nil && m.Command != irc.ERR_KEYNOPERMISSION
 	return true, slices.Contains(s.ends, m.Command) || failed && !s.endsAfterError
+}
+
+// names reports whether the line of f is addressed to target.
+func (c *Core) names(f *flight, target string) bool { return c.namesAny(&f.line, []string{target}) }
+
+// concerns reports whether m, which lacks the label of f, is plainly about f all the same.
+func (c *Core) concerns(f *flight, m *ircmsg.Message) bool {
+	if throttled, ok := quirks.ParseThrottled(m); ok {
+		return throttled.Command == f.command || c.names(f, throttled.Target)
+	}
+	if wire.IsReply(m) {
+		return f == c.flights[0] && len(m.Params) > 1 && c.names(f, m.Params[1])
+	}
+	// A message to ourselves arrives unlabelled, as well as being echoed.
+	return f.shape == &chatShape && !c.state.IsSelf(f.subject) && slices.Equal(m.Params, f.line.Params)
 }
 
 // channelErrors name a channel, and answer commands other than a message to it.
@@ -146,10 +177,10 @@ var channelErrors = []string{
 }
 
 // fitsSubject keeps a command from taking a later command's replies about the same name.
-func fitsSubject(s *shape, m *ircmsg.Message) bool {
-	switch {
+func fitsSubject(f *flight, m *ircmsg.Message) bool {
+	switch s := f.shape; {
 	case s == &chatShape && slices.Contains(channelErrors, m.Command):
-		return false
+		return m.Command == irc.ERR_CHANOPRIVSNEEDED && f.subject != f.line.Params[0] // for a message to its operators
 	case wire.IsError(m), s.endsAfterError, slices.Contains(s.ends, m.Command):
 		return true
 	case s == &chatShape:
@@ -190,7 +221,7 @@ func refusesCommand(f *flight, m *ircmsg.Message) bool {
 	switch m.Command {
 	case "FAIL":
 		return wire.Param(m, 0) == f.command || f.shape == &chatShape && wire.Param(m, 0) == "BATCH"
-	case irc.RPL_TRYAGAIN, wire.ErrUnknownError, irc.ERR_UNKNOWNCOMMAND, irc.ERR_NEEDMOREPARAMS:
+	case wire.ErrUnknownError, irc.ERR_UNKNOWNCOMMAND, irc.ERR_NEEDMOREPARAMS:
 		return ircstate.ASCII.Equal(wire.Param(m, 1), f.command)
 	case irc.ERR_NORECIPIENT, irc.ERR_NOTEXTTOSEND:
 		return f.shape == &chatShape

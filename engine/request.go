@@ -9,6 +9,7 @@ import (
 
 	"github.com/ergochat/irc-go/ircmsg"
 
+	"example.com/sluice/internal/quirks"
 	"example.com/sluice/internal/wire"
 	"example.com/sluice/metadata"
 )
@@ -50,15 +51,19 @@ type request struct {
 	lane lane
 	// urgent is set if someone waits for the end of even a silent success.
 	urgent bool
+	// showsErrors is set if the server's refusal is reported although the engine made the request.
+	showsErrors bool
 
-	command ircmsg.Message   // as it was given
-	lines   []ircmsg.Message // not yet sent
-	size    int              // of command, as counted against the queue
-	expires time.Time        // while it waits for a connection
-	flying  int
-	begun   bool // once a line has gone
-	err     error
-	retries int
+	command   ircmsg.Message   // as it was given
+	lines     []ircmsg.Message // not yet sent
+	size      int              // of command, as counted against the queue
+	expires   time.Time        // while it waits for a connection
+	flying    int
+	sentLines int // that the server may have acted on
+	// notBefore is set while the server has told us to wait.
+	notBefore time.Time
+	err       error
+	retries   int
 
 	// needed, if set, is asked just before sending whether there is still reason to.
 	needed func() bool
@@ -69,21 +74,14 @@ type request struct {
 	onDone  func(error)
 }
 
-// take shows r one of its replies, and reports whether that is the end of the reply.
-func (r *request) take(m *ircmsg.Message) bool {
-	if r.err == nil {
-		r.err = r.refusal(m)
-	}
-	return r.onReply != nil && r.onReply(m)
-}
-
-func (r *request) refusal(m *ircmsg.Message) error {
-	if r.command.Command == "METADATA" {
+// refusalOf returns the error that m is in reply to command, or nil.
+func refusalOf(command string, m *ircmsg.Message) error {
+	if command == "METADATA" {
 		if refusal := metadata.ParseError(m); refusal != nil {
 			return refusal
 		}
 	}
-	if wire.IsError(m) {
+	if quirks.IsRefusal(m) {
 		return &ReplyError{*m}
 	}
 	return nil
@@ -128,6 +126,7 @@ func (c *Core) enqueue(r *request) (RequestID, error) {
 	if r.command.Command == "PART" {
 		c.notePart(r)
 	}
+	c.joins.promote(c.state.Fold(c.targetOf(&r.command)))
 	return r.id, nil
 }
 
@@ -213,7 +212,7 @@ func (c *Core) finish(r *request, err error) {
 
 // abandon drops the lines of r that are not yet sent.
 func (c *Core) abandon(r *request, err error) {
-	if r.begun && errors.Is(err, ErrNotSent) && wire.IsChat(r.command.Command) {
+	if r.sentLines > 0 && errors.Is(err, ErrNotSent) && wire.IsChat(r.command.Command) {
 		err = ErrUnconfirmed // or the caller would send its beginning again
 	}
 	r.lines, r.err = nil, err
@@ -232,9 +231,6 @@ func (c *Core) abortRequests(wasReady bool) {
 		for _, r := range q.drain(nil) {
 			c.abandon(r, ErrNotSent)
 		}
-	}
-	for _, d := range c.pace.deferred {
-		c.abandon(d.request, ErrNotSent)
 	}
 	if wasReady {
 		for _, r := range c.queue.requests {

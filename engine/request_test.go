@@ -43,12 +43,14 @@ func TestRepliesFindTheirRequestsWithoutLabels(t *testing.T) {
 		send FROB x
 		send WHOIS cy
 		-> PRIVMSG gone :hi
+		-> PING sluice-1
 		-> WHOIS bo
 		-> FROB x
-		-> PING sluice-1
+		-> PING sluice-2
 		-> WHOIS cy
-		event Message for=1 (own) [gone] me PRIVMSG gone hi
 		<- :irc.test 401 me gone :No such nick
+		<- :irc.test PONG irc.test sluice-1
+		never Message ...PRIVMSG gone hi
 		event Message for=1 irc.test 401...
 		event Done 1 error: the server answered 401: No such nick
 		<- :irc.test 311 me bo u h * :Bo
@@ -60,7 +62,7 @@ func TestRepliesFindTheirRequestsWithoutLabels(t *testing.T) {
 		event Message [cy] cy PRIVMSG me meanwhile
 		<- :irc.test 999 me :frobbed
 		event Message for=3 irc.test 999 me frobbed
-		<- :irc.test PONG irc.test sluice-1
+		<- :irc.test PONG irc.test sluice-2
 		event Done 3
 		<- :irc.test 401 me cy :No such nick
 		never Done...
@@ -73,12 +75,11 @@ func TestSilentSuccessIsConfirmedByAPing(t *testing.T) {
 	connect(t, bare, engine.Config{}).Run(`
 		send PRIVMSG bo :hi
 		-> PRIVMSG bo :hi
-		wait 2999ms
-		silence
-		wait 1ms
 		-> PING sluice-1
 		never Done...
+		never Message...
 		<- :irc.test PONG irc.test sluice-1
+		event Message for=1 (own) [bo] me PRIVMSG bo hi
 		event Done 1
 	`)
 }
@@ -97,7 +98,7 @@ func TestLostReplyTimesOutAndBlocksNothing(t *testing.T) {
 }
 
 func TestUnsentLinesSurviveAReconnectAndFollowTheJoins(t *testing.T) {
-	s := connect(t, labelled, wanting(engine.Channel{Name: "#go"})).Run("<- @label=1 :me!u@h JOIN #go\n" +
+	s := connect(t, pipelined, wanting(engine.Channel{Name: "#go"})).Run("<- @label=1 :me!u@h JOIN #go\n" +
 		strings.Repeat("send PRIVMSG #go :sent\n", 4) + `
 		send PRIVMSG #go :kept
 		silence ...kept
@@ -106,7 +107,7 @@ func TestUnsentLinesSurviveAReconnectAndFollowTheJoins(t *testing.T) {
 		never Done 5...
 		wait 1m
 	`)
-	s.Run(labelled.registration() + `
+	s.Run(pipelined.registration() + `
 		-> @label=... JOIN #go
 		-> @label=... PRIVMSG #go :kept
 	`)
@@ -143,7 +144,7 @@ func TestSendRefusesWhatWouldBreakALine(t *testing.T) {
 }
 
 func TestQueueIsBoundedAndCanBeCancelled(t *testing.T) {
-	s := connect(t, labelled, engine.Config{})
+	s := connect(t, pipelined, engine.Config{})
 	accepted := 0
 	for err := error(nil); !errors.Is(err, engine.ErrQueueFull) && accepted < 1e5; accepted++ {
 		s.Do(func(c *engine.Core) { _, err = c.Send(ircmsg.MakeMessage(nil, "", "PRIVMSG", "#go", "x")) })
@@ -174,7 +175,7 @@ func TestLongMessagesAreSplitToFitWhenRelayed(t *testing.T) {
 		s.Sent = nil
 		s.Run("send PRIVMSG #go :" + start + text + end)
 		var joined strings.Builder
-		for _, sent := range s.Sent {
+		for _, sent := range s.Sent[:len(s.Sent)-1] { // the last is the PING that confirms them
 			if relayed := ":me!user@" + host + " " + sent.Line + "\r\n"; len(relayed) > 512 {
 				rt.Fatalf("relayed in %d bytes", len(relayed))
 			}

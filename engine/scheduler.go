@@ -5,30 +5,35 @@ import (
 
 	"github.com/ergochat/irc-go/ircmsg"
 
+	"example.com/sluice/internal/flood"
+	"example.com/sluice/internal/quirks"
 	"example.com/sluice/internal/wire"
 	"example.com/sluice/metadata"
 )
 
 const (
-	// The window is what the server may have of ours and not yet have read.
-	// Staying within it keeps us under every known server's limit on unread
-	// input, keeps a PONG from waiting long behind a paste, and leaves the rest
-	// of the paste with us, where it can be cancelled.
+	// The window is what the server may have of ours and not yet have read:
+	// windowLines, and [quirks.MaxUnread] bytes. Staying within it keeps us under
+	// every known server's limit on unread input, keeps a PONG from waiting long
+	// behind a paste, and leaves the rest of the paste with us, where it can be cancelled.
 	windowLines = 4
-	windowBytes = 1024
 	// openWindow is the window on a server that has promised not to drop us.
 	openWindow = 256
 
 	// fenceDelay is how long a line that may succeed silently waits for some
 	// other reply to confirm it, before a PING does.
 	fenceDelay = 3 * time.Second
+	// echoDelay is how long the PING that confirms a message may wait, if the
+	// user's next line is due by then and can share it.
+	echoDelay = 1500 * time.Millisecond
+	// labelPatience is how long a labelled line goes unanswered before a PING
+	// finds out whether the server has ignored its label.
+	labelPatience = 10 * time.Second
 
 	// A reply slower than slowReply makes background work rest for twice as
 	// long as the reply took, up to maxRest. Each prompt one halves the rest.
 	slowReply = 250 * time.Millisecond
 	maxRest   = 10 * time.Second
-
-	pingPrefix = "sluice-"
 )
 
 // A lane is a kind of work. PONG and registration need none: they go at once.
@@ -36,7 +41,8 @@ type lane uint8
 
 const (
 	userLane  lane = iota
-	setupLane      // the subscription and the joins, which go ahead of the user
+	setupLane      // the subscription, the login and the on-connect lines, which go ahead of the user
+	joinLane       // the wanted channels, one group at a time
 	fenceLane
 	probeLane
 	choreLane // background queries, one at a time
@@ -46,15 +52,17 @@ const (
 
 // pace is the scheduler's state for one connection.
 type pace struct {
-	allowance allowance // nil until registration ends
-	// registration holds what was sent before the allowance was known.
-	registration []charge
+	model *flood.Model // nil until registration ends
+	// registration holds what was sent before the model was known.
+	registration []sentLine
+	// backlog stands in for the window while the server may be ignoring PING. It is nil otherwise.
+	backlog *flood.Backlog
 	// unlimited is set if the server has promised never to drop us for sending.
 	unlimited bool
 	probes    int // PINGs still to send; see probe
+	targets   targetState
 
 	setup, chores queue
-	deferred      []deferral
 
 	rest       time.Duration
 	restUntil  time.Time
@@ -62,6 +70,28 @@ type pace struct {
 	// The last background work: when it went, and its lane, so that the two take turns.
 	lastSpare time.Time
 	lastLane  lane
+}
+
+type sentLine struct {
+	flood.Line
+	at time.Time
+}
+
+// A step is something to send, and from when.
+type step struct {
+	lane    lane
+	request *request // if the lane has a queue
+	at      time.Time
+}
+
+var noStep = step{lane: idle}
+
+// or returns the earlier of two steps, and s if they tie.
+func (s step) or(other step) step {
+	if s.lane == idle || other.lane != idle && other.at.Before(s.at) {
+		return other
+	}
+	return s
 }
 
 func (c *Core) addSetup(r *request) {
@@ -78,125 +108,173 @@ func (c *Core) addChore(r *request) bool {
 	return ok
 }
 
+// queueOf returns nil for a lane whose requests are made as they are sent.
+func (c *Core) queueOf(l lane) *queue {
+	switch l {
+	case userLane:
+		return &c.queue
+	case setupLane:
+		return &c.pace.setup
+	case choreLane:
+		return &c.pace.chores
+	default:
+		return nil
+	}
+}
+
 // pump sends all that may be sent now.
 func (c *Core) pump() {
 	for {
-		next, at := c.plan()
-		if next == idle || at.After(c.now) {
+		next := c.plan()
+		if next.lane == idle || next.at.After(c.now) {
 			return
 		}
-		switch next {
-		case setupLane:
-			c.sendFrom(&c.pace.setup)
-		case userLane:
-			c.sendFrom(&c.queue)
-		case choreLane:
-			c.pace.lastLane, c.pace.lastSpare = next, c.now
-			c.sendFrom(&c.pace.chores)
+		if next.lane == choreLane || next.lane == dripLane {
+			c.pace.lastLane, c.pace.lastSpare = next.lane, c.now
+		}
+		switch next.lane {
+		case joinLane:
+			c.sendJoins()
 		case dripLane:
-			c.pace.lastLane, c.pace.lastSpare = next, c.now
 			c.lookUp()
 		case fenceLane:
 			c.ping(fenceLane, nil)
 		case probeLane:
 			c.probe()
-		case idle:
+		default:
+			c.sendNext(next.request)
 		}
 	}
 }
 
 // A load sums up the lines in flight.
 type load struct {
-	lines, bytes int // that the server has not read
+	// These count what the server has not read. A fence takes bytes, and no line of the window.
+	lines, bytes int
 	busy         [idle]bool
 	// fenceAt is when a fence is needed at the latest, or zero if the last
 	// line will be answered without one.
 	fenceAt time.Time
+	// unechoed is set if the echo of a message waits for that fence.
+	unechoed bool
 }
 
 func (c *Core) load() load {
 	var l load
 	for _, f := range c.flights {
 		l.busy[f.request.lane] = true
-		if !f.read && f.request.lane != fenceLane {
-			l.lines++
+		if !f.read {
 			l.bytes += f.size
 		}
-		switch {
-		case !f.awaitsFence():
-			l.fenceAt = time.Time{}
-		case f.shape.fence == eagerFence, f.request.urgent:
-			l.fenceAt = f.sent
-		case l.fenceAt.IsZero():
-			l.fenceAt = f.sent.Add(fenceDelay)
+		if !f.read && f.request.lane != fenceLane {
+			l.lines++
 		}
-	}
-	// Empty a full window now, so that the user's next line need not wait for that.
-	if l.lines >= windowLines && !l.fenceAt.IsZero() && !c.pace.unlimited && !c.HasCap("echo-message") {
-		l.fenceAt = c.now
+		switch {
+		case f.label != "" && f.shape.fence != noFence && !f.read:
+			l.fenceAt = f.deadline.Add(labelPatience - c.replyTimeout())
+		case !f.awaitsFence():
+			l.fenceAt, l.unechoed = time.Time{}, false
+		case f.shape.fence == eagerFence, f.request.urgent, f.throttled != nil:
+			l.fenceAt = f.sent
+		default:
+			l.fenceAt, l.unechoed = sooner(l.fenceAt, f.sent.Add(fenceDelay)), l.unechoed || f.needsEcho
+		}
 	}
 	return l
 }
 
-// plan returns what is to be sent next and from when, or idle and the zero
-// time if nothing can be until the server answers or there is more to do.
-func (c *Core) plan() (lane, time.Time) {
+// plan returns what is to be sent next, or noStep if nothing can be until the
+// server answers or there is more to do.
+func (c *Core) plan() step {
 	if c.phase != ready || c.err != nil || !c.link.quitBy.IsZero() {
-		return idle, time.Time{}
+		return noStep
 	}
 	l := c.load()
+	work, waiting := c.planForeground(l)
+	// The messages that go while one fence is in flight share the next.
+	if l.unechoed && !l.busy[fenceLane] && (work.lane == idle || work.at.After(c.now.Add(echoDelay))) {
+		l.fenceAt = c.now
+	}
+	if waiting && work.lane == idle && !l.fenceAt.IsZero() && !l.busy[fenceLane] && !c.answersEveryLine() {
+		l.fenceAt = c.now // only that makes room
+	}
+	if !waiting {
+		work = work.or(c.planBackground(l))
+	}
+	if l.fenceAt.IsZero() {
+		return work
+	}
+	fence := step{lane: fenceLane, at: later(l.fenceAt, c.pace.model.Next(c.now, flood.Line{Command: "PING", Bytes: 20}))}
 	if c.due(l.fenceAt) {
-		return fenceLane, c.pace.allowance.nextUser(c.now, fenceCharge)
+		return fence
 	}
-	next, at := c.planWork(l)
-	if !l.fenceAt.IsZero() && (next == idle || l.fenceAt.Before(at)) {
-		return fenceLane, l.fenceAt
-	}
-	return next, at
+	return work.or(fence)
 }
 
-func (c *Core) planWork(l load) (lane, time.Time) {
-	next, r := setupLane, c.pace.setup.head()
-	if r == nil {
-		next, r = userLane, c.queue.head()
+// answersEveryLine reports whether even a message gets a reply.
+func (c *Core) answersEveryLine() bool { return c.HasCap("echo-message") || c.labelled() }
+
+// planForeground returns the next of the setup, the joins and the user's
+// commands. It also reports whether any of them is waiting for its turn, as
+// opposed to a delay that the server has asked for.
+func (c *Core) planForeground(l load) (next step, waiting bool) {
+	if next, waiting = c.planQueue(&c.pace.setup, l); waiting {
+		return next, true
 	}
-	if r == nil {
-		return c.planBackground(l)
+	joins, joinsWaiting := c.planJoins(l)
+	if c.identify.holdsCommands() {
+		return next.or(joins), true
 	}
-	cost := charge{command: r.lines[0].Command, bytes: c.firstSize(&r.lines[0])}
-	switch {
-	case c.pace.unlimited && l.lines < openWindow, l.lines == 0, l.lines < windowLines && l.bytes+cost.bytes <= windowBytes:
-		return next, c.pace.allowance.nextUser(c.now, cost)
-	case l.fenceAt.IsZero(), c.HasCap("echo-message"):
-		return idle, time.Time{} // a reply is on its way
-	default:
-		return fenceLane, c.pace.allowance.nextUser(c.now, fenceCharge)
-	}
+	user, userWaiting := c.planQueue(&c.queue, l)
+	return next.or(user).or(joins), joinsWaiting || userWaiting
 }
 
-func (c *Core) planBackground(l load) (lane, time.Time) {
+// admit returns the step that sends line, from no earlier than at, or noStep if the window has no room for it.
+func (c *Core) admit(next step, line flood.Line, l load) step {
+	size := line.Bytes + line.TagBytes
+	switch p := &c.pace; {
+	case p.unlimited && l.lines < openWindow:
+	case l.lines > 0 && (l.lines >= windowLines || l.bytes+size > quirks.MaxUnread):
+		return noStep
+	case p.backlog != nil && c.pongs.missed():
+		next.at = later(next.at, p.backlog.Below(c.now, quirks.MaxUnread-size))
+	}
+	next.at = later(next.at, c.pace.model.Next(c.now, line))
+	return next
+}
+
+func (c *Core) planBackground(l load) step {
 	p := &c.pace
 	if l.busy[probeLane] {
-		return idle, time.Time{}
+		return noStep
 	}
 	if p.probes > 0 {
-		return probeLane, c.now
+		return step{lane: probeLane, at: c.now}
 	}
-	chore := p.chores.head() != nil && !l.busy[choreLane]
-	lookup := c.cache.Waiting() > 0 && !l.busy[dripLane]
-	if !chore && !lookup || l.lines >= windowLines-1 && !p.unlimited {
-		return idle, time.Time{}
+	if l.lines >= windowLines-1 && !p.unlimited {
+		return noStep
 	}
-	at := later(p.allowance.nextSpare(c.now, p.lastSpare), p.restUntil)
-	if lookup && (!chore || p.lastLane == choreLane && !p.nextLookup.After(at)) {
-		return dripLane, later(at, p.nextLookup)
+	chore, lookup := noStep, noStep
+	if !l.busy[choreLane] {
+		chore, _ = c.planQueue(&p.chores, l)
 	}
-	return choreLane, at
+	if c.cache.Waiting() > 0 && !l.busy[dripLane] {
+		lookup = c.admit(step{lane: dripLane, at: p.nextLookup}, flood.Line{Command: "METADATA", Bytes: 80}, l)
+	}
+	if chore.lane == idle && lookup.lane == idle {
+		return noStep
+	}
+	at := later(p.model.NextBackground(c.now, p.lastSpare), p.restUntil)
+	chore.at, lookup.at = later(chore.at, at), later(lookup.at, at)
+	next := chore.or(lookup)
+	if p.lastLane == choreLane {
+		next = lookup.or(chore)
+	}
+	return next
 }
 
-// sendFrom sends the next line of the request at the head of q.
-func (c *Core) sendFrom(q *queue) {
-	r := q.head()
+// sendNext sends the next line of a queued request.
+func (c *Core) sendNext(r *request) {
 	var err error
 	switch {
 	case r.needed != nil && !r.needed():
@@ -207,7 +285,7 @@ func (c *Core) sendFrom(q *queue) {
 		r.lines, err = c.shorten(r.lines)
 	}
 	if err != nil || len(r.lines) == 1 {
-		q.pop()
+		c.queueOf(r.lane).remove(r)
 	}
 	if err != nil {
 		c.abandon(r, err)
@@ -217,12 +295,6 @@ func (c *Core) sendFrom(q *queue) {
 		r.onSend()
 		r.onSend = nil
 	}
-	c.launch(r)
-}
-
-func (c *Core) ping(l lane, onDone func(error)) {
-	r := c.ownRequest(wire.New("PING", pingPrefix+c.newLabel()))
-	r.lane, r.onDone = l, onDone
 	c.launch(r)
 }
 
@@ -243,14 +315,32 @@ func (c *Core) measure(f *flight) {
 	p.restUntil = c.now.Add(p.rest)
 }
 
-// spend counts a line that has gone against the server's allowance.
+// floodLine describes the first line in which m would be sent.
+func (c *Core) floodLine(m *ircmsg.Message) flood.Line {
+	line := flood.Line{Command: m.Command, Bytes: c.firstSize(m), TagBytes: c.tagSize(m)}
+	switch {
+	case wire.IsChat(m.Command):
+		line.Target = c.state.Fold(c.targetOf(m))
+		line.Privileged = c.privileged(line.Target)
+	case m.Command == "JOIN":
+		line.Channels = min(len(ParseJoin(m.Params)), c.joinGroupSize())
+	}
+	return line
+}
+
+// spend counts a line that has gone against the server's limits.
 func (c *Core) spend(m *ircmsg.Message, size int) {
-	body := bodyLen(m)
-	cost := charge{command: m.Command, bytes: body, tagBytes: max(size-body, 0), at: c.now}
-	switch p := &c.pace; {
-	case p.allowance != nil:
-		p.allowance.spend(cost)
+	line := c.floodLine(m)
+	line.Bytes = bodyLen(m)
+	line.TagBytes = max(size-line.Bytes, 0)
+	p := &c.pace
+	switch {
+	case p.model != nil:
+		p.model.Sent(c.now, line)
 	case len(p.registration) < maxCapabilities:
-		p.registration = append(p.registration, cost)
+		p.registration = append(p.registration, sentLine{line, c.now})
+	}
+	if p.backlog != nil {
+		p.backlog.Sent(c.now, line)
 	}
 }

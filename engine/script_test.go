@@ -19,6 +19,8 @@ type server struct {
 var (
 	bare     = server{}
 	labelled = server{caps: "batch labeled-response echo-message message-tags"}
+	// pipelined never drops a message, so several can be in flight to one target.
+	pipelined = server{version: "UnrealIRCd-6", caps: labelled.caps}
 	// open sets no limit on sending, for tests that are not about pacing.
 	open   = server{tokens: "soju.im/SAFERATE"}
 	legacy = server{caps: "draft/metadata=maxsub=10 account-notify chghost extended-join userhost-in-names", tokens: "WHOX"}

@@ -52,7 +52,8 @@ func (c *Core) sourceLen() int {
 }
 
 // shorten makes the first of lines fit the connection as it is now: one
-// target, text within the relayed length, and no tags that the server cannot take.
+// target or one group of channels, text within the relayed length, and no tags
+// that the server cannot take.
 func (c *Core) shorten(lines []ircmsg.Message) ([]ircmsg.Message, error) {
 	m := &lines[0]
 	if !c.HasCap("message-tags") {
@@ -60,6 +61,10 @@ func (c *Core) shorten(lines []ircmsg.Message) ([]ircmsg.Message, error) {
 			return nil, ErrNoTags
 		}
 		*m = wire.New(m.Command, m.Params...)
+	}
+	if m.Command == "JOIN" && len(ParseJoin(m.Params)) > c.joinGroupSize() {
+		first, rest := c.firstGroup(ParseJoin(m.Params))
+		return slices.Replace(lines, 0, 1, first, JoinCommand(rest)), nil
 	}
 	if !wire.IsChat(m.Command) || len(m.Params) == 0 {
 		return lines, nil
@@ -117,6 +122,17 @@ func (c *Core) splitEncoded(text string, room int) []string {
 func (c *Core) firstSize(m *ircmsg.Message) int {
 	limit, _ := c.multilineLimits()
 	return min(bodyLen(m), max(c.lineLimit(), limit))
+}
+
+// tagSize estimates the bytes that the tags of m will take, with a label.
+func (c *Core) tagSize(m *ircmsg.Message) (size int) {
+	if c.labelled() {
+		size = len("@label=1000000 ")
+	}
+	for name, value := range m.ClientOnlyTags() {
+		size += len(name) + len(ircmsg.EscapeTagValue(value)) + len("=;")
+	}
+	return size
 }
 
 // splitMessage cuts text into pieces of at most room bytes. Each piece of an

@@ -88,12 +88,16 @@ func (c *Core) onNamesEnd(in *incoming) {
 	if channel == nil {
 		return
 	}
+	wanted := c.joinListed(channel.Name())
 	s := c.surveyOf(channel)
 	if s.begun {
 		return
 	}
 	s.begun = true
-	c.emit(Synced{channel.Name()})
+	c.emit(Synced{Channel: channel.Name(), Wanted: wanted})
+	if c.family.NoQueries {
+		return
+	}
 	if s.modes == nil {
 		c.queueModes(channel, s)
 	}

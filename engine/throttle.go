@@ -1,11 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
 	"time"
 
+	"example.com/sluice/internal/flood"
+	"example.com/sluice/internal/quirks"
 	"example.com/sluice/metadata"
 )
 
@@ -15,7 +18,7 @@ import (
 //	auto    guess
 //	none    the server never drops or delays a client
 //	5/2s    a burst of 5 commands, then one every 2 seconds
-//	ergo, unrealircd, inspircd, ngircd    that server's default rules
+//	solanum, ircu, ergo and the like    that family's default rules
 type Throttle struct {
 	name  string
 	burst int
@@ -46,7 +49,7 @@ func (t *Throttle) UnmarshalText(text []byte) error {
 		*t = Throttle{}
 		return nil
 	}
-	if knownAllowances[name] != nil || name == noThrottle {
+	if quirks.Named(name) != nil || name == noThrottle {
 		*t = Throttle{name: name}
 		return nil
 	}
@@ -54,50 +57,43 @@ func (t *Throttle) UnmarshalText(text []byte) error {
 	burst, _ := strconv.Atoi(count)
 	every, _ := time.ParseDuration(interval)
 	if burst < 1 || burst > MaxQueued || every <= 0 || every > time.Minute {
-		return fmt.Errorf("%q is not a throttle: use auto, none, ergo, unrealircd, inspircd, ngircd, or a burst and an interval such as 5/2s", text)
+		return fmt.Errorf("%q is not a throttle: use auto, none, %s, or a burst and an interval such as 5/2s", text, strings.Join(quirks.Names(), ", "))
 	}
 	*t = Throttle{burst: burst, every: every}
 	return nil
 }
 
-// choosePace picks the allowance for a connection that has just registered.
+// choosePace picks the flood model for a connection that has just registered.
 func (c *Core) choosePace() {
 	p, t := &c.pace, c.cfg.Throttle
 	guessed := t == Throttle{}
-	if guessed {
-		t = c.guessThrottle()
+	rules := cmp.Or(quirks.Named(t.name), c.family).Flood
+	if t.burst > 0 && c.family == quirks.Unknown {
+		rules = flood.Rules{} // the user knows this server, and we do not
 	}
-	if c.floods > 0 {
+	rate := flood.Rate{Burst: t.burst, Every: t.every}
+	switch {
+	case c.floods > 0:
 		// Whatever we believed was wrong. Each further time halves the rate.
-		t = Throttle{burst: 4, every: max(t.every, time.Second) << min(c.floods, 3)}
+		rate = flood.Rate{Burst: 4, Every: max(t.every, time.Second) << min(c.floods, 3)}
+	case t.name == noThrottle, guessed && c.state.ISupport().Has("soju.im/SAFERATE"):
+		rules, rate, p.unlimited = flood.Rules{}, flood.Rate{Burst: 1}, true
+	case guessed && c.family == quirks.Ergo && metadata.Best(c.HasCap) != metadata.None:
+		p.probes = quirks.ErgoBurst + 2
 	}
-	switch known := knownAllowances[t.name]; {
-	case t.burst > 0:
-		p.allowance = evenAllowance(t.burst, t.every)
-	case t.name == noThrottle:
-		p.allowance, p.unlimited = evenAllowance(1, 0), true
-	case known != nil:
-		p.allowance = known(p.registration)
-	default:
-		p.allowance = unknownAllowance()
+	if rate.Burst > 0 {
+		rules.Throttle = func() flood.Throttle { return flood.Even(rate) }
 	}
-	p.registration = nil
-	if guessed && t.name == "ergo" && metadata.Best(c.HasCap) != metadata.None {
-		p.probes = ergoBurst + 2
-	}
-}
-
-func (c *Core) guessThrottle() Throttle {
-	if c.state.ISupport().Has("soju.im/SAFERATE") {
-		return Throttle{name: noThrottle}
-	}
-	version := strings.ToLower(c.server.Version)
-	for name := range knownAllowances {
-		if strings.HasPrefix(version, name) {
-			return Throttle{name: name}
+	p.model = flood.New(rules)
+	if rate.Burst == 0 && rules.CountsRegistration {
+		for _, sent := range p.registration {
+			p.model.Sent(sent.at, sent.Line)
 		}
 	}
-	return Throttle{}
+	p.registration = nil
+	if c.mayIgnorePing() && !p.unlimited {
+		p.backlog = quirks.SlowestBacklog()
+	}
 }
 
 // probe finds out whether an Ergo has its throttle switched off, as private
@@ -113,7 +109,7 @@ func (c *Core) probe() {
 		if err != nil || c.now.Sub(sent) > slowReply {
 			p.probes = 0
 		} else if p.probes == 0 {
-			p.allowance = unknownAllowance()
+			p.model.SetThrottle(quirks.Fast())
 		}
 	})
 }

@@ -154,7 +154,7 @@ func TestMultilineIsSentWithinTheServersLimits(t *testing.T) {
 		-> BATCH -m...
 		-> @+reply=x PRIVMSG #go :four
 	`)
-	say(t, inChannel(t, bare), "one\n\ntwo").Run("-> PRIVMSG #go :one\n-> PRIVMSG #go :two")
+	say(t, inChannel(t, bare), "one\n\ntwo").Run("-> PRIVMSG #go :one\npong\n->> PRIVMSG #go :two")
 }
 
 func TestMultilineArrivesAsOneMessage(t *testing.T) {

@@ -36,6 +36,10 @@ func details(event engine.Event) []string {
 		return []string{fmt.Sprint(e.Request), e.Wait.String()}
 	case engine.LoginFailed:
 		return []string{failure(e.Err)}
+	case engine.Authenticated:
+		return []string{failure(e.Err)}
+	case engine.UserModesChosen:
+		return []string{e.Modes}
 	case engine.LoggedIn:
 		return []string{e.Account}
 	case engine.Presence:

@@ -19,16 +19,23 @@ const (
 const (
 	RplCreationTime   = "329"
 	RplTopicWhoTime   = "333"
+	RplReopList       = "344"
+	RplEndOfReopList  = "345"
 	RplWhoX           = "354"
 	RplVisibleHost    = "396"
 	ErrUnknownError   = "400"
 	ErrInputTooLong   = "417"
+	ErrTooManyAway    = "429"
 	ErrNickTooFast    = "438"
+	ErrTargetTooFast  = "439"
 	ErrLinkChannel    = "470"
 	ErrNeedRegistered = "477"
 	ErrModeParam      = "696"
+	ErrTargetChange   = "707"
 	ErrCallerID       = "716"
 	RplCallerNotified = "717"
+	RplQuietList      = "728"
+	RplEndOfQuietList = "729"
 	ErrModeLocked     = "742"
 )
 

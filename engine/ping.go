@@ -1,0 +1,77 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ergochat/irc-go/ircmsg"
+
+	"example.com/sluice/internal/quirks"
+	"example.com/sluice/internal/wire"
+)
+
+const (
+	pingPrefix = "sluice-"
+
+	// A server that has never answered a PING is taken to have read it after
+	// firstPongPatience, and from then on after pongPatience.
+	firstPongPatience = 2 * time.Second
+	pongPatience      = 500 * time.Millisecond
+)
+
+// A pongRecord is what we know of whether a network answers PING. Some gateways do not.
+type pongRecord uint8
+
+const (
+	pongsUntested pongRecord = iota
+	pongsOverdue             // one has not come in time
+	pongsIgnored             // and the connection was alive after that
+	pongsAnswered
+)
+
+func (p pongRecord) missed() bool { return p == pongsOverdue || p == pongsIgnored }
+
+// mayIgnorePing reports whether nothing shows that the server answers PING.
+func (c *Core) mayIgnorePing() bool {
+	return c.pongs != pongsAnswered && c.family == quirks.Unknown && !c.cfg.Recorded
+}
+
+func (c *Core) ping(l lane, onDone func(error)) {
+	r := c.ownRequest(wire.New("PING", pingPrefix+c.newLabel()))
+	r.lane, r.onDone = l, onDone
+	f := c.launch(r)
+	switch {
+	case !c.mayIgnorePing():
+	case c.pongs.missed():
+		f.assumeAt = c.now.Add(pongPatience)
+	default:
+		f.assumeAt = c.now.Add(firstPongPatience)
+	}
+}
+
+// assumePong goes on as if the PING f had been answered.
+func (c *Core) assumePong(f *flight) {
+	if c.pongs == pongsUntested {
+		c.pongs = pongsOverdue
+	}
+	lag := c.link.lag
+	c.progress(f)
+	c.link.lag = lag
+	c.land(f, nil)
+}
+
+func (c *Core) onPong(in *incoming) {
+	in.hidden = true
+	c.pongs, c.pace.backlog = pongsAnswered, nil
+	for _, f := range c.flights {
+		f.assumeAt = time.Time{}
+	}
+}
+
+// answersPing reports whether m is the PONG to token. Servers put the token
+// first or last, and some leave it out.
+func answersPing(m *ircmsg.Message, token string) bool {
+	ours := func(param string) bool { return param == aliveToken || strings.HasPrefix(param, pingPrefix) }
+	return slices.Contains(m.Params, token) || ours(token) && !slices.ContainsFunc(m.Params, ours)
+}

@@ -1,0 +1,40 @@
+package flood
+
+import (
+	"slices"
+	"time"
+)
+
+// A Backlog estimates what a server has yet to read, where no reply shows it.
+// It assumes a server that stops reading while the penalty is above Stall.
+type Backlog struct {
+	Cost  func(Line) time.Duration
+	Stall time.Duration
+
+	drained time.Time
+	unread  []unreadLine
+}
+
+type unreadLine struct {
+	bytes  int
+	readAt time.Time
+}
+
+// Sent counts a line that has gone.
+func (b *Backlog) Sent(now time.Time, line Line) {
+	b.unread = slices.DeleteFunc(b.unread, func(l unreadLine) bool { return !l.readAt.After(now) })
+	b.unread = append(b.unread, unreadLine{line.Bytes + line.TagBytes, b.drained.Add(-b.Stall)})
+	b.drained = later(b.drained, now).Add(b.Cost(line))
+}
+
+// Below returns from when no more than limit bytes are unread.
+func (b *Backlog) Below(now time.Time, limit int) time.Time {
+	total := 0
+	for _, l := range slices.Backward(b.unread) {
+		total += l.bytes
+		if total > limit {
+			return later(now, l.readAt)
+		}
+	}
+	return now
+}
