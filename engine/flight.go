@@ -64,7 +64,7 @@ func (c *Core) replyTimeout() time.Duration {
 // launch sends the next line of r.
 func (c *Core) launch(r *request) *flight {
 	m := r.lines[0]
-	r.lines = r.lines[1:]
+	r.lines, r.notBefore = r.lines[1:], time.Time{}
 	r.sentLines++
 	f := c.track(r, &m)
 	lines := []ircmsg.Message{m}
@@ -143,6 +143,10 @@ func (c *Core) match(m *ircmsg.Message) (f *flight, last bool) {
 		}
 		return f, f.label != ""
 	}
+	if m.Command == "PONG" {
+		f = c.pingOf(m)
+		return f, f != nil
+	}
 	for _, f := range c.flights {
 		if claimed, last := c.claims(f, m); claimed {
 			f.label = ""
@@ -156,7 +160,7 @@ func (c *Core) match(m *ircmsg.Message) (f *flight, last bool) {
 func (c *Core) progress(f *flight) {
 	if !f.read {
 		for _, earlier := range slices.Clone(c.flights[:slices.Index(c.flights, f)]) {
-			if f.shape == &pingShape && earlier.label != "" && !earlier.read && !c.pace.unlimited {
+			if f.shape == &pingShape && earlier.label != "" && !earlier.read && !c.pace.unlimited && !c.cfg.Recorded {
 				c.unlabelled[earlier.command], earlier.label = true, ""
 			}
 			earlier.read = true

@@ -69,9 +69,18 @@ func (c *Core) onPong(in *incoming) {
 	}
 }
 
-// answersPing reports whether m is the PONG to token. Servers put the token
-// first or last, and some leave it out.
-func answersPing(m *ircmsg.Message, token string) bool {
-	ours := func(param string) bool { return param == aliveToken || strings.HasPrefix(param, pingPrefix) }
-	return slices.Contains(m.Params, token) || ours(token) && !slices.ContainsFunc(m.Params, ours)
+// pingOf returns the PING that a PONG answers, or nil. Servers put the token first or last, and some leave it out.
+func (c *Core) pingOf(pong *ircmsg.Message) *flight {
+	var oldest *flight
+	for _, f := range c.flights {
+		if f.shape == &pingShape && slices.Contains(pong.Params, f.subject) {
+			return f
+		} else if f.shape == &pingShape && oldest == nil {
+			oldest = f
+		}
+	}
+	if c.cfg.Recorded || slices.ContainsFunc(pong.Params, func(p string) bool { return p == aliveToken || strings.HasPrefix(p, pingPrefix) }) {
+		return nil
+	}
+	return oldest
 }

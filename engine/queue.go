@@ -42,9 +42,13 @@ func (q *queue) push(r *request) bool {
 	return true
 }
 
-// pushFront puts back a request that was queued before, whatever the limits.
-func (q *queue) pushFront(r *request) {
-	q.requests = slices.Insert(q.requests, 0, r)
+// putBack queues a request again, whatever the limits, behind only those that were put back before it.
+func (q *queue) putBack(r *request) {
+	i := 0
+	for i < len(q.requests) && !q.requests[i].notBefore.IsZero() {
+		i++
+	}
+	q.requests = slices.Insert(q.requests, i, r)
 	q.count(r, 1)
 }
 

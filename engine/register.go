@@ -54,7 +54,7 @@ func (c *Core) onWelcome(in *incoming) {
 	if c.phase != registering {
 		return
 	}
-	c.phase, c.family = welcomed, quirks.Detect(in.Source, "")
+	c.phase, c.family = welcomed, quirks.Detect(in.Source, c.server.Version)
 	if c.cfg.SASL != nil && !c.login.done {
 		cause := errors.New("the server let us in without a login")
 		if !c.offers("sasl") {

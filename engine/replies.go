@@ -109,7 +109,7 @@ func (c *Core) claims(f *flight, m *ircmsg.Message) (claimed, last bool) {
 	s := f.shape
 	switch {
 	case s == &pingShape:
-		claimed = m.Command == "PONG" && answersPing(m, f.subject) || refusesCommand(f, m)
+		claimed = refusesCommand(f, m)
 		return claimed, claimed
 	case f.label != "" && s.fence != noFence && (f.read || !c.concerns(f, m)):
 		return false, false

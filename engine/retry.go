@@ -100,7 +100,7 @@ func (c *Core) deferRequest(r *request, wait time.Duration) {
 // retry puts a line of r back at the head of its queue, to go after wait.
 func (c *Core) retry(r *request, line ircmsg.Message, wait time.Duration) {
 	if len(r.lines) == 0 {
-		c.queueOf(r.lane).pushFront(r)
+		c.queueOf(r.lane).putBack(r)
 	}
 	r.lines, r.notBefore = slices.Insert(r.lines, 0, line), c.now.Add(wait)
 	r.retries++

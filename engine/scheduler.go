@@ -170,7 +170,7 @@ func (c *Core) load() load {
 			l.lines++
 		}
 		switch {
-		case f.label != "" && f.shape.fence != noFence && !f.read:
+		case f.label != "" && f.shape.fence != noFence && !f.read && !c.cfg.Recorded:
 			l.fenceAt = f.deadline.Add(labelPatience - c.replyTimeout())
 		case !f.awaitsFence():
 			l.fenceAt, l.unechoed = time.Time{}, false
@@ -226,7 +226,10 @@ func (c *Core) planForeground(l load) (next step, waiting bool) {
 		return next.or(joins), true
 	}
 	user, userWaiting := c.planQueue(&c.queue, l)
-	return next.or(user).or(joins), joinsWaiting || userWaiting
+	if user.lane != idle && user.request.command.Command == "JOIN" {
+		user, joins = joins, user // or it would wait for all the wanted channels
+	}
+	return next.or(joins).or(user), joinsWaiting || userWaiting
 }
 
 // admit returns the step that sends line, from no earlier than at, or noStep if the window has no room for it.

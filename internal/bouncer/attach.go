@@ -43,7 +43,7 @@ func (n *network) attach(d *device) {
 			d.showChannel(channel.Name())
 		}
 	} else {
-		for _, channel := range n.core.Wanted() { // they stay readable
+		for _, channel := range n.core.Channels() { // they stay readable
 			d.showChannel(channel.Name)
 		}
 	}
@@ -114,8 +114,9 @@ func (d *device) describeChannel(r *reply, channel *ircstate.Channel) {
 	}
 }
 
-func (n *network) synced(name string) {
-	n.clearCondition(joinCondition, name, "Joined "+name)
+func (n *network) synced(e engine.Synced) {
+	name := e.Channel
+	n.clearCondition(joinCondition, e.Wanted, "Joined "+name)
 	if channel := n.core.State().Channel(name); channel != nil {
 		for _, d := range n.devices {
 			switch {

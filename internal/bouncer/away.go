@@ -2,6 +2,7 @@ package bouncer
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 	"gopkg.in/irc.v4"
 
+	"example.com/sluice/engine"
 	"example.com/sluice/internal/wire"
 )
 
@@ -23,6 +25,7 @@ const (
 type awayState struct {
 	// upstreamAway is what the server has been told on this connection.
 	upstreamAway string
+	awayRequest  engine.RequestID // that tells it so
 	// partingAway is the reason that a device had given when it left.
 	partingAway string
 	cancelAway  func() // set while the delay runs
@@ -113,9 +116,31 @@ func (n *network) sendAway(reason string) {
 	if reason == "" {
 		away.Params = nil
 	}
-	if _, err := n.core.Send(away); err != nil {
+	n.core.Cancel(n.awayRequest) // the server may have told the last one to wait
+	id, err := n.core.Send(away)
+	if err != nil {
 		n.log.Warn("cannot send AWAY", "err", err)
 		return
 	}
-	n.upstreamAway = reason
+	n.upstreamAway, n.awayRequest = reason, id
+}
+
+// finishAway takes back what the devices were told, if the server has refused it for good.
+func (n *network) finishAway(e engine.Done) {
+	if e.Request != n.awayRequest || e.Err == nil || !n.core.Ready() || errors.Is(e.Err, engine.ErrTimeout) {
+		return
+	}
+	away := n.core.State().Self().Away()
+	if !away {
+		n.upstreamAway, n.partingAway = "", ""
+	}
+	for _, d := range n.devices {
+		if d.away != "" && d.away != unspecified {
+			d.send(d.notice("Your away message was not set: " + e.Err.Error()))
+			d.send(d.awayReply(away))
+		}
+		if !away && d.away != unspecified {
+			d.away = ""
+		}
+	}
 }

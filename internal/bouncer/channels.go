@@ -25,7 +25,7 @@ func (d *device) joined(name string) *ircstate.Channel {
 	return nil
 }
 
-// handleJoin passes on only the channels that we are not in: clients repeat
+// handleJoin passes on only the channels that we are neither in nor joining: clients repeat
 // their whole list on every connection.
 func (d *device) handleJoin(r *reply, m *ircmsg.Message) {
 	core := d.network.core
@@ -34,7 +34,7 @@ func (d *device) handleJoin(r *reply, m *ircmsg.Message) {
 			return true
 		}
 		d.network.reattach(c.Name)
-		return core.Settled(c.Name)
+		return core.Settled(c.Name) || c.Key == "" && core.Joining(c.Name)
 	})
 	switch {
 	case len(channels) == 0:
@@ -51,6 +51,9 @@ func (d *device) postponeJoin(r *reply, channels []engine.Channel) {
 	n := d.network
 	for _, c := range channels {
 		_, unwanted := n.wantedChannel(c.Name)
+		if unwanted == nil && c.Key == "" {
+			continue // it may only stand in for a wanted channel, and must stay so
+		}
 		if err := n.core.Join(c); err != nil {
 			r.fail("INVALID_PARAMS", err.Error())
 		} else if unwanted != nil {

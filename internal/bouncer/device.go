@@ -78,6 +78,9 @@ type device struct {
 	viewer        metadata.Asker // for its visibility reports
 	waiting       int            // of its commands, on the upstream or the drip
 
+	// upstreamSASL is set while the device gives a login for its network.
+	upstreamSASL *saslExchange
+
 	away      string // the reason that it has given, if any
 	monitored []string
 	// unseenParts holds the channels that it may yet try to join from memory.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ergochat/irc-go/ircmsg"
@@ -33,6 +34,8 @@ type pending struct {
 	command    ircmsg.Message
 	background bool
 	since      time.Time
+	// inPaste is set for a message that is sent while the device's last one is unanswered, and for that one.
+	inPaste bool
 	// kept is the copy of a message that is stored until it is answered.
 	kept *storage.Outgoing
 	// take, if set, is given the replies in place of the device.
@@ -109,6 +112,9 @@ func (d *device) submit(p *pending) {
 	}
 	d.await(id, p)
 	if wire.IsChat(p.command.Command) && !isPerishable(&p.command) {
+		if last := d.network.pending[id-1]; len(last) > 0 && last[0].reply.device == d && wire.IsChat(last[0].command.Command) {
+			p.inPaste, last[0].inPaste = true, true
+		}
 		d.keep(id, p)
 	}
 }
@@ -194,7 +200,15 @@ func (n *network) finish(e engine.Done) {
 func (n *network) deferred(e engine.Deferred) {
 	for _, p := range n.pending[e.Request] {
 		d := p.reply.device
-		d.send(d.notice(fmt.Sprintf("The server limits how often that may change. Trying again in %v.", e.Wait)))
+		what := strings.TrimSpace(p.command.Command + " " + wire.Param(&p.command, 0))
+		switch {
+		case p.command.Command == "METADATA":
+			d.send(d.notice(fmt.Sprintf("The server limits how often that may change. Trying again in %v.", e.Wait)))
+			continue
+		case wire.IsChat(p.command.Command):
+			what = "your message to " + wire.Param(&p.command, 0)
+		}
+		d.send(d.notice(fmt.Sprintf("The server has asked to slow down. Sluice sends %s again in %v.", what, e.Wait.Round(time.Second))))
 	}
 }
 
@@ -214,7 +228,9 @@ func (p *pending) conclude(err error) {
 	switch {
 	case p.done != nil:
 		p.done(err)
-	case err == nil, answered, errors.Is(err, engine.ErrCancelled):
+	case err == nil, errors.Is(err, engine.ErrCancelled):
+	case answered && (!wire.IsChat(m.Command) || !r.device.out.Closed() && !p.inPaste):
+		// The server's own error has told the asker. Within a paste, it does not show which line it means.
 	case errors.Is(err, engine.ErrTooLong):
 		r.numeric(wire.ErrInputTooLong, "Input line was too long")
 	case wire.IsChat(m.Command):

@@ -50,7 +50,7 @@ func (n *network) openGaps() {
 		return
 	}
 	n.openGap(privateGap, min(newest, now)-privateOverlap)
-	for _, channel := range n.core.Wanted() {
+	for _, channel := range n.core.Channels() {
 		if b := n.history.Buffer(channel.Name); b != nil {
 			newest, _ := b.Times()
 			n.openGap(channel.Name, min(newest, now)-channelOverlap)

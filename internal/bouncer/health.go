@@ -1,6 +1,7 @@
 package bouncer
 
 import (
+	"cmp"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -35,7 +36,7 @@ func (n *network) noteConnected() {
 	n.connections++
 	n.publishState()
 	n.clearCondition(connectionCondition, "", "Connected to "+n.name)
-	if !n.unidentified {
+	if !n.unidentified && !n.core.AwaitsLogin() {
 		n.clearCondition(loginCondition, "", "Logged in to "+n.name)
 	}
 	n.noteNick()
@@ -57,13 +58,20 @@ func (n *network) noteDisconnected(err error) {
 		return
 	}
 	cause, remedy := n.diagnose(err)
+	refusal, refused := errors.AsType[*engine.ServerError](err)
 	switch {
+	case refused && refusal.Throttled() && (n.stands(connectionCondition) || n.stands(droppedCondition)):
+		// Our retries have brought that on, so the fault that caused them is the one to mend.
+		n.fault = cmp.Or(n.fault, cause)
 	case !wasConnected:
 		n.fault = cause
 		n.raiseCondition(connectionCondition, "", cause, faultText("Cannot connect to "+n.name, cause, remedy+" Sluice keeps trying."))
 	case lived < shortLife:
 		n.shortLives++
 		if n.shortLives > 1 {
+			if !refused {
+				remedy = "The server gave no reason. Sluice reconnects, and joins your channels more slowly in case their member lists were too much at once."
+			}
 			n.raiseCondition(droppedCondition, "", cause, faultText(n.name+" keeps dropping the connection", cause, remedy))
 		}
 	}
@@ -85,7 +93,7 @@ func (n *network) diagnose(err error) (cause, remedy string) {
 	opErr, isOp := errors.AsType[*net.OpError](err)
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
 	_, wrongPin := errors.AsType[*engine.PinError](err)
-	_, refused := errors.AsType[*engine.ServerError](err)
+	refusal, refused := errors.AsType[*engine.ServerError](err)
 	switch {
 	case untrusted:
 		return "its certificate is not trusted (" + certErr.Err.Error() + ")",
@@ -93,13 +101,15 @@ func (n *network) diagnose(err error) (cause, remedy string) {
 	case wrongPin:
 		return err.Error(), "If it was renewed, give the new one with " + set + " --tls-pin'."
 	case errors.Is(err, engine.ErrLogin):
-		return err.Error(), "Check the account and password, and give them with " + set + " --sasl-user'."
+		return err.Error(), loginRemedy(err, set)
 	case errors.Is(err, engine.ErrNick):
 		return err.Error(), "Choose another with " + set + " --nick'."
 	case errors.Is(err, public.ErrPrivate):
 		return public.ErrPrivate.Error(), "Only an administrator can set such a URL or proxy."
 	case errors.As(err, new(*bindError)):
 		return err.Error(), "An administrator can change it with " + set + " --bind'."
+	case refused && refusal.Throttled():
+		return err.Error(), "That passes after a few minutes without connecting."
 	case refused:
 		return err.Error(), "If that is a ban or a wrong server password, it needs you or the network's staff."
 	case notTLS:
@@ -112,6 +122,22 @@ func (n *network) diagnose(err error) (cause, remedy string) {
 		cause = err.Error()
 	}
 	return cause, "If the server is up, check the address with " + set + " --url'."
+}
+
+// loginRemedy takes the start of the command that changes the network.
+func loginRemedy(err error, set string) string {
+	switch {
+	case errors.Is(err, engine.ErrNoSASL):
+		return "Unless its services are just down, log in by message with " + set + " --identify nickserv' (q on QuakeNet, x on Undernet)."
+	case errors.Is(err, engine.ErrMechanism):
+		return "Choose one of those with " + set + " --sasl-mechanism'."
+	case errors.Is(err, engine.ErrIdentify):
+		return "Check the account and password, and give them with " + set + " --identify-user ACCOUNT --identify-password-stdin'."
+	case errors.Is(err, engine.ErrNoService):
+		return "Sluice tries again later. If this network has another service, name it with " + set + " --identify'."
+	default:
+		return "Check the account and password, and give them with " + set + " --sasl-user'."
+	}
 }
 
 func (n *network) loginFailed(err error) {
@@ -138,8 +164,11 @@ func (n *network) noteNick() {
 
 func (n *network) joinFailed(e engine.JoinFailed) {
 	n.log.Warn("cannot join", "channel", e.Channel, "reason", e.Reason)
-	n.raiseCondition(joinCondition, e.Channel, e.Reason, faultText("Cannot join "+e.Channel, e.Reason,
-		"Sluice keeps trying; ask the channel's operators, /join it with its key, or /part it to stop."))
+	remedy := "Sluice keeps trying; ask the channel's operators, /join it with its key, or /part it to stop."
+	if e.Forward != "" {
+		remedy = "That often means that it needs a login. Sluice keeps trying; /part either channel to leave both."
+	}
+	n.raiseCondition(joinCondition, e.Channel, e.Reason, faultText("Cannot join "+e.Channel, e.Reason, remedy))
 }
 
 func (n *network) noteDisk(fault *error) {

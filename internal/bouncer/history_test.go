@@ -227,6 +227,7 @@ func TestSecretsStayOutOfHistory(t *testing.T) {
 	play(t, func(s *scene) {
 		s.inChannel(stateCaps).attach("A", historyCaps+"draft/event-playback").attach("B", "").run(`
 			A> PRIVMSG NickServ :IDENTIFY hunter2
+			pong
 			B< ... PRIVMSG NickServ :IDENTIFY ***
 			<- :op!u@h MODE #go +k sesame
 			A<< ... MODE #go +k sesame

@@ -88,6 +88,8 @@ func (d *device) handleNick(r *reply, m *ircmsg.Message) {
 func (d *device) handleAuthenticate(r *reply, m *ircmsg.Message) {
 	g, word := d.greeting, m.Params[0]
 	switch {
+	case g == nil && d.network != nil:
+		d.authenticateUpstream(r, word)
 	case g == nil || g.identity != nil:
 		r.numeric(irc.ERR_SASLALREADY, "You have already authenticated")
 	case word == "*":
@@ -107,16 +109,25 @@ func (d *device) handleAuthenticate(r *reply, m *ircmsg.Message) {
 	}
 }
 
+// parsePlain reads the response of SASL PLAIN. Nobody may act as another.
+func parsePlain(response []byte) (credentials, bool) {
+	parts := strings.Split(string(response), "\x00")
+	if len(parts) != 3 || parts[0] != "" && parts[0] != parts[1] {
+		return credentials{}, false
+	}
+	return credentials{parts[1], parts[2]}, true
+}
+
 func (d *device) finishSASL(r *reply, response []byte, err error) {
 	g := d.greeting
-	switch parts := strings.Split(string(response), "\x00"); {
+	switch account, ok := parsePlain(response); {
 	case err == nil && g.external:
 		err = d.logInByCertificate(string(response))
-	case err != nil || len(parts) != 3 || parts[0] != "" && parts[0] != parts[1]:
+	case err != nil || !ok:
 		r.numeric(irc.ERR_SASLFAIL, "Malformed SASL response")
 		return
 	default:
-		err = d.logIn(credentials{parts[1], parts[2]})
+		err = d.logIn(account)
 	}
 	if err == nil {
 		r.numeric(irc.RPL_LOGGEDIN, "*", g.identity.user, "You are now logged in as "+g.identity.user)

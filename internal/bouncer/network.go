@@ -31,6 +31,9 @@ type network struct {
 
 	core     *engine.Core
 	settings storage.Network
+	saver    worker // of settings
+	// authenticating is the device's login to the network that awaits the upstream, if any.
+	authenticating *upstreamLogin
 	// timers is nil once the network has stopped.
 	timers map[*time.Timer]bool
 	// endCapture is set while the traffic is being recorded.
@@ -144,6 +147,7 @@ func (n *network) handle(_ *engine.Core, event engine.Event) {
 	case engine.Done:
 		n.finish(e)
 		n.finishOutgoing(e)
+		n.finishAway(e)
 	case engine.Deferred:
 		n.deferred(e)
 	case engine.Ready:
@@ -153,7 +157,7 @@ func (n *network) handle(_ *engine.Core, event engine.Event) {
 	case engine.Features:
 		n.updateFeatures()
 	case engine.Synced:
-		n.synced(e.Channel)
+		n.synced(e)
 	case engine.JoinFailed:
 		n.joinFailed(e)
 	case engine.ProfileChanged:
@@ -165,7 +169,11 @@ func (n *network) handle(_ *engine.Core, event engine.Event) {
 	case engine.Wanted:
 		n.wanted(e)
 	case engine.NickChosen:
-		n.saveNick(e.Nick)
+		n.saveSetting(func(settings *storage.Network) { settings.Nick = e.Nick })
+	case engine.UserModesChosen:
+		n.saveSetting(func(settings *storage.Network) { settings.UserModes = e.Modes })
+	case engine.Authenticated:
+		n.finishAuthentication(e.Err)
 	case engine.PolicyChanged:
 		n.savePolicies()
 	case engine.Presence:
@@ -191,17 +199,17 @@ func (n *network) wanted(e engine.Wanted) {
 	}
 }
 
-// saveNick stores the nick that the user chose, without making the network wait for the disk.
-func (n *network) saveNick(nick string) {
-	n.settings.Nick = nick
+// saveSetting stores what the user has changed from a device, without making the network wait for the disk.
+func (n *network) saveSetting(change func(*storage.Network)) {
+	change(&n.settings)
 	n.publishState()
-	n.bouncer.running.Go(func() {
+	n.assign(&n.saver, func() {
 		err := n.bouncer.store.UpdateNetwork(n.id, func(settings *storage.Network) error {
-			settings.Nick = nick
+			change(settings)
 			return checkLogin(*settings)
 		})
 		if err != nil {
-			n.log.Warn("cannot save the new nick", "err", err)
+			n.log.Warn("cannot save a setting", "err", err)
 		}
 	})
 }
@@ -218,6 +226,7 @@ func (n *network) connected() {
 }
 
 func (n *network) disconnected(e engine.Disconnected) {
+	n.finishAuthentication(engine.ErrUnconfirmed)
 	n.stopBackfill()
 	if errors.Is(e.Err, context.Canceled) {
 		return // we are stopping

@@ -58,6 +58,11 @@ func (n *network) conditionKey(kind noticeKind, subject string) string {
 	return string(kind) + " " + ircstate.ASCII.Fold(subject)
 }
 
+// stands reports whether a fault of the network as a whole stands.
+func (n *network) stands(kind noticeKind) bool {
+	return n.conditions[n.conditionKey(kind, "")].Notice != ""
+}
+
 // raiseCondition tells of a fault, unless it is the one that stands.
 func (n *network) raiseCondition(kind noticeKind, subject, cause, text string) {
 	key := n.conditionKey(kind, subject)

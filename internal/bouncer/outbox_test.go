@@ -33,6 +33,7 @@ func TestOutboxSurvivesAKillAndGoesOutInOrder(t *testing.T) {
 			kill
 		`).attach("A", "").attach("B", "").comeBack().run(`
 			-> JOIN #go
+			pong
 			->> PRIVMSG #go ...one
 			<- :me!u@me.host JOIN #go
 		`)

@@ -9,7 +9,7 @@ import (
 
 // throttled attaches A to a server that is sent only a few lines at a time.
 func (s *scene) throttled() *scene {
-	return s.register(stateCaps, "-soju.im/SAFERATE").serve().attach("A", "").run("wait 1m").serve()
+	return s.run("<- :irc.test 004 me irc.test UnrealIRCd-6 i o").register(stateCaps, "-soju.im/SAFERATE").serve().attach("A", "").run("wait 1m").serve()
 }
 
 // firstWords returns how each message begins that bo has been sent since the last call.
@@ -107,7 +107,7 @@ func TestRestOfAPasteSurvivesADisconnectAndAKill(t *testing.T) {
 
 func TestRestOfAPasteSurvivesAKill(t *testing.T) {
 	play(t, func(s *scene) {
-		s.register(stateCaps+"echo-message", "-soju.im/SAFERATE").serve().attach("A", "").run(`
+		s.run("<- :irc.test 004 me irc.test UnrealIRCd-6 i o").register(stateCaps+"echo-message", "-soju.im/SAFERATE").serve().attach("A", "").run(`
 			wait 1m
 			A> PRIVMSG bo :confirmed
 			->> PRIVMSG bo ...confirmed

@@ -86,7 +86,7 @@ func TestEachDeviceGetsOnlyWhatItAskedFor(t *testing.T) {
 
 func TestOwnMessageShowsOnceOnEveryDevice(t *testing.T) {
 	for caps, upstream := range map[string]string{
-		stateCaps: "-> PRIVMSG bo :hi",
+		stateCaps: "-> PRIVMSG bo :hi\npong",
 		labelCaps: "-> @label=3 PRIVMSG bo :hi\n<- @label=3 :me!u@me.host PRIVMSG bo :hi",
 	} {
 		play(t, func(s *scene) {

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -81,6 +82,7 @@ func (p *peer) hear(line string) {
 //	<- LINE, -> PATTERN, ->> PATTERN   the upstream sends, gets next, gets at some point
 //	A> LINE, A< PATTERN, A<< PATTERN   the same for the device A, which connects on first use
 //	silence [PATTERN], A! [PATTERN]    the upstream or A has got nothing more, or nothing that matches
+//	pong                               the upstream answers the next PING that it has got
 //	skip, cut, A.cut, A.stall, A.resume, A.deaf, wait DURATION, restart, kill
 //
 // Lines from the bouncer itself are matched without their source.
@@ -216,6 +218,8 @@ func (s *scene) take(step script.Step) error {
 		s.dir = dir
 		s.start()
 		return nil
+	case step.Verb == "pong":
+		return s.pong()
 	case step.Verb == "skip":
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -255,6 +259,21 @@ func (s *scene) take(step script.Step) error {
 		return nil
 	}
 	return p.check(verb, step.Rest)
+}
+
+func (s *scene) pong() error {
+	p := s.peer("")
+	p.mu.Lock()
+	i := slices.IndexFunc(p.lines, func(line string) bool { return strings.HasPrefix(line, "PING ") })
+	if i < 0 {
+		p.mu.Unlock()
+		return errors.New("the upstream has got no PING")
+	}
+	ping := p.lines[i]
+	p.lines = slices.Delete(p.lines, i, i+1)
+	p.mu.Unlock()
+	_, err := p.conn.Write([]byte(":irc.test PONG irc.test " + strings.TrimPrefix(ping, "PING ") + "\r\n"))
+	return err
 }
 
 func (p *peer) check(verb, pattern string) error {

@@ -38,7 +38,7 @@ func TestOneFenceCoversManyMessages(t *testing.T) {
 
 func TestOwnMessageIsNotPlayedBackToItsSender(t *testing.T) {
 	play(t, func(s *scene) {
-		s.inChannel(stateCaps).attach("A", "").run("A> PRIVMSG #go :mine\nA.cut").logIn("A", "").got("A", "").logIn("B", "").got("B", "mine")
+		s.inChannel(stateCaps).attach("A", "").run("A> PRIVMSG #go :mine\npong\nA.cut").logIn("A", "").got("A", "").logIn("B", "").got("B", "mine")
 	})
 }
 

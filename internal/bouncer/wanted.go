@@ -12,10 +12,8 @@ import (
 
 // wantedChannel returns the name of a channel that we stay in, as it is spelt there.
 func (n *network) wantedChannel(name string) (string, error) {
-	for _, channel := range n.core.Wanted() {
-		if n.core.State().Equal(channel.Name, name) {
-			return channel.Name, nil
-		}
+	if name, ok := n.core.FindChannel(name); ok {
+		return name, nil
 	}
 	return "", fmt.Errorf("you are not in %s; see 'channel list'", wire.Word(name))
 }
@@ -59,7 +57,7 @@ type ChannelStatus struct {
 // Channels returns the channels of a network.
 func (b *Bouncer) Channels(user, name string) (channels []ChannelStatus, err error) {
 	err = b.inNetwork(user, name, func(n *network) error {
-		for _, wanted := range n.core.Wanted() {
+		for _, wanted := range n.core.Channels() {
 			s := ChannelStatus{Name: wanted.Name, On: n.preferences[ircstate.ASCII.Fold(wanted.Name)].On}
 			if channel := n.core.State().Channel(wanted.Name); channel != nil {
 				s.Joined, s.Members = true, channel.Len()
