@@ -57,6 +57,9 @@ func (c *Core) openBatch(m *ircmsg.Message, id string, parent *batch) {
 	}
 	if b.flight != nil && !b.flight.landed {
 		c.progress(b.flight)
+		if r := b.flight.request; r.onReply != nil && wire.Param(m, 1) == "metadata" {
+			r.onReply(m) // even an empty one answers a SYNC
+		}
 	}
 	c.batches[strings.Clone(id)] = &b
 }

@@ -141,15 +141,29 @@ func (c *Core) takeOver(m *ircmsg.Message, size int) *flight {
 }
 
 // adoptLookup makes a LIST in the log the lookup in flight, if there is none.
-// A log does not show what prompted it, such as a visibility report.
+// A log does not show what prompted it, such as a visibility report. While
+// lookups wait, a channel's SYNC in the log answers them likewise.
 func (c *Core) adoptLookup(m *ircmsg.Message) *request {
-	if m.Command != "METADATA" || !strings.EqualFold(wire.Param(m, 1), "LIST") || c.load().busy[dripLane] {
+	if isMetadata(m, "SYNC") && c.cache.Waiting() > 0 {
+		return c.beginSync(c.state.Channel(m.Params[0]))
+	}
+	if !isMetadata(m, "LIST") {
 		return nil
 	}
-	if c.cache.Refresh(0, m.Params[0]) != nil {
+	// The recorded client gave this turn to a LIST where the engine chose a SYNC.
+	for _, f := range slices.Clone(c.flights) {
+		if f.request.lane == dripLane && f.unseen != nil && isMetadata(f.unseen, "SYNC") {
+			c.land(f, metadata.ErrUnrecorded)
+		}
+	}
+	if c.load().busy[dripLane] || c.cache.Refresh(0, m.Params[0]) != nil {
 		return nil
 	}
 	return c.beginLookup()
+}
+
+func isMetadata(m *ircmsg.Message, subcommand string) bool {
+	return m.Command == "METADATA" && strings.EqualFold(wire.Param(m, 1), subcommand)
 }
 
 // Resume treats a connection as registered, for a log that begins later. It

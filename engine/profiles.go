@@ -27,7 +27,7 @@ func (p Profiles) Dialect() metadata.Dialect { return p.core.cache.Dialect() }
 // Subscribed reports whether the server keeps us up to date on key.
 func (p Profiles) Subscribed(key string) bool { return p.core.cache.Subscribed(key) }
 
-// Waiting returns how many lookups are in the drip.
+// Waiting returns how many lookups wait to be sent.
 func (p Profiles) Waiting() int { return p.core.cache.Waiting() }
 
 // Of returns what is held on a person or channel. It causes no lookup.
@@ -50,6 +50,15 @@ func (p Profiles) Ask(asker metadata.Asker, target string) (profile metadata.Pro
 	return profile, false, err
 }
 
+// AskSubscribed is [Profiles.Ask] for a caller that will read only subscribed
+// keys, and whom a SYNC can therefore answer.
+func (p Profiles) AskSubscribed(asker metadata.Asker, target string) (profile metadata.Profile, wait bool, err error) {
+	if p.core.phase != ready {
+		return p.Ask(asker, target)
+	}
+	return p.core.cache.AskSubscribed(p.core.now, asker, target)
+}
+
 // Refresh looks target up next, whatever is held. A [LookedUp] that names asker will follow.
 func (p Profiles) Refresh(asker metadata.Asker, target string) error {
 	if p.core.phase != ready {
@@ -63,7 +72,11 @@ func (p Profiles) Visible(asker metadata.Asker, nicks []string) {
 	p.core.cache.Visible(p.core.now, asker, nicks)
 }
 
-// Withdraw drops every lookup that only asker wanted.
+// Want says which keys asker shows, so that those outside the subscription are
+// looked up even for people whom a SYNC answered. It outlasts a connection.
+func (p Profiles) Want(asker metadata.Asker, keys []string) { p.core.cache.Want(asker, keys) }
+
+// Withdraw drops every lookup that only asker wanted, and the keys that it gave to [Profiles.Want].
 func (p Profiles) Withdraw(asker metadata.Asker) { p.core.cache.Withdraw(asker) }
 
 // startMetadata subscribes, once for each dialect that the connection speaks.
@@ -123,12 +136,38 @@ func (c *Core) restoreOwnProfile() {
 	c.addChore(read)
 }
 
-// lookUp sends the lookup at the head of the drip.
-func (c *Core) lookUp() { c.launch(c.beginLookup()) }
+// lookUp sends the lookup at the head of the drip, or the SYNC that takes its turn.
+func (c *Core) lookUp() {
+	r := c.beginSync(c.cache.SyncDue(c.now))
+	if r == nil {
+		r = c.beginLookup()
+	}
+	c.launch(r)
+}
+
+// takeDripTurn returns the request for a command that the cache has begun.
+func (c *Core) takeDripTurn(command ircmsg.Message) *request {
+	r := c.ownRequest(command)
+	r.lane = dripLane
+	c.pace.nextLookup = c.now.Add(metadata.Interval)
+	return r
+}
+
+// beginSync returns the SYNC of channel, or nil if that is nil or can have none now.
+func (c *Core) beginSync(channel *ircstate.Channel) *request {
+	command, ok := c.cache.BeginSync(channel)
+	if !ok {
+		return nil
+	}
+	r := c.takeDripTurn(command)
+	r.urgent = true // or a server that ignores SYNC would hold up the drip
+	r.onReply = c.cache.CollectSync
+	r.onDone = func(err error) { c.cache.FinishSync(c.now, err) }
+	return r
+}
 
 func (c *Core) beginLookup() *request {
-	r := c.ownRequest(c.cache.Begin())
-	r.lane = dripLane
+	r := c.takeDripTurn(c.cache.Begin())
 	r.onReply = c.cache.Collect
 	r.onDone = func(err error) {
 		if refusal := rateLimit(err); refusal != nil {
@@ -136,7 +175,6 @@ func (c *Core) beginLookup() *request {
 		}
 		c.cache.Finish(c.now, err)
 	}
-	c.pace.nextLookup = c.now.Add(metadata.Interval)
 	return r
 }
 

@@ -8,6 +8,8 @@
 //
 // The [Cache] decides whom to look up. When to send is up to its owner, which
 // takes lookups with [Cache.Begin] and reports on them with [Cache.Finish].
+// When [Cache.SyncDue] names a channel, one SYNC can answer many lookups, and
+// the owner may use [Cache.BeginSync] and [Cache.FinishSync] for that turn.
 //
 // # Concurrency
 //
@@ -25,6 +27,7 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 	"gopkg.in/irc.v4"
 
+	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
 )
 
@@ -72,6 +75,15 @@ type Cache struct {
 
 	drip    list.List // of *record
 	current *lookup
+
+	sync            *pendingSync
+	schedules       map[*ircstate.Channel]*syncSchedule
+	syncPausedUntil time.Time
+
+	followUps followUpQueue
+	wanted    map[Asker][]string
+	// wantsFurtherKeys is set while wanted holds a key outside the subscription.
+	wantsFurtherKeys bool
 }
 
 // A record is what we hold on one person or channel.
@@ -85,20 +97,28 @@ type record struct {
 
 	answered time.Time // of the last answer; zero if there is none
 	watched  bool      // whether the subscription covered the subject then
+	partial  bool      // whether only a SYNC has answered, which gives the subscribed keys alone
 
 	misses  uint8
 	lastErr error
 	retryAt time.Time
 
-	slot   *list.Element // in the drip
-	claims []claim
+	slot      *list.Element // in the drip
+	claims    []claim
+	countedIn []*syncSchedule
+	followUp  *list.Element // in the queue of follow-ups
 }
 
 // NewCache returns a cache of the people and channels in state, which starts
 // from what an earlier one saved. The owner must pass every ending that state
 // reports to [Cache.End].
 func NewCache(state *ircstate.State, saved []Saved, jitter *rand.Rand, hooks Hooks) *Cache {
-	c := &Cache{state: state, hooks: hooks, rand: jitter, records: map[ircstate.Subject]*record{}}
+	c := &Cache{
+		state: state, hooks: hooks, rand: jitter,
+		records:   map[ircstate.Subject]*record{},
+		schedules: map[*ircstate.Channel]*syncSchedule{},
+		wanted:    map[Asker][]string{},
+	}
 	c.archive.load(saved, hooks.Saved)
 	return c
 }
@@ -112,8 +132,10 @@ func (c *Cache) SetDialect(d Dialect) {
 	if d == c.dialect {
 		return
 	}
-	c.dialect, c.subscription = d, nil
+	c.dialect = d
+	c.SetSubscription(nil)
 	c.early, c.joining = nil, 0
+	c.sync, c.syncPausedUntil = nil, time.Time{}
 	if c.current != nil {
 		c.settle(c.current.record, ErrUnsupported)
 	}
@@ -121,12 +143,17 @@ func (c *Cache) SetDialect(d Dialect) {
 		c.settle(c.drip.Front().Value.(*record), ErrUnsupported)
 	}
 	for _, r := range c.records {
-		r.answered = time.Time{}
+		r.answered, r.partial = time.Time{}, false
+		c.followUps.remove(r)
 	}
+	clear(c.schedules)
 }
 
 // SetSubscription says which keys the server keeps us up to date on.
-func (c *Cache) SetSubscription(keys []string) { c.subscription = keys }
+func (c *Cache) SetSubscription(keys []string) {
+	c.subscription = keys
+	c.reviewWanted()
+}
 
 // Subscribed reports whether the server keeps us up to date on key.
 func (c *Cache) Subscribed(key string) bool { return slices.Contains(c.subscription, key) }
@@ -145,18 +172,22 @@ func (c *Cache) Handle(now time.Time, m *ircmsg.Message, effect ircstate.Effect)
 	sender := effect.Sender
 	switch m.Command {
 	case "PRIVMSG", "NOTICE":
-		if sender != nil && sender != c.state.Self() {
-			c.trigger(now, sender, claim{})
+		if sender != nil && sender != c.state.Self() && !c.trigger(now, sender, claim{}) {
+			c.triggerFollowUp(now, sender, claim{})
 		}
 	case "JOIN":
 		if sender == c.state.Self() {
 			c.joining++
 		} else if sender != nil {
 			c.arrived(sender)
+			if c.sync != nil && c.state.Equal(wire.Param(m, 0), c.sync.channel.Name()) {
+				c.excludeFromSync(sender.Name())
+			}
 		}
 	case "NICK":
 		if sender != nil {
 			c.renamed(sender, m.Nick())
+			c.excludeFromSync(m.Nick())
 		}
 	case "ACCOUNT", "CHGHOST", "SETNAME":
 		c.resave(sender)
@@ -166,6 +197,7 @@ func (c *Cache) Handle(now time.Time, m *ircmsg.Message, effect ircstate.Effect)
 		target, u, ok := c.dialect.ParseUpdate(m)
 		if ok {
 			c.push(target, u)
+			c.excludeFromSync(target)
 		}
 		return ok
 	}
@@ -174,6 +206,9 @@ func (c *Cache) Handle(now time.Time, m *ircmsg.Message, effect ircstate.Effect)
 
 // End takes an ending from the state.
 func (c *Cache) End(subject ircstate.Subject, why ircstate.Ending) {
+	if channel, ok := subject.(*ircstate.Channel); ok {
+		delete(c.schedules, channel)
+	}
 	r := c.records[subject]
 	if why == ircstate.Departed || why == ircstate.Replaced && r != nil && len(r.profile) > 0 {
 		c.archive.dropAnonymous(subject.Name())
@@ -183,7 +218,8 @@ func (c *Cache) End(subject ircstate.Subject, why ircstate.Ending) {
 	case why == ircstate.Replaced:
 		// Any answer still to come is about the new holder, so the lookup stays.
 		c.announce(r, nil, nil)
-		*r = record{subject: subject, slot: r.slot, claims: r.claims}
+		c.followUps.remove(r)
+		*r = record{subject: subject, slot: r.slot, claims: r.claims, countedIn: r.countedIn}
 	default:
 		c.settle(r, ErrGone)
 		delete(c.records, subject)

@@ -35,29 +35,51 @@ type Asker uint64
 
 // A claim is one reason why a record is in the drip.
 type claim struct {
-	asker Asker
-	// visible marks a claim that lasts until the asker's next report, and awaits no answer.
-	visible bool
+	asker  Asker
+	reason reason
 }
+
+type reason uint8
+
+const (
+	spoke           reason = iota
+	visible                // lasts until the asker's next report, and awaits no answer
+	askedSubscribed        // for subscribed keys only
+	askedAll
+	refreshed
+)
+
+// metBySync reports whether the subscribed keys are enough for cl.
+func (cl claim) metBySync() bool { return cl.reason != askedAll && cl.reason != refreshed }
 
 // Ask returns the profile of a nick or channel if the cache can answer for it.
 // Otherwise it queues a lookup and sets wait, and an [Answer] that names asker
 // will follow.
 func (c *Cache) Ask(now time.Time, asker Asker, target string) (profile Profile, wait bool, err error) {
+	return c.ask(now, claim{asker, askedAll}, target)
+}
+
+// AskSubscribed is [Cache.Ask] for a caller that will read only subscribed
+// keys, and whom a SYNC can therefore answer.
+func (c *Cache) AskSubscribed(now time.Time, asker Asker, target string) (profile Profile, wait bool, err error) {
+	return c.ask(now, claim{asker, askedSubscribed}, target)
+}
+
+func (c *Cache) ask(now time.Time, cl claim, target string) (profile Profile, wait bool, err error) {
 	r, err := c.resolve(target)
 	switch {
 	case err != nil:
 		return nil, false, err
-	case r.fresh(now, unwatchedAskedLife):
+	case r.fresh(now, unwatchedAskedLife) && (!r.partial || cl.metBySync()):
 		return r.profile, false, nil
 	case now.Before(r.retryAt) && len(r.profile) > 0:
 		return r.profile, false, nil
 	case now.Before(r.retryAt):
 		return nil, false, r.lastErr
-	case r.restored, len(r.profile) > 0 && r.answered.IsZero() && c.drip.Len() > shortQueue:
-		c.enqueue(r, claim{})
+	case r.restored, len(r.profile) > 0 && (r.answered.IsZero() || r.partial) && c.drip.Len() > shortQueue:
+		c.enqueue(r, claim{reason: cl.reason})
 		return r.profile, false, nil
-	case !c.enqueue(r, claim{asker: asker}):
+	case !c.enqueue(r, cl):
 		return nil, false, ErrQueueFull
 	}
 	return nil, true, nil
@@ -73,7 +95,7 @@ func (c *Cache) Refresh(asker Asker, target string) error {
 	if r.slot == nil && c.drip.Len() >= MaxQueue {
 		c.makeRoom()
 	}
-	if !c.enqueue(r, claim{asker: asker}) {
+	if !c.enqueue(r, claim{asker, refreshed}) {
 		return ErrQueueFull
 	}
 	if r.slot != nil {
@@ -85,7 +107,7 @@ func (c *Cache) Refresh(asker Asker, target string) error {
 // makeRoom drops the last lookup that nobody waits for, if there is one.
 func (c *Cache) makeRoom() {
 	for slot := c.drip.Back(); slot != nil; slot = slot.Prev() {
-		if r := slot.Value.(*record); len(r.askers()) == 0 {
+		if r := slot.Value.(*record); len(askersOf(r.claims)) == 0 {
 			c.settle(r, ErrQueueFull)
 			return
 		}
@@ -96,23 +118,30 @@ func (c *Cache) makeRoom() {
 // [MaxVisible] that need a lookup get one, and lookups that only its last
 // report wanted are withdrawn.
 func (c *Cache) Visible(now time.Time, asker Asker, nicks []string) {
-	mine := claim{asker: asker, visible: true}
-	var taken []ircstate.Subject
+	mine := claim{asker, visible}
+	var queued, followed []ircstate.Subject
 	for _, nick := range nicks {
-		if p := c.state.Person(nick); p != nil && len(taken) < MaxVisible && c.trigger(now, p, mine) {
-			taken = append(taken, p)
+		switch p := c.state.Person(nick); {
+		case p == nil:
+		case len(queued) < MaxVisible && c.trigger(now, p, mine):
+			queued = append(queued, p)
+		case len(followed) < MaxVisible && c.triggerFollowUp(now, p, mine):
+			followed = append(followed, p)
 		}
 	}
+	taken := slices.Concat(queued, followed)
 	c.release(func(r *record, cl claim) bool { return cl == mine && !slices.Contains(taken, r.subject) })
 }
 
-// Withdraw drops every lookup that only asker wanted. That is not a miss.
+// Withdraw drops every lookup that only asker wanted, which is not a miss, and
+// the keys that it gave to [Cache.Want].
 func (c *Cache) Withdraw(asker Asker) {
+	c.Want(asker, nil)
 	c.release(func(_ *record, cl claim) bool { return cl.asker == asker })
 }
 
-// Waiting returns how many lookups are in the drip.
-func (c *Cache) Waiting() int { return c.drip.Len() }
+// Waiting returns how many lookups wait to be sent.
+func (c *Cache) Waiting() int { return c.drip.Len() + c.followUpsWaiting() }
 
 // trigger queues a lookup of p if one is needed and allowed.
 func (c *Cache) trigger(now time.Time, p *ircstate.Person, cl claim) bool {
@@ -158,6 +187,7 @@ func (c *Cache) enqueue(r *record, cl claim) bool {
 	}
 	if !slices.Contains(r.claims, cl) {
 		r.claims = append(r.claims, cl)
+		c.recount(r)
 	}
 	return true
 }
@@ -166,7 +196,9 @@ func (c *Cache) enqueue(r *record, cl claim) bool {
 func (c *Cache) release(drop func(*record, claim) bool) {
 	prune := func(r *record) {
 		r.claims = slices.DeleteFunc(r.claims, func(cl claim) bool { return drop(r, cl) })
+		c.recount(r)
 	}
+	c.followUps.release(drop)
 	if c.current != nil {
 		prune(c.current.record)
 	}
@@ -184,5 +216,6 @@ func (c *Cache) dequeue(r *record) {
 	if r.slot != nil {
 		c.drip.Remove(r.slot)
 		r.slot = nil
+		c.recount(r)
 	}
 }

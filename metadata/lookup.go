@@ -36,7 +36,12 @@ type lookup struct {
 // Begin takes the lookup at the head of the drip and returns its command.
 // [Cache.Waiting] must be positive, and the last lookup finished.
 func (c *Cache) Begin() ircmsg.Message {
-	r := c.drip.Front().Value.(*record)
+	var r *record
+	if head := c.drip.Front(); head != nil {
+		r = head.Value.(*record)
+	} else {
+		r = c.followUps.head()
+	}
 	c.dequeue(r)
 	c.current = &lookup{record: r, name: r.subject.Name()}
 	return wire.New("METADATA", c.current.name, "LIST")
@@ -68,6 +73,7 @@ func (c *Cache) Finish(now time.Time, err error) {
 		c.current = nil
 		if len(r.claims) > 0 {
 			r.slot = c.drip.PushFront(r)
+			c.recount(r)
 		}
 		return
 	case errors.Is(err, ErrUnrecorded):
@@ -100,9 +106,15 @@ func (c *Cache) accept(now time.Time, r *record, rows Profile) {
 	if stranger && c.dialect == Legacy && len(rows) == 0 {
 		rows = r.profile // it lists nothing for those who share no channel with us
 	}
-	r.answered, r.watched = now, !stranger && len(c.subscription) > 0
-	r.restored, r.misses, r.lastErr, r.retryAt = false, 0, nil, time.Time{}
-	c.announce(r, rows, r.askers())
+	r.answered, r.watched, r.partial = now, !stranger && len(c.subscription) > 0, false
+	r.misses, r.lastErr, r.retryAt = 0, nil, time.Time{}
+	c.confirm(r, rows, askersOf(r.claims))
+}
+
+// confirm gives r the profile that the server has answered with, in place of any saved one.
+func (c *Cache) confirm(r *record, profile Profile, askers []Asker) {
+	r.restored = false
+	c.announce(r, profile, askers)
 	c.save(r)
 	c.retractLeftovers(r)
 }
@@ -114,18 +126,19 @@ func (c *Cache) settle(r *record, err error) {
 		c.current = nil
 	}
 	c.dequeue(r)
-	answer := Answer{Target: r.subject.Name(), Profile: r.profile, Err: err, Askers: r.askers()}
+	c.followUps.remove(r)
+	answer := Answer{Target: r.subject.Name(), Profile: r.profile, Err: err, Askers: askersOf(r.claims)}
 	r.claims = nil
 	if inFlight || len(answer.Askers) > 0 {
 		c.hooks.Answered(answer)
 	}
 }
 
-// askers returns those who wait for an answer about r.
-func (r *record) askers() []Asker {
+// askersOf returns the owners of the claims that await an answer.
+func askersOf(claims []claim) []Asker {
 	var askers []Asker
-	for _, cl := range r.claims {
-		if cl.asker != 0 && !cl.visible {
+	for _, cl := range claims {
+		if cl.asker != 0 && cl.reason != visible {
 			askers = append(askers, cl.asker)
 		}
 	}

@@ -47,6 +47,7 @@ func (n *network) attach(d *device) {
 			d.showChannel(channel.Name)
 		}
 	}
+	d.wantSubscribedKeys()
 	d.pushProfiles(r, n.everyone(), d.subscriptions)
 	d.pushPreferences(r, d.subscriptions)
 	d.expectStaleJoins()

@@ -24,7 +24,11 @@ func (d *device) askProfile(r *reply, m *ircmsg.Message, keys []string) {
 		d.forwardMetadata(r, m) // the cache holds only channels that we are in
 		return
 	}
-	d.lookUp(&profileQuery{reply: r, keys: keys}, target, n.core.Profiles().Ask)
+	ask := n.core.Profiles().Ask
+	if keys != nil {
+		ask = n.core.Profiles().AskSubscribed // getKeys has forwarded a GET of any other key
+	}
+	d.lookUp(&profileQuery{reply: r, keys: keys}, target, ask)
 }
 
 // lookUp answers q by way of ask, now or when its lookup ends.

@@ -178,3 +178,64 @@ func TestPushesInsideAReplyAreNotPassedOnRaw(t *testing.T) {
 		s.run("A!")
 	})
 }
+
+// crowdSpeaks has p0 to p6 speak in #go. The first gets a LIST, and one SYNC answers for the rest.
+func (s *scene) crowdSpeaks() *scene {
+	s.t.Helper()
+	for i := range 7 {
+		s.runf("<- :p%d!u@p%[1]d.host PRIVMSG #go :hi", i)
+	}
+	return s.run("-> METADATA p0 LIST" + listEnd + `
+		wait 200ms
+		-> METADATA #go SYNC
+		<- :irc.test BATCH +s metadata #go
+		<- @batch=s :irc.test 761 * p1 display-name * :P One
+		<- :irc.test BATCH -s
+	`).serve()
+}
+
+func (s *scene) inCrowd() *scene {
+	s.t.Helper()
+	return s.inChannel(stateCaps+"batch draft/metadata-3", "p0", "p1", "p2", "p3", "p4", "p5", "p6")
+}
+
+const colorIsFound = `
+	-> METADATA p1 LIST
+	<- :irc.test 761 me p1 display-name * :P One
+	<- :irc.test 761 me p1 color * :red` + listEnd + `
+	A<< METADATA p1 color * :red
+`
+
+func TestFurtherKeyFollowsTheNameThatASyncGave(t *testing.T) {
+	play(t, func(s *scene) {
+		s.inCrowd().attach("A", "draft/metadata-2").run("A> METADATA * SUB display-name color").crowdSpeaks().run(`
+			A<< METADATA p1 display-name * :P One
+			wait 200ms` + colorIsFound + `
+			A> METADATA * UNSUB color
+			wait 10s
+			silence
+		`)
+	})
+}
+
+func TestDeviceThatAttachesAfterASyncGetsAFurtherKey(t *testing.T) {
+	play(t, func(s *scene) {
+		s.inCrowd().crowdSpeaks().run(`
+			wait 10s
+			silence
+			A> CAP REQ :draft/metadata-2
+			A> METADATA * SUB color
+		`).logIn("A", "batch").run(colorIsFound + "A.cut\nwait 10s\nsilence")
+	})
+}
+
+func TestKeysThatASyncOrTheBouncerHoldsCauseNoList(t *testing.T) {
+	play(t, func(s *scene) {
+		s.inCrowd().attach("A", "draft/metadata-2").run("A> METADATA * SUB avatar soju.im/pinned").crowdSpeaks().run(`
+			A> METADATA p1 GET avatar
+			A<< 766 me p1 avatar ...
+			wait 10s
+			silence
+		`)
+	})
+}

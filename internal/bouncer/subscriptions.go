@@ -53,6 +53,7 @@ func (d *device) subscribe(r *reply, m *ircmsg.Message) {
 	}
 	sendKeys(r, wire.RplMetadataSubOK, keys)
 	if d.network != nil {
+		d.wantSubscribedKeys()
 		d.pushProfiles(r, d.network.everyone(), d.subscriptions[had:])
 		d.pushPreferences(r, d.subscriptions[had:])
 	}
@@ -62,6 +63,15 @@ func (d *device) unsubscribe(r *reply, m *ircmsg.Message) {
 	keys := keysOf(r, m)
 	d.subscriptions = slices.DeleteFunc(d.subscriptions, func(key string) bool { return slices.Contains(keys, key) })
 	sendKeys(r, wire.RplMetadataUnsubOK, keys)
+	if d.network != nil {
+		d.wantSubscribedKeys()
+	}
+}
+
+// wantSubscribedKeys tells the engine which of the upstream's keys d subscribes to.
+func (d *device) wantSubscribedKeys() {
+	keys := slices.DeleteFunc(slices.Clone(d.subscriptions), func(key string) bool { return preferenceKeys[key] != 0 })
+	d.network.core.Profiles().Want(d.viewer, keys)
 }
 
 func (d *device) listSubscriptions(r *reply, _ *ircmsg.Message) {

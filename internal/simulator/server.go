@@ -1,5 +1,6 @@
 // Package simulator is an IRC server with one channel of made-up people, for
-// the demo and for tests. It sends a member's profile only when asked for it.
+// the demo and for tests. It sends a member's profile only when asked for it,
+// and refuses SYNC, so that the demo shows the drip at work.
 //
 // A Server is safe for concurrent use. One mutex guards all of its state, and
 // nothing waits on a connection while holding it.

@@ -17,6 +17,9 @@ func (p Puppet) Say(target, text string) {
 	p.client.Send("PRIVMSG %s :%s", target, text)
 }
 
+// Join sends a JOIN, and does not wait for the answer.
+func (p Puppet) Join(channel string) { p.client.Send("JOIN %s", channel) }
+
 // Crowd returns n puppets that have joined channel. If the server has
 // metadata, the display name of each is "Puppet " and its nick.
 func (s *Server) Crowd(tb testing.TB, n int, channel string) []Puppet {
@@ -35,7 +38,7 @@ func (s *Server) Crowd(tb testing.TB, n int, channel string) []Puppet {
 		if s.software.HasMetadata() {
 			p.client.Send("METADATA * SET display-name :Puppet %s", p.Nick)
 		}
-		p.client.Send("JOIN %s", channel)
+		p.Join(channel)
 	}
 	for _, p := range crowd {
 		p.client.Expect(EndOfNames(channel))

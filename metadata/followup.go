@@ -1,0 +1,99 @@
+package metadata
+
+import (
+	"container/list"
+	"slices"
+	"time"
+
+	"example.com/sluice/ircstate"
+)
+
+// A followUp is the LIST that someone would have had, if a SYNC had not
+// answered for them. Only it can find keys outside the subscription.
+type followUp struct {
+	record *record
+	claims []claim
+}
+
+// followUpQueue is first in, first out. It is kept even while nobody wants
+// further keys, for the caller who comes to want them later.
+type followUpQueue struct {
+	list list.List // of *followUp
+}
+
+// add gives r's follow-up a claim. Past [MaxQueue], the oldest is dropped.
+func (q *followUpQueue) add(r *record, cl claim) {
+	if r.followUp == nil {
+		if q.list.Len() >= MaxQueue {
+			q.remove(q.head())
+		}
+		r.followUp = q.list.PushBack(&followUp{record: r})
+	}
+	if f := r.followUp.Value.(*followUp); !slices.Contains(f.claims, cl) {
+		f.claims = append(f.claims, cl)
+	}
+}
+
+func (q *followUpQueue) head() *record { return q.list.Front().Value.(*followUp).record }
+
+func (q *followUpQueue) remove(r *record) {
+	if r.followUp != nil {
+		q.list.Remove(r.followUp)
+		r.followUp = nil
+	}
+}
+
+// release removes claims, and the follow-ups that are left with none.
+func (q *followUpQueue) release(drop func(*record, claim) bool) {
+	for e := q.list.Front(); e != nil; {
+		f := e.Value.(*followUp)
+		e = e.Next()
+		f.claims = slices.DeleteFunc(f.claims, func(cl claim) bool { return drop(f.record, cl) })
+		if len(f.claims) == 0 {
+			q.remove(f.record)
+		}
+	}
+}
+
+// triggerFollowUp queues a follow-up of p if one is needed and allowed.
+func (c *Cache) triggerFollowUp(now time.Time, p *ircstate.Person, cl claim) bool {
+	r := c.records[p]
+	if r == nil || !r.partial || now.Before(r.retryAt) {
+		return false
+	}
+	c.followUps.add(r, cl)
+	return true
+}
+
+// Want says which keys asker shows, in place of what it last said. While any of
+// them is outside the subscription, a speaker or visible member for whom a SYNC
+// answered also gets a LIST, when the drip has nothing else to send.
+func (c *Cache) Want(asker Asker, keys []string) {
+	if len(keys) == 0 {
+		delete(c.wanted, asker)
+	} else {
+		c.wanted[asker] = slices.Clone(keys)
+	}
+	c.reviewWanted()
+}
+
+func (c *Cache) reviewWanted() {
+	c.wantsFurtherKeys = false
+	for _, keys := range c.wanted {
+		if slices.ContainsFunc(keys, func(key string) bool { return !c.Subscribed(key) }) {
+			c.wantsFurtherKeys = true
+		}
+	}
+}
+
+// followUpsWaiting returns how many follow-ups are to be sent.
+func (c *Cache) followUpsWaiting() int {
+	switch {
+	case !c.wantsFurtherKeys:
+		return 0
+	case c.current != nil && c.current.record.followUp != nil:
+		return c.followUps.list.Len() - 1 // it stays queued until it ends, in case it must go again
+	default:
+		return c.followUps.list.Len()
+	}
+}
