@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/netip"
 	"slices"
 	"time"
@@ -27,6 +26,18 @@ func (e *FailoverError) Error() string { return e.URL + ": " + e.Err.Error() }
 
 // Unwrap returns why the attempt failed.
 func (e *FailoverError) Unwrap() error { return e.Err }
+
+// A RoundError ends a round on a network with several servers. It holds the
+// failure that came furthest, which need not be the last.
+type RoundError struct {
+	URL string
+	Err error
+}
+
+func (e *RoundError) Error() string { return e.URL + ": " + e.Err.Error() }
+
+// Unwrap returns why that server failed.
+func (e *RoundError) Unwrap() error { return e.Err }
 
 // An outcome is how an attempt went.
 type outcome struct {
@@ -107,7 +118,7 @@ func (r *rotation) record(ctx context.Context, o outcome) error {
 
 	failure := &FailoverError{URL: r.urls[r.current], Err: o.err}
 	if len(r.urls) > 1 {
-		o.err = fmt.Errorf("%s: %w", failure.URL, o.err)
+		o.err = &RoundError{URL: failure.URL, Err: o.err}
 	}
 	// The other servers would refuse these too, and may count each try against us.
 	networkWide := errors.Is(o.err, ErrLogin) || errors.Is(o.err, ErrNick)

@@ -47,8 +47,11 @@ func checkLogin(n storage.Network) error {
 }
 
 func checkIdentify(n storage.Network) error {
-	if n.Identify == "" && n.IdentifyUser+n.IdentifyPassword != "" {
+	switch {
+	case n.Identify == "" && n.IdentifyUser+n.IdentifyPassword != "":
 		return errors.New("a login by message needs a service; give --identify nickserv, q or x")
+	case n.Identify != "" && n.IdentifyPassword == "":
+		return errors.New("a login by message needs a password; give it with --identify-password-stdin, or remove the login with --identify ''")
 	}
 	return nil
 }

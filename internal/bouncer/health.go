@@ -87,6 +87,10 @@ func faultText(what, cause, remedy string) string {
 
 // diagnose names why a connection ended, and what the user can do.
 func (n *network) diagnose(err error) (cause, remedy string) {
+	if round, ok := errors.AsType[*engine.RoundError](err); ok {
+		cause, remedy = n.diagnose(round.Err)
+		return round.URL + ": " + cause, remedy
+	}
 	set := "'network set " + n.name
 	certErr, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	dnsErr, unknown := errors.AsType[*net.DNSError](err)

@@ -58,6 +58,17 @@ func TestServerThatGivesWayCausesNoNotice(t *testing.T) {
 	})
 }
 
+func TestFailedRoundIsOneNoticeThatNamesTheServer(t *testing.T) {
+	play(t, func(s *scene) {
+		s.update(func(n *storage.Network) { n.MoreURLs = []string{"irc://second.test"} })
+		s.setDown(true)
+		s.run("cut\nwait 1h")
+		if status := s.networkStatus(); status.Error != "irc://irc.test: connection refused" || status.Notices != 1 {
+			t.Errorf("got %+v", status)
+		}
+	})
+}
+
 func TestChangingUserModesKeepsTheConnection(t *testing.T) {
 	play(t, func(s *scene) {
 		s.register("", "").update(func(n *storage.Network) { n.UserModes = "+w" }).run("wait 10s\nsilence QUIT...")

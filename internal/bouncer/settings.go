@@ -52,18 +52,22 @@ func (b *Bouncer) updateNetwork(user, name string, change func(*storage.Network)
 	if err != nil {
 		return err
 	}
-	updated := old
-	change(&updated)
-	updated.Name, updated.Nick = canonicalName(updated.Name), cmp.Or(updated.Nick, DefaultNick(user))
-	updated.ServerPasswords = keepServerPasswords(updated, old.URLs())
-	endpoint, cfg, err := b.engineSettings(updated, channels)
-	if err != nil {
+	var updated storage.Network
+	var endpoint engine.Endpoint
+	var cfg engine.Config
+	// The change is made to what the transaction reads, since a running network saves its nick and modes by itself.
+	err = b.store.UpdateNetwork(old.ID, func(n *storage.Network) (err error) {
+		old = *n
+		change(n)
+		n.Name, n.Nick = canonicalName(n.Name), cmp.Or(n.Nick, DefaultNick(user))
+		n.ServerPasswords = keepServerPasswords(*n, old.URLs())
+		updated = *n
+		endpoint, cfg, err = b.engineSettings(updated, channels)
 		return err
-	}
-	if other, err := b.storedNetwork(user, updated.Name); err == nil && other.ID != old.ID {
-		return fmt.Errorf("network %q %w; choose another name", updated.Name, storage.ErrExists)
-	}
-	if err := b.store.UpdateNetwork(old.ID, func(n *storage.Network) error { *n = updated; return nil }); err != nil {
+	})
+	if errors.Is(err, storage.ErrExists) {
+		return fmt.Errorf("%w; choose another name", err)
+	} else if err != nil {
 		return err
 	}
 	switch n := b.network(user, old.Name); {
