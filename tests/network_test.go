@@ -56,8 +56,8 @@ func TestNetworkSettingsAreShownWithoutSecrets(t *testing.T) {
 func TestSecondServerTakesOverAndTheBotControlsIt(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, rig.InspIRCd)
-	// The first speaks no TLS on that port.
-	s.serveAt("ircs://"+s.server.Addr, "", s.link.URL(), "--join", channel)
+	// Nobody vouches for the first one's certificate.
+	s.serveAt("ircs://"+s.server.TLSAddr, "", s.link.URL(), "--join", channel)
 	s.expectChat()
 	bot := openBot(t, s.bouncer, "alice/test@phone")
 	bot.expect("status", s.link.URL(), "connected")
