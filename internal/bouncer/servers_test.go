@@ -80,7 +80,10 @@ func TestOnConnectSecretsStayOutOfCapturesAndHistory(t *testing.T) {
 		s.update(func(n *storage.Network) {
 			n.Capture, n.OnConnect = true, []string{"MSG Gate open %nick% sesame"}
 		})
-		s.run("cut").register(stateCaps+"echo-message", "").run("<- :me!u@h PRIVMSG Gate :open me sesame")
+		const echo = "<- :me!u@h PRIVMSG Gate :open me sesame"
+		s.run("cut").register(stateCaps+"echo-message", "").run("->> PRIVMSG Gate :open me sesame").run(echo).serve()
+		// The engine keeps that echo to itself, but not the same words from another client of ours.
+		s.run(echo)
 		s.attach("A", historyCaps).asks("CHATHISTORY LATEST Gate * 5", "***")
 		s.run("restart")
 		capture, err := os.ReadFile(s.bouncer.CapturePath("al", "net"))
