@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"example.com/sluice/engine"
+	"example.com/sluice/replay"
 )
 
 func wanting(channels ...engine.Channel) engine.Config { return engine.Config{Channels: channels} }
@@ -162,4 +164,109 @@ func TestBackgroundQueriesGoOneAtATimeAndNotAfterLeaving(t *testing.T) {
 
 func TestCancelledPartLeavesTheChannelWanted(t *testing.T) {
 	inChannel(t, labelled).Run(strings.Repeat("send WHOIS x\n", 4) + "send PART #go\ncancel\n" + labelled.registration() + "-> ...JOIN #go")
+}
+
+// listed is the server's answer to the JOIN of each channel.
+func listed(channels ...string) (script string) {
+	for _, name := range channels {
+		script += fmt.Sprintf("<- :me!u@h JOIN %s\n<- :irc.test 366 me %[1]s :End\n", name)
+	}
+	return script
+}
+
+func TestNextGroupWaitsForTheLastOnesMembers(t *testing.T) {
+	s := connect(t, solanum, manyChannels(10)).Run("-> JOIN #c00,#c01,#c02,#c03\n" + listed("#c00", "#c01", "#c02") + `
+		<- :me!u@h JOIN #c03
+		silence JOIN...
+		silence WHO...
+		send PRIVMSG #c09 :early
+		silence PRIVMSG...
+		<- :irc.test 366 me #c03 :End
+		->> JOIN #c09,#c04,#c05,#c06
+		->> PRIVMSG #c09 :early
+	`)
+	// A full send queue closes the connection with no reason.
+	s.Run("cut" + solanum.registration() + "-> JOIN #c00\n" + listed("#c00") + "->> JOIN #c01")
+}
+
+func TestCallersLongJoinGoesInGroupsToo(t *testing.T) {
+	connect(t, solanum, engine.Config{}).Run(`
+		send JOIN #a,#b,#c,#d,#e ka
+		send PRIVMSG bo :meanwhile
+		-> JOIN #a,#b,#c,#d ka
+		pong
+		silence JOIN...
+		->> PRIVMSG bo :meanwhile
+	` + listed("#a", "#b", "#c", "#d") + "->> JOIN #e")
+}
+
+const forwardedJoin = "-> JOIN #a\n<- :irc.test 470 me #a #a-unreg :Forwarding\n<- :me!u@h JOIN #a-unreg\n<- :irc.test 366 me #a-unreg :End\npong\n"
+
+func forwarded(t *testing.T) *replay.Script {
+	t.Helper()
+	return settle(connect(t, open, wanting(engine.Channel{Name: "#a"})).Run(forwardedJoin + `
+		never Wanted...
+		event JoinFailed #a the server forwards you to #a-unreg
+	`))
+}
+
+func TestForwardIsLeftOnceALoginLetsUsIn(t *testing.T) {
+	s := forwarded(t).Run("<- :irc.test 900 me me!u@h me :Logged in\n->> JOIN #a\n" + listed("#a") + "->> PART #a-unreg\n<- :me!u@h PART #a-unreg")
+	if wanted := s.Core().Wanted(); len(wanted) != 1 || !s.Core().Settled("#a") {
+		t.Errorf("we want %v", wanted)
+	}
+}
+
+func TestForwardIsTriedAgainAndToldOnce(t *testing.T) {
+	idle(forwarded(t), time.Minute).Run("->> JOIN #a\n<- :irc.test 477 me #a :You need an account\nnever JoinFailed...")
+}
+
+func TestLeavingEitherEndOfAForwardLeavesBoth(t *testing.T) {
+	for _, name := range []string{"#a", "#a-unreg"} {
+		s := forwarded(t).Run("send PART " + name + "\n->> PART #a-unreg\n<- :me!u@h PART #a-unreg\nevent Wanted #a (removed)")
+		idle(s, 2*time.Minute).Run("silence JOIN...\n" + open.registration() + "silence JOIN...")
+	}
+}
+
+func TestChannelThatTheServerRenamesIsWantedOnce(t *testing.T) {
+	for asked, names := range map[string][2]string{
+		"!den":                        {"!AB12Cden", "!den"},
+		"!!den":                       {"!AB12Cden", "!den"},
+		"#" + strings.Repeat("x", 12): {"#" + strings.Repeat("x", 9), "#" + strings.Repeat("x", 12)},
+	} {
+		to := server{version: "2.11.2p3", tokens: "CHANTYPES=#! CHANNELLEN=10"}
+		s := connect(t, to, engine.Config{}).Run("send JOIN " + asked + "\n" + listed(names[0]) + "pong")
+		idle(s, 5*time.Minute).Run("never JoinFailed...")
+		if wanted := s.Core().Wanted(); len(wanted) != 1 || wanted[0].Name != names[1] || !s.Core().Settled(names[0]) || !s.Core().Settled(names[1]) {
+			t.Errorf("after joining %s we want %v", asked, wanted)
+		}
+		s.Run(to.registration() + "-> JOIN " + names[1] + "\n" + listed(names[0]) + "send PART " + names[0] + "\nevent Wanted " + names[1] + " (removed)")
+	}
+}
+
+func TestSilentJoinIsRetriedAndThenReported(t *testing.T) {
+	s := connect(t, solanum, manyChannels(5)).Run("-> JOIN #c00,#c01,#c02,#c03\n" + listed("#c00", "#c01", "#c02") + "pong\nwait 5s\n->> JOIN #c04\n" + listed("#c04") + "pong")
+	idle(settle(s), 50*time.Second).Run("never JoinFailed...\n->> JOIN #c03\npong\nwait 5s\nevent JoinFailed #c03 the server does not answer")
+}
+
+func TestTooManyChannelsRefusesTheRestOfTheLine(t *testing.T) {
+	connect(t, solanum, manyChannels(3)).Run(listed("#c00") + `
+		<- :irc.test 405 me #c01 :You have joined too many channels
+		pong
+		event JoinFailed #c01 You have joined too many channels
+		event JoinFailed #c02 You have joined too many channels
+	`)
+}
+
+func TestInvitationLetsInAWantedChannelAtOnce(t *testing.T) {
+	connect(t, server{version: "u2.10.12.10"}, manyChannels(2)).Run(`
+		-> JOIN #c00,#c01
+		<- :irc.test 473 me #c00 :Invite only
+		<- :irc.test 439 me #c01 :Target change too fast. Please wait 100 seconds.
+		pong
+		<- :bo!u@h INVITE me #other
+		silence JOIN...
+		<- :bo!u@h INVITE me #c01
+		->> JOIN #c01
+	` + listed("#c01") + "pong\n<- :bo!u@h INVITE me #c00\n->> JOIN #c00")
 }

@@ -18,6 +18,8 @@ const (
 	// firstPongPatience, and from then on after pongPatience.
 	firstPongPatience = 2 * time.Second
 	pongPatience      = 500 * time.Millisecond
+	// No server that answers PING keeps a PONG back for longestStall.
+	longestStall = time.Minute
 )
 
 // A pongRecord is what we know of whether a network answers PING. Some gateways do not.
@@ -55,6 +57,11 @@ func (c *Core) assumePong(f *flight) {
 	if c.pongs == pongsUntested {
 		c.pongs = pongsOverdue
 	}
+	if p := &c.pace; p.firstAssumed.IsZero() {
+		p.firstAssumed = c.now
+	} else if c.pongs == pongsIgnored && c.now.Sub(p.firstAssumed) > longestStall {
+		p.backlog = nil
+	}
 	lag := c.link.lag
 	c.progress(f)
 	c.link.lag = lag
@@ -63,7 +70,10 @@ func (c *Core) assumePong(f *flight) {
 
 func (c *Core) onPong(in *incoming) {
 	in.hidden = true
-	c.pongs, c.pace.backlog = pongsAnswered, nil
+	c.pongs = pongsAnswered
+	if in.flight != nil { // so all that we assumed to be read is
+		c.pace.backlog = nil
+	}
 	for _, f := range c.flights {
 		f.assumeAt = time.Time{}
 	}

@@ -62,8 +62,10 @@ type request struct {
 	sentLines int // that the server may have acted on
 	// notBefore is set while the server has told us to wait.
 	notBefore time.Time
-	err       error
-	retries   int
+	// awaitsTarget is set if that was for one new target too many.
+	awaitsTarget bool
+	err          error
+	retries      int
 
 	// needed, if set, is asked just before sending whether there is still reason to.
 	needed func() bool

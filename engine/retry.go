@@ -76,6 +76,13 @@ func (c *Core) resend(f *flight) bool {
 	}
 	r.sentLines--
 	c.retry(r, f.line, f.throttled.Wait)
+	r.awaitsTarget = f.throttled.NewTarget
+	// Each refusal puts off the next turn, so those who wait for one must not go by their own.
+	for _, other := range c.queueOf(r.lane).requests {
+		if r.awaitsTarget && other.awaitsTarget && !other.notBefore.IsZero() {
+			other.notBefore = r.notBefore
+		}
+	}
 	return true
 }
 

@@ -55,8 +55,10 @@ type pace struct {
 	model *flood.Model // nil until registration ends
 	// registration holds what was sent before the model was known.
 	registration []sentLine
-	// backlog stands in for the window while the server may be ignoring PING. It is nil otherwise.
-	backlog *flood.Backlog
+	// backlog is nil unless the server may be ignoring PING. It stands in for the
+	// window from firstAssumed, when we first assumed that a PING was read.
+	backlog      *flood.Backlog
+	firstAssumed time.Time
 	// unlimited is set if the server has promised never to drop us for sending.
 	unlimited bool
 	probes    int // PINGs still to send; see probe
@@ -64,12 +66,25 @@ type pace struct {
 
 	setup, chores queue
 
+	// lastForeground lets the joins and the user's commands take turns.
+	lastForeground lane
+
 	rest       time.Duration
 	restUntil  time.Time
 	nextLookup time.Time
 	// The last background work: when it went, and its lane, so that the two take turns.
 	lastSpare time.Time
 	lastLane  lane
+}
+
+func (p *pace) noteTurn(l lane, now time.Time) {
+	switch l {
+	case choreLane, dripLane:
+		p.lastLane, p.lastSpare = l, now
+	case userLane, joinLane:
+		p.lastForeground = l
+	default:
+	}
 }
 
 type sentLine struct {
@@ -129,9 +144,7 @@ func (c *Core) pump() {
 		if next.lane == idle || next.at.After(c.now) {
 			return
 		}
-		if next.lane == choreLane || next.lane == dripLane {
-			c.pace.lastLane, c.pace.lastSpare = next.lane, c.now
-		}
+		c.pace.noteTurn(next.lane, c.now)
 		switch next.lane {
 		case joinLane:
 			c.sendJoins()
@@ -226,8 +239,8 @@ func (c *Core) planForeground(l load) (next step, waiting bool) {
 		return next.or(joins), true
 	}
 	user, userWaiting := c.planQueue(&c.queue, l)
-	if user.lane != idle && user.request.command.Command == "JOIN" {
-		user, joins = joins, user // or it would wait for all the wanted channels
+	if c.pace.lastForeground == joinLane {
+		return next.or(user).or(joins), joinsWaiting || userWaiting
 	}
 	return next.or(joins).or(user), joinsWaiting || userWaiting
 }
@@ -239,7 +252,7 @@ func (c *Core) admit(next step, line flood.Line, l load) step {
 	case p.unlimited && l.lines < openWindow:
 	case l.lines > 0 && (l.lines >= windowLines || l.bytes+size > quirks.MaxUnread):
 		return noStep
-	case p.backlog != nil && c.pongs.missed():
+	case p.backlog != nil && !p.firstAssumed.IsZero():
 		next.at = later(next.at, p.backlog.Below(c.now, quirks.MaxUnread-size))
 	}
 	next.at = later(next.at, c.pace.model.Next(c.now, line))

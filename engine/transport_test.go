@@ -27,12 +27,13 @@ func TestExternalLogin(t *testing.T) {
 }
 
 // scramUntilProof takes a SCRAM login up to the server's proof, and returns that.
-func scramUntilProof(t *testing.T, optional bool) (s *replay.Script, proof string) {
+func scramUntilProof(t *testing.T, mechanism engine.Mechanism, optional bool) (s *replay.Script, proof string) {
 	t.Helper()
-	s = offline(t, engine.Config{SASL: &engine.SASL{Mechanism: engine.ScramSHA256, Username: "me", Password: "pw", Optional: optional}})
-	s.Run(saslAcked + "->> AUTHENTICATE SCRAM-SHA-256")
-	server, _ := scram.SHA256.NewServer(func(string) (scram.StoredCredentials, error) {
-		client, _ := scram.SHA256.NewClient("me", "pw", "")
+	s = offline(t, engine.Config{SASL: &engine.SASL{Mechanism: mechanism, Username: "me", Password: "pw", Optional: optional}})
+	s.Run(saslAcked + "->> AUTHENTICATE " + string(mechanism))
+	hash := map[engine.Mechanism]scram.HashGeneratorFcn{engine.ScramSHA256: scram.SHA256, engine.ScramSHA512: scram.SHA512}[mechanism]
+	server, _ := hash.NewServer(func(string) (scram.StoredCredentials, error) {
+		client, _ := hash.NewClient("me", "pw", "")
 		return client.GetStoredCredentialsWithError(scram.KeyFactors{Salt: "salt", Iters: 4096})
 	})
 	conversation, challenge := server.NewConversation(), "+"
@@ -50,11 +51,15 @@ func scramUntilProof(t *testing.T, optional bool) (s *replay.Script, proof strin
 
 func TestScramVerifiesTheServer(t *testing.T) {
 	const success = "\n<- :irc.test 900 me * me :Logged in\n<- :irc.test 903 me :Success\n"
-	s, proof := scramUntilProof(t, false)
-	s.Run("<- AUTHENTICATE " + proof + "\n-> AUTHENTICATE +" + success + "-> CAP END")
+	var proof string
+	for _, mechanism := range []engine.Mechanism{engine.ScramSHA512, engine.ScramSHA256} {
+		var s *replay.Script
+		s, proof = scramUntilProof(t, mechanism, false)
+		s.Run("<- AUTHENTICATE " + proof + "\n-> AUTHENTICATE +" + success + "-> CAP END")
+	}
 
 	for _, impostor := range []string{success, "<- AUTHENTICATE " + proof + success, "<- :irc.test 001 me :Welcome\n"} {
-		s, _ := scramUntilProof(t, impostor == success)
+		s, _ := scramUntilProof(t, engine.ScramSHA256, impostor == success)
 		s.Run(impostor + "event Disconnected error: login failed...\nsilence CAP END")
 	}
 }

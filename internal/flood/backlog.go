@@ -6,10 +6,11 @@ import (
 )
 
 // A Backlog estimates what a server has yet to read, where no reply shows it.
-// It assumes a server that stops reading while the penalty is above Stall.
 type Backlog struct {
-	Cost  func(Line) time.Duration
-	Stall time.Duration
+	// Cost is how long the server takes over a line.
+	Cost func(Line) time.Duration
+	// Lag is allowed on top of that.
+	Lag time.Duration
 
 	drained time.Time
 	unread  []unreadLine
@@ -23,8 +24,8 @@ type unreadLine struct {
 // Sent counts a line that has gone.
 func (b *Backlog) Sent(now time.Time, line Line) {
 	b.unread = slices.DeleteFunc(b.unread, func(l unreadLine) bool { return !l.readAt.After(now) })
-	b.unread = append(b.unread, unreadLine{line.Bytes + line.TagBytes, b.drained.Add(-b.Stall)})
 	b.drained = later(b.drained, now).Add(b.Cost(line))
+	b.unread = append(b.unread, unreadLine{line.Bytes + line.TagBytes, b.drained.Add(b.Lag)})
 }
 
 // Below returns from when no more than limit bytes are unread.

@@ -29,7 +29,7 @@ type Rules struct {
 	PerTarget Rate
 	// Shared is set if other people's messages count towards that as well.
 	Shared bool
-	// NewTargets is set if the server refuses a message to one new target too many.
+	// NewTargets is set if the server refuses a line to one new target too many, and may do so without a word.
 	NewTargets bool
 	// Messages, PrivilegedMessages and Joins are quotas for the whole connection.
 	Messages, PrivilegedMessages, Joins Quota

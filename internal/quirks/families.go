@@ -78,13 +78,13 @@ var families = []*Family{
 	},
 	{
 		// Version 8 starts its count afresh every 2 seconds.
-		Name: "hybrid", version: regexp.MustCompile(`^(ircd-)?hybrid-8`),
+		Name: "hybrid", version: regexp.MustCompile(`^(ircd-)?hybrid-(\d:)?8`),
 		Flood:     flood.Rules{Throttle: ratboxThrottle, PerTarget: flood.Rate{Burst: 3, Every: time.Second / 2}, Shared: true},
 		LoginMode: 'r',
 	},
 	{
 		Name: "solanum", version: regexp.MustCompile(`solanum|charybdis|ircd-seven|ratbox|hybrid`),
-		Flood: flood.Rules{Throttle: ratboxThrottle, PerTarget: ratboxTargets, Shared: true, NewTargets: true},
+		Flood: flood.Rules{Throttle: ratboxThrottle, PerTarget: ratboxTargets, Shared: true},
 	},
 	{
 		Name: "ircu", version: regexp.MustCompile(`^u2\.10|snircd|nefarious`),

@@ -19,6 +19,8 @@ type Throttled struct {
 	Target, Command string
 	// Wait is how long until the line would be taken.
 	Wait time.Duration
+	// NewTarget is set if the line was to one new target too many. Wait then holds for all such lines.
+	NewTarget bool
 	// Pause is how long any line to a new target could be dropped without a word.
 	Pause time.Duration
 }
@@ -49,11 +51,11 @@ func ParseThrottled(m *ircmsg.Message) (Throttled, bool) {
 	case "NOTICE":
 		return parseFloodNotice(m)
 	case wire.ErrTargetChange:
-		return Throttled{Target: subject, Wait: ratboxTargetDelay + time.Second}, true
+		return Throttled{Target: subject, Wait: ratboxTargetDelay + time.Second, NewTarget: true}, true
 	case wire.ErrTargetTooFast:
 		// Each refusal adds 2 seconds to ircu's wait, and from 8 above the usual it stops answering.
 		wait := statedWait(wire.Last(m), ircuTargetDelay)
-		return Throttled{Target: subject, Wait: wait + time.Second, Pause: max(wait-ircuTargetDelay, 0)}, len(m.Params) > 2
+		return Throttled{Target: subject, Wait: wait + time.Second, NewTarget: true, Pause: max(wait-ircuTargetDelay, 0)}, len(m.Params) > 2
 	case irc.RPL_TRYAGAIN:
 		if strings.EqualFold(subject, "AWAY") {
 			return Throttled{Command: "AWAY", Wait: awayInterval + time.Second}, true

@@ -11,7 +11,7 @@ import (
 func Fast() flood.Throttle { return flood.Even(flood.Rate{Burst: 20, Every: 200 * time.Millisecond}) }
 
 // SlowestBacklog returns the estimate of unread input for a server that may read as slowly as any.
-func SlowestBacklog() *flood.Backlog { return &flood.Backlog{Cost: ircnetCost, Stall: 8 * time.Second} }
+func SlowestBacklog() *flood.Backlog { return &flood.Backlog{Cost: ircnetCost, Lag: 5 * time.Second} }
 
 func penalty(background time.Duration, cost func(flood.Line) time.Duration) func() flood.Throttle {
 	return func() flood.Throttle { return &flood.Penalty{Cost: cost, Background: background} }
