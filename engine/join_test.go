@@ -166,8 +166,8 @@ func TestCancelledPartLeavesTheChannelWanted(t *testing.T) {
 	inChannel(t, labelled).Run(strings.Repeat("send WHOIS x\n", 4) + "send PART #go\ncancel\n" + labelled.registration() + "-> ...JOIN #go")
 }
 
-// listed is the server's answer to the JOIN of each channel.
-func listed(channels ...string) (script string) {
+// admitted is the server's answer to the JOIN of each channel.
+func admitted(channels ...string) (script string) {
 	for _, name := range channels {
 		script += fmt.Sprintf("<- :me!u@h JOIN %s\n<- :irc.test 366 me %[1]s :End\n", name)
 	}
@@ -175,7 +175,7 @@ func listed(channels ...string) (script string) {
 }
 
 func TestNextGroupWaitsForTheLastOnesMembers(t *testing.T) {
-	s := connect(t, solanum, manyChannels(10)).Run("-> JOIN #c00,#c01,#c02,#c03\n" + listed("#c00", "#c01", "#c02") + `
+	s := connect(t, solanum, manyChannels(10)).Run("-> JOIN #c00,#c01,#c02,#c03\n" + admitted("#c00", "#c01", "#c02") + `
 		<- :me!u@h JOIN #c03
 		silence JOIN...
 		silence WHO...
@@ -186,7 +186,7 @@ func TestNextGroupWaitsForTheLastOnesMembers(t *testing.T) {
 		->> PRIVMSG #c09 :early
 	`)
 	// A full send queue closes the connection with no reason.
-	s.Run("cut" + solanum.registration() + "-> JOIN #c00\n" + listed("#c00") + "->> JOIN #c01")
+	s.Run("cut" + solanum.registration() + "-> JOIN #c00\n" + admitted("#c00") + "->> JOIN #c01")
 }
 
 func TestCallersLongJoinGoesInGroupsToo(t *testing.T) {
@@ -197,7 +197,7 @@ func TestCallersLongJoinGoesInGroupsToo(t *testing.T) {
 		pong
 		silence JOIN...
 		->> PRIVMSG bo :meanwhile
-	` + listed("#a", "#b", "#c", "#d") + "->> JOIN #e")
+	` + admitted("#a", "#b", "#c", "#d") + "->> JOIN #e")
 }
 
 const forwardedJoin = "-> JOIN #a\n<- :irc.test 470 me #a #a-unreg :Forwarding\n<- :me!u@h JOIN #a-unreg\n<- :irc.test 366 me #a-unreg :End\npong\n"
@@ -211,7 +211,7 @@ func forwarded(t *testing.T) *replay.Script {
 }
 
 func TestForwardIsLeftOnceALoginLetsUsIn(t *testing.T) {
-	s := forwarded(t).Run("<- :irc.test 900 me me!u@h me :Logged in\n->> JOIN #a\n" + listed("#a") + "->> PART #a-unreg\n<- :me!u@h PART #a-unreg")
+	s := forwarded(t).Run("<- :irc.test 900 me me!u@h me :Logged in\n->> JOIN #a\n" + admitted("#a") + "->> PART #a-unreg\n<- :me!u@h PART #a-unreg")
 	if wanted := s.Core().Wanted(); len(wanted) != 1 || !s.Core().Settled("#a") {
 		t.Errorf("we want %v", wanted)
 	}
@@ -235,22 +235,22 @@ func TestChannelThatTheServerRenamesIsWantedOnce(t *testing.T) {
 		"#" + strings.Repeat("x", 12): {"#" + strings.Repeat("x", 9), "#" + strings.Repeat("x", 12)},
 	} {
 		to := server{version: "2.11.2p3", tokens: "CHANTYPES=#! CHANNELLEN=10"}
-		s := connect(t, to, engine.Config{}).Run("send JOIN " + asked + "\n" + listed(names[0]) + "pong")
+		s := connect(t, to, engine.Config{}).Run("send JOIN " + asked + "\n" + admitted(names[0]) + "pong")
 		idle(s, 5*time.Minute).Run("never JoinFailed...")
 		if wanted := s.Core().Wanted(); len(wanted) != 1 || wanted[0].Name != names[1] || !s.Core().Settled(names[0]) || !s.Core().Settled(names[1]) {
 			t.Errorf("after joining %s we want %v", asked, wanted)
 		}
-		s.Run(to.registration() + "-> JOIN " + names[1] + "\n" + listed(names[0]) + "send PART " + names[0] + "\nevent Wanted " + names[1] + " (removed)")
+		s.Run(to.registration() + "-> JOIN " + names[1] + "\n" + admitted(names[0]) + "send PART " + names[0] + "\nevent Wanted " + names[1] + " (removed)")
 	}
 }
 
 func TestSilentJoinIsRetriedAndThenReported(t *testing.T) {
-	s := connect(t, solanum, manyChannels(5)).Run("-> JOIN #c00,#c01,#c02,#c03\n" + listed("#c00", "#c01", "#c02") + "pong\nwait 5s\n->> JOIN #c04\n" + listed("#c04") + "pong")
+	s := connect(t, solanum, manyChannels(5)).Run("-> JOIN #c00,#c01,#c02,#c03\n" + admitted("#c00", "#c01", "#c02") + "pong\nwait 5s\n->> JOIN #c04\n" + admitted("#c04") + "pong")
 	idle(settle(s), 50*time.Second).Run("never JoinFailed...\n->> JOIN #c03\npong\nwait 5s\nevent JoinFailed #c03 the server does not answer")
 }
 
 func TestTooManyChannelsRefusesTheRestOfTheLine(t *testing.T) {
-	connect(t, solanum, manyChannels(3)).Run(listed("#c00") + `
+	connect(t, solanum, manyChannels(3)).Run(admitted("#c00") + `
 		<- :irc.test 405 me #c01 :You have joined too many channels
 		pong
 		event JoinFailed #c01 You have joined too many channels
@@ -268,5 +268,5 @@ func TestInvitationLetsInAWantedChannelAtOnce(t *testing.T) {
 		silence JOIN...
 		<- :bo!u@h INVITE me #c01
 		->> JOIN #c01
-	` + listed("#c01") + "pong\n<- :bo!u@h INVITE me #c00\n->> JOIN #c00")
+	` + admitted("#c01") + "pong\n<- :bo!u@h INVITE me #c00\n->> JOIN #c00")
 }
