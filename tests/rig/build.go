@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -26,7 +27,14 @@ var executable string
 // Main builds the sluice binary, runs the tests and returns the exit code.
 // A package that uses [NewSluice] must call it from TestMain.
 func Main(m *testing.M) int {
-	code, err := run(m)
+	// These tests wait on the servers' throttles rather than on the CPU, so
+	// one per core is too few.
+	return MainInParallel(m, 16)
+}
+
+// MainInParallel is like [Main], and says how many tests run at once.
+func MainInParallel(m *testing.M, parallel int) int {
+	code, err := run(m, parallel)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "rig:", err)
 		return 1
@@ -34,10 +42,9 @@ func Main(m *testing.M) int {
 	return code
 }
 
-func run(m *testing.M) (code int, err error) {
-	// These tests wait on the servers' throttles rather than on the CPU, so
-	// one per core is too few. The command line is parsed later, and wins.
-	if err := flag.Set("test.parallel", "16"); err != nil {
+func run(m *testing.M, parallel int) (code int, err error) {
+	// The command line is parsed later, and wins.
+	if err := flag.Set("test.parallel", strconv.Itoa(parallel)); err != nil {
 		return 0, err
 	}
 	dir, err := os.MkdirTemp("", "sluice-build-")

@@ -108,17 +108,22 @@ func (s *Server) startServices(tb testing.TB, uplink site) {
 	probe.Quit()
 }
 
-// Register makes an account with the server's services. Nobody is logged in to
-// it afterwards. The password must have no spaces.
+// Register makes an account with the server's services, or with Ergo itself.
+// Nobody is logged in to it afterwards. The password must have no spaces.
 func (s *Server) Register(tb testing.TB, account, password string) {
 	tb.Helper()
 	services := s.software.services
 	owner := s.Connect(tb, account)
-	arguments := password + " " + account + "@services.test"
-	if services.Nick != "NickServ" {
-		arguments = account + " " + arguments // X and Q do not tie an account to a nick.
+	if s.software.program == Ergo.program {
+		owner.Send("REGISTER * * %s", password)
+		owner.Expect(Is("REGISTER", "SUCCESS"))
+	} else {
+		arguments := password + " " + account + "@services.test"
+		if services.Nick != "NickServ" {
+			arguments = account + " " + arguments // X and Q do not tie an account to a nick.
+		}
+		owner.Send("PRIVMSG %s@%s :REGISTER %s", services.Nick, services.Host, arguments)
+		owner.Expect(Is("NOTICE").From(services.Nick).Containing(services.registered))
 	}
-	owner.Send("PRIVMSG %s@%s :REGISTER %s", services.Nick, services.Host, arguments)
-	owner.Expect(Is("NOTICE").From(services.Nick).Containing(services.registered))
 	owner.Quit()
 }

@@ -97,7 +97,8 @@ var (
 	}
 
 	// IRCnet must be Debian's build, which allows each user 21 channels, and
-	// ten connections in 2 s. Unless told that it stands alone, it acts as in a netsplit.
+	// ten connections in 2 s. With no other servers it acts as in a netsplit, and
+	// so gives a new # channel no operator; a & channel gets one.
 	IRCnet = Software{
 		Name:         "ircnet",
 		program:      "ircd",
