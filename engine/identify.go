@@ -18,6 +18,8 @@ const (
 	// Joins wait for a login by message for identifyPatience, and for one by certificate for certificatePatience.
 	identifyPatience    = 20 * time.Second
 	certificatePatience = 5 * time.Second
+	// modePatience is how long they then wait for the user mode that shows a login.
+	modePatience = time.Second
 
 	// While services are away, the wait between tries doubles between these.
 	firstIdentifyRetry = time.Minute
@@ -127,7 +129,11 @@ func (c *Core) sendLogin(m ircmsg.Message, fallback func(refusal string) bool) {
 	r.urgent, r.onReply = true, c.isOwnChat
 	r.onDone = func(err error) {
 		refusal, refused := errors.AsType[*ReplyError](err)
-		if refused && !c.identify.heard && c.phase == ready && (fallback == nil || !fallback(refusal.Reply.Command)) {
+		if !refused || c.loggedIn || c.identify.refused || c.phase != ready {
+			return
+		}
+		c.identify.heard = false // whatever the service has said was no answer to this
+		if fallback == nil || !fallback(refusal.Reply.Command) {
 			c.serviceAway(err)
 		}
 	}
@@ -198,11 +204,26 @@ func (c *Core) onService(in *incoming, service *quirks.Service) {
 	}
 }
 
+// onLoginMode takes the user mode that shows a login.
+func (c *Core) onLoginMode() {
+	if !c.loggedIn {
+		c.noteLogin()
+		return
+	}
+	c.retryJoins()
+	c.endIdentify()
+}
+
 // noteLogin takes a login by any means, such as SASL, NickServ or a certificate.
 func (c *Core) noteLogin() {
 	c.loggedIn, c.identify.retryAt, c.identify.heard = true, time.Time{}, true
 	account, _ := c.state.Self().Account()
 	c.emit(LoggedIn{account})
 	c.retryJoins()
+	// Some servers admit to channels by the user mode, which can follow the service's word.
+	if mode := c.family.LoginMode; mode != 0 && !c.identify.deadline.IsZero() && !strings.ContainsRune(c.state.UserModes(), rune(mode)) {
+		c.identify.deadline = sooner(c.identify.deadline, c.now.Add(modePatience))
+		return
+	}
 	c.endIdentify()
 }

@@ -36,6 +36,7 @@ func TestLoginByMessageGoesBeforeTheJoins(t *testing.T) {
 			never Message ...hunter2...
 			never Message ...NOTICE...
 			event LoggedIn...
+			wait 1s
 			->> JOIN #go
 			pong
 			->> PRIVMSG bo :hi
@@ -46,6 +47,7 @@ func TestLoginByMessageGoesBeforeTheJoins(t *testing.T) {
 
 const noAliases = `
 	-> NS IDENTIFY acct hunter2
+	<- :NickServ!s@services.test NOTICE me :Welcome to the network.
 	<- :irc.test 421 me NS :Unknown command
 	pong
 	->> NICKSERV IDENTIFY acct hunter2
@@ -100,6 +102,14 @@ func TestLoginByHandRetriesRefusedJoins(t *testing.T) {
 		event Message [X] ...SUCCESSFUL...
 		-> JOIN #c00
 	`)
+}
+
+func TestJoinsWaitForTheUserModeThatFollowsTheVerdict(t *testing.T) {
+	const accepted = "-> NS ...\npong\n" + nickServ + "Password accepted.\nsilence JOIN...\n"
+	const mode = "<- :me!u@h MODE me :+r\n->> JOIN #go"
+	hybrid := server{version: "hybrid-8.2"}
+	connect(t, hybrid, identifying(engine.NickServ)).Run(accepted + mode)
+	connect(t, hybrid, identifying(engine.NickServ)).Run(accepted + "wait 1s\n<- :irc.test 477 me #go :Identify first\npong\nskip\n" + mode)
 }
 
 func TestJoinsWaitForOFTCToRecogniseACertificate(t *testing.T) {

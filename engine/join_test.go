@@ -263,10 +263,9 @@ func TestInvitationLetsInAWantedChannelAtOnce(t *testing.T) {
 		-> JOIN #c00,#c01
 		<- :irc.test 473 me #c00 :Invite only
 		<- :irc.test 439 me #c01 :Target change too fast. Please wait 100 seconds.
-		pong
 		<- :bo!u@h INVITE me #other
-		silence JOIN...
 		<- :bo!u@h INVITE me #c01
+		pong
 		->> JOIN #c01
 	` + admitted("#c01") + "pong\n<- :bo!u@h INVITE me #c00\n->> JOIN #c00")
 }

@@ -81,12 +81,12 @@ func (q *joinQueue) promote(key string) {
 	}
 }
 
-// invite lets a queued join go at once.
+// invite lets a join go at once, or again at once if it is in flight and proves too soon.
 func (q *joinQueue) invite(j *join) {
 	if j.state == joinQueued && !j.invited {
-		j.invited = true
 		q.invited = append(q.invited, j)
 	}
+	j.invited = true
 }
 
 // next returns up to size joins that are due to be sent, and from when.
@@ -140,6 +140,9 @@ func (q *joinQueue) requeue(j *join, until time.Time) {
 	q.leaveGroup(j)
 	j.state, j.byCaller = joinQueued, false
 	q.queued, q.pausedUntil = slices.Insert(q.queued, 0, j), later(q.pausedUntil, until)
+	if j.invited {
+		q.invited = append(q.invited, j)
+	}
 }
 
 func (q *joinQueue) refuse(j *join) {

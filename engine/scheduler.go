@@ -280,8 +280,12 @@ func (c *Core) planBackground(l load) step {
 	if chore.lane == idle && lookup.lane == idle {
 		return noStep
 	}
-	at := later(p.model.NextBackground(c.now, p.lastSpare), p.restUntil)
-	chore.at, lookup.at = later(chore.at, at), later(lookup.at, at)
+	sync := lookup.lane != idle && c.cache.SyncDue(c.now) != nil
+	chore.at = later(later(chore.at, p.restUntil), p.model.NextBackground(c.now, p.lastSpare, false))
+	lookup.at = later(later(lookup.at, p.restUntil), p.model.NextBackground(c.now, p.lastSpare, sync))
+	if sync {
+		return lookup
+	}
 	next := chore.or(lookup)
 	if p.lastLane == choreLane {
 		next = lookup.or(chore)

@@ -67,8 +67,8 @@ func (c *Core) onUserMode(in *incoming) {
 			c.cfg.UserModes = modes
 			c.emit(UserModesChosen{modes})
 		}
-	} else if changes[rune(c.family.LoginMode)] && !c.loggedIn {
-		c.noteLogin()
+	} else if changes[rune(c.family.LoginMode)] {
+		c.onLoginMode()
 	}
 }
 

@@ -94,9 +94,10 @@ func (m *Model) Next(now time.Time, line Line) time.Time {
 }
 
 // NextBackground returns from when a background line will delay none of the
-// user's, given when the last one went.
-func (m *Model) NextBackground(now, last time.Time) time.Time {
-	return m.throttle.NextBackground(now, last)
+// user's, given when the last one went. A bulk line does the work of many, and
+// may leave the user less in reserve.
+func (m *Model) NextBackground(now, last time.Time, bulk bool) time.Time {
+	return m.throttle.NextBackground(now, last, bulk)
 }
 
 func later(a, b time.Time) time.Time {

@@ -10,7 +10,7 @@ type Throttle interface {
 	// no limit here, since waiting for its replies already follows its pace.
 	Next(now time.Time, line Line) time.Time
 	// NextBackground is [Model.NextBackground].
-	NextBackground(now, last time.Time) time.Time
+	NextBackground(now, last time.Time, bulk bool) time.Time
 }
 
 // A Penalty is the usual throttle: each line adds to a penalty that drains in real time.
@@ -45,7 +45,7 @@ func (p *Penalty) Next(now time.Time, line Line) time.Time {
 }
 
 // NextBackground implements [Throttle].
-func (p *Penalty) NextBackground(now, _ time.Time) time.Time {
+func (p *Penalty) NextBackground(now, _ time.Time, _ bool) time.Time {
 	return later(now, p.drained.Add(-p.Background))
 }
 
@@ -91,8 +91,8 @@ func (f *Fakelag) Sent(now time.Time, line Line) {
 func (f *Fakelag) Next(now time.Time, _ Line) time.Time { return now }
 
 // NextBackground implements [Throttle].
-func (f *Fakelag) NextBackground(now, last time.Time) time.Time {
-	if f.used < backgroundBurst {
+func (f *Fakelag) NextBackground(now, last time.Time, bulk bool) time.Time {
+	if f.used < backgroundBurst || bulk && f.used < f.Burst-1 {
 		return now
 	}
 	// With the burst gone anyway, the moment just after the user's last line is
