@@ -114,7 +114,7 @@ func NewCore(cfg Config) (*Core, error) {
 		Answered: c.answered,
 		Saved:    func(saved metadata.Saved) { c.emit(ProfileSaved{saved}) },
 	})
-	c.state.OnEnd = func(subject ircstate.Subject, why ircstate.Ending) {
+	c.state.OnEnd = func(subject ircstate.Subject, why ircstate.EndReason) {
 		c.cache.End(subject, why)
 		if channel, ok := subject.(*ircstate.Channel); ok {
 			c.endSurvey(channel)

@@ -43,7 +43,7 @@ func (p Profiles) Ask(asker metadata.Asker, target string) (profile metadata.Pro
 	if c.state.Equal(target, c.Nick()) {
 		target = metadata.Own
 	}
-	profile = c.cache.Archived(target)
+	profile = c.cache.SavedProfile(target)
 	if profile == nil {
 		err = ErrNotSent
 	}
@@ -118,7 +118,7 @@ func (c *Core) subscription(keys []string) *request {
 // restoreOwnProfile puts our profile back on a server that forgot it with our
 // last connection. It reads first: whatever the server holds is newer.
 func (c *Core) restoreOwnProfile() {
-	saved := c.cache.Archived(metadata.Own)
+	saved := c.cache.SavedProfile(metadata.Own)
 	if len(saved) == 0 {
 		return
 	}

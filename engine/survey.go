@@ -102,7 +102,7 @@ func (c *Core) onNamesEnd(in *incoming) {
 		c.queueModes(channel, s)
 	}
 	if channel.Len() > maxAutoWho {
-		c.cache.IdentifyMembers(channel)
+		c.cache.MatchSavedMembers(channel)
 	} else if s.who == nil {
 		c.queueWho(channel, s)
 	}
@@ -143,7 +143,7 @@ func (c *Core) applyWho(batches []batcher.Batch) {
 		}
 		c.emit(WhoApplied{Channel: b.Channel, Nicks: nicks})
 		for _, p := range people {
-			c.cache.Identify(p)
+			c.cache.MatchSaved(p)
 		}
 	}
 }

@@ -147,7 +147,7 @@ func (s *State) applyVisibleHost(u *update) {
 // applyOffline takes the only word that we get of a stranger's leaving.
 func (s *State) applyOffline(u *update) {
 	for nick := range strings.SplitSeq(u.Params[1], ",") {
-		if p := s.Person(nick); p != nil && s.IsStranger(p) && p.address() != "" {
+		if p := s.Person(nick); p != nil && s.IsNonMember(p) && p.address() != "" {
 			s.forget(p, Departed)
 		}
 	}
@@ -164,7 +164,7 @@ func (s *State) applyJoin(u *update) {
 		return
 	}
 	u.concern(c)
-	if u.Sender != nil && s.IsStranger(u.Sender) {
+	if u.Sender != nil && s.IsNonMember(u.Sender) {
 		// They may have quit and someone else connected from the same host.
 		s.replace(u.Sender)
 	}
@@ -320,7 +320,7 @@ func (s *State) applyChat(u *update) {
 
 // hear takes what a chat message shows of its sender.
 func (s *State) hear(p *Person, m *ircmsg.Message) {
-	stranger := s.IsStranger(p)
+	stranger := s.IsNonMember(p)
 	// Our own echo may be made by the client, and then has no tags.
 	tagged, account := m.GetTag("account")
 	if tagged || s.AccountTag && p != s.self {

@@ -29,11 +29,11 @@ func (s *State) enter(name string) *Channel {
 // leave forgets c and everyone whom we saw only there.
 func (s *State) leave(c *Channel) {
 	for len(c.members) > 0 {
-		s.remove(c.members[len(c.members)-1], c, OutOfSight)
+		s.remove(c.members[len(c.members)-1], c, Untracked)
 	}
 	delete(s.channels, s.Fold(c.name))
 	(*s.slots)[c.slot] = nil
-	s.end(c, OutOfSight)
+	s.end(c, Untracked)
 }
 
 // channelOf returns the channel that a message names, if we are in it or, when
@@ -59,7 +59,7 @@ func (s *State) admit(mask string, c *Channel) (*Person, *seat) {
 	if p == nil {
 		return nil, nil
 	}
-	if address == "" && p.address() != "" && s.IsStranger(p) {
+	if address == "" && p.address() != "" && s.IsNonMember(p) {
 		// Nothing shows that this is the stranger whom we met.
 		s.replace(p)
 		p.setMask(nick, "")
@@ -99,12 +99,12 @@ func (s *State) unseat(p *Person, c *Channel) {
 }
 
 // remove takes p out of c, and forgets them if we share nothing else.
-func (s *State) remove(p *Person, c *Channel, why Ending) {
+func (s *State) remove(p *Person, c *Channel, why EndReason) {
 	if p.seatIn(c) == nil {
 		return
 	}
 	s.unseat(p, c)
-	if s.IsStranger(p) {
+	if s.IsNonMember(p) {
 		s.forget(p, why)
 	}
 }

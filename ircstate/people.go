@@ -9,17 +9,17 @@ import (
 // People yields everyone we know of when it is called, ourselves included, in no set order.
 func (s *State) People() iter.Seq[*Person] { return slices.Values(s.people.list()) }
 
-// IsStranger reports whether p shares no channel with us, so that the server
+// IsNonMember reports whether p shares no channel with us, so that the server
 // does not tell us when they change or leave.
-func (s *State) IsStranger(p *Person) bool { return len(p.seats.all()) == 0 && p != s.self }
+func (s *State) IsNonMember(p *Person) bool { return len(p.seats.all()) == 0 && p != s.self }
 
-// Meet returns the record of nick, making one if there is none. It returns nil
+// GetOrAddPerson returns the record of nick, making one if there is none. It returns nil
 // if nick cannot be a nick.
-func (s *State) Meet(nick string) *Person { return s.meet(nick, "") }
+func (s *State) GetOrAddPerson(nick string) *Person { return s.meet(nick, "") }
 
 func (s *State) meet(nick, address string) *Person {
 	p := s.record(nick, address)
-	if p != nil && s.IsStranger(p) {
+	if p != nil && s.IsNonMember(p) {
 		s.keepStranger(p)
 	}
 	return p
@@ -38,7 +38,7 @@ func (s *State) record(nick, address string) *Person {
 		p.setMask(nick, address)
 		s.people.add(s.support.mapping, p)
 	case address != "" && address != p.address():
-		if s.IsStranger(p) {
+		if s.IsNonMember(p) {
 			s.replace(p)
 		}
 		p.setMask(nick, address)
@@ -60,8 +60,8 @@ func (s *State) keepStranger(p *Person) {
 		return
 	}
 	s.strangerSlot[p] = s.strangers.PushBack(p)
-	if s.strangers.Len() > MaxStrangers {
-		s.forget(s.strangers.Front().Value.(*Person), OutOfSight)
+	if s.strangers.Len() > MaxNonMembers {
+		s.forget(s.strangers.Front().Value.(*Person), Untracked)
 	}
 }
 
@@ -73,7 +73,7 @@ func (s *State) dropStranger(p *Person) {
 }
 
 // forget removes p from their channels and from the network.
-func (s *State) forget(p *Person, why Ending) {
+func (s *State) forget(p *Person, why EndReason) {
 	for seats := p.seats.all(); len(seats) > 0; seats = p.seats.all() {
 		s.unseat(p, p.channelAt(seats[len(seats)-1]))
 	}

@@ -69,9 +69,9 @@ func (p *Person) Away() bool { return p.away }
 // Server returns the server that WHO last placed the person on, if any.
 func (p *Person) Server() string { return p.listed().server }
 
-// Marks returns the flags that WHO last gave the person beyond presence and
+// WhoFlags returns the flags that WHO last gave the person beyond presence and
 // rank, such as * for an operator.
-func (p *Person) Marks() string { return p.listed().marks }
+func (p *Person) WhoFlags() string { return p.listed().marks }
 
 // Channels yields the channels that the person shares with us.
 func (p *Person) Channels() iter.Seq[*Channel] {

@@ -25,7 +25,7 @@ import (
 const (
 	MaxChannels    = 10_000 // which a seat's slot must be able to count
 	MaxMemberships = 2_000_000
-	MaxStrangers   = 4096 // people who share no channel with us
+	MaxNonMembers  = 4096 // people who share no channel with us
 
 	// maxName keeps a name's length within the field that holds it.
 	maxName = 1024
@@ -36,15 +36,15 @@ type Subject interface {
 	Name() string
 }
 
-// An Ending says why what was known of a subject no longer holds.
-type Ending uint8
+// An EndReason says why what was known of a subject no longer holds.
+type EndReason uint8
 
 // The ways in which a record ends.
 const (
 	// Departed means that the person quit or left the last channel we shared.
-	Departed Ending = iota
-	// OutOfSight means that we left, lost the connection or ran out of room.
-	OutOfSight
+	Departed EndReason = iota
+	// Untracked means that we left, lost the connection or ran out of room.
+	Untracked
 	// Replaced means that a stranger's nick may have changed hands unseen. The
 	// record lives on and describes the present holder.
 	Replaced
@@ -60,7 +60,7 @@ type Options struct {
 	// in it, for logs that begin mid-session.
 	Recover bool
 	// OnEnd, if set, is called when a record ends. It must not change the State.
-	OnEnd func(Subject, Ending)
+	OnEnd func(Subject, EndReason)
 }
 
 // State is the present as one connection sees it. Make one with [New].
@@ -91,10 +91,10 @@ func New() *State {
 // Reset forgets everything, as when the connection is lost.
 func (s *State) Reset() {
 	for _, c := range s.channels {
-		s.end(c, OutOfSight)
+		s.end(c, Untracked)
 	}
 	for p := range s.People() {
-		s.end(p, OutOfSight)
+		s.end(p, Untracked)
 	}
 	slots := &[]*Channel{{}} // slot zero is taken, since it stands for no seat
 	unlisted := unique.Make(listing{slots: slots})
@@ -155,7 +155,7 @@ func (s *State) Channels() []*Channel {
 	})
 }
 
-func (s *State) end(subject Subject, why Ending) {
+func (s *State) end(subject Subject, why EndReason) {
 	if s.OnEnd != nil {
 		s.OnEnd(subject, why)
 	}
@@ -188,11 +188,11 @@ func (s *State) refile() {
 	for _, p := range people {
 		first := s.Person(p.Name())
 		if first != nil && p != s.self {
-			s.forget(p, OutOfSight)
+			s.forget(p, Untracked)
 			continue
 		}
 		if first != nil {
-			s.forget(first, OutOfSight)
+			s.forget(first, Untracked)
 		}
 		s.people.add(s.support.mapping, p)
 	}

@@ -167,10 +167,10 @@ func TestTopic(t *testing.T) {
 
 func TestStrangersAreBounded(t *testing.T) {
 	s := welcomed(t, "X")
-	for i := range ircstate.MaxStrangers + 1 {
+	for i := range ircstate.MaxNonMembers + 1 {
 		feed(t, s, fmt.Sprintf(":p%d!u@h PRIVMSG me :hi\n:p0!u@h PRIVMSG me :still here", i))
 	}
-	check(t, "people", len(slices.Collect(s.People())), ircstate.MaxStrangers+1)
+	check(t, "people", len(slices.Collect(s.People())), ircstate.MaxNonMembers+1)
 	check(t, "the longest silent is the one forgotten", s.Person("p1") == nil && s.Person("p0") != nil, true)
 }
 

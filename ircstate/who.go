@@ -49,7 +49,7 @@ func (s *State) ApplyWho(channel string, rows []WhoRow) []*Person {
 	for i := range rows {
 		row := &rows[i]
 		p, mask := s.Person(row.Nick), row.Nick
-		if p != nil && s.IsStranger(p) && row.Fields&WhoUser != 0 && row.Fields&WhoHost != 0 {
+		if p != nil && s.IsNonMember(p) && row.Fields&WhoUser != 0 && row.Fields&WhoHost != 0 {
 			mask += "!" + row.User + "@" + row.Host
 			s.record(splitMask(mask))
 		}

@@ -205,7 +205,7 @@ func (c *Cache) Handle(now time.Time, m *ircmsg.Message, effect ircstate.Effect)
 }
 
 // End takes an ending from the state.
-func (c *Cache) End(subject ircstate.Subject, why ircstate.Ending) {
+func (c *Cache) End(subject ircstate.Subject, why ircstate.EndReason) {
 	if channel, ok := subject.(*ircstate.Channel); ok {
 		delete(c.schedules, channel)
 	}
@@ -244,7 +244,7 @@ func (c *Cache) subjectOf(target string) ircstate.Subject {
 
 // meet returns the holder of nick, or a nil Subject if it cannot be a nick.
 func (c *Cache) meet(nick string) ircstate.Subject {
-	if p := c.state.Meet(nick); p != nil {
+	if p := c.state.GetOrAddPerson(nick); p != nil {
 		return p
 	}
 	return nil
@@ -254,7 +254,7 @@ func (c *Cache) isSelf(subject ircstate.Subject) bool { return subject == c.stat
 
 func (c *Cache) isStranger(subject ircstate.Subject) bool {
 	p, isPerson := subject.(*ircstate.Person)
-	return isPerson && c.state.IsStranger(p)
+	return isPerson && c.state.IsNonMember(p)
 }
 
 // push takes an update that answers no lookup.

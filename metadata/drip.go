@@ -153,7 +153,7 @@ func (c *Cache) trigger(now time.Time, p *ircstate.Person, cl claim) bool {
 		return false
 	}
 	if r.slot == nil {
-		c.Identify(p)
+		c.MatchSaved(p)
 	}
 	return c.enqueue(r, cl)
 }
@@ -169,7 +169,7 @@ func (c *Cache) resolve(target string) (*record, error) {
 	if subject == nil {
 		return nil, ErrNoTarget
 	}
-	c.Identify(subject)
+	c.MatchSaved(subject)
 	return c.recordOf(subject), nil
 }
 

@@ -45,18 +45,18 @@ func (s *Saved) judge(subject ircstate.Subject) verdict {
 	}
 }
 
-// Archived returns the saved profile of a nick, a channel or [Own]. Unless we
+// SavedProfile returns the saved profile of a nick, a channel or [Own]. Unless we
 // are offline, someone else may hold that nick by now.
-func (c *Cache) Archived(name string) Profile {
+func (c *Cache) SavedProfile(name string) Profile {
 	if s := c.archive.get(name); s != nil {
 		return s.Profile
 	}
 	return nil
 }
 
-// Identify is called when more has been learned about who a subject is. It
+// MatchSaved is called when more has been learned about who a subject is. It
 // gives them their saved profile, or takes back one that proves not to be theirs.
-func (c *Cache) Identify(subject ircstate.Subject) {
+func (c *Cache) MatchSaved(subject ircstate.Subject) {
 	r := c.records[subject]
 	s := c.archive.get(subject.Name())
 	switch {
@@ -80,13 +80,13 @@ func (c *Cache) Identify(subject ircstate.Subject) {
 	}
 }
 
-// IdentifyMembers is [Cache.Identify] for each member of a channel.
-func (c *Cache) IdentifyMembers(channel *ircstate.Channel) {
+// MatchSavedMembers is [Cache.Identify] for each member of a channel.
+func (c *Cache) MatchSavedMembers(channel *ircstate.Channel) {
 	if len(c.records) == 0 && len(c.archive.entries) == 0 {
 		return // as on every server without metadata
 	}
 	for member := range channel.Members() {
-		c.Identify(member.Person)
+		c.MatchSaved(member.Person)
 	}
 }
 
@@ -125,7 +125,7 @@ func (c *Cache) arrived(p *ircstate.Person) {
 	if c.records[p] == nil {
 		c.archive.dropAnonymous(p.Name())
 	}
-	c.Identify(p)
+	c.MatchSaved(p)
 }
 
 func (c *Cache) renamed(p *ircstate.Person, oldNick string) {

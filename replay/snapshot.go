@@ -58,7 +58,7 @@ func (s *Session) Snapshot() Snapshot {
 		user.Realname, _ = p.Realname()
 		user.Account, _ = p.Account()
 		// A nick that was only asked about may be nobody's.
-		if !state.IsStranger(p) || user.Host != "" || len(user.Metadata) > 0 {
+		if !state.IsNonMember(p) || user.Host != "" || len(user.Metadata) > 0 {
 			snapshot.Users = append(snapshot.Users, user)
 		}
 	}

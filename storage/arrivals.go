@@ -34,8 +34,8 @@ func (v *view) arrived(span Span, visit func(h *header, open func() ([]Record, e
 	return nil
 }
 
-// Measure tallies the talk that arrived in a span. It opens only the blocks at the span's edges.
-func (b *Buffer) Measure(span Span) (total Tally, err error) {
+// Totals tallies the talk that arrived in a span. It opens only the blocks at the span's edges.
+func (b *Buffer) Totals(span Span) (total Totals, err error) {
 	err = b.view(func(v *view) error {
 		count := func(records []Record) {
 			for i := range records {
@@ -47,7 +47,7 @@ func (b *Buffer) Measure(span Span) (total Tally, err error) {
 		count(v.tail)
 		return v.arrived(span, func(h *header, open func() ([]Record, error)) error {
 			if h.minSeq > span.After && h.maxSeq <= span.Through {
-				total = Tally{total.Count + h.Count, total.Bytes + h.Bytes, total.Late + h.Late}
+				total = Totals{total.Count + h.Count, total.Bytes + h.Bytes, total.Backfilled + h.Backfilled}
 				return nil
 			}
 			records, err := open()

@@ -33,10 +33,10 @@ func (s *Store) Flush() {
 	s.setFault(s.journal.flush())
 }
 
-// Settle flushes, and then waits while folding is far behind, so that a source
+// FlushAndThrottle flushes, and then waits while folding is far behind, so that a source
 // which calls it between reads cannot outrun the disk. It does not wait while
 // the disk is failing.
-func (s *Store) Settle() {
+func (s *Store) FlushAndThrottle() {
 	s.Flush()
 	s.mu.Lock()
 	defer s.mu.Unlock()

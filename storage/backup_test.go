@@ -29,7 +29,7 @@ func TestBackupOnAFullDiskHasWhatIsOnlyInMemory(t *testing.T) {
 		fillJournal(t, s, 2)
 		fillDatabase(s, l)
 		l.Append(&Record{Time: 3, Kind: Redaction, Line: ":op REDACT #go b"}, "#go")
-		l.Append(&Record{Time: 4, Kind: Movement, Line: ":bo QUIT :bye"}, "#go", "bo")
+		l.Append(&Record{Time: 4, Kind: Membership, Line: ":bo QUIT :bye"}, "#go", "bo")
 		s.QueueChannelRemoval(l.id, "#gone")
 		if s.fold() == nil {
 			t.Fatal("the database has room")

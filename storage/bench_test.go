@@ -49,7 +49,7 @@ func BenchmarkAppend(b *testing.B) {
 		r.Time = Millis(i)
 		l.Append(&r, names[i%len(names)])
 		if i%100 == 0 {
-			l.store.Settle()
+			l.store.FlushAndThrottle()
 		}
 	}
 }

@@ -45,22 +45,22 @@ type header struct {
 	movements   int
 	// These leave out imported records. Without any other, maxSeq is zero.
 	minSeq, maxSeq Seq
-	Tally
+	Totals
 }
 
-// A Tally measures the [Talk] among some records.
-type Tally struct {
+// A Totals measures the [Talk] among some records.
+type Totals struct {
 	Count, Bytes int
-	// Late is how many of them are late.
-	Late int
+	// Backfilled is how many of them are late.
+	Backfilled int
 }
 
-func (t *Tally) include(r *Record) {
-	if r.Kind&Talk != 0 && !r.Imported {
+func (t *Totals) include(r *Record) {
+	if r.Kind&Messages != 0 && !r.Imported {
 		t.Count++
 		t.Bytes += r.Size()
-		if r.Late {
-			t.Late++
+		if r.Backfilled {
+			t.Backfilled++
 		}
 	}
 }
@@ -70,7 +70,7 @@ func headerOf(records []Record) header {
 	for i := range records {
 		r := &records[i]
 		h.size += r.Size()
-		if r.Kind == Movement {
+		if r.Kind == Membership {
 			h.movements++
 		}
 		h.include(r)
@@ -84,14 +84,14 @@ func headerOf(records []Record) header {
 func (h *header) full() bool { return h.count >= blockRecords || h.size >= blockBytes }
 
 func (h *header) append(b []byte) []byte {
-	for _, n := range [...]int{h.count, h.size, h.movements, h.Count, h.Bytes, h.Late} {
+	for _, n := range [...]int{h.count, h.size, h.movements, h.Count, h.Bytes, h.Backfilled} {
 		b = appendUints(b, uint64(n))
 	}
 	return binary.AppendVarint(appendUints(b, uint64(h.minSeq), uint64(h.maxSeq)), int64(h.first))
 }
 
 func (d *decoder) header() (h header) {
-	for _, n := range [...]*int{&h.count, &h.size, &h.movements, &h.Count, &h.Bytes, &h.Late} {
+	for _, n := range [...]*int{&h.count, &h.size, &h.movements, &h.Count, &h.Bytes, &h.Backfilled} {
 		*n = int(min(d.uint(), maxBlockSize))
 	}
 	h.minSeq, h.maxSeq, h.first = Seq(d.uint()), Seq(d.uint()), Millis(d.int())

@@ -33,11 +33,11 @@ func writeColumns(records []Record, write func(piece []byte)) {
 	room := scratch.Get().(*[]byte)
 	defer scratch.Put(room)
 	b := (*room)[:0]
-	var previous Place
+	var previous SortKey
 	for i := range records {
 		r := &records[i]
 		b = binary.AppendVarint(binary.AppendVarint(b, int64(r.Seq-previous.Seq)), int64(r.Time-previous.Time))
-		previous = r.Place()
+		previous = r.SortKey()
 	}
 	write(b)
 
@@ -115,11 +115,11 @@ type cellBounds [columnCount][blockRecords + 1]uint32
 // readNumbers fills in the numbers of records and the bounds of their cells, and returns the columns.
 func readNumbers(plain []byte, records []Record, bounds *cellBounds) (columns [columnCount][]byte, err error) {
 	d := decoder{rest: plain}
-	var previous Place
+	var previous SortKey
 	for i := range records {
 		r := &records[i]
 		r.Seq, r.Time = previous.Seq+Seq(d.int()), previous.Time+Millis(d.int())
-		previous = r.Place()
+		previous = r.SortKey()
 	}
 	var split [blockRecords]bool
 	for i := range records {

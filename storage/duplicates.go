@@ -19,7 +19,7 @@ const (
 	minuteSlack Millis = 60_000
 )
 
-// Unseen returns those of records that the named buffer does not hold, reusing
+// Dedupe returns those of records that the named buffer does not hold, reusing
 // their slice. Each is either Late, or is taken to be imported.
 //
 // A record is known by its id. Failing that, it is known by its time and
@@ -27,7 +27,7 @@ const (
 //   - its nick, command and text, if just one of the two is imported.
 //
 // Each stored record accounts for only one of records, so that a real repeat is kept.
-func (l *Log) Unseen(name string, records []Record) ([]Record, error) {
+func (l *Log) Dedupe(name string, records []Record) ([]Record, error) {
 	s := newSieve(l, records)
 	if b := l.Buffer(name); b != nil && len(records) > 0 {
 		if err := b.view(s.gather); err != nil {
@@ -91,7 +91,7 @@ func newSieve(l *Log, records []Record) *sieve {
 	s := &sieve{log: l, ids: map[string]bool{}, lines: map[string][]*twin{}, gists: map[string][]*twin{}}
 	for i := range records {
 		r := &records[i]
-		o := offer{r, stamp{r.Time, r.Imported || !r.Late}, i, r.gist()}
+		o := offer{r, stamp{r.Time, r.Imported || !r.Backfilled}, i, r.gist()}
 		s.offered, s.lines[r.Line], s.gists[o.gist] = append(s.offered, o), nil, nil
 		if r.ID != "" {
 			s.ids[r.ID] = false

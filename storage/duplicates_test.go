@@ -6,7 +6,7 @@ import (
 )
 
 func late(at Millis, id, line string) Record {
-	return Record{Time: at, Kind: Chat, ID: id, Line: line, Late: true}
+	return Record{Time: at, Kind: Chat, ID: id, Line: line, Backfilled: true}
 }
 
 func imported(at Millis, id, line string) Record {
@@ -24,7 +24,7 @@ func checkUnseen(t *testing.T, stored, offered []Record, want ...string) {
 	}
 	for range 2 {
 		var got []string
-		for _, r := range must(l.Unseen("#GO", slices.Clone(offered))) {
+		for _, r := range must(l.Dedupe("#GO", slices.Clone(offered))) {
 			got = append(got, r.ID)
 		}
 		if !slices.Equal(got, want) {
@@ -87,7 +87,7 @@ func TestImportedRepeatsArePairedOneForOne(t *testing.T) {
 func TestLateRecordIsKnownByLineIfWeMadeUpTheStoredID(t *testing.T) {
 	const quit = ":me!u@h QUIT :bye"
 	offered := []Record{late(5001, "a", quit), late(5002, "b", quit)}
-	checkUnseen(t, []Record{{Time: 5000, Kind: Movement, Line: quit}}, offered, "b")
-	checkUnseen(t, []Record{{Time: 3000, Kind: Movement, Line: quit}}, offered, "a", "b")
-	checkUnseen(t, []Record{{Time: 5000, Kind: Movement, Line: quit, ID: "s1-1"}}, offered, "a", "b")
+	checkUnseen(t, []Record{{Time: 5000, Kind: Membership, Line: quit}}, offered, "b")
+	checkUnseen(t, []Record{{Time: 3000, Kind: Membership, Line: quit}}, offered, "a", "b")
+	checkUnseen(t, []Record{{Time: 5000, Kind: Membership, Line: quit, ID: "s1-1"}}, offered, "a", "b")
 }

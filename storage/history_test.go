@@ -56,7 +56,7 @@ type logModel map[string][]Record
 func (m logModel) append(t *rapid.T, l *Log) {
 	names := rapid.SliceOfNDistinct(rapid.SampledFrom([]string{"#a", "#b", "bo"}), 1, 2, rapid.ID).Draw(t, "buffers")
 	at := Millis(rapid.IntRange(-5, 300).Draw(t, "time"))
-	kind := rapid.SampledFrom([]Kind{Chat, Chat, Movement}).Draw(t, "kind")
+	kind := rapid.SampledFrom([]Kind{Chat, Chat, Membership}).Draw(t, "kind")
 	imported := rapid.IntRange(0, 9).Draw(t, "imported") == 0
 	for i := range rapid.SampledFrom([]int{1, 3, 40, 200}).Draw(t, "count") {
 		r := chat(at+Millis(i/7), "", []string{"Zeppelin docs", "日本語です", "STRASSE ol\xe9", "x"}[(i+len(m[names[0]]))%4])
@@ -85,19 +85,19 @@ func (m logModel) check(t *rapid.T, l *Log, name string) {
 	records := slices.SortedFunc(slices.Values(m[name]), byPlace)
 	pick := func(label string) Record { return rapid.SampledFrom(records).Draw(t, label) }
 	a, b := pick("a"), pick("b")
-	if place, found, err := l.Buffer(name).Locate(a.ID); place != a.Place() || !found || err != nil {
+	if place, found, err := l.Buffer(name).Locate(a.ID); place != a.SortKey() || !found || err != nil {
 		t.Fatalf("located %v at %v, %v", a, place, err)
 	}
 	q := Query{
-		After:  rapid.SampledFrom([]Place{Start, a.Place(), EndOf(a.Time)}).Draw(t, "after"),
-		Before: rapid.SampledFrom([]Place{End, b.Place()}).Draw(t, "before"),
+		After:  rapid.SampledFrom([]SortKey{Start, a.SortKey(), EndOf(a.Time)}).Draw(t, "after"),
+		Before: rapid.SampledFrom([]SortKey{End, b.SortKey()}).Draw(t, "before"),
 		Newest: rapid.Bool().Draw(t, "newest"), Limit: rapid.SampledFrom([]int{1, 50, 5000}).Draw(t, "limit"),
 		Kinds: rapid.SampledFrom([]Kind{Chat, Visible}).Draw(t, "kinds"),
 	}
 	search := rapid.SampledFrom([][2]string{{}, {}, {"DOCS zepp", "Zeppelin"}, {"本語", "本語"}, {"straße", "STRASSE"}, {"absent", "absent"}}).Draw(t, "search")
 	q.Text = search[0]
 	want := slices.DeleteFunc(slices.Clone(records), func(r Record) bool {
-		return r.Kind&q.Kinds == 0 || r.Place().Compare(q.After) <= 0 || r.Place().Compare(q.Before) >= 0 ||
+		return r.Kind&q.Kinds == 0 || r.SortKey().Compare(q.After) <= 0 || r.SortKey().Compare(q.Before) >= 0 ||
 			q.Text != "" && (r.Kind != Chat || !strings.Contains(r.Line, search[1]))
 	})
 	if excess := max(len(want)-q.Limit, 0); q.Newest {
@@ -213,7 +213,7 @@ func TestFullDiskIsReportedOnceAndLosesNothingInMemory(t *testing.T) {
 		ok(t, os.Mkdir(s.journal.path(s.journal.generation), 0o700))
 		for i := range 30_000 {
 			must(s.Log(id)).Append(chat(Millis(i), fmt.Sprint(hashID(fmt.Sprint(i))), strings.Repeat("x", 200)), "#go")
-			s.Settle()
+			s.FlushAndThrottle()
 		}
 		time.Sleep(time.Minute)
 		s.writing.Lock()
@@ -239,9 +239,9 @@ func TestMeasureCountsTalkInASpan(t *testing.T) {
 		if i == 900 {
 			ok(t, s.fold())
 		}
-		l.Append(&Record{Time: Millis(i), Kind: Movement}, "#go")
+		l.Append(&Record{Time: Millis(i), Kind: Membership}, "#go")
 	}
-	if got := must(l.Buffer("#go").Measure(Span{start + 20, start + 1980})); got != (Tally{Count: 980, Bytes: 980 * chat(0, "id", "text").Size()}) {
+	if got := must(l.Buffer("#go").Totals(Span{start + 20, start + 1980})); got != (Totals{Count: 980, Bytes: 980 * chat(0, "id", "text").Size()}) {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -273,12 +273,12 @@ func TestRetentionAndCompaction(t *testing.T) {
 		if r.Time == 34_999 {
 			lastLost = r.Seq
 		}
-		l.Append(&Record{Time: r.Time, Kind: Movement}, "#go")
+		l.Append(&Record{Time: r.Time, Kind: Membership}, "#go")
 	}
 	if n := must(l.Trim(Retention{})); n != 0 {
 		t.Errorf("deleted %d records by default", n)
 	}
-	n := must(l.Trim(Retention{All: 35_000, Movements: 39_000}))
+	n := must(l.Trim(Retention{All: 35_000, Membership: 39_000}))
 	left := everything(t, l, "#go")
 	if n != 34_999+38_999 || len(left) != 80_000-n || left[0].Time != 35_000 || must(l.Expired()) != lastLost {
 		t.Errorf("deleted %d records, leaving %d", n, len(left))

@@ -26,11 +26,13 @@ func (s *Store) QueuePosition(id NetworkID, device string, p Position) {
 	s.queue(row{id, positionsTable, "@" + device}, value) // a key cannot be empty, and a device's name can
 }
 
-// Markers returns the time up to which the user has read each buffer of a network.
-func (s *Store) Markers(id NetworkID) (map[string]Millis, error) { return s.times(id, markersTable) }
+// ReadMarkers returns the time up to which the user has read each buffer of a network.
+func (s *Store) ReadMarkers(id NetworkID) (map[string]Millis, error) {
+	return s.times(id, markersTable)
+}
 
-// QueueMarker sets the read marker of a buffer.
-func (s *Store) QueueMarker(id NetworkID, buffer string, read Millis) {
+// QueueReadMarker sets the read marker of a buffer.
+func (s *Store) QueueReadMarker(id NetworkID, buffer string, read Millis) {
 	s.queue(row{id, markersTable, buffer}, binary.AppendVarint(nil, int64(read)))
 }
 

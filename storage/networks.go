@@ -71,8 +71,8 @@ type Network struct {
 	// Monitor is the nicks to watch for, separated by commas.
 	Monitor string `json:"monitor,omitempty"`
 	// Keep and KeepMovements are how long history is kept, such as "90d". Empty means for ever.
-	Keep          string `json:"keep,omitempty"`
-	KeepMovements string `json:"keep_movements,omitempty"`
+	Keep           string `json:"keep,omitempty"`
+	KeepMembership string `json:"keep_movements,omitempty"`
 
 	Capture  bool   `json:"capture,omitempty"`
 	Throttle string `json:"throttle,omitempty"`

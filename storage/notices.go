@@ -31,22 +31,22 @@ func (s *Store) QueueNoticeRemoval(id NetworkID, notice string) {
 	s.queue(row{id, noticesTable, notice}, nil)
 }
 
-// A Condition is the marker that keeps a standing fault quiet.
-type Condition struct {
+// A Fault is the marker that keeps a standing fault quiet.
+type Fault struct {
 	// Notice is the id of the notice that told of it, or "" after a recovery.
 	Notice string
 	// Recoveries counts those, so that the same fault afterwards has another id.
 	Recoveries uint64
 }
 
-// Conditions returns the markers of a network, by kind and subject.
-func (s *Store) Conditions(id NetworkID) (map[string]Condition, error) {
-	conditions := map[string]Condition{}
-	return conditions, s.scan(id, conditionsTable, func(key string, d *decoder) { conditions[key] = Condition{d.string(), d.uint()} })
+// Faults returns the markers of a network, by kind and subject.
+func (s *Store) Faults(id NetworkID) (map[string]Fault, error) {
+	conditions := map[string]Fault{}
+	return conditions, s.scan(id, conditionsTable, func(key string, d *decoder) { conditions[key] = Fault{d.string(), d.uint()} })
 }
 
-// QueueCondition sets a marker.
-func (s *Store) QueueCondition(id NetworkID, key string, c Condition) {
+// QueueFault sets a marker.
+func (s *Store) QueueFault(id NetworkID, key string, c Fault) {
 	s.queue(row{id, conditionsTable, key}, appendUints(appendStrings(nil, c.Notice), c.Recoveries))
 }
 

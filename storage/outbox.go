@@ -10,8 +10,8 @@ type Outgoing struct {
 	Device string
 	// Line has the message with its client tags.
 	Line string
-	// Handed is set once it may have been sent.
-	Handed bool
+	// MaybeSent is set once it may have been sent.
+	MaybeSent bool
 }
 
 func (o Outgoing) row(id NetworkID) row {
@@ -29,22 +29,24 @@ func (s *Store) Outbox(id NetworkID) (outbox []*Outgoing, err error) {
 // QueueOutgoing adds or changes a waiting message.
 func (s *Store) QueueOutgoing(id NetworkID, o Outgoing) {
 	value := binary.AppendVarint(appendUints(nil, o.Number), int64(o.Typed))
-	s.queue(o.row(id), appendUints(appendStrings(value, o.Device, o.Line), bit(o.Handed)))
+	s.queue(o.row(id), appendUints(appendStrings(value, o.Device, o.Line), bit(o.MaybeSent)))
 }
 
 // QueueOutgoingRemoval deletes a waiting message.
 func (s *Store) QueueOutgoingRemoval(id NetworkID, o Outgoing) { s.queue(o.row(id), nil) }
 
-// Edits returns the keys of our own profile that wait to be set. An empty value deletes its key.
-func (s *Store) Edits(id NetworkID) (map[string]string, error) {
+// ProfileEdits returns the keys of our own profile that wait to be set. An empty value deletes its key.
+func (s *Store) ProfileEdits(id NetworkID) (map[string]string, error) {
 	edits := map[string]string{}
 	return edits, s.scan(id, editsTable, func(key string, d *decoder) { edits[key] = d.string() })
 }
 
-// QueueEdit adds an edit.
-func (s *Store) QueueEdit(id NetworkID, key, value string) {
+// QueueProfileEdit adds an edit.
+func (s *Store) QueueProfileEdit(id NetworkID, key, value string) {
 	s.queue(row{id, editsTable, key}, appendStrings(nil, value))
 }
 
-// QueueEditRemoval deletes an edit.
-func (s *Store) QueueEditRemoval(id NetworkID, key string) { s.queue(row{id, editsTable, key}, nil) }
+// QueueProfileEditRemoval deletes an edit.
+func (s *Store) QueueProfileEditRemoval(id NetworkID, key string) {
+	s.queue(row{id, editsTable, key}, nil)
+}

@@ -14,7 +14,7 @@ import (
 // A Query selects records of a buffer. Every condition is applied before Limit.
 type Query struct {
 	// After and Before are exclusive. Their zero values stand for [Start] and [End].
-	After, Before Place
+	After, Before SortKey
 	// Newest takes the last Limit records in place of the first. The result is oldest first either way.
 	Newest bool
 	Limit  int
@@ -31,8 +31,8 @@ type Query struct {
 
 	// Arrived, unless zero, selects by arrival, and leaves out what was imported.
 	Arrived Span
-	// Late selects only late records.
-	Late bool
+	// Backfilled selects only late records.
+	Backfilled bool
 }
 
 // A Span is the arrivals after one Seq, up to and including another.
@@ -67,7 +67,7 @@ func newMatcher(q Query) *matcher {
 
 // mayMatch reports whether a block is worth opening.
 func (m *matcher) mayMatch(b *block) bool {
-	if m.Arrived != (Span{}) && !m.Arrived.touches(&b.header) || m.Late && b.Late == 0 || m.Kinds&Movement == 0 && b.movements == b.count {
+	if m.Arrived != (Span{}) && !m.Arrived.touches(&b.header) || m.Backfilled && b.Backfilled == 0 || m.Kinds&Membership == 0 && b.movements == b.count {
 		return false
 	}
 	return !slices.ContainsFunc(m.grams, func(hash uint64) bool { return !b.words.mayHold(hash, gramProbes) })
@@ -75,8 +75,8 @@ func (m *matcher) mayMatch(b *block) bool {
 
 func (m *matcher) matches(r *Record) bool {
 	switch {
-	case r.Kind&m.Kinds == 0, r.Place().Compare(m.After) <= 0, r.Place().Compare(m.Before) >= 0,
-		m.Late && !r.Late, m.Arrived != (Span{}) && !m.Arrived.holds(r),
+	case r.Kind&m.Kinds == 0, r.SortKey().Compare(m.After) <= 0, r.SortKey().Compare(m.Before) >= 0,
+		m.Backfilled && !r.Backfilled, m.Arrived != (Span{}) && !m.Arrived.holds(r),
 		m.Hide != nil && m.Hide(r), m.From != "" && !ircstate.PRECIS.Equal(m.From, r.Nick()):
 		return false
 	case len(m.words) == 0:
@@ -179,19 +179,19 @@ func (q *Query) narrow(full []Record) {
 	switch {
 	case len(full) == 0:
 	case q.Newest:
-		q.After = full[0].Place()
+		q.After = full[0].SortKey()
 	default:
-		q.Before = full[len(full)-1].Place()
+		q.Before = full[len(full)-1].SortKey()
 	}
 }
 
 // Search returns what q selects from several buffers together, oldest first,
 // and the buffer of each record.
-func Search(buffers []*Buffer, q Query) ([]Record, map[Place]*Buffer, error) {
+func Search(buffers []*Buffer, q Query) ([]Record, map[SortKey]*Buffer, error) {
 	var found []Record
-	origins := map[Place]*Buffer{}
+	origins := map[SortKey]*Buffer{}
 	for _, b := range buffers {
-		if newest, _ := b.Times(); q.After != (Place{}) && newest < q.After.Time {
+		if newest, _ := b.Times(); q.After != (SortKey{}) && newest < q.After.Time {
 			continue
 		}
 		more, err := b.Read(q)
@@ -199,7 +199,7 @@ func Search(buffers []*Buffer, q Query) ([]Record, map[Place]*Buffer, error) {
 			return nil, nil, err
 		}
 		for i := range more {
-			origins[more[i].Place()] = b
+			origins[more[i].SortKey()] = b
 		}
 		if found = q.cut(append(found, more...)); len(found) == q.Limit {
 			q.narrow(found)
@@ -209,7 +209,7 @@ func Search(buffers []*Buffer, q Query) ([]Record, map[Place]*Buffer, error) {
 }
 
 // Locate returns the place of the record with that id, even one since redacted.
-func (b *Buffer) Locate(id string) (place Place, ok bool, err error) {
+func (b *Buffer) Locate(id string) (place SortKey, ok bool, err error) {
 	err = b.view(func(v *view) error {
 		records := v.tail
 		i := slices.IndexFunc(records, func(r Record) bool { return r.ID == id })
@@ -219,7 +219,7 @@ func (b *Buffer) Locate(id string) (place Place, ok bool, err error) {
 			records = h.records
 		}
 		if ok = i >= 0; ok {
-			place = records[i].Place()
+			place = records[i].SortKey()
 		}
 		return err
 	})

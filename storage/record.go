@@ -29,18 +29,18 @@ type Kind uint8
 
 // The kinds of record.
 const (
-	Chat      Kind = 1 << iota // PRIVMSG and NOTICE
-	Reaction                   // TAGMSG
-	Redaction                  // REDACT
-	Movement                   // JOIN, PART, QUIT and NICK
-	Change                     // KICK, MODE and TOPIC
+	Chat          Kind = 1 << iota // PRIVMSG and NOTICE
+	Reaction                       // TAGMSG
+	Redaction                      // REDACT
+	Membership                     // JOIN, PART, QUIT and NICK
+	ChannelChange                  // KICK, MODE and TOPIC
 	// Redacted is what remains of a message that was taken back: its id and its place.
 	Redacted
 
-	// Talk is what a device has missed if it was away.
-	Talk = Chat | Reaction | Redaction
+	// Messages is what a device has missed if it was away.
+	Messages = Chat | Reaction | Redaction
 	// Visible is every kind that has a line.
-	Visible = Talk | Movement | Change
+	Visible = Messages | Membership | ChannelChange
 )
 
 // KindOf returns the kind of record that a command makes, or zero if it makes none.
@@ -53,9 +53,9 @@ func KindOf(command string) Kind {
 	case "REDACT":
 		return Redaction
 	case "JOIN", "PART", "QUIT", "NICK":
-		return Movement
+		return Membership
 	case "KICK", "MODE", "TOPIC":
-		return Change
+		return ChannelChange
 	default:
 		return 0
 	}
@@ -66,12 +66,12 @@ type Record struct {
 	Seq  Seq
 	Time Millis
 	Kind Kind
-	// Late marks a record that came from a server's history, after its time.
-	Late bool
+	// Backfilled marks a record that came from a server's history, after its time.
+	Backfilled bool
 	// Imported marks a record from another program's log, which no device has missed.
 	Imported bool
-	// Quiet marks a record that was not relayed, because its channel was detached.
-	Quiet bool
+	// Detached marks a record that was not relayed, because its channel was detached.
+	Detached bool
 	// Sent marks a message that the device named by Origin sent.
 	Sent   bool
 	Origin string
@@ -85,7 +85,7 @@ type Record struct {
 
 func (r *Record) flags() uint64 {
 	flags := uint64(r.Kind)
-	for i, set := range [...]bool{r.Late, r.Imported, r.Sent, r.Quiet} {
+	for i, set := range [...]bool{r.Backfilled, r.Imported, r.Sent, r.Detached} {
 		if set {
 			flags |= 0x100 << i
 		}
@@ -94,8 +94,8 @@ func (r *Record) flags() uint64 {
 }
 
 func (r *Record) setFlags(flags uint64) {
-	r.Kind, r.Late, r.Imported, r.Sent = Kind(flags), flags&0x100 != 0, flags&0x200 != 0, flags&0x400 != 0
-	r.Quiet = flags&0x800 != 0
+	r.Kind, r.Backfilled, r.Imported, r.Sent = Kind(flags), flags&0x100 != 0, flags&0x200 != 0, flags&0x400 != 0
+	r.Detached = flags&0x800 != 0
 }
 
 // Nick returns the nick of the sender.
@@ -127,33 +127,33 @@ func (r *Record) Size() int {
 	return len("@msgid=;time="+wire.TimeFormat+"; \r\n") + len(r.ID) + len(r.Tags) + len(r.Line)
 }
 
-// A Place is a position in a buffer, whose order is by time and then by arrival.
-type Place struct {
+// A SortKey is a position in a buffer, whose order is by time and then by arrival.
+type SortKey struct {
 	Time Millis
 	Seq  Seq
 }
 
 // The places beyond every record.
 var (
-	Start = Place{Time: math.MinInt64}
-	End   = Place{Time: math.MaxInt64, Seq: math.MaxUint64}
+	Start = SortKey{Time: math.MinInt64}
+	End   = SortKey{Time: math.MaxInt64, Seq: math.MaxUint64}
 )
 
 // StartOf returns the place just before every record of a time.
-func StartOf(t Millis) Place { return Place{Time: t} }
+func StartOf(t Millis) SortKey { return SortKey{Time: t} }
 
 // EndOf returns the place just after every record of a time.
-func EndOf(t Millis) Place { return Place{Time: t, Seq: math.MaxUint64} }
+func EndOf(t Millis) SortKey { return SortKey{Time: t, Seq: math.MaxUint64} }
 
-// Place returns where r stands.
-func (r *Record) Place() Place { return Place{r.Time, r.Seq} }
+// SortKey returns where r stands.
+func (r *Record) SortKey() SortKey { return SortKey{r.Time, r.Seq} }
 
 // Compare returns -1, 0 or 1 as p is before, at or after other.
-func (p Place) Compare(other Place) int {
+func (p SortKey) Compare(other SortKey) int {
 	if p.Time != other.Time {
 		return cmp.Compare(p.Time, other.Time)
 	}
 	return cmp.Compare(p.Seq, other.Seq)
 }
 
-func byPlace(a, b Record) int { return a.Place().Compare(b.Place()) }
+func byPlace(a, b Record) int { return a.SortKey().Compare(b.SortKey()) }

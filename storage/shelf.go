@@ -46,13 +46,13 @@ func openShelf(tx *bolt.Tx, b *Buffer) (*shelf, error) {
 	return s, nil
 }
 
-func (s *shelf) key(p Place) []byte {
+func (s *shelf) key(p SortKey) []byte {
 	// With the sign flipped, times before 1970 sort first.
 	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(s.buffer.key(), uint64(p.Time)^1<<63), uint64(p.Seq))
 }
 
-func placeOf(key []byte) Place {
-	return Place{Millis(binary.BigEndian.Uint64(key[4:]) ^ 1<<63), Seq(binary.BigEndian.Uint64(key[12:]))}
+func placeOf(key []byte) SortKey {
+	return SortKey{Millis(binary.BigEndian.Uint64(key[4:]) ^ 1<<63), Seq(binary.BigEndian.Uint64(key[12:]))}
 }
 
 func (s *shelf) arrivalKey(seq Seq) []byte {
@@ -74,7 +74,7 @@ func (s *shelf) foldedThrough() Seq {
 
 // walk calls visit with each block that may hold a record between two places,
 // oldest or newest first, until that returns false. visit must not change the shelf.
-func (s *shelf) walk(after, before Place, newestFirst bool, visit func(key []byte, b *block) (bool, error)) error {
+func (s *shelf) walk(after, before SortKey, newestFirst bool, visit func(key []byte, b *block) (bool, error)) error {
 	if s.blocks == nil {
 		return nil
 	}
@@ -152,7 +152,7 @@ func (s *shelf) write(records []Record, size int) error {
 
 // put stores records as one block.
 func (s *shelf) put(records []Record) (err error) {
-	key := s.key(records[len(records)-1].Place())
+	key := s.key(records[len(records)-1].SortKey())
 	h, value := s.codec.encode(records)
 	if value, err = s.heap.put(value, h.full()); err != nil {
 		return err
@@ -195,7 +195,7 @@ func (s *shelf) fold(tail []Record, sum summary) error {
 func (s *shelf) insert(records []Record) error {
 	for len(records) > 0 {
 		var covering held
-		if err := s.walk(records[0].Place(), End, false, func(key []byte, b *block) (_ bool, err error) {
+		if err := s.walk(records[0].SortKey(), End, false, func(key []byte, b *block) (_ bool, err error) {
 			covering, err = hold(key, b)
 			return false, err
 		}); err != nil {
@@ -204,7 +204,7 @@ func (s *shelf) insert(records []Record) error {
 		if covering.key == nil {
 			return s.extend(records)
 		}
-		n, _ := slices.BinarySearchFunc(records, placeOf(covering.key), func(r Record, p Place) int { return r.Place().Compare(p) })
+		n, _ := slices.BinarySearchFunc(records, placeOf(covering.key), func(r Record, p SortKey) int { return r.SortKey().Compare(p) })
 		merged := slices.Concat(covering.records, records[:n])
 		slices.SortFunc(merged, byPlace)
 		if err := s.replace(covering, merged); err != nil {

@@ -25,7 +25,7 @@ func TestRecordIsFoundBeyondPagesThatWereJustEmptied(t *testing.T) {
 	})
 	change(func(sh *shelf) {
 		for i := range blocks - 1 {
-			ok(t, sh.blocks.Delete(sh.key(Place{Millis(1 + i), Seq(2 + i)})))
+			ok(t, sh.blocks.Delete(sh.key(SortKey{Millis(1 + i), Seq(2 + i)})))
 		}
 		for id, want := range map[string]int{"first": 0, "none": -1} {
 			if _, index, err := sh.find(id); index != want || err != nil {

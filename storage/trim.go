@@ -14,12 +14,12 @@ var expiredKey = []byte("expired")
 
 // A Retention gives the times before which history is deleted. Zero deletes nothing.
 type Retention struct {
-	All, Movements Millis
+	All, Membership Millis
 }
 
 // Keeps reports whether r is recent enough to keep.
 func (keep Retention) Keeps(r *Record) bool {
-	return (keep.All == 0 || r.Time >= keep.All) && (keep.Movements == 0 || r.Kind != Movement || r.Time >= keep.Movements)
+	return (keep.All == 0 || r.Time >= keep.All) && (keep.Membership == 0 || r.Kind != Membership || r.Time >= keep.Membership)
 }
 
 // Trim deletes what is too old, and returns how many records that was.
@@ -56,8 +56,8 @@ func (l *Log) Trim(keep Retention) (deleted int, err error) {
 }
 
 // expiring returns up to most blocks after a place that hold something too old.
-func (s *shelf) expiring(after Place, keep Retention, most int) (blocks []held, err error) {
-	err = s.walk(after, StartOf(max(keep.All, keep.Movements)), false, func(key []byte, b *block) (bool, error) {
+func (s *shelf) expiring(after SortKey, keep Retention, most int) (blocks []held, err error) {
+	err = s.walk(after, StartOf(max(keep.All, keep.Membership)), false, func(key []byte, b *block) (bool, error) {
 		if b.movements == 0 && keep.Keeps(&Record{Time: b.first}) {
 			return true, nil
 		}
@@ -71,7 +71,7 @@ func (s *shelf) expiring(after Place, keep Retention, most int) (blocks []held, 
 }
 
 // trim takes one step through a buffer, and returns where the next begins.
-func trim(tx *bolt.Tx, b *Buffer, after Place, keep Retention) (deleted int, next Place, err error) {
+func trim(tx *bolt.Tx, b *Buffer, after SortKey, keep Retention) (deleted int, next SortKey, err error) {
 	s, err := openShelf(tx, b)
 	if s == nil {
 		return 0, End, err

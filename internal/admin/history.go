@@ -73,7 +73,7 @@ func (c Search) Run(_ context.Context, env Env) error {
 			return err
 		}
 		for i := range records {
-			hits = append(hits, entry{h.Network.Name, origins[records[i].Place()].Name(), &records[i]})
+			hits = append(hits, entry{h.Network.Name, origins[records[i].SortKey()].Name(), &records[i]})
 		}
 	}
 	slices.SortStableFunc(hits, func(a, b entry) int { return cmp.Compare(a.Time, b.Time) })
@@ -123,7 +123,7 @@ func (c Export) export(ctx context.Context, w *bufio.Writer, network string, b *
 				return err
 			}
 		}
-		q.After = records[len(records)-1].Place()
+		q.After = records[len(records)-1].SortKey()
 	}
 	return ctx.Err()
 }

@@ -55,7 +55,7 @@ var Settings = []Setting{
 	switchSetting("no-auto-away", "do not show as away while no device is in use", func(n *network) *bool { return &n.NoAutoAway }),
 	switchSetting("disabled", "keep the network and its history, and do not connect", func(n *network) *bool { return &n.Disabled }),
 	textSetting("keep", Text, "delete history older than this `AGE`, such as 90d (default: keep all)", func(n *network) *string { return &n.Keep }),
-	textSetting("keep-joins", Text, "delete joins, parts, quits and nick changes older than this `AGE`", func(n *network) *string { return &n.KeepMovements }),
+	textSetting("keep-joins", Text, "delete joins, parts, quits and nick changes older than this `AGE`", func(n *network) *string { return &n.KeepMembership }),
 	switchSetting("capture", "record the network's traffic in the data folder, with secrets masked", func(n *network) *bool { return &n.Capture }),
 	textSetting("throttle", Text, "how fast the server lets you send, as a `RULE`: auto, none, 5/2s, ergo, unrealircd, inspircd, ngircd, solanum, hybrid, ircu, ircnet or twitch", func(n *network) *string { return &n.Throttle }),
 	textSetting("metadata-keys", Text, "the `KEYS` to subscribe to, or none (default: display-name,avatar)", func(n *network) *string { return &n.MetadataKeys }).normalised(withoutSpaces),

@@ -27,7 +27,7 @@ func (n *network) noteAttention(m *engine.Message, r *storage.Record) {
 // noteMention takes what someone else has said in a channel. A mention brings
 // a detached channel back, and one that nobody is there to see is collected.
 func (n *network) noteMention(channel string, r *storage.Record) {
-	if !r.Quiet && !n.unattended() || !n.core.State().Mentions(r.Text()) || n.isBlocked(r) {
+	if !r.Detached && !n.unattended() || !n.core.State().Mentions(r.Text()) || n.isBlocked(r) {
 		return
 	}
 	n.reattach(channel)

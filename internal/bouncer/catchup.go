@@ -47,7 +47,7 @@ func (d *device) catchUpOn(r *storage.Record) {
 		r.Line = line
 	}
 	// A late join or part was never live, and would change the device's present.
-	if !d.answered[r.Seq] && !r.Quiet && (!r.Late || r.Kind&storage.Talk != 0) {
+	if !d.answered[r.Seq] && !r.Detached && (!r.Backfilled || r.Kind&storage.Messages != 0) {
 		d.unasked().sendRecord(r)
 	}
 	delete(d.answered, r.Seq)

@@ -39,7 +39,7 @@ type edgeKey struct {
 }
 
 type edge struct {
-	place storage.Place
+	place storage.SortKey
 	id    string
 }
 
@@ -141,7 +141,7 @@ func (d *device) handleChathistory(r *reply, m *ircmsg.Message) {
 	}
 	req.kinds = storage.Chat
 	if d.caps.has(capEventPlayback) {
-		req.kinds |= storage.Movement | storage.Change
+		req.kinds |= storage.Membership | storage.ChannelChange
 	}
 	if d.caps.has(capEventPlayback | capTags) {
 		req.kinds |= storage.Reaction
@@ -187,7 +187,7 @@ func (d *device) answerFromHistory(r *reply, read func() ([]storage.Record, erro
 
 func (d *device) readPage(b *storage.Buffer, req pageRequest) ([]storage.Record, error) {
 	// Each anchor covers a stretch of the buffer, which a page lies before or after.
-	var starts, ends [2]storage.Place
+	var starts, ends [2]storage.SortKey
 	for i, a := range req.anchors {
 		var found bool
 		var err error
@@ -232,9 +232,9 @@ func (d *device) readPage(b *storage.Buffer, req pageRequest) ([]storage.Record,
 // withRedactions adds those in the stretch that a page of q covers.
 func withRedactions(b *storage.Buffer, q storage.Query, page []storage.Record) ([]storage.Record, error) {
 	if full := len(page) == q.Limit; full && q.Newest {
-		q.After = page[0].Place()
+		q.After = page[0].SortKey()
 	} else if full {
-		q.Before = page[len(page)-1].Place()
+		q.Before = page[len(page)-1].SortKey()
 	}
 	q.Kinds, q.Limit = storage.Redaction, maxPage
 	redactions, err := b.Read(q)
@@ -243,7 +243,7 @@ func withRedactions(b *storage.Buffer, q storage.Query, page []storage.Record) (
 	}
 	if len(redactions) > 0 {
 		page = append(page, redactions...)
-		slices.SortFunc(page, func(a, b storage.Record) int { return a.Place().Compare(b.Place()) })
+		slices.SortFunc(page, func(a, b storage.Record) int { return a.SortKey().Compare(b.SortKey()) })
 	}
 	return page, err
 }
@@ -260,13 +260,13 @@ func (d *device) noteEdge(key edgeKey, page []storage.Record, limit int) {
 	if key.backward {
 		last = &page[0]
 	}
-	d.edges[key] = edge{last.Place(), strings.Clone(last.ID)}
+	d.edges[key] = edge{last.SortKey(), strings.Clone(last.ID)}
 }
 
-func (d *device) locate(b *storage.Buffer, a anchor) (start, end storage.Place, found bool, err error) {
+func (d *device) locate(b *storage.Buffer, a anchor) (start, end storage.SortKey, found bool, err error) {
 	if a.id == "" {
 		// The zero Place means no bound, and nothing stands just after it.
-		return cmp.Or(storage.StartOf(a.time), storage.Place{Seq: 1}), storage.EndOf(a.time), true, nil
+		return cmp.Or(storage.StartOf(a.time), storage.SortKey{Seq: 1}), storage.EndOf(a.time), true, nil
 	}
 	for _, backward := range [...]bool{true, false} {
 		if last := d.edges[edgeKey{b, backward}]; last.id == a.id {
@@ -278,10 +278,10 @@ func (d *device) locate(b *storage.Buffer, a anchor) (start, end storage.Place, 
 }
 
 // readAround takes half the limit from each side, and more from one if the other is short.
-func readAround(b *storage.Buffer, q storage.Query, at storage.Place) ([]storage.Record, error) {
+func readAround(b *storage.Buffer, q storage.Query, at storage.SortKey) ([]storage.Record, error) {
 	earlier, later := q, q
 	earlier.Before, earlier.Newest = at, true
-	later.After = storage.Place{Time: at.Time, Seq: at.Seq - 1}
+	later.After = storage.SortKey{Time: at.Time, Seq: at.Seq - 1}
 	if at.Seq == 0 {
 		later.After = storage.EndOf(at.Time - 1)
 	}

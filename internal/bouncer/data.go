@@ -40,12 +40,12 @@ func (b *Bouncer) Import(h History, buffer string, records []storage.Record) (in
 	// Two imports of one file at once would each find its records unseen.
 	b.admin.Lock()
 	defer b.admin.Unlock()
-	records, err := h.Unseen(buffer, records)
+	records, err := h.Dedupe(buffer, records)
 	for i := range records {
 		records[i].Imported = true
 		h.Append(&records[i], buffer)
 	}
-	b.store.Settle()
+	b.store.FlushAndThrottle()
 	if fault := b.diskFault.Load(); fault != nil {
 		err = *fault
 	}

@@ -47,7 +47,7 @@ func (n *network) readBack(name string, b *storage.Buffer, since storage.Seq) {
 	const tries = 5
 	for try, done := 1, false; !done; try++ {
 		last := b.Last()
-		records, err := b.Read(storage.Query{Arrived: storage.Span{After: since, Through: last}, Kinds: storage.Talk, Newest: true, Limit: reattachContext})
+		records, err := b.Read(storage.Query{Arrived: storage.Span{After: since, Through: last}, Kinds: storage.Messages, Newest: true, Limit: reattachContext})
 		if err != nil {
 			n.log.Error("cannot read history", "err", err)
 		}

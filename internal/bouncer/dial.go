@@ -55,6 +55,6 @@ type upstreamConn struct {
 }
 
 func (c upstreamConn) Read(p []byte) (int, error) {
-	c.store.Settle()
+	c.store.FlushAndThrottle()
 	return c.Conn.Read(p)
 }

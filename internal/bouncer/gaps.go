@@ -86,7 +86,7 @@ func (n *network) hasGap(buffer string) bool {
 func (n *network) markGap(buffer string, at storage.Millis) {
 	if n.hasGap(buffer) && n.core.State().ISupport().IsChannel(buffer) {
 		mark := storage.Record{Time: at, Kind: storage.Chat, Line: lineOf(wire.From(serverName, "NOTICE", buffer, gapText))}
-		mark.Quiet = n.prefers(buffer, storage.Detached)
+		mark.Detached = n.prefers(buffer, storage.Detached)
 		n.history.Append(&mark, buffer)
 		n.broadcast(&mark, nil)
 	}

@@ -19,7 +19,7 @@ type ages struct {
 
 func agesOf(settings storage.Network) (ages, error) {
 	all, allErr := parseAge(settings.Keep)
-	movements, movementsErr := parseAge(settings.KeepMovements)
+	movements, movementsErr := parseAge(settings.KeepMembership)
 	return ages{all, movements}, cmp.Or(allErr, movementsErr)
 }
 
@@ -43,7 +43,7 @@ func (a ages) retention(now time.Time) (keep storage.Retention) {
 		keep.All = storage.At(now.Add(-a.all))
 	}
 	if a.movements > 0 {
-		keep.Movements = storage.At(now.Add(-a.movements))
+		keep.Membership = storage.At(now.Add(-a.movements))
 	}
 	return keep
 }

@@ -60,14 +60,14 @@ func (n *network) takeLate(buffer string, messages []engine.Message) error {
 		for i := range messages {
 			for m := range partsOf(&messages[i]) {
 				r := n.masked(m, recordOf(m))
-				r.Late, r.Quiet = true, n.prefers(buffer, storage.Detached)
+				r.Backfilled, r.Detached = true, n.prefers(buffer, storage.Detached)
 				if r.Kind != 0 && !isCTCPRequest(m) && keep.Keeps(&r) && (r.Kind != storage.Reaction || !isTyping(&m.Message)) {
 					records = append(records, r)
 				}
 			}
 		}
 	})
-	records, err := n.history.Unseen(buffer, records)
+	records, err := n.history.Dedupe(buffer, records)
 	n.do(func() {
 		for i := range records {
 			// It may have come live while the disk was being asked.
@@ -86,7 +86,7 @@ func (n *network) takeLate(buffer string, messages []engine.Message) error {
 }
 
 func (n *network) broadcastLate(r *storage.Record) {
-	if r.Kind&storage.Talk != 0 {
+	if r.Kind&storage.Messages != 0 {
 		n.broadcast(r, nil)
 		return
 	}

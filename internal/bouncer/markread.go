@@ -48,7 +48,7 @@ func (d *device) handleMarkRead(r *reply, m *ircmsg.Message) {
 	key, read := n.markerKey(name), min(a.time, max(newest, storage.At(n.core.Now())))
 	if old, known := n.markers[key]; valid && read > old && (known || len(n.markers) < storage.MaxBuffers) {
 		n.markers[strings.Clone(key)] = read
-		n.bouncer.store.QueueMarker(n.id, key, read)
+		n.bouncer.store.QueueReadMarker(n.id, key, read)
 		for _, other := range n.devices {
 			if other != d {
 				other.sendMarker(name)

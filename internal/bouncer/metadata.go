@@ -111,7 +111,7 @@ func (d *device) getKeys(r *reply, m *ircmsg.Message) {
 	profiles, keys := core.Profiles(), m.Params[2:]
 	var held metadata.Profile
 	if subject := core.State().Subject(d.targetOf(m)); subject != nil {
-		if person, ok := subject.(*ircstate.Person); !ok || !core.State().IsStranger(person) {
+		if person, ok := subject.(*ircstate.Person); !ok || !core.State().IsNonMember(person) {
 			held = profiles.Of(subject)
 		}
 	}

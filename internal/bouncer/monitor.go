@@ -117,7 +117,7 @@ func (n *network) strangerOf(r *storage.Record) string {
 		return ""
 	}
 	state := n.core.State()
-	if person, known := state.Subject(r.Nick()).(*ircstate.Person); state.IsSelf(r.Nick()) || known && !state.IsStranger(person) {
+	if person, known := state.Subject(r.Nick()).(*ircstate.Person); state.IsSelf(r.Nick()) || known && !state.IsNonMember(person) {
 		return ""
 	}
 	return r.Nick()

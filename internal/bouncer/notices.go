@@ -43,7 +43,7 @@ const (
 // covers a crash between the two writes; the marker outlasts the notice.
 type noticeboard struct {
 	notices    map[string]storage.Notice
-	conditions map[string]storage.Condition
+	conditions map[string]storage.Fault
 }
 
 func (n *network) noticeID(kind noticeKind, parts ...any) string {
@@ -76,7 +76,7 @@ func (n *network) raiseCondition(kind noticeKind, subject, cause, text string) {
 	n.post(id, kind, text, text)
 	marker.Notice = id
 	n.conditions[key] = marker
-	n.bouncer.store.QueueCondition(n.id, key, marker)
+	n.bouncer.store.QueueFault(n.id, key, marker)
 }
 
 // clearCondition ends a fault, if it stands, and tells of that unless text is empty.
@@ -89,9 +89,9 @@ func (n *network) clearCondition(kind noticeKind, subject, text string) {
 	if text != "" {
 		n.tell(noticeTag(marker.Notice)+"-over", text)
 	}
-	marker = storage.Condition{Recoveries: marker.Recoveries + 1}
+	marker = storage.Fault{Recoveries: marker.Recoveries + 1}
 	n.conditions[key] = marker
-	n.bouncer.store.QueueCondition(n.id, key, marker)
+	n.bouncer.store.QueueFault(n.id, key, marker)
 }
 
 // dropConditions ends, untold, the faults of a network that is no longer tried.

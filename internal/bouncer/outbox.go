@@ -68,7 +68,7 @@ func (d *device) keep(id engine.RequestID, p *pending) {
 
 // noteHanding has o stored as perhaps sent, at the last moment before it is.
 func (n *network) noteHanding(id engine.RequestID, o storage.Outgoing) {
-	o.Handed = true
+	o.MaybeSent = true
 	n.core.BeforeSending(id, func() { n.bouncer.store.QueueOutgoing(n.id, o) })
 }
 
@@ -115,7 +115,7 @@ func inTypedOrder(a, b *storage.Outgoing) int {
 
 func (n *network) expireLater(o *storage.Outgoing) {
 	n.after(o.Typed.Time().Add(maxOutboxAge).Sub(n.core.Now()), func() {
-		if !o.Handed && slices.Contains(n.waiting, o) {
+		if !o.MaybeSent && slices.Contains(n.waiting, o) {
 			n.endOutgoing(o, errTooOld)
 		}
 	})
@@ -125,7 +125,7 @@ func (n *network) expireLater(o *storage.Outgoing) {
 func (n *network) reviewOutbox() {
 	for _, o := range slices.Clone(n.waiting) {
 		n.lastNumber = max(n.lastNumber, o.Number)
-		if o.Handed {
+		if o.MaybeSent {
 			n.endOutgoing(o, engine.ErrUnconfirmed)
 		} else {
 			n.expireLater(o)
@@ -139,7 +139,7 @@ func (n *network) sendOutbox() {
 	}
 	slices.SortFunc(n.waiting, inTypedOrder)
 	for _, o := range slices.Clone(n.waiting) {
-		if o.Handed {
+		if o.MaybeSent {
 			continue
 		}
 		m, _ := ircmsg.ParseLine(o.Line) // we made it
@@ -154,7 +154,7 @@ func (n *network) sendOutbox() {
 		if n.sending == nil {
 			n.sending = map[engine.RequestID]*storage.Outgoing{}
 		}
-		n.sending[id], o.Handed = o, true
+		n.sending[id], o.MaybeSent = o, true
 		n.noteHanding(id, *o)
 	}
 	n.sendEdits()
@@ -167,7 +167,7 @@ func (n *network) finishOutgoing(e engine.Done) {
 	switch {
 	case o == nil:
 	case errors.Is(e.Err, engine.ErrNotSent):
-		o.Handed = false
+		o.MaybeSent = false
 		n.bouncer.store.QueueOutgoing(n.id, *o)
 		n.expireLater(o)
 	default:
@@ -206,7 +206,7 @@ func (n *network) queued() int { return n.core.Queued() + len(n.waiting) - len(n
 func (n *network) clearQueue() int {
 	count := n.core.CancelQueued()
 	for _, o := range slices.Clone(n.waiting) {
-		if !o.Handed {
+		if !o.MaybeSent {
 			n.endOutgoing(o, nil)
 			count++
 		}

@@ -34,7 +34,7 @@ func (b *Bouncer) EditProfile(user, name string, edits map[string]string) (profi
 		}
 		for key, value := range edits {
 			n.edits[key] = value
-			b.store.QueueEdit(n.id, key, value)
+			b.store.QueueProfileEdit(n.id, key, value)
 			n.sendEdit(key)
 		}
 		profile = map[string]string{}
@@ -77,5 +77,5 @@ func (n *network) finishEdit(e engine.Done) {
 		n.tell("", fmt.Sprintf("%s refused your %s: %s", n.name, edit.Key, refusal.Text))
 	}
 	delete(n.edits, edit.Key)
-	n.bouncer.store.QueueEditRemoval(n.id, edit.Key)
+	n.bouncer.store.QueueProfileEditRemoval(n.id, edit.Key)
 }

@@ -34,10 +34,10 @@ func (d *device) startStream() {
 	if d.caps.has(capChathistory) {
 		d.sendStanding(from)
 		// It fetches what is newer than it has seen, and so would never find what came late.
-		missed.Late, missed.Before = true, storage.EndOf(from.Newest)
+		missed.Backfilled, missed.Before = true, storage.EndOf(from.Newest)
 	}
 	buffers := slices.DeleteFunc(n.history.Buffers(from.Seq), func(b *storage.Buffer) bool { return n.prefers(b.Name(), storage.Detached) })
-	if len(buffers) == 0 || missed.Late && !known {
+	if len(buffers) == 0 || missed.Backfilled && !known {
 		d.cursor = head
 		n.movePosition(d.positionName(), head)
 		return
@@ -71,15 +71,15 @@ func (n *network) hiddenFrom(d *device) func(*storage.Record) bool {
 }
 
 func (d *device) playBack(buffers []*storage.Buffer, missed storage.Query, known bool) error {
-	tallies := make([]storage.Tally, len(buffers))
+	tallies := make([]storage.Totals, len(buffers))
 	for i, b := range buffers {
-		tally, err := b.Measure(missed.Arrived)
+		tally, err := b.Totals(missed.Arrived)
 		if err != nil {
 			return err
 		}
 		tallies[i] = tally
-		if missed.Late && tally.Count > 0 {
-			tallies[i] = storage.Tally{Count: tally.Late, Bytes: tally.Bytes / tally.Count * tally.Late}
+		if missed.Backfilled && tally.Count > 0 {
+			tallies[i] = storage.Totals{Count: tally.Backfilled, Bytes: tally.Bytes / tally.Count * tally.Backfilled}
 		}
 	}
 	limit, room := playbackLimit(tallies), maxPlaybackBytes
@@ -98,19 +98,19 @@ func (d *device) playBack(buffers []*storage.Buffer, missed storage.Query, known
 		if cut || len(kept) < len(records) {
 			omitted.add(b.Name(), tallies[i].Count-len(kept))
 		}
-		if !d.playBuffer(b, kept, !missed.Late) {
+		if !d.playBuffer(b, kept, !missed.Backfilled) {
 			return nil
 		}
 	}
 	expired, err := d.network.history.Expired()
-	if notice := omitted.notice(known && !missed.Late && expired > missed.Arrived.After); notice != "" {
+	if notice := omitted.notice(known && !missed.Backfilled && expired > missed.Arrived.After); notice != "" {
 		d.do(func() { d.send(d.notice(notice)) })
 	}
 	return err
 }
 
 // playbackLimit returns how many messages of each buffer are expected to fit the whole.
-func playbackLimit(tallies []storage.Tally) int {
+func playbackLimit(tallies []storage.Totals) int {
 	for limit := maxPlayback; ; limit = limit * 9 / 10 {
 		total := 0
 		for _, t := range tallies {

@@ -100,13 +100,13 @@ func isTyping(m *ircmsg.Message) bool {
 func (n *network) record(m *engine.Message, r *storage.Record) bool {
 	buffers := n.buffersOf(m, r)
 	if len(buffers) == 0 {
-		r.Quiet = m.Buffer != "" && n.prefers(m.Buffer, storage.Detached)
+		r.Detached = m.Buffer != "" && n.prefers(m.Buffer, storage.Detached)
 		return true
 	}
 	if n.repeats(buffers[0], r) {
 		return false
 	}
-	r.Quiet = n.allDetached(buffers) && (!m.Own || m.Command != "NICK")
+	r.Detached = n.allDetached(buffers) && (!m.Own || m.Command != "NICK")
 	stored := n.masked(m, *r)
 	n.history.Append(&stored, buffers...)
 	r.Seq, r.ID = stored.Seq, stored.ID
@@ -117,7 +117,7 @@ func (n *network) record(m *engine.Message, r *storage.Record) bool {
 		n.noteJoin(buffers[0], r.Time)
 	case r.Kind == storage.Redaction:
 		n.followRedaction(buffers[0], *r)
-	case r.Kind == storage.Change && stored.Line != r.Line:
+	case r.Kind == storage.ChannelChange && stored.Line != r.Line:
 		n.keepUnmasked(r)
 	}
 	return true
@@ -133,7 +133,7 @@ func (n *network) masked(m *engine.Message, r storage.Record) storage.Record {
 
 // repeats reports whether a message with the id of r came lately, and notes that this one has.
 func (n *network) repeats(buffer string, r *storage.Record) bool {
-	if r.ID == "" || r.Kind&storage.Talk == 0 {
+	if r.ID == "" || r.Kind&storage.Messages == 0 {
 		return false
 	}
 	key := maphash.Comparable(hashSeed, [2]string{n.core.State().Fold(buffer), r.ID})

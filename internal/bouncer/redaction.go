@@ -79,7 +79,7 @@ func (n *network) followRedaction(buffer string, r storage.Record) {
 		return found
 	}
 	erase := func(b *storage.Buffer, id string, quiet bool) {
-		more := storage.Record{Time: r.Time, Kind: r.Kind, Late: r.Late, Quiet: quiet, Line: lineOf(wire.From(m.Source, m.Command, m.Params[0], id))}
+		more := storage.Record{Time: r.Time, Kind: r.Kind, Backfilled: r.Backfilled, Detached: quiet, Line: lineOf(wire.From(m.Source, m.Command, m.Params[0], id))}
 		n.do(func() {
 			n.history.Append(&more, b.Name())
 			n.broadcast(&more, nil)
@@ -95,7 +95,7 @@ func (n *network) followRedaction(buffer string, r storage.Record) {
 			erase(candidates[i], id, true) // devices have been told
 		}
 		for part := 1; i >= 0 && holds(candidates[i], partID(id, part)); part++ {
-			erase(candidates[i], partID(id, part), r.Quiet)
+			erase(candidates[i], partID(id, part), r.Detached)
 		}
 	})
 }

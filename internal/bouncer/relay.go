@@ -90,7 +90,7 @@ func (n *network) broadcast(record *storage.Record, except *device) {
 		if stranger != "" && (!d.caps.has(capExtendedMonitor) || d.monitoredAt(stranger) < 0) {
 			continue
 		}
-		if record.Quiet {
+		if record.Detached {
 			d.advance(record)
 			continue
 		}

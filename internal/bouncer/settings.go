@@ -132,7 +132,7 @@ func (b *Bouncer) Settings(user, name string) (storage.Network, error) {
 
 // connectionOf leaves out the settings that apply without a new connection.
 func connectionOf(n storage.Network) storage.Network {
-	n.Keep, n.KeepMovements, n.UserModes, n.NoAutoAway, n.Disabled = "", "", "", false, false
+	n.Keep, n.KeepMembership, n.UserModes, n.NoAutoAway, n.Disabled = "", "", "", false, false
 	return n
 }
 

@@ -97,7 +97,7 @@ func (d *device) advance(r *storage.Record) {
 	switch {
 	case d.sent-d.fenced >= fenceBytes:
 		d.sendFence()
-	case r.Kind&storage.Talk != 0:
+	case r.Kind&storage.Messages != 0:
 		d.scheduleFence()
 	}
 }

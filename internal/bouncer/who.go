@@ -40,7 +40,7 @@ func (d *device) handleWho(r *reply, m *ircmsg.Message) {
 // describes reports whether the state holds all that WHO says of p, and keeps it current.
 func (n *network) describes(p *ircstate.Person) bool {
 	_, known := p.Realname()
-	return known && p.Server() != "" && !n.core.State().IsStranger(p) && n.core.HasCap("away-notify")
+	return known && p.Server() != "" && !n.core.State().IsNonMember(p) && n.core.HasCap("away-notify")
 }
 
 // withHighestFlag cuts down the upstream's WHOX row, in which only the query shows where the flags are.
@@ -64,7 +64,7 @@ func (d *device) sendWhoRow(r *reply, q batcher.Query, channel string, member ir
 	if member.Away() {
 		flags = "G"
 	}
-	flags += member.Marks() + d.namesEntry(member.Prefixes, "")
+	flags += member.WhoFlags() + d.namesEntry(member.Prefixes, "")
 
 	row := d.numeric(irc.RPL_WHOREPLY, channel, user, host, server, member.Name(), flags, "0 "+realname)
 	if q.Fields != "" {

@@ -47,7 +47,7 @@ func addressesService(params []string, state *ircstate.State) bool {
 		// Services go by any name, and a mistyped one is just as telling.
 		// Someone in one of our channels is given the benefit of the doubt.
 		person := state.Person(target)
-		talk := sentence && person != nil && !state.IsStranger(person) && !isService(target)
+		talk := sentence && person != nil && !state.IsNonMember(person) && !isService(target)
 		if !state.IsSelf(target) && (login && !talk || isService(target) && (len(target) > 1 || slices.Contains(loginVerbs, verb))) {
 			return true
 		}
