@@ -37,7 +37,7 @@ const (
 	maxQueries = 64
 )
 
-// A Batch is a set of rows to apply together, with [ircstate.State.ApplyWho].
+// A Batch is a set of rows to apply together, with [ircstate.Tracker.ApplyWho].
 type Batch struct {
 	// Channel is empty for a row that answers a nick or a pattern.
 	Channel string
@@ -109,7 +109,7 @@ func (b *Batcher) gather(now time.Time, m *ircmsg.Message) []Batch {
 	}
 	if channel := b.state.Channel(name); channel != nil {
 		name = channel.Name()
-	} else if !b.state.Recover || !b.state.ISupport().IsChannel(name) || len(b.replies) >= maxQueries {
+	} else if !b.state.Recovering() || !b.state.ISupport().IsChannel(name) || len(b.replies) >= maxQueries {
 		return []Batch{{Rows: []ircstate.WhoRow{row}}}
 	}
 	r := b.replyOf(name)

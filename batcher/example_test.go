@@ -13,7 +13,7 @@ import (
 // Rows wait for the end of the list, and one that has been overtaken is dropped.
 func Example() {
 	state := ircstate.New()
-	who := batcher.New(state)
+	who := batcher.New(state.State)
 	who.Expect(batcher.Query{Mask: "#go"})
 	for _, line := range []string{
 		":irc.test 001 me :Welcome",

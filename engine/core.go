@@ -44,7 +44,7 @@ const (
 type Core struct {
 	cfg   Config
 	now   time.Time
-	state *ircstate.State
+	state *ircstate.Tracker
 	cache *metadata.Cache
 
 	events []Event
@@ -129,7 +129,7 @@ func (c *Core) resetConnection() {
 	c.connection = connection{
 		caps:       capabilities{offered: map[string]string{}, enabled: map[string]bool{}},
 		batches:    map[string]*batch{},
-		who:        batcher.New(c.state),
+		who:        batcher.New(c.state.State),
 		surveys:    map[*ircstate.Channel]*survey{},
 		joins:      joinQueue{all: map[string]*join{}},
 		family:     quirks.Unknown,
@@ -139,8 +139,14 @@ func (c *Core) resetConnection() {
 	c.noteCapabilities()
 }
 
-// State returns what the server has told us. Callers may only read it.
-func (c *Core) State() *ircstate.State { return c.state }
+// State returns what the server has told us.
+func (c *Core) State() *ircstate.State { return c.state.State }
+
+// SetRecover sets [ircstate.Options.Recover], for a log that begins mid-session.
+func (c *Core) SetRecover(on bool) { c.state.Recover = on }
+
+// AssumeNick records our nick, for a log that begins after the welcome.
+func (c *Core) AssumeNick(nick string) { c.state.SetNick(nick) }
 
 // Now returns the last time that the Core was told.
 func (c *Core) Now() time.Time { return c.now }

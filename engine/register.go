@@ -73,7 +73,7 @@ func (c *Core) onMyInfo(in *incoming) {
 
 func (c *Core) onISupport(in *incoming) {
 	if c.phase == ready {
-		c.wanted.refile(c.state)
+		c.wanted.refile(c.state.State)
 		in.hidden = true
 		c.emit(Features{})
 	}
@@ -94,7 +94,7 @@ func (c *Core) onRefused(in *incoming) {
 
 func (c *Core) becomeReady() {
 	c.phase, c.link.since = ready, c.now
-	c.wanted.refile(c.state)
+	c.wanted.refile(c.state.State)
 	c.emit(Ready{Nick: c.state.Self().Name()})
 	c.choosePace()
 	// The subscription must precede the joins, which deliver the subscribed keys.

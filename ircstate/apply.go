@@ -18,7 +18,7 @@ type Effect struct {
 	// or a last PART it is the record that just ended.
 	Sender *Person
 	// Channels names the channels that the message concerns. For QUIT and NICK
-	// they are all that the sender shared with us. It must not be modified.
+	// they are all that the sender shared with us.
 	Channels []string
 }
 
@@ -29,52 +29,52 @@ type update struct {
 	time time.Time
 }
 
-func (u *update) concern(c *Channel) { u.Channels = c.alone }
+func (u *update) concern(c *Channel) { u.Channels = []string{c.name} }
 
 // appliers gives, for each command that changes the state, the parameters that
 // it must have and what it does.
 var appliers = map[string]struct {
 	params int
-	apply  func(*State, *update)
+	apply  func(*Tracker, *update)
 }{
-	"JOIN":    {1, (*State).applyJoin},
-	"PART":    {1, (*State).applyPart},
-	"KICK":    {2, (*State).applyKick},
-	"QUIT":    {0, (*State).applyQuit},
-	"NICK":    {1, (*State).applyNick},
-	"MODE":    {2, (*State).applyMode},
-	"TOPIC":   {2, (*State).applyTopic},
-	"PRIVMSG": {2, (*State).applyChat},
-	"NOTICE":  {2, (*State).applyChat},
-	"TAGMSG":  {1, (*State).applyChat},
+	"JOIN":    {1, (*Tracker).applyJoin},
+	"PART":    {1, (*Tracker).applyPart},
+	"KICK":    {2, (*Tracker).applyKick},
+	"QUIT":    {0, (*Tracker).applyQuit},
+	"NICK":    {1, (*Tracker).applyNick},
+	"MODE":    {2, (*Tracker).applyMode},
+	"TOPIC":   {2, (*Tracker).applyTopic},
+	"PRIVMSG": {2, (*Tracker).applyChat},
+	"NOTICE":  {2, (*Tracker).applyChat},
+	"TAGMSG":  {1, (*Tracker).applyChat},
 	"AWAY":    {0, ofSender(func(p *Person, params []string) { p.away = len(params) > 0 && params[0] != "" })},
 	"ACCOUNT": {1, ofSender(func(p *Person, params []string) { p.setAccount(params[0]) })},
 	"CHGHOST": {2, ofSender(func(p *Person, params []string) { p.setUserHost(params[0], params[1]) })},
 	"SETNAME": {1, ofSender(func(p *Person, params []string) { p.setRealname(params[0]) })},
 
-	irc.RPL_WELCOME:     {1, (*State).applyWelcome},
-	irc.RPL_ISUPPORT:    {3, func(s *State, u *update) { s.updateSupport(u.Params[1 : len(u.Params)-1]) }},
-	irc.RPL_UMODEIS:     {2, (*State).applyUserModes},
-	irc.RPL_UNAWAY:      {0, func(s *State, _ *update) { s.self.away = false }},
-	irc.RPL_NOWAWAY:     {0, func(s *State, _ *update) { s.self.away = true }},
-	irc.RPL_LOGGEDIN:    {3, func(s *State, u *update) { s.self.setAccount(u.Params[2]) }},
-	irc.RPL_LOGGEDOUT:   {0, func(s *State, _ *update) { s.self.setAccount("") }},
-	irc.RPL_MONOFFLINE:  {2, (*State).applyOffline},
-	wire.RplVisibleHost: {2, (*State).applyVisibleHost},
+	irc.RPL_WELCOME:     {1, (*Tracker).applyWelcome},
+	irc.RPL_ISUPPORT:    {3, func(s *Tracker, u *update) { s.updateSupport(u.Params[1 : len(u.Params)-1]) }},
+	irc.RPL_UMODEIS:     {2, (*Tracker).applyUserModes},
+	irc.RPL_UNAWAY:      {0, func(s *Tracker, _ *update) { s.self.away = false }},
+	irc.RPL_NOWAWAY:     {0, func(s *Tracker, _ *update) { s.self.away = true }},
+	irc.RPL_LOGGEDIN:    {3, func(s *Tracker, u *update) { s.self.setAccount(u.Params[2]) }},
+	irc.RPL_LOGGEDOUT:   {0, func(s *Tracker, _ *update) { s.self.setAccount("") }},
+	irc.RPL_MONOFFLINE:  {2, (*Tracker).applyOffline},
+	wire.RplVisibleHost: {2, (*Tracker).applyVisibleHost},
 
-	irc.RPL_NAMREPLY:      {3, (*State).applyNames},
-	irc.RPL_ENDOFNAMES:    {2, ofChannel(func(s *State, c *Channel, _ []string) { s.endNames(c) })},
-	irc.RPL_NOTOPIC:       {2, ofChannel(func(_ *State, c *Channel, _ []string) { c.topic = Topic{} })},
-	irc.RPL_TOPIC:         {3, ofChannel(func(_ *State, c *Channel, params []string) { keep(&c.topic.Text, params[0]) })},
-	wire.RplTopicWhoTime:  {4, ofChannel((*State).applyTopicSetter)},
-	irc.RPL_CHANNELMODEIS: {3, ofChannel((*State).applyChannelModes)},
-	wire.RplCreationTime:  {3, ofChannel(func(_ *State, c *Channel, params []string) { c.created = unixTime(params[0]) })},
+	irc.RPL_NAMREPLY:      {3, (*Tracker).applyNames},
+	irc.RPL_ENDOFNAMES:    {2, ofChannel(func(s *Tracker, c *Channel, _ []string) { s.endNames(c) })},
+	irc.RPL_NOTOPIC:       {2, ofChannel(func(_ *Tracker, c *Channel, _ []string) { c.topic = Topic{} })},
+	irc.RPL_TOPIC:         {3, ofChannel(func(_ *Tracker, c *Channel, params []string) { keep(&c.topic.Text, params[0]) })},
+	wire.RplTopicWhoTime:  {4, ofChannel((*Tracker).applyTopicSetter)},
+	irc.RPL_CHANNELMODEIS: {3, ofChannel((*Tracker).applyChannelModes)},
+	wire.RplCreationTime:  {3, ofChannel(func(_ *Tracker, c *Channel, params []string) { c.created = unixTime(params[0]) })},
 }
 
 // Apply takes a live message that was sent at the given time. A message that
 // says nothing of the state, or lacks parameters, changes nothing. WHO replies
-// are left to [State.ApplyWho].
-func (s *State) Apply(m *ircmsg.Message, sent time.Time) Effect {
+// are left to [Tracker.ApplyWho].
+func (s *Tracker) Apply(m *ircmsg.Message, sent time.Time) Effect {
 	applier, ok := appliers[m.Command]
 	if !ok || len(m.Params) < applier.params {
 		return Effect{}
@@ -89,7 +89,7 @@ func (s *State) Apply(m *ircmsg.Message, sent time.Time) Effect {
 }
 
 // senderOf returns the record of whoever sent m, brought up to date with its source, or nil.
-func (s *State) senderOf(m *ircmsg.Message) *Person {
+func (s *Tracker) senderOf(m *ircmsg.Message) *Person {
 	nick, address := splitMask(m.Source)
 	p := s.Person(nick)
 	switch {
@@ -107,8 +107,8 @@ func aboutSender(command string) bool {
 }
 
 // ofSender adapts a change to the sender of a message.
-func ofSender(change func(*Person, []string)) func(*State, *update) {
-	return func(_ *State, u *update) {
+func ofSender(change func(*Person, []string)) func(*Tracker, *update) {
+	return func(_ *Tracker, u *update) {
 		if u.Sender != nil {
 			change(u.Sender, u.Params)
 		}
@@ -117,8 +117,8 @@ func ofSender(change func(*Person, []string)) func(*State, *update) {
 
 // ofChannel adapts a change to the channel that a numeric is about. It is
 // given the parameters that follow the channel.
-func ofChannel(change func(*State, *Channel, []string)) func(*State, *update) {
-	return func(s *State, u *update) {
+func ofChannel(change func(*Tracker, *Channel, []string)) func(*Tracker, *update) {
+	return func(s *Tracker, u *update) {
 		if c := s.channelOf(u.Params[1]); c != nil {
 			u.concern(c)
 			change(s, c, u.Params[2:])
@@ -126,16 +126,16 @@ func ofChannel(change func(*State, *Channel, []string)) func(*State, *update) {
 	}
 }
 
-func (s *State) applyWelcome(u *update) {
+func (s *Tracker) applyWelcome(u *update) {
 	s.SetNick(u.Params[0])
 }
 
-func (s *State) applyUserModes(u *update) {
+func (s *Tracker) applyUserModes(u *update) {
 	clear(s.userModes)
 	s.userModes.applyFlags(u.Params[1])
 }
 
-func (s *State) applyVisibleHost(u *update) {
+func (s *Tracker) applyVisibleHost(u *update) {
 	user, _ := s.self.UserHost()
 	host := u.Params[1]
 	if newUser, newHost, ok := strings.Cut(host, "@"); ok {
@@ -145,7 +145,7 @@ func (s *State) applyVisibleHost(u *update) {
 }
 
 // applyOffline takes the only word that we get of a stranger's leaving.
-func (s *State) applyOffline(u *update) {
+func (s *Tracker) applyOffline(u *update) {
 	for nick := range strings.SplitSeq(u.Params[1], ",") {
 		if p := s.Person(nick); p != nil && s.IsNonMember(p) && p.address() != "" {
 			s.forget(p, Departed)
@@ -153,7 +153,7 @@ func (s *State) applyOffline(u *update) {
 	}
 }
 
-func (s *State) applyJoin(u *update) {
+func (s *Tracker) applyJoin(u *update) {
 	c := s.Channel(u.Params[0])
 	if c == nil && u.Sender == s.self {
 		c = s.enter(u.Params[0])
@@ -174,11 +174,11 @@ func (s *State) applyJoin(u *update) {
 	}
 }
 
-func (s *State) applyPart(u *update) { s.depart(u, u.Sender) }
+func (s *Tracker) applyPart(u *update) { s.depart(u, u.Sender) }
 
-func (s *State) applyKick(u *update) { s.depart(u, s.Person(u.Params[1])) }
+func (s *Tracker) applyKick(u *update) { s.depart(u, s.Person(u.Params[1])) }
 
-func (s *State) depart(u *update, p *Person) {
+func (s *Tracker) depart(u *update, p *Person) {
 	c := s.channelOf(u.Params[0])
 	if c == nil {
 		return
@@ -191,14 +191,14 @@ func (s *State) depart(u *update, p *Person) {
 	}
 }
 
-func (s *State) applyQuit(u *update) {
+func (s *Tracker) applyQuit(u *update) {
 	u.concernShared()
 	if u.Sender != nil && u.Sender != s.self {
 		s.forget(u.Sender, Departed)
 	}
 }
 
-func (s *State) applyNick(u *update) {
+func (s *Tracker) applyNick(u *update) {
 	u.concernShared()
 	if u.Sender != nil {
 		s.rename(u.Sender, u.Params[0])
@@ -216,7 +216,7 @@ func (u *update) concernShared() {
 	}
 }
 
-func (s *State) applyMode(u *update) {
+func (s *Tracker) applyMode(u *update) {
 	if s.IsSelf(u.Params[0]) {
 		s.userModes.applyFlags(u.Params[1])
 	} else if c := s.channelOf(u.Params[0]); c != nil {
@@ -225,7 +225,7 @@ func (s *State) applyMode(u *update) {
 	}
 }
 
-func (s *State) applyChannelModes(c *Channel, params []string) {
+func (s *Tracker) applyChannelModes(c *Channel, params []string) {
 	key, keyed := c.modes['k']
 	clear(c.modes)
 	s.changeModes(c, params)
@@ -235,7 +235,7 @@ func (s *State) applyChannelModes(c *Channel, params []string) {
 	c.hasModes = true
 }
 
-func (s *State) changeModes(c *Channel, params []string) {
+func (s *Tracker) changeModes(c *Channel, params []string) {
 	for _, change := range s.support.ParseModes(params) {
 		switch change.Kind {
 		case ListMode:
@@ -248,7 +248,7 @@ func (s *State) changeModes(c *Channel, params []string) {
 	}
 }
 
-func (s *State) changeRank(c *Channel, change ModeChange) {
+func (s *Tracker) changeRank(c *Channel, change ModeChange) {
 	var seat *seat
 	if c.guessed && !strings.ContainsAny(change.Arg, "!@") {
 		_, seat = s.admit(change.Arg, c)
@@ -266,7 +266,7 @@ func (s *State) changeRank(c *Channel, change ModeChange) {
 	}
 }
 
-func (s *State) applyTopic(u *update) {
+func (s *Tracker) applyTopic(u *update) {
 	if c := s.channelOf(u.Params[0]); c != nil {
 		u.concern(c)
 		if c.guessed && strings.Contains(u.Source, "!") {
@@ -276,12 +276,12 @@ func (s *State) applyTopic(u *update) {
 	}
 }
 
-func (s *State) applyTopicSetter(c *Channel, params []string) {
+func (s *Tracker) applyTopicSetter(c *Channel, params []string) {
 	keep(&c.topic.Setter, params[0])
 	c.topic.Time = unixTime(params[1])
 }
 
-func (s *State) applyNames(u *update) {
+func (s *Tracker) applyNames(u *update) {
 	// RFC 1459 has no status symbol before the channel.
 	n := len(u.Params)
 	c := s.channelOf(u.Params[n-2])
@@ -295,7 +295,7 @@ func (s *State) applyNames(u *update) {
 	s.listNames(c, u.Params[n-1])
 }
 
-func (s *State) applyChat(u *update) {
+func (s *Tracker) applyChat(u *update) {
 	_, name := s.support.SplitStatus(u.Params[0])
 	c := s.Channel(name)
 	if c == nil && u.Sender != s.self { // we can write to a channel from outside
@@ -319,7 +319,7 @@ func (s *State) applyChat(u *update) {
 }
 
 // hear takes what a chat message shows of its sender.
-func (s *State) hear(p *Person, m *ircmsg.Message) {
+func (s *Tracker) hear(p *Person, m *ircmsg.Message) {
 	stranger := s.IsNonMember(p)
 	// Our own echo may be made by the client, and then has no tags.
 	tagged, account := m.GetTag("account")

@@ -27,7 +27,7 @@ func crowd() []ircmsg.Message {
 	return messages
 }
 
-func applyAll(s *ircstate.State, messages []ircmsg.Message) *ircstate.State {
+func applyAll(s *ircstate.Tracker, messages []ircmsg.Message) *ircstate.Tracker {
 	for i := range messages {
 		s.Apply(&messages[i], noon)
 	}

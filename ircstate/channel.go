@@ -10,7 +10,6 @@ import (
 type Channel struct {
 	support *ISupport
 	name    string
-	alone   []string // just the name, shared by the effects that concern only this channel
 	topic   Topic
 	created time.Time
 	members []*Person

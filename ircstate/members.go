@@ -6,12 +6,11 @@ import (
 )
 
 // enter records that we are in the named channel.
-func (s *State) enter(name string) *Channel {
+func (s *Tracker) enter(name string) *Channel {
 	if len(s.channels) >= MaxChannels || len(name) > maxName || !s.support.IsChannel(name) {
 		return nil
 	}
 	c := &Channel{support: &s.support, name: strings.Clone(name), modes: modeSet{}, status: publicStatus}
-	c.alone = []string{c.name}
 	slot := slices.Index(*s.slots, nil)
 	if slot < 0 {
 		slot = len(*s.slots)
@@ -27,7 +26,7 @@ func (s *State) enter(name string) *Channel {
 }
 
 // leave forgets c and everyone whom we saw only there.
-func (s *State) leave(c *Channel) {
+func (s *Tracker) leave(c *Channel) {
 	for len(c.members) > 0 {
 		s.remove(c.members[len(c.members)-1], c, Untracked)
 	}
@@ -38,7 +37,7 @@ func (s *State) leave(c *Channel) {
 
 // channelOf returns the channel that a message names, if we are in it or, when
 // recovering, now see that we must be.
-func (s *State) channelOf(name string) *Channel {
+func (s *Tracker) channelOf(name string) *Channel {
 	c := s.Channel(name)
 	if c == nil && s.Recover {
 		c = s.enter(name)
@@ -50,7 +49,7 @@ func (s *State) channelOf(name string) *Channel {
 }
 
 // admit seats the holder of mask in c. It returns nil if they cannot be recorded.
-func (s *State) admit(mask string, c *Channel) (*Person, *seat) {
+func (s *Tracker) admit(mask string, c *Channel) (*Person, *seat) {
 	if s.memberships >= MaxMemberships {
 		return nil, nil
 	}
@@ -68,7 +67,7 @@ func (s *State) admit(mask string, c *Channel) (*Person, *seat) {
 }
 
 // seat returns p's seat in c, making it if need be.
-func (s *State) seat(p *Person, c *Channel) *seat {
+func (s *Tracker) seat(p *Person, c *Channel) *seat {
 	if c.listed != nil {
 		c.listed[p] = true
 	}
@@ -84,7 +83,7 @@ func (s *State) seat(p *Person, c *Channel) *seat {
 }
 
 // unseat takes p out of c, at a cost that does not depend on the size of c.
-func (s *State) unseat(p *Person, c *Channel) {
+func (s *Tracker) unseat(p *Person, c *Channel) {
 	gone := p.seatIn(c)
 	if gone == nil {
 		return
@@ -99,7 +98,7 @@ func (s *State) unseat(p *Person, c *Channel) {
 }
 
 // remove takes p out of c, and forgets them if we share nothing else.
-func (s *State) remove(p *Person, c *Channel, why EndReason) {
+func (s *Tracker) remove(p *Person, c *Channel, why EndReason) {
 	if p.seatIn(c) == nil {
 		return
 	}
@@ -110,7 +109,7 @@ func (s *State) remove(p *Person, c *Channel, why EndReason) {
 }
 
 // setRanks takes the prefixes that NAMES or WHO shows.
-func (s *State) setRanks(seat *seat, symbols string) {
+func (s *Tracker) setRanks(seat *seat, symbols string) {
 	shown := ranksOf(s.support.prefixSymbols, symbols)
 	if !s.MultiPrefix {
 		shown |= seat.ranks & shown.below()
@@ -119,7 +118,7 @@ func (s *State) setRanks(seat *seat, symbols string) {
 }
 
 // listNames takes one 353.
-func (s *State) listNames(c *Channel, names string) {
+func (s *Tracker) listNames(c *Channel, names string) {
 	if c.listed == nil && (c.synced || c.guessed) {
 		c.listed = map[*Person]bool{}
 	}
@@ -132,7 +131,7 @@ func (s *State) listNames(c *Channel, names string) {
 }
 
 // endNames takes a 366, and drops whoever the list did not name.
-func (s *State) endNames(c *Channel) {
+func (s *Tracker) endNames(c *Channel) {
 	if c.listed != nil {
 		for _, p := range slices.Clone(c.members) {
 			if !c.listed[p] && p != s.self {

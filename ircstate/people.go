@@ -15,9 +15,9 @@ func (s *State) IsNonMember(p *Person) bool { return len(p.seats.all()) == 0 && 
 
 // GetOrAddPerson returns the record of nick, making one if there is none. It returns nil
 // if nick cannot be a nick.
-func (s *State) GetOrAddPerson(nick string) *Person { return s.meet(nick, "") }
+func (s *Tracker) GetOrAddPerson(nick string) *Person { return s.meet(nick, "") }
 
-func (s *State) meet(nick, address string) *Person {
+func (s *Tracker) meet(nick, address string) *Person {
 	p := s.record(nick, address)
 	if p != nil && s.IsNonMember(p) {
 		s.keepStranger(p)
@@ -27,7 +27,7 @@ func (s *State) meet(nick, address string) *Person {
 
 // record returns the holder of nick, brought up to date with address if that
 // is given. The caller must seat a new record or keep it as a stranger.
-func (s *State) record(nick, address string) *Person {
+func (s *Tracker) record(nick, address string) *Person {
 	p := s.Person(nick)
 	switch {
 	case p == nil:
@@ -47,14 +47,14 @@ func (s *State) record(nick, address string) *Person {
 }
 
 // replace forgets all about a stranger but their mask, since it may now be someone else's.
-func (s *State) replace(stranger *Person) {
+func (s *Tracker) replace(stranger *Person) {
 	s.end(stranger, Replaced)
 	id := stranger.identity()
 	*stranger = Person{listing: s.unlisted}
 	stranger.setMask(id.nick, id.address)
 }
 
-func (s *State) keepStranger(p *Person) {
+func (s *Tracker) keepStranger(p *Person) {
 	if slot := s.strangerSlot[p]; slot != nil {
 		s.strangers.MoveToBack(slot)
 		return
@@ -65,7 +65,7 @@ func (s *State) keepStranger(p *Person) {
 	}
 }
 
-func (s *State) dropStranger(p *Person) {
+func (s *Tracker) dropStranger(p *Person) {
 	if slot := s.strangerSlot[p]; slot != nil {
 		s.strangers.Remove(slot)
 		delete(s.strangerSlot, p)
@@ -73,7 +73,7 @@ func (s *State) dropStranger(p *Person) {
 }
 
 // forget removes p from their channels and from the network.
-func (s *State) forget(p *Person, why EndReason) {
+func (s *Tracker) forget(p *Person, why EndReason) {
 	for seats := p.seats.all(); len(seats) > 0; seats = p.seats.all() {
 		s.unseat(p, p.channelAt(seats[len(seats)-1]))
 	}
@@ -82,7 +82,7 @@ func (s *State) forget(p *Person, why EndReason) {
 	s.end(p, why)
 }
 
-func (s *State) rename(p *Person, nick string) {
+func (s *Tracker) rename(p *Person, nick string) {
 	if nick == "" || len(nick) > maxName {
 		return
 	}
@@ -97,9 +97,9 @@ func (s *State) rename(p *Person, nick string) {
 	s.people.add(s.support.mapping, p)
 }
 
-// SetNick records our nick. [State.Apply] does so at 001 and NICK; this is for
+// SetNick records our nick. [Tracker.Apply] does so at 001 and NICK; this is for
 // a log that begins later.
-func (s *State) SetNick(nick string) {
+func (s *Tracker) SetNick(nick string) {
 	if known := s.Person(nick); known != nil && s.self.Name() == "" {
 		s.dropStranger(known)
 		s.self = known

@@ -1,23 +1,22 @@
 // Package ircstate keeps what an IRC server has told one client: its ISUPPORT,
 // the channels that the client is in, and the people in them.
 //
-// Feed each live message to [State.Apply]. Replayed history must not be
-// applied: it describes the past.
+// Feed each live message to [Tracker.Apply]. Replayed history must not be
+// applied: it describes the past. Give the Tracker's [State] to code that should
+// only read.
 //
 // Names and text are kept as the bytes that the server sent, valid UTF-8 or not.
 //
 // # Concurrency
 //
-// A State and the records that it hands out belong to one goroutine at a time.
+// A Tracker, its State and their records belong to one goroutine at a time.
 // The strings that they return may be kept and shared freely.
 package ircstate
 
 import (
-	"container/list"
 	"maps"
 	"slices"
 	"strings"
-	"unique"
 )
 
 // Limits on what one State holds. Channels and memberships past them are not
@@ -36,79 +35,18 @@ type Subject interface {
 	Name() string
 }
 
-// An EndReason says why what was known of a subject no longer holds.
-type EndReason uint8
-
-// The ways in which a record ends.
-const (
-	// Departed means that the person quit or left the last channel we shared.
-	Departed EndReason = iota
-	// Untracked means that we left, lost the connection or ran out of room.
-	Untracked
-	// Replaced means that a stranger's nick may have changed hands unseen. The
-	// record lives on and describes the present holder.
-	Replaced
-)
-
-// Options tell a State how to read what it is fed. They may change at any time.
-type Options struct {
-	// MultiPrefix says that NAMES and WHO give every rank, not only the highest.
-	MultiPrefix bool
-	// AccountTag says that a message with no account tag is from someone logged out.
-	AccountTag bool
-	// Recover takes traffic in a channel as proof that we and the sender are
-	// in it, for logs that begin mid-session.
-	Recover bool
-	// OnEnd, if set, is called when a record ends. It must not change the State.
-	OnEnd func(Subject, EndReason)
-}
-
-// State is the present as one connection sees it. Make one with [New].
+// A State is a read-only view of what one connection knows. Only its [Tracker] changes it.
 type State struct {
-	Options
-
-	support     ISupport
-	self        *Person
-	userModes   modeSet
-	people      directory
-	channels    map[string]*Channel
-	slots       *[]*Channel            // the channels by number, with nil where one was left
-	unlisted    unique.Handle[listing] // of a person whom no WHO has described
-	memberships int
-	update      update // the message being applied, kept here to spare an allocation
-	// strangers orders the people with no seat, other than self, by when they were last met.
-	strangers    list.List
-	strangerSlot map[*Person]*list.Element
+	options   *Options // the Tracker's
+	support   ISupport
+	self      *Person
+	userModes modeSet
+	people    directory
+	channels  map[string]*Channel
 }
 
-// New returns the state of a client that has not yet been welcomed.
-func New() *State {
-	s := &State{}
-	s.Reset()
-	return s
-}
-
-// Reset forgets everything, as when the connection is lost.
-func (s *State) Reset() {
-	for _, c := range s.channels {
-		s.end(c, Untracked)
-	}
-	for p := range s.People() {
-		s.end(p, Untracked)
-	}
-	slots := &[]*Channel{{}} // slot zero is taken, since it stands for no seat
-	unlisted := unique.Make(listing{slots: slots})
-	*s = State{
-		Options:      s.Options,
-		support:      newISupport(),
-		self:         &Person{listing: unlisted},
-		userModes:    modeSet{},
-		channels:     map[string]*Channel{},
-		slots:        slots,
-		unlisted:     unlisted,
-		strangerSlot: map[*Person]*list.Element{},
-	}
-}
+// Recovering reports whether the Tracker has [Options.Recover] set.
+func (s *State) Recovering() bool { return s.options.Recover }
 
 // ISupport returns what the server has advertised.
 func (s *State) ISupport() *ISupport { return &s.support }
@@ -153,55 +91,4 @@ func (s *State) Channels() []*Channel {
 	return slices.SortedFunc(maps.Values(s.channels), func(a, b *Channel) int {
 		return strings.Compare(a.name, b.name)
 	})
-}
-
-func (s *State) end(subject Subject, why EndReason) {
-	if s.OnEnd != nil {
-		s.OnEnd(subject, why)
-	}
-}
-
-// updateSupport applies the tokens of a 005, and refiles what they affect.
-func (s *State) updateSupport(tokens []string) {
-	old := s.support
-	s.support.update(tokens)
-	if s.support.prefixModes != old.prefixModes {
-		for p := range s.People() {
-			seats := p.seats.all()
-			for i, seat := range seats {
-				seats[i].ranks = ranksOf(s.support.prefixModes, seat.ranks.spell(old.prefixModes))
-			}
-		}
-	}
-	if s.support.mapping != old.mapping {
-		s.refile()
-	}
-}
-
-// refile keys every record anew. Of two names that have become one, the first
-// in byte order stays, unless the other is ours.
-func (s *State) refile() {
-	channels := s.Channels()
-	people := slices.SortedFunc(s.People(), func(a, b *Person) int { return strings.Compare(a.Mask(), b.Mask()) })
-	s.people = directory{}
-	clear(s.channels)
-	for _, p := range people {
-		first := s.Person(p.Name())
-		if first != nil && p != s.self {
-			s.forget(p, Untracked)
-			continue
-		}
-		if first != nil {
-			s.forget(first, Untracked)
-		}
-		s.people.add(s.support.mapping, p)
-	}
-	for _, c := range channels {
-		key := s.Fold(c.name)
-		if first := s.channels[key]; first != nil {
-			s.leave(c)
-			c = first
-		}
-		s.channels[key] = c
-	}
 }

@@ -15,7 +15,7 @@ import (
 var noon = time.Date(2026, 1, 2, 12, 0, 0, 0, time.UTC)
 
 // feed applies lines and returns the effect of the last.
-func feed(t *testing.T, s *ircstate.State, lines string) (effect ircstate.Effect) {
+func feed(t *testing.T, s *ircstate.Tracker, lines string) (effect ircstate.Effect) {
 	t.Helper()
 	for line := range strings.Lines(strings.TrimSpace(lines)) {
 		m, err := ircmsg.ParseLine(strings.TrimSpace(line))
@@ -27,14 +27,14 @@ func feed(t *testing.T, s *ircstate.State, lines string) (effect ircstate.Effect
 	return effect
 }
 
-func welcomed(t *testing.T, tokens string) *ircstate.State {
+func welcomed(t *testing.T, tokens string) *ircstate.Tracker {
 	t.Helper()
 	s := ircstate.New()
 	feed(t, s, ":s 001 me :Hi\n:s 005 me "+tokens+" :are supported")
 	return s
 }
 
-func members(s *ircstate.State, channel string) string {
+func members(s *ircstate.Tracker, channel string) string {
 	var list []string
 	for m := range s.Channel(channel).Members() {
 		list = append(list, m.Name()+m.Prefixes)
@@ -182,4 +182,23 @@ func TestALeftChannelIsNotTakenForTheNext(t *testing.T) {
 	_, member := old.Member(s.Self())
 	check(t, "being in #old", member, false)
 	check(t, "our channel", slices.Collect(s.Self().Channels())[0].Name(), "#new")
+}
+
+func TestChangingWhatWasReturnedChangesNothing(t *testing.T) {
+	s := welcomed(t, "NETWORK=Test")
+	const say = ":bo!b@h PRIVMSG #go :hi"
+	feed(t, s, ":me!u@h JOIN #go\n:bo!b@h JOIN #go\n:s MODE #go +k key")
+	describe := func() string {
+		modes, _ := s.Channel("#go").Modes()
+		return fmt.Sprint(feed(t, s, say).Channels, s.Channels()[0].Name(), modes, s.ISupport().Tokens())
+	}
+	before := describe()
+	modes, _ := s.Channel("#go").Modes()
+	clear(modes)
+	clear(feed(t, s, say).Channels)
+	clear(s.Channels())
+	clear(s.ISupport().Tokens())
+	if after := describe(); after != before {
+		t.Errorf("got %s, want %s", after, before)
+	}
 }

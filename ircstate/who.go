@@ -43,7 +43,7 @@ func (row *WhoRow) field(field WhoFields, value, old string) string {
 // ApplyWho takes rows about the members of a channel, adding any that were
 // missing. If we are not in the channel, or it is "", only people already
 // known are updated. It returns the people that the rows described.
-func (s *State) ApplyWho(channel string, rows []WhoRow) []*Person {
+func (s *Tracker) ApplyWho(channel string, rows []WhoRow) []*Person {
 	c := s.channelOf(channel)
 	people := make([]*Person, 0, len(rows))
 	for i := range rows {
@@ -68,7 +68,7 @@ func (s *State) ApplyWho(channel string, rows []WhoRow) []*Person {
 	return people
 }
 
-func (s *State) describe(p *Person, row *WhoRow) {
+func (s *Tracker) describe(p *Person, row *WhoRow) {
 	p.learn(row)
 	listed := p.listed()
 	listed.server = row.field(WhoServer, row.Server, listed.server)

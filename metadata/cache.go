@@ -58,7 +58,7 @@ type Hooks struct {
 
 // A Cache holds the profiles of one network. Make one with [NewCache].
 type Cache struct {
-	state *ircstate.State
+	state *ircstate.Tracker
 	hooks Hooks
 	rand  *rand.Rand
 
@@ -112,7 +112,7 @@ type record struct {
 // NewCache returns a cache of the people and channels in state, which starts
 // from what an earlier one saved. The owner must pass every ending that state
 // reports to [Cache.End].
-func NewCache(state *ircstate.State, saved []Saved, jitter *rand.Rand, hooks Hooks) *Cache {
+func NewCache(state *ircstate.Tracker, saved []Saved, jitter *rand.Rand, hooks Hooks) *Cache {
 	c := &Cache{
 		state: state, hooks: hooks, rand: jitter,
 		records:   map[ircstate.Subject]*record{},

@@ -40,7 +40,7 @@ type Capture struct {
 	out *wire.Writer
 
 	mu     sync.Mutex
-	state  *ircstate.State // only our nick, our channels and ISUPPORT
+	state  *ircstate.Tracker // only our nick, our channels and ISUPPORT
 	masker secrets.Masker
 }
 
@@ -100,7 +100,7 @@ func (c *Capture) mask(line string, sent bool) string {
 	case m.Command == irc.RPL_ISUPPORT, m.Command == "NICK", (m.Command == "JOIN" || m.Command == "PART") && c.state.IsSelf(m.Nick()):
 		c.state.Apply(&m, time.Time{})
 	}
-	params := c.masker.Params(&m, sent, c.state)
+	params := c.masker.Params(&m, sent, c.state.State)
 	if params == nil {
 		return line
 	}

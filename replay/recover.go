@@ -60,14 +60,14 @@ func (p *Player) play(e *fetched) {
 	if g.resumed {
 		p.fillIn(m)
 	}
-	state.Recover = g.showsMembership(m, state)
+	p.core.SetRecover(g.showsMembership(m, state))
 	if m.Command == "" {
 		p.Receive(e.Line) // for the engine to say what is wrong with it
 	} else {
 		p.core.ReceiveMessage(p.now, *m)
 		p.flush()
 	}
-	state.Recover = g.resumed
+	p.core.SetRecover(g.resumed)
 }
 
 // beginsConnection goes by what a client cannot send, or be sent, twice on one connection.
@@ -114,7 +114,7 @@ func (p *Player) fillIn(m *ircmsg.Message) {
 	state := p.core.State()
 	if state.Self().Name() == "" {
 		if nick := cmp.Or(p.opts.Config.Nick, p.addressee, p.guess.ownNick(m, state)); nick != "" && nick != "*" {
-			state.SetNick(nick)
+			p.core.AssumeNick(nick)
 		}
 	}
 	if (m.Command == "METADATA" || m.Command == irc.RPL_KEYVALUE) && p.core.Profiles().Dialect() == metadata.None {

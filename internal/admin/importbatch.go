@@ -30,7 +30,7 @@ type converter struct {
 }
 
 func newConverter(buffer string) *converter {
-	return &converter{buffer: buffer, state: ircstate.New(), repeats: map[[sha256.Size]byte]int{}}
+	return &converter{buffer: buffer, state: ircstate.New().State, repeats: map[[sha256.Size]byte]int{}}
 }
 
 // next has the errors of [chatlog.Reader.Next]. It gives each record an id that its content and its

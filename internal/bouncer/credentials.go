@@ -67,7 +67,7 @@ func ExposesPassword(n storage.Network, url string) bool {
 
 // holdsPassword leaves out channel keys, which may cross a plain connection wherever else they are set.
 func holdsPassword(m ircmsg.Message) bool {
-	return m.Command != "JOIN" && m.Command != "MODE" && new(secrets.Masker).Params(&m, true, ircstate.New()) != nil
+	return m.Command != "JOIN" && m.Command != "MODE" && new(secrets.Masker).Params(&m, true, ircstate.New().State) != nil
 }
 
 // onConnectCommands returns the commands among a network's on-connect lines.

@@ -18,7 +18,7 @@ var plainCommands = []string{"AWAY", "INVITE", "JOIN", "METADATA", "MODE", "NICK
 // shown. Such commands often log in to bots with a grammar of their own, so
 // only what is known to be harmless stays.
 func OnConnect(m *ircmsg.Message) []string {
-	params := new(Masker).Params(m, true, ircstate.New())
+	params := new(Masker).Params(m, true, ircstate.New().State)
 	switch {
 	case params != nil:
 		return params
