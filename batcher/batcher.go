@@ -75,7 +75,7 @@ func (b *Batcher) Handle(now time.Time, m *ircmsg.Message) []Batch {
 		return b.End(wire.Param(m, 1))
 	}
 	if len(b.replies) > 0 {
-		b.overtake(m)
+		b.correctRows(m)
 	}
 	return nil
 }

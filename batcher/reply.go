@@ -52,8 +52,8 @@ func (r *reply) release() Batch {
 	return Batch{Channel: r.channel, Rows: rows}
 }
 
-// strike drops the row of someone who is gone, and any that may follow.
-func (r *reply) strike(key string) {
+// removeNick drops the row of someone who is gone, and any that may follow.
+func (r *reply) removeNick(key string) {
 	if i, ok := r.index[key]; ok {
 		r.rows[i] = ircstate.WhoRow{}
 		delete(r.index, key)
@@ -66,8 +66,8 @@ func (r *reply) strike(key string) {
 func (r *reply) rename(oldKey, newKey, nick string) {
 	i, waiting := r.index[oldKey]
 	delete(r.index, oldKey)
-	r.strike(oldKey)
-	r.strike(newKey) // any row there describes an earlier holder
+	r.removeNick(oldKey)
+	r.removeNick(newKey) // any row there describes an earlier holder
 	delete(r.left, newKey)
 	if waiting {
 		r.rows[i].Nick, r.index[newKey] = nick, i

@@ -29,7 +29,7 @@ type update struct {
 	time time.Time
 }
 
-func (u *update) concern(c *Channel) { u.Channels = []string{c.name} }
+func (u *update) setChannel(c *Channel) { u.Channels = []string{c.name} }
 
 // appliers gives, for each command that changes the state, the parameters that
 // it must have and what it does.
@@ -65,7 +65,7 @@ var appliers = map[string]struct {
 	irc.RPL_NAMREPLY:      {3, (*Tracker).applyNames},
 	irc.RPL_ENDOFNAMES:    {2, ofChannel(func(s *Tracker, c *Channel, _ []string) { s.endNames(c) })},
 	irc.RPL_NOTOPIC:       {2, ofChannel(func(_ *Tracker, c *Channel, _ []string) { c.topic = Topic{} })},
-	irc.RPL_TOPIC:         {3, ofChannel(func(_ *Tracker, c *Channel, params []string) { keep(&c.topic.Text, params[0]) })},
+	irc.RPL_TOPIC:         {3, ofChannel(func(_ *Tracker, c *Channel, params []string) { setCopy(&c.topic.Text, params[0]) })},
 	wire.RplTopicWhoTime:  {4, ofChannel((*Tracker).applyTopicSetter)},
 	irc.RPL_CHANNELMODEIS: {3, ofChannel((*Tracker).applyChannelModes)},
 	wire.RplCreationTime:  {3, ofChannel(func(_ *Tracker, c *Channel, params []string) { c.created = unixTime(params[0]) })},
@@ -94,9 +94,9 @@ func (s *Tracker) senderOf(m *ircmsg.Message) *Person {
 	p := s.Person(nick)
 	switch {
 	case p != nil && address != p.address():
-		return s.record(nick, address)
+		return s.upsert(nick, address)
 	case p == nil && s.Recover && address != "" && aboutSender(m.Command):
-		return s.meet(nick, address)
+		return s.getOrAdd(nick, address)
 	default:
 		return p
 	}
@@ -120,7 +120,7 @@ func ofSender(change func(*Person, []string)) func(*Tracker, *update) {
 func ofChannel(change func(*Tracker, *Channel, []string)) func(*Tracker, *update) {
 	return func(s *Tracker, u *update) {
 		if c := s.channelOf(u.Params[1]); c != nil {
-			u.concern(c)
+			u.setChannel(c)
 			change(s, c, u.Params[2:])
 		}
 	}
@@ -148,7 +148,7 @@ func (s *Tracker) applyVisibleHost(u *update) {
 func (s *Tracker) applyOffline(u *update) {
 	for nick := range strings.SplitSeq(u.Params[1], ",") {
 		if p := s.Person(nick); p != nil && s.IsNonMember(p) && p.address() != "" {
-			s.forget(p, Departed)
+			s.removePerson(p, Departed)
 		}
 	}
 }
@@ -156,60 +156,60 @@ func (s *Tracker) applyOffline(u *update) {
 func (s *Tracker) applyJoin(u *update) {
 	c := s.Channel(u.Params[0])
 	if c == nil && u.Sender == s.self {
-		c = s.enter(u.Params[0])
+		c = s.addChannel(u.Params[0])
 	} else if c == nil {
 		c = s.channelOf(u.Params[0])
 	}
 	if c == nil {
 		return
 	}
-	u.concern(c)
+	u.setChannel(c)
 	if u.Sender != nil && s.IsNonMember(u.Sender) {
 		// They may have quit and someone else connected from the same host.
 		s.replace(u.Sender)
 	}
-	u.Sender, _ = s.admit(u.Source, c)
+	u.Sender, _ = s.addMember(u.Source, c)
 	if u.Sender != nil && len(u.Params) >= 3 {
 		u.Sender.learn(&WhoRow{Fields: WhoAccount | WhoRealname, Account: u.Params[1], Realname: u.Params[2]})
 	}
 }
 
-func (s *Tracker) applyPart(u *update) { s.depart(u, u.Sender) }
+func (s *Tracker) applyPart(u *update) { s.applyDeparture(u, u.Sender) }
 
-func (s *Tracker) applyKick(u *update) { s.depart(u, s.Person(u.Params[1])) }
+func (s *Tracker) applyKick(u *update) { s.applyDeparture(u, s.Person(u.Params[1])) }
 
-func (s *Tracker) depart(u *update, p *Person) {
+func (s *Tracker) applyDeparture(u *update, p *Person) {
 	c := s.channelOf(u.Params[0])
 	if c == nil {
 		return
 	}
-	u.concern(c)
+	u.setChannel(c)
 	if p == s.self {
-		s.leave(c)
+		s.removeChannel(c)
 	} else if p != nil {
-		s.remove(p, c, Departed)
+		s.removeMember(p, c, Departed)
 	}
 }
 
 func (s *Tracker) applyQuit(u *update) {
-	u.concernShared()
+	u.setSharedChannels()
 	if u.Sender != nil && u.Sender != s.self {
-		s.forget(u.Sender, Departed)
+		s.removePerson(u.Sender, Departed)
 	}
 }
 
 func (s *Tracker) applyNick(u *update) {
-	u.concernShared()
+	u.setSharedChannels()
 	if u.Sender != nil {
 		s.rename(u.Sender, u.Params[0])
 	} else if other := s.Person(u.Params[0]); other != nil && other != s.self {
-		s.forget(other, Departed)
+		s.removePerson(other, Departed)
 	}
 }
 
-func (u *update) concernShared() {
+func (u *update) setSharedChannels() {
 	if u.Sender != nil {
-		u.Channels = make([]string, 0, len(u.Sender.seats.all()))
+		u.Channels = make([]string, 0, len(u.Sender.memberships.all()))
 		for c := range u.Sender.Channels() {
 			u.Channels = append(u.Channels, c.name)
 		}
@@ -220,7 +220,7 @@ func (s *Tracker) applyMode(u *update) {
 	if s.IsSelf(u.Params[0]) {
 		s.userModes.applyFlags(u.Params[1])
 	} else if c := s.channelOf(u.Params[0]); c != nil {
-		u.concern(c)
+		u.setChannel(c)
 		s.changeModes(c, u.Params[1:])
 	}
 }
@@ -249,11 +249,11 @@ func (s *Tracker) changeModes(c *Channel, params []string) {
 }
 
 func (s *Tracker) changeRank(c *Channel, change ModeChange) {
-	var seat *seat
+	var seat *membership
 	if c.guessed && !strings.ContainsAny(change.Arg, "!@") {
-		_, seat = s.admit(change.Arg, c)
+		_, seat = s.addMember(change.Arg, c)
 	} else if p := s.Person(change.Arg); p != nil {
-		seat = p.seatIn(c)
+		seat = p.membershipIn(c)
 	}
 	if seat == nil {
 		return
@@ -268,16 +268,16 @@ func (s *Tracker) changeRank(c *Channel, change ModeChange) {
 
 func (s *Tracker) applyTopic(u *update) {
 	if c := s.channelOf(u.Params[0]); c != nil {
-		u.concern(c)
+		u.setChannel(c)
 		if c.guessed && strings.Contains(u.Source, "!") {
-			s.admit(u.Source, c)
+			s.addMember(u.Source, c)
 		}
 		c.topic = Topic{Text: strings.Clone(u.Params[1]), Setter: strings.Clone(u.Source), Time: u.time}
 	}
 }
 
 func (s *Tracker) applyTopicSetter(c *Channel, params []string) {
-	keep(&c.topic.Setter, params[0])
+	setCopy(&c.topic.Setter, params[0])
 	c.topic.Time = unixTime(params[1])
 }
 
@@ -288,7 +288,7 @@ func (s *Tracker) applyNames(u *update) {
 	if c == nil {
 		return
 	}
-	u.concern(c)
+	u.setChannel(c)
 	if n > 3 && len(u.Params[1]) == 1 {
 		c.status = u.Params[1][0]
 	}
@@ -302,35 +302,35 @@ func (s *Tracker) applyChat(u *update) {
 		c = s.channelOf(name)
 	}
 	if c != nil {
-		u.concern(c)
+		u.setChannel(c)
 	}
 	nick, address := splitMask(u.Source)
 	if u.Sender == nil && address == "" {
 		return // a server
 	}
 	if c != nil && c.guessed {
-		u.Sender, _ = s.admit(u.Source, c)
+		u.Sender, _ = s.addMember(u.Source, c)
 	} else if u.Sender == nil {
-		u.Sender = s.record(nick, address)
+		u.Sender = s.upsert(nick, address)
 	}
 	if u.Sender != nil {
-		s.hear(u.Sender, u.Message)
+		s.noteSpeaker(u.Sender, u.Message)
 	}
 }
 
-// hear takes what a chat message shows of its sender.
-func (s *Tracker) hear(p *Person, m *ircmsg.Message) {
-	stranger := s.IsNonMember(p)
+// noteSpeaker takes what a chat message shows of its sender.
+func (s *Tracker) noteSpeaker(p *Person, m *ircmsg.Message) {
+	nonMember := s.IsNonMember(p)
 	// Our own echo may be made by the client, and then has no tags.
 	tagged, account := m.GetTag("account")
 	if tagged || s.AccountTag && p != s.self {
-		if before, _ := p.Account(); stranger && before != "" && before != account {
+		if before, _ := p.Account(); nonMember && before != "" && before != account {
 			s.replace(p)
 		}
 		p.setAccount(account)
 	}
-	if stranger {
-		s.keepStranger(p)
+	if nonMember {
+		s.touchNonMember(p)
 	}
 }
 
@@ -342,8 +342,8 @@ func unixTime(seconds string) time.Time {
 	return time.Unix(n, 0).UTC()
 }
 
-// keep stores a copy of value, which may be a slice of a much longer line.
-func keep(field *string, value string) {
+// setCopy stores a copy of value, which may be a slice of a much longer line.
+func setCopy(field *string, value string) {
 	if *field != value {
 		*field = strings.Clone(value)
 	}

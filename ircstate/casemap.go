@@ -35,8 +35,8 @@ func parseCaseMapping(name string) CaseMapping {
 // Fold returns the key under which name is filed. It is for comparing only:
 // send a name in its own spelling.
 func (c CaseMapping) Fold(name string) string {
-	var room [64]byte
-	if key := c.appendKey(room[:0], name); string(key) != name {
+	var buf [64]byte
+	if key := c.appendKey(buf[:0], name); string(key) != name {
 		return string(key)
 	}
 	return name

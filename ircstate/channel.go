@@ -20,10 +20,10 @@ type Channel struct {
 	synced bool
 	// guessed is set while all we know of the members is what their traffic showed.
 	guessed bool
-	// listed holds those whom a later NAMES has named so far, and is nil at other times.
-	listed map[*Person]bool
-	status byte
-	slot   uint16 // in State.slots
+	// inNames holds those whom a later NAMES has named so far, and is nil at other times.
+	inNames map[*Person]bool
+	status  byte
+	slot    uint16 // in State.slots
 }
 
 // A Topic is a channel's topic. Setter and Time are zero where the server did not say.
@@ -77,8 +77,8 @@ func (c *Channel) Members() iter.Seq[Member] {
 // Member returns p as a member of the channel, if they are one. p may be nil.
 func (c *Channel) Member(p *Person) (Member, bool) {
 	if p != nil {
-		if s := p.seatIn(c); s != nil {
-			return Member{p, s.ranks.spell(c.support.prefixSymbols)}, true
+		if s := p.membershipIn(c); s != nil {
+			return Member{p, s.ranks.format(c.support.prefixSymbols)}, true
 		}
 	}
 	return Member{}, false

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// enter records that we are in the named channel.
-func (s *Tracker) enter(name string) *Channel {
+// addChannel records that we are in the named channel.
+func (s *Tracker) addChannel(name string) *Channel {
 	if len(s.channels) >= MaxChannels || len(name) > maxName || !s.support.IsChannel(name) {
 		return nil
 	}
@@ -20,15 +20,15 @@ func (s *Tracker) enter(name string) *Channel {
 	(*s.slots)[slot] = c
 	s.channels[s.Fold(c.name)] = c
 	if s.self.Name() != "" {
-		s.seat(s.self, c)
+		s.addMembership(s.self, c)
 	}
 	return c
 }
 
-// leave forgets c and everyone whom we saw only there.
-func (s *Tracker) leave(c *Channel) {
+// removeChannel forgets c and everyone whom we saw only there.
+func (s *Tracker) removeChannel(c *Channel) {
 	for len(c.members) > 0 {
-		s.remove(c.members[len(c.members)-1], c, Untracked)
+		s.removeMember(c.members[len(c.members)-1], c, Untracked)
 	}
 	delete(s.channels, s.Fold(c.name))
 	(*s.slots)[c.slot] = nil
@@ -40,7 +40,7 @@ func (s *Tracker) leave(c *Channel) {
 func (s *Tracker) channelOf(name string) *Channel {
 	c := s.Channel(name)
 	if c == nil && s.Recover {
-		c = s.enter(name)
+		c = s.addChannel(name)
 		if c != nil {
 			c.guessed = true
 		}
@@ -48,13 +48,13 @@ func (s *Tracker) channelOf(name string) *Channel {
 	return c
 }
 
-// admit seats the holder of mask in c. It returns nil if they cannot be recorded.
-func (s *Tracker) admit(mask string, c *Channel) (*Person, *seat) {
-	if s.memberships >= MaxMemberships {
+// addMember seats the holder of mask in c. It returns nil if they cannot be recorded.
+func (s *Tracker) addMember(mask string, c *Channel) (*Person, *membership) {
+	if s.membershipCount >= MaxMemberships {
 		return nil, nil
 	}
 	nick, address := splitMask(mask)
-	p := s.record(nick, address)
+	p := s.upsert(nick, address)
 	if p == nil {
 		return nil, nil
 	}
@@ -63,53 +63,53 @@ func (s *Tracker) admit(mask string, c *Channel) (*Person, *seat) {
 		s.replace(p)
 		p.setMask(nick, "")
 	}
-	return p, s.seat(p, c)
+	return p, s.addMembership(p, c)
 }
 
-// seat returns p's seat in c, making it if need be.
-func (s *Tracker) seat(p *Person, c *Channel) *seat {
-	if c.listed != nil {
-		c.listed[p] = true
+// addMembership returns p's seat in c, making it if need be.
+func (s *Tracker) addMembership(p *Person, c *Channel) *membership {
+	if c.inNames != nil {
+		c.inNames[p] = true
 	}
-	if seat := p.seatIn(c); seat != nil {
+	if seat := p.membershipIn(c); seat != nil {
 		return seat
 	}
-	if len(p.seats.all()) == 0 {
+	if len(p.memberships.all()) == 0 {
 		s.dropStranger(p)
 	}
 	c.members = append(c.members, p)
-	s.memberships++
-	return p.seats.add(seat{slot: c.slot, index: int32(len(c.members) - 1)})
+	s.membershipCount++
+	return p.memberships.add(membership{slot: c.slot, index: int32(len(c.members) - 1)})
 }
 
-// unseat takes p out of c, at a cost that does not depend on the size of c.
-func (s *Tracker) unseat(p *Person, c *Channel) {
-	gone := p.seatIn(c)
+// removeMembership takes p out of c, at a cost that does not depend on the size of c.
+func (s *Tracker) removeMembership(p *Person, c *Channel) {
+	gone := p.membershipIn(c)
 	if gone == nil {
 		return
 	}
 	last := len(c.members) - 1
 	moved := c.members[last]
-	moved.seatIn(c).index = gone.index
+	moved.membershipIn(c).index = gone.index
 	c.members[gone.index], c.members[last] = moved, nil
 	c.members = c.members[:last]
-	p.seats.remove(c.slot)
-	s.memberships--
+	p.memberships.remove(c.slot)
+	s.membershipCount--
 }
 
-// remove takes p out of c, and forgets them if we share nothing else.
-func (s *Tracker) remove(p *Person, c *Channel, why EndReason) {
-	if p.seatIn(c) == nil {
+// removeMember takes p out of c, and forgets them if we share nothing else.
+func (s *Tracker) removeMember(p *Person, c *Channel, why EndReason) {
+	if p.membershipIn(c) == nil {
 		return
 	}
-	s.unseat(p, c)
+	s.removeMembership(p, c)
 	if s.IsNonMember(p) {
-		s.forget(p, why)
+		s.removePerson(p, why)
 	}
 }
 
 // setRanks takes the prefixes that NAMES or WHO shows.
-func (s *Tracker) setRanks(seat *seat, symbols string) {
+func (s *Tracker) setRanks(seat *membership, symbols string) {
 	shown := ranksOf(s.support.prefixSymbols, symbols)
 	if !s.MultiPrefix {
 		shown |= seat.ranks & shown.below()
@@ -119,12 +119,12 @@ func (s *Tracker) setRanks(seat *seat, symbols string) {
 
 // listNames takes one 353.
 func (s *Tracker) listNames(c *Channel, names string) {
-	if c.listed == nil && (c.synced || c.guessed) {
-		c.listed = map[*Person]bool{}
+	if c.inNames == nil && (c.synced || c.guessed) {
+		c.inNames = map[*Person]bool{}
 	}
 	for entry := range strings.SplitSeq(names, " ") {
 		prefixes, mask := s.support.SplitPrefixes(entry)
-		if _, seat := s.admit(mask, c); seat != nil {
+		if _, seat := s.addMember(mask, c); seat != nil {
 			s.setRanks(seat, prefixes)
 		}
 	}
@@ -132,14 +132,14 @@ func (s *Tracker) listNames(c *Channel, names string) {
 
 // endNames takes a 366, and drops whoever the list did not name.
 func (s *Tracker) endNames(c *Channel) {
-	if c.listed != nil {
+	if c.inNames != nil {
 		for _, p := range slices.Clone(c.members) {
-			if !c.listed[p] && p != s.self {
-				s.remove(p, c, Departed)
+			if !c.inNames[p] && p != s.self {
+				s.removeMember(p, c, Departed)
 			}
 		}
 		c.guessed = false
 	}
-	c.listed, c.synced = nil, true
+	c.inNames, c.synced = nil, true
 	c.members = slices.Clone(c.members) // without the room that it grew for more
 }

@@ -85,8 +85,8 @@ func ranksOf(order, text string) ranks {
 	return r
 }
 
-// spell returns the characters of order that r holds.
-func (r ranks) spell(order string) string {
+// format returns the characters of order that r holds.
+func (r ranks) format(order string) string {
 	if r == 0 {
 		return ""
 	}

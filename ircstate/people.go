@@ -11,30 +11,30 @@ func (s *State) People() iter.Seq[*Person] { return slices.Values(s.people.list(
 
 // IsNonMember reports whether p shares no channel with us, so that the server
 // does not tell us when they change or leave.
-func (s *State) IsNonMember(p *Person) bool { return len(p.seats.all()) == 0 && p != s.self }
+func (s *State) IsNonMember(p *Person) bool { return len(p.memberships.all()) == 0 && p != s.self }
 
 // GetOrAddPerson returns the record of nick, making one if there is none. It returns nil
 // if nick cannot be a nick.
-func (s *Tracker) GetOrAddPerson(nick string) *Person { return s.meet(nick, "") }
+func (s *Tracker) GetOrAddPerson(nick string) *Person { return s.getOrAdd(nick, "") }
 
-func (s *Tracker) meet(nick, address string) *Person {
-	p := s.record(nick, address)
+func (s *Tracker) getOrAdd(nick, address string) *Person {
+	p := s.upsert(nick, address)
 	if p != nil && s.IsNonMember(p) {
-		s.keepStranger(p)
+		s.touchNonMember(p)
 	}
 	return p
 }
 
-// record returns the holder of nick, brought up to date with address if that
+// upsert returns the holder of nick, brought up to date with address if that
 // is given. The caller must seat a new record or keep it as a stranger.
-func (s *Tracker) record(nick, address string) *Person {
+func (s *Tracker) upsert(nick, address string) *Person {
 	p := s.Person(nick)
 	switch {
 	case p == nil:
 		if nick == "" || len(nick) > maxName || s.support.IsChannel(nick) || strings.ContainsAny(nick, " ,*?!@") {
 			return nil
 		}
-		p = &Person{listing: s.unlisted}
+		p = &Person{shared: s.noWhoInfo}
 		p.setMask(nick, address)
 		s.people.add(s.support.mapping, p)
 	case address != "" && address != p.address():
@@ -47,35 +47,35 @@ func (s *Tracker) record(nick, address string) *Person {
 }
 
 // replace forgets all about a stranger but their mask, since it may now be someone else's.
-func (s *Tracker) replace(stranger *Person) {
-	s.end(stranger, Replaced)
-	id := stranger.identity()
-	*stranger = Person{listing: s.unlisted}
-	stranger.setMask(id.nick, id.address)
+func (s *Tracker) replace(nonMember *Person) {
+	s.end(nonMember, Replaced)
+	id := nonMember.identity()
+	*nonMember = Person{shared: s.noWhoInfo}
+	nonMember.setMask(id.nick, id.address)
 }
 
-func (s *Tracker) keepStranger(p *Person) {
+func (s *Tracker) touchNonMember(p *Person) {
 	if slot := s.strangerSlot[p]; slot != nil {
-		s.strangers.MoveToBack(slot)
+		s.nonMembers.MoveToBack(slot)
 		return
 	}
-	s.strangerSlot[p] = s.strangers.PushBack(p)
-	if s.strangers.Len() > MaxNonMembers {
-		s.forget(s.strangers.Front().Value.(*Person), Untracked)
+	s.strangerSlot[p] = s.nonMembers.PushBack(p)
+	if s.nonMembers.Len() > MaxNonMembers {
+		s.removePerson(s.nonMembers.Front().Value.(*Person), Untracked)
 	}
 }
 
 func (s *Tracker) dropStranger(p *Person) {
 	if slot := s.strangerSlot[p]; slot != nil {
-		s.strangers.Remove(slot)
+		s.nonMembers.Remove(slot)
 		delete(s.strangerSlot, p)
 	}
 }
 
-// forget removes p from their channels and from the network.
-func (s *Tracker) forget(p *Person, why EndReason) {
-	for seats := p.seats.all(); len(seats) > 0; seats = p.seats.all() {
-		s.unseat(p, p.channelAt(seats[len(seats)-1]))
+// removePerson removes p from their channels and from the network.
+func (s *Tracker) removePerson(p *Person, why EndReason) {
+	for seats := p.memberships.all(); len(seats) > 0; seats = p.memberships.all() {
+		s.removeMembership(p, p.channelAt(seats[len(seats)-1]))
 	}
 	s.dropStranger(p)
 	s.people.remove(s.support.mapping, p)
@@ -90,7 +90,7 @@ func (s *Tracker) rename(p *Person, nick string) {
 		if other == s.self {
 			return
 		}
-		s.forget(other, Departed)
+		s.removePerson(other, Departed)
 	}
 	s.people.remove(s.support.mapping, p)
 	p.setMask(nick, p.address())
@@ -109,6 +109,6 @@ func (s *Tracker) SetNick(nick string) {
 		return
 	}
 	for _, c := range s.channels {
-		s.seat(s.self, c)
+		s.addMembership(s.self, c)
 	}
 }

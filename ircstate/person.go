@@ -15,9 +15,9 @@ import (
 type Person struct {
 	// text is the nick, the address, the account and the real name, in one
 	// allocation: people are most of a bouncer's memory.
-	text    string
-	seats   seats
-	listing unique.Handle[listing]
+	text        string
+	memberships membershipList
+	shared      unique.Handle[sharedInfo]
 
 	nickLen, addressLen, accountLen uint16
 
@@ -33,11 +33,11 @@ type identity struct {
 	account, realname string
 }
 
-// A listing is what many people have alike.
-type listing struct {
-	slots  *[]*Channel // the State's
-	server string
-	marks  string // flags that are neither presence nor rank
+// A sharedInfo is what many people have alike.
+type sharedInfo struct {
+	slots    *[]*Channel // the State's
+	server   string
+	whoFlags string // flags that are neither presence nor rank
 }
 
 // Name returns the person's nick.
@@ -67,16 +67,16 @@ func (p *Person) Account() (name string, known bool) {
 func (p *Person) Away() bool { return p.away }
 
 // Server returns the server that WHO last placed the person on, if any.
-func (p *Person) Server() string { return p.listed().server }
+func (p *Person) Server() string { return p.sharedInfo().server }
 
 // WhoFlags returns the flags that WHO last gave the person beyond presence and
 // rank, such as * for an operator.
-func (p *Person) WhoFlags() string { return p.listed().marks }
+func (p *Person) WhoFlags() string { return p.sharedInfo().whoFlags }
 
 // Channels yields the channels that the person shares with us.
 func (p *Person) Channels() iter.Seq[*Channel] {
 	return func(yield func(*Channel) bool) {
-		for _, s := range p.seats.all() {
+		for _, s := range p.memberships.all() {
 			if !yield(p.channelAt(s)) {
 				return
 			}
@@ -84,11 +84,11 @@ func (p *Person) Channels() iter.Seq[*Channel] {
 	}
 }
 
-func (p *Person) channelAt(s seat) *Channel { return (*p.listed().slots)[s.slot] }
+func (p *Person) channelAt(s membership) *Channel { return (*p.sharedInfo().slots)[s.slot] }
 
-func (p *Person) seatIn(c *Channel) *seat {
-	if at, found := p.seats.search(c.slot); found && p.channelAt(p.seats.all()[at]) == c {
-		return &p.seats.all()[at]
+func (p *Person) membershipIn(c *Channel) *membership {
+	if at, found := p.memberships.search(c.slot); found && p.channelAt(p.memberships.all()[at]) == c {
+		return &p.memberships.all()[at]
 	}
 	return nil
 }
@@ -146,11 +146,11 @@ func (p *Person) setAccount(name string) { p.learn(&WhoRow{Fields: WhoAccount, A
 
 func (p *Person) setRealname(name string) { p.learn(&WhoRow{Fields: WhoRealname, Realname: name}) }
 
-func (p *Person) listed() listing {
-	if p.listing == (unique.Handle[listing]{}) {
-		return listing{}
+func (p *Person) sharedInfo() sharedInfo {
+	if p.shared == (unique.Handle[sharedInfo]{}) {
+		return sharedInfo{}
 	}
-	return p.listing.Value()
+	return p.shared.Value()
 }
 
 // splitMask splits a message source into a nick and "!user@host".

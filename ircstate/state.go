@@ -41,7 +41,7 @@ type State struct {
 	support   ISupport
 	self      *Person
 	userModes modeSet
-	people    directory
+	people    nickTable
 	channels  map[string]*Channel
 }
 
@@ -71,8 +71,8 @@ func (s *State) Person(nick string) *Person { return s.people.find(s.support.map
 
 // Channel returns the channel of that name, or nil if we are not in it.
 func (s *State) Channel(name string) *Channel {
-	var room [64]byte
-	return s.channels[string(s.support.mapping.appendKey(room[:0], name))]
+	var buf [64]byte
+	return s.channels[string(s.support.mapping.appendKey(buf[:0], name))]
 }
 
 // Subject returns the channel or person of that name, or nil if we know of none.

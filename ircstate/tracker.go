@@ -39,12 +39,12 @@ type Tracker struct {
 	*State
 	Options
 
-	slots       *[]*Channel            // the channels by number, with nil where one was left
-	unlisted    unique.Handle[listing] // of a person whom no WHO has described
-	memberships int
-	update      update // the message being applied, kept here to spare an allocation
-	// strangers orders the people with no seat, other than self, by when they were last met.
-	strangers    list.List
+	slots           *[]*Channel               // the channels by number, with nil where one was left
+	noWhoInfo       unique.Handle[sharedInfo] // of a person whom no WHO has described
+	membershipCount int
+	update          update // the message being applied, kept here to spare an allocation
+	// nonMembers orders the people with no seat, other than self, by when they were last met.
+	nonMembers   list.List
 	strangerSlot map[*Person]*list.Element
 }
 
@@ -68,13 +68,13 @@ func (s *Tracker) Reset() {
 		State:        s.State,
 		Options:      s.Options,
 		slots:        slots,
-		unlisted:     unique.Make(listing{slots: slots}),
+		noWhoInfo:    unique.Make(sharedInfo{slots: slots}),
 		strangerSlot: map[*Person]*list.Element{},
 	}
 	*s.State = State{
 		options:   &s.Options,
 		support:   newISupport(),
-		self:      &Person{listing: s.unlisted},
+		self:      &Person{shared: s.noWhoInfo},
 		userModes: modeSet{},
 		channels:  map[string]*Channel{},
 	}
@@ -92,39 +92,39 @@ func (s *Tracker) updateSupport(tokens []string) {
 	s.support.update(tokens)
 	if s.support.prefixModes != old.prefixModes {
 		for p := range s.People() {
-			seats := p.seats.all()
+			seats := p.memberships.all()
 			for i, seat := range seats {
-				seats[i].ranks = ranksOf(s.support.prefixModes, seat.ranks.spell(old.prefixModes))
+				seats[i].ranks = ranksOf(s.support.prefixModes, seat.ranks.format(old.prefixModes))
 			}
 		}
 	}
 	if s.support.mapping != old.mapping {
-		s.refile()
+		s.rekey()
 	}
 }
 
-// refile keys every record anew. Of two names that have become one, the first
+// rekey keys every record anew. Of two names that have become one, the first
 // in byte order stays, unless the other is ours.
-func (s *Tracker) refile() {
+func (s *Tracker) rekey() {
 	channels := s.Channels()
 	people := slices.SortedFunc(s.People(), func(a, b *Person) int { return strings.Compare(a.Mask(), b.Mask()) })
-	s.people = directory{}
+	s.people = nickTable{}
 	clear(s.channels)
 	for _, p := range people {
 		first := s.Person(p.Name())
 		if first != nil && p != s.self {
-			s.forget(p, Untracked)
+			s.removePerson(p, Untracked)
 			continue
 		}
 		if first != nil {
-			s.forget(first, Untracked)
+			s.removePerson(first, Untracked)
 		}
 		s.people.add(s.support.mapping, p)
 	}
 	for _, c := range channels {
 		key := s.Fold(c.name)
 		if first := s.channels[key]; first != nil {
-			s.leave(c)
+			s.removeChannel(c)
 			c = first
 		}
 		s.channels[key] = c

@@ -51,35 +51,35 @@ func (s *Tracker) ApplyWho(channel string, rows []WhoRow) []*Person {
 		p, mask := s.Person(row.Nick), row.Nick
 		if p != nil && s.IsNonMember(p) && row.Fields&WhoUser != 0 && row.Fields&WhoHost != 0 {
 			mask += "!" + row.User + "@" + row.Host
-			s.record(splitMask(mask))
+			s.upsert(splitMask(mask))
 		}
 		if c != nil {
-			var seat *seat
-			p, seat = s.admit(mask, c)
+			var seat *membership
+			p, seat = s.addMember(mask, c)
 			if seat != nil && row.Fields&WhoRanks != 0 {
 				s.setRanks(seat, row.Flags)
 			}
 		}
 		if p != nil {
-			s.describe(p, row)
+			s.applyWhoRow(p, row)
 			people = append(people, p)
 		}
 	}
 	return people
 }
 
-func (s *Tracker) describe(p *Person, row *WhoRow) {
+func (s *Tracker) applyWhoRow(p *Person, row *WhoRow) {
 	p.learn(row)
-	listed := p.listed()
+	listed := p.sharedInfo()
 	listed.server = row.field(WhoServer, row.Server, listed.server)
 	if row.Fields&WhoPresence != 0 && row.Flags != "" {
 		p.away = row.Flags[0] == 'G'
-		listed.marks = strings.Map(func(r rune) rune {
+		listed.whoFlags = strings.Map(func(r rune) rune {
 			if strings.ContainsRune(s.support.prefixSymbols, r) {
 				return -1
 			}
 			return r
 		}, row.Flags[1:])
 	}
-	p.listing = unique.Make(listed)
+	p.shared = unique.Make(listed)
 }

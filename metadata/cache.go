@@ -71,7 +71,7 @@ type Cache struct {
 	// early holds, by folded nick, what Ergo pushes between our JOIN and NAMES.
 	early   map[string]Profile
 	joining int // channels between our JOIN and the end of NAMES
-	archive archive
+	saved   savedProfiles
 
 	drip    list.List // of *record
 	current *lookup
@@ -92,8 +92,8 @@ type record struct {
 	profile Profile
 	// restored is set while the profile is one from the archive that no lookup has confirmed.
 	restored bool
-	// leftovers is a saved profile of the same nick that was not inherited, and that callers may still show.
-	leftovers Profile
+	// stale is a saved profile of the same nick that was not inherited, and that callers may still show.
+	stale Profile
 
 	answered time.Time // of the last answer; zero if there is none
 	watched  bool      // whether the subscription covered the subject then
@@ -103,8 +103,8 @@ type record struct {
 	lastErr error
 	retryAt time.Time
 
-	slot      *list.Element // in the drip
-	claims    []claim
+	entry     *list.Element // in the drip
+	requests  []request
 	countedIn []*syncSchedule
 	followUp  *list.Element // in the queue of follow-ups
 }
@@ -119,7 +119,7 @@ func NewCache(state *ircstate.Tracker, saved []Saved, jitter *rand.Rand, hooks H
 		schedules: map[*ircstate.Channel]*syncSchedule{},
 		wanted:    map[Asker][]string{},
 	}
-	c.archive.load(saved, hooks.Saved)
+	c.saved.load(saved, hooks.Saved)
 	return c
 }
 
@@ -137,10 +137,10 @@ func (c *Cache) SetDialect(d Dialect) {
 	c.early, c.joining = nil, 0
 	c.sync, c.syncPausedUntil = nil, time.Time{}
 	if c.current != nil {
-		c.settle(c.current.record, ErrUnsupported)
+		c.endLookup(c.current.record, ErrUnsupported)
 	}
 	for c.drip.Len() > 0 {
-		c.settle(c.drip.Front().Value.(*record), ErrUnsupported)
+		c.endLookup(c.drip.Front().Value.(*record), ErrUnsupported)
 	}
 	for _, r := range c.records {
 		r.answered, r.partial = time.Time{}, false
@@ -172,31 +172,31 @@ func (c *Cache) Handle(now time.Time, m *ircmsg.Message, effect ircstate.Effect)
 	sender := effect.Sender
 	switch m.Command {
 	case "PRIVMSG", "NOTICE":
-		if sender != nil && sender != c.state.Self() && !c.trigger(now, sender, claim{}) {
-			c.triggerFollowUp(now, sender, claim{})
+		if sender != nil && sender != c.state.Self() && !c.queueIfNeeded(now, sender, request{}) {
+			c.queueFollowUpIfNeeded(now, sender, request{})
 		}
 	case "JOIN":
 		if sender == c.state.Self() {
 			c.joining++
 		} else if sender != nil {
-			c.arrived(sender)
+			c.handleJoin(sender)
 			if c.sync != nil && c.state.Equal(wire.Param(m, 0), c.sync.channel.Name()) {
 				c.excludeFromSync(sender.Name())
 			}
 		}
 	case "NICK":
 		if sender != nil {
-			c.renamed(sender, m.Nick())
+			c.handleNick(sender, m.Nick())
 			c.excludeFromSync(m.Nick())
 		}
 	case "ACCOUNT", "CHGHOST", "SETNAME":
 		c.resave(sender)
 	case irc.RPL_ENDOFNAMES:
-		c.listed()
+		c.applyEarlyProfiles()
 	default:
 		target, u, ok := c.dialect.ParseUpdate(m)
 		if ok {
-			c.push(target, u)
+			c.handlePush(target, u)
 			c.excludeFromSync(target)
 		}
 		return ok
@@ -211,7 +211,7 @@ func (c *Cache) End(subject ircstate.Subject, why ircstate.EndReason) {
 	}
 	r := c.records[subject]
 	if why == ircstate.Departed || why == ircstate.Replaced && r != nil && len(r.profile) > 0 {
-		c.archive.dropAnonymous(subject.Name())
+		c.saved.dropAnonymous(subject.Name())
 	}
 	switch {
 	case r == nil:
@@ -219,9 +219,9 @@ func (c *Cache) End(subject ircstate.Subject, why ircstate.EndReason) {
 		// Any answer still to come is about the new holder, so the lookup stays.
 		c.announce(r, nil, nil)
 		c.followUps.remove(r)
-		*r = record{subject: subject, slot: r.slot, claims: r.claims, countedIn: r.countedIn}
+		*r = record{subject: subject, entry: r.entry, requests: r.requests, countedIn: r.countedIn}
 	default:
-		c.settle(r, ErrGone)
+		c.endLookup(r, ErrGone)
 		delete(c.records, subject)
 	}
 }
@@ -242,8 +242,8 @@ func (c *Cache) subjectOf(target string) ircstate.Subject {
 	return c.state.Subject(target)
 }
 
-// meet returns the holder of nick, or a nil Subject if it cannot be a nick.
-func (c *Cache) meet(nick string) ircstate.Subject {
+// getOrAddPerson returns the holder of nick, or a nil Subject if it cannot be a nick.
+func (c *Cache) getOrAddPerson(nick string) ircstate.Subject {
 	if p := c.state.GetOrAddPerson(nick); p != nil {
 		return p
 	}
@@ -252,19 +252,19 @@ func (c *Cache) meet(nick string) ircstate.Subject {
 
 func (c *Cache) isSelf(subject ircstate.Subject) bool { return subject == c.state.Self() }
 
-func (c *Cache) isStranger(subject ircstate.Subject) bool {
+func (c *Cache) isNonMember(subject ircstate.Subject) bool {
 	p, isPerson := subject.(*ircstate.Person)
 	return isPerson && c.state.IsNonMember(p)
 }
 
-// push takes an update that answers no lookup.
-func (c *Cache) push(target string, u Update) {
+// handlePush takes an update that answers no lookup.
+func (c *Cache) handlePush(target string, u Update) {
 	subject := c.subjectOf(target)
 	if subject == nil && c.state.Recover && c.joining == 0 {
-		subject = c.meet(target)
+		subject = c.getOrAddPerson(target)
 	}
 	// NAMES may be about to show that a stranger's nick has a new holder.
-	if subject != nil && (c.joining == 0 || !c.isStranger(subject)) {
+	if subject != nil && (c.joining == 0 || !c.isNonMember(subject)) {
 		r := c.recordOf(subject)
 		c.set(r, c.inherit(r).with(u))
 		return
@@ -279,8 +279,8 @@ func (c *Cache) push(target string, u Update) {
 	c.early[key] = c.early[key].with(u)
 }
 
-// listed hands the early profiles to the people whom NAMES has introduced.
-func (c *Cache) listed() {
+// applyEarlyProfiles hands the early profiles to the people whom NAMES has introduced.
+func (c *Cache) applyEarlyProfiles() {
 	for _, nick := range slices.Sorted(maps.Keys(c.early)) {
 		if p := c.state.Person(nick); p != nil {
 			r := c.recordOf(p)

@@ -33,8 +33,8 @@ const (
 // without touching anyone else's. Zero stands for the Cache itself.
 type Asker uint64
 
-// A claim is one reason why a record is in the drip.
-type claim struct {
+// A request is one reason why a record is in the drip.
+type request struct {
 	asker  Asker
 	reason reason
 }
@@ -50,36 +50,36 @@ const (
 )
 
 // metBySync reports whether the subscribed keys are enough for cl.
-func (cl claim) metBySync() bool { return cl.reason != askedAll && cl.reason != refreshed }
+func (req request) metBySync() bool { return req.reason != askedAll && req.reason != refreshed }
 
 // Ask returns the profile of a nick or channel if the cache can answer for it.
 // Otherwise it queues a lookup and sets wait, and an [Answer] that names asker
 // will follow.
 func (c *Cache) Ask(now time.Time, asker Asker, target string) (profile Profile, wait bool, err error) {
-	return c.ask(now, claim{asker, askedAll}, target)
+	return c.ask(now, request{asker, askedAll}, target)
 }
 
 // AskSubscribed is [Cache.Ask] for a caller that will read only subscribed
 // keys, and whom a SYNC can therefore answer.
 func (c *Cache) AskSubscribed(now time.Time, asker Asker, target string) (profile Profile, wait bool, err error) {
-	return c.ask(now, claim{asker, askedSubscribed}, target)
+	return c.ask(now, request{asker, askedSubscribed}, target)
 }
 
-func (c *Cache) ask(now time.Time, cl claim, target string) (profile Profile, wait bool, err error) {
+func (c *Cache) ask(now time.Time, req request, target string) (profile Profile, wait bool, err error) {
 	r, err := c.resolve(target)
 	switch {
 	case err != nil:
 		return nil, false, err
-	case r.fresh(now, unwatchedAskedLife) && (!r.partial || cl.metBySync()):
+	case r.fresh(now, unwatchedAskedLife) && (!r.partial || req.metBySync()):
 		return r.profile, false, nil
 	case now.Before(r.retryAt) && len(r.profile) > 0:
 		return r.profile, false, nil
 	case now.Before(r.retryAt):
 		return nil, false, r.lastErr
 	case r.restored, len(r.profile) > 0 && (r.answered.IsZero() || r.partial) && c.drip.Len() > shortQueue:
-		c.enqueue(r, claim{reason: cl.reason})
+		c.enqueue(r, request{reason: req.reason})
 		return r.profile, false, nil
-	case !c.enqueue(r, cl):
+	case !c.enqueue(r, req):
 		return nil, false, ErrQueueFull
 	}
 	return nil, true, nil
@@ -92,23 +92,23 @@ func (c *Cache) Refresh(asker Asker, target string) error {
 	if err != nil {
 		return err
 	}
-	if r.slot == nil && c.drip.Len() >= MaxQueue {
+	if r.entry == nil && c.drip.Len() >= MaxQueue {
 		c.makeRoom()
 	}
-	if !c.enqueue(r, claim{asker, refreshed}) {
+	if !c.enqueue(r, request{asker, refreshed}) {
 		return ErrQueueFull
 	}
-	if r.slot != nil {
-		c.drip.MoveToFront(r.slot)
+	if r.entry != nil {
+		c.drip.MoveToFront(r.entry)
 	}
 	return nil
 }
 
 // makeRoom drops the last lookup that nobody waits for, if there is one.
 func (c *Cache) makeRoom() {
-	for slot := c.drip.Back(); slot != nil; slot = slot.Prev() {
-		if r := slot.Value.(*record); len(askersOf(r.claims)) == 0 {
-			c.settle(r, ErrQueueFull)
+	for entry := c.drip.Back(); entry != nil; entry = entry.Prev() {
+		if r := entry.Value.(*record); len(askersOf(r.requests)) == 0 {
+			c.endLookup(r, ErrQueueFull)
 			return
 		}
 	}
@@ -118,33 +118,33 @@ func (c *Cache) makeRoom() {
 // [MaxVisible] that need a lookup get one, and lookups that only its last
 // report wanted are withdrawn.
 func (c *Cache) Visible(now time.Time, asker Asker, nicks []string) {
-	mine := claim{asker, visible}
+	mine := request{asker, visible}
 	var queued, followed []ircstate.Subject
 	for _, nick := range nicks {
 		switch p := c.state.Person(nick); {
 		case p == nil:
-		case len(queued) < MaxVisible && c.trigger(now, p, mine):
+		case len(queued) < MaxVisible && c.queueIfNeeded(now, p, mine):
 			queued = append(queued, p)
-		case len(followed) < MaxVisible && c.triggerFollowUp(now, p, mine):
+		case len(followed) < MaxVisible && c.queueFollowUpIfNeeded(now, p, mine):
 			followed = append(followed, p)
 		}
 	}
 	taken := slices.Concat(queued, followed)
-	c.release(func(r *record, cl claim) bool { return cl == mine && !slices.Contains(taken, r.subject) })
+	c.release(func(r *record, req request) bool { return req == mine && !slices.Contains(taken, r.subject) })
 }
 
 // Withdraw drops every lookup that only asker wanted, which is not a miss, and
 // the keys that it gave to [Cache.Want].
 func (c *Cache) Withdraw(asker Asker) {
 	c.Want(asker, nil)
-	c.release(func(_ *record, cl claim) bool { return cl.asker == asker })
+	c.release(func(_ *record, req request) bool { return req.asker == asker })
 }
 
 // Waiting returns how many lookups wait to be sent.
 func (c *Cache) Waiting() int { return c.drip.Len() + c.followUpsWaiting() }
 
-// trigger queues a lookup of p if one is needed and allowed.
-func (c *Cache) trigger(now time.Time, p *ircstate.Person, cl claim) bool {
+// queueIfNeeded queues a lookup of p if one is needed and allowed.
+func (c *Cache) queueIfNeeded(now time.Time, p *ircstate.Person, req request) bool {
 	if c.dialect == None {
 		return false
 	}
@@ -152,10 +152,10 @@ func (c *Cache) trigger(now time.Time, p *ircstate.Person, cl claim) bool {
 	if r.fresh(now, unwatchedLife) || now.Before(r.retryAt) {
 		return false
 	}
-	if r.slot == nil {
+	if r.entry == nil {
 		c.MatchSaved(p)
 	}
-	return c.enqueue(r, cl)
+	return c.enqueue(r, req)
 }
 
 func (c *Cache) resolve(target string) (*record, error) {
@@ -164,7 +164,7 @@ func (c *Cache) resolve(target string) (*record, error) {
 	}
 	subject := c.subjectOf(target)
 	if subject == nil && wire.Word(target) == target {
-		subject = c.meet(target)
+		subject = c.getOrAddPerson(target)
 	}
 	if subject == nil {
 		return nil, ErrNoTarget
@@ -178,44 +178,44 @@ func (r *record) fresh(now time.Time, life time.Duration) bool {
 }
 
 // enqueue adds a claim to r, and r to the drip unless it is there or in flight.
-func (c *Cache) enqueue(r *record, cl claim) bool {
-	if r.slot == nil && (c.current == nil || c.current.record != r) {
+func (c *Cache) enqueue(r *record, req request) bool {
+	if r.entry == nil && (c.current == nil || c.current.record != r) {
 		if c.drip.Len() >= MaxQueue {
 			return false
 		}
-		r.slot = c.drip.PushBack(r)
+		r.entry = c.drip.PushBack(r)
 	}
-	if !slices.Contains(r.claims, cl) {
-		r.claims = append(r.claims, cl)
+	if !slices.Contains(r.requests, req) {
+		r.requests = append(r.requests, req)
 		c.recount(r)
 	}
 	return true
 }
 
 // release removes claims, and from the drip the records that are left with none.
-func (c *Cache) release(drop func(*record, claim) bool) {
+func (c *Cache) release(drop func(*record, request) bool) {
 	prune := func(r *record) {
-		r.claims = slices.DeleteFunc(r.claims, func(cl claim) bool { return drop(r, cl) })
+		r.requests = slices.DeleteFunc(r.requests, func(req request) bool { return drop(r, req) })
 		c.recount(r)
 	}
 	c.followUps.release(drop)
 	if c.current != nil {
 		prune(c.current.record)
 	}
-	for slot := c.drip.Front(); slot != nil; {
-		r := slot.Value.(*record)
-		slot = slot.Next()
+	for entry := c.drip.Front(); entry != nil; {
+		r := entry.Value.(*record)
+		entry = entry.Next()
 		prune(r)
-		if len(r.claims) == 0 {
+		if len(r.requests) == 0 {
 			c.dequeue(r)
 		}
 	}
 }
 
 func (c *Cache) dequeue(r *record) {
-	if r.slot != nil {
-		c.drip.Remove(r.slot)
-		r.slot = nil
+	if r.entry != nil {
+		c.drip.Remove(r.entry)
+		r.entry = nil
 		c.recount(r)
 	}
 }

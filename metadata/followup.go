@@ -11,8 +11,8 @@ import (
 // A followUp is the LIST that someone would have had, if a SYNC had not
 // answered for them. Only it can find keys outside the subscription.
 type followUp struct {
-	record *record
-	claims []claim
+	record   *record
+	requests []request
 }
 
 // followUpQueue is first in, first out. It is kept even while nobody wants
@@ -22,15 +22,15 @@ type followUpQueue struct {
 }
 
 // add gives r's follow-up a claim. Past [MaxQueue], the oldest is dropped.
-func (q *followUpQueue) add(r *record, cl claim) {
+func (q *followUpQueue) add(r *record, req request) {
 	if r.followUp == nil {
 		if q.list.Len() >= MaxQueue {
 			q.remove(q.head())
 		}
 		r.followUp = q.list.PushBack(&followUp{record: r})
 	}
-	if f := r.followUp.Value.(*followUp); !slices.Contains(f.claims, cl) {
-		f.claims = append(f.claims, cl)
+	if f := r.followUp.Value.(*followUp); !slices.Contains(f.requests, req) {
+		f.requests = append(f.requests, req)
 	}
 }
 
@@ -44,24 +44,24 @@ func (q *followUpQueue) remove(r *record) {
 }
 
 // release removes claims, and the follow-ups that are left with none.
-func (q *followUpQueue) release(drop func(*record, claim) bool) {
+func (q *followUpQueue) release(drop func(*record, request) bool) {
 	for e := q.list.Front(); e != nil; {
 		f := e.Value.(*followUp)
 		e = e.Next()
-		f.claims = slices.DeleteFunc(f.claims, func(cl claim) bool { return drop(f.record, cl) })
-		if len(f.claims) == 0 {
+		f.requests = slices.DeleteFunc(f.requests, func(req request) bool { return drop(f.record, req) })
+		if len(f.requests) == 0 {
 			q.remove(f.record)
 		}
 	}
 }
 
-// triggerFollowUp queues a follow-up of p if one is needed and allowed.
-func (c *Cache) triggerFollowUp(now time.Time, p *ircstate.Person, cl claim) bool {
+// queueFollowUpIfNeeded queues a follow-up of p if one is needed and allowed.
+func (c *Cache) queueFollowUpIfNeeded(now time.Time, p *ircstate.Person, req request) bool {
 	r := c.records[p]
 	if r == nil || !r.partial || now.Before(r.retryAt) {
 		return false
 	}
-	c.followUps.add(r, cl)
+	c.followUps.add(r, req)
 	return true
 }
 

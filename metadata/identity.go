@@ -6,11 +6,11 @@ import (
 	"example.com/sluice/ircstate"
 )
 
-// A verdict says whether a saved profile belongs to the present holder of its nick.
-type verdict uint8
+// A ownership says whether a saved profile belongs to the present holder of its nick.
+type ownership uint8
 
 const (
-	undecided verdict = iota
+	ownerUnknown ownership = iota
 	samePerson
 	otherPerson
 )
@@ -23,7 +23,7 @@ func addressOf(p *ircstate.Person) string {
 	return user + "@" + host
 }
 
-func (s *Saved) judge(subject ircstate.Subject) verdict {
+func (s *Saved) ownedBy(subject ircstate.Subject) ownership {
 	p, ok := subject.(*ircstate.Person)
 	if !ok {
 		return samePerson
@@ -37,7 +37,7 @@ func (s *Saved) judge(subject ircstate.Subject) verdict {
 	case s.Account != "" && knowAccount:
 		return otherPerson
 	case address == "", !knowRealname && (s.Account != "" || s.Realname != ""):
-		return undecided // until WHO
+		return ownerUnknown // until WHO
 	case address != s.Address, s.Realname != "" && realname != s.Realname:
 		return otherPerson
 	default:
@@ -48,7 +48,7 @@ func (s *Saved) judge(subject ircstate.Subject) verdict {
 // SavedProfile returns the saved profile of a nick, a channel or [Own]. Unless we
 // are offline, someone else may hold that nick by now.
 func (c *Cache) SavedProfile(name string) Profile {
-	if s := c.archive.get(name); s != nil {
+	if s := c.saved.get(name); s != nil {
 		return s.Profile
 	}
 	return nil
@@ -58,21 +58,21 @@ func (c *Cache) SavedProfile(name string) Profile {
 // gives them their saved profile, or takes back one that proves not to be theirs.
 func (c *Cache) MatchSaved(subject ircstate.Subject) {
 	r := c.records[subject]
-	s := c.archive.get(subject.Name())
+	s := c.saved.get(subject.Name())
 	switch {
 	case c.isSelf(subject):
 	case r != nil && !r.restored && (len(r.profile) > 0 || !r.answered.IsZero()):
 		c.save(r)
-		c.retractLeftovers(r)
+		c.retractStale(r)
 	case s == nil:
 		if r != nil {
-			c.retractLeftovers(r)
+			c.retractStale(r)
 		}
-	case s.judge(subject) == samePerson:
+	case s.ownedBy(subject) == samePerson:
 		r = c.recordOf(subject)
 		r.restored = true
 		c.set(r, s.Profile)
-	case s.judge(subject) == otherPerson:
+	case s.ownedBy(subject) == otherPerson:
 		if r != nil {
 			r.profile, r.restored = nil, false
 		}
@@ -82,7 +82,7 @@ func (c *Cache) MatchSaved(subject ircstate.Subject) {
 
 // MatchSavedMembers is [Cache.Identify] for each member of a channel.
 func (c *Cache) MatchSavedMembers(channel *ircstate.Channel) {
-	if len(c.records) == 0 && len(c.archive.entries) == 0 {
+	if len(c.records) == 0 && len(c.saved.entries) == 0 {
 		return // as on every server without metadata
 	}
 	for member := range channel.Members() {
@@ -92,22 +92,22 @@ func (c *Cache) MatchSavedMembers(channel *ircstate.Channel) {
 
 // inherit returns the profile to which a push about r applies.
 func (c *Cache) inherit(r *record) Profile {
-	s := c.archive.get(r.subject.Name())
+	s := c.saved.get(r.subject.Name())
 	if s == nil || len(r.profile) > 0 || !r.answered.IsZero() || c.isSelf(r.subject) {
 		return r.profile
 	}
-	if s.judge(r.subject) != samePerson {
-		r.leftovers = s.Profile
+	if s.ownedBy(r.subject) != samePerson {
+		r.stale = s.Profile
 		return nil
 	}
 	r.restored = true
 	return s.Profile
 }
 
-// retractLeftovers deletes the keys of an earlier profile that the pushes did not overwrite.
-func (c *Cache) retractLeftovers(r *record) {
-	updates := slices.DeleteFunc(r.profile.diff(r.leftovers), func(u Update) bool { return !u.Deleted })
-	r.leftovers = nil
+// retractStale deletes the keys of an earlier profile that the pushes did not overwrite.
+func (c *Cache) retractStale(r *record) {
+	updates := slices.DeleteFunc(r.profile.diff(r.stale), func(u Update) bool { return !u.Deleted })
+	r.stale = nil
 	if len(updates) > 0 {
 		c.hooks.Changed(Change{Target: r.subject.Name(), Updates: updates, Profile: r.profile})
 	}
@@ -115,26 +115,26 @@ func (c *Cache) retractLeftovers(r *record) {
 
 // retract drops a saved profile, and tells those who may still show it.
 func (c *Cache) retract(name string, s *Saved) {
-	c.archive.drop(name)
+	c.saved.drop(name)
 	c.hooks.Changed(Change{Target: name, Updates: Profile(nil).diff(s.Profile)})
 }
 
-// arrived takes a live JOIN. Someone who was in none of our channels may have
+// handleJoin takes a live JOIN. Someone who was in none of our channels may have
 // only just connected, so a shared host says nothing of who they are.
-func (c *Cache) arrived(p *ircstate.Person) {
+func (c *Cache) handleJoin(p *ircstate.Person) {
 	if c.records[p] == nil {
-		c.archive.dropAnonymous(p.Name())
+		c.saved.dropAnonymous(p.Name())
 	}
 	c.MatchSaved(p)
 }
 
-func (c *Cache) renamed(p *ircstate.Person, oldNick string) {
+func (c *Cache) handleNick(p *ircstate.Person, oldNick string) {
 	if p == c.state.Self() {
 		return
 	}
 	if !c.state.Equal(oldNick, p.Name()) {
-		c.archive.drop(oldNick)
-		c.archive.drop(p.Name())
+		c.saved.drop(oldNick)
+		c.saved.drop(p.Name())
 	}
 	c.resave(p)
 }
@@ -159,5 +159,5 @@ func (c *Cache) save(r *record) {
 		s.Account, _ = p.Account()
 		s.Realname, _ = p.Realname()
 	}
-	c.archive.put(s)
+	c.saved.put(s)
 }

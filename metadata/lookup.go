@@ -71,17 +71,17 @@ func (c *Cache) Finish(now time.Time, err error) {
 	case !c.state.Equal(l.name, r.subject.Name()), refusal != nil && refusal.Code == RateLimited:
 		// After a nick change the reply is about nobody, or somebody else.
 		c.current = nil
-		if len(r.claims) > 0 {
-			r.slot = c.drip.PushFront(r)
+		if len(r.requests) > 0 {
+			r.entry = c.drip.PushFront(r)
 			c.recount(r)
 		}
 		return
 	case errors.Is(err, ErrUnrecorded):
 		c.accept(now, r, r.profile)
 	case err != nil:
-		if refusal != nil && refusal.Code == InvalidTarget && c.isStranger(r.subject) {
+		if refusal != nil && refusal.Code == InvalidTarget && c.isNonMember(r.subject) {
 			// They have left unseen, and whoever takes the nick is someone else.
-			c.archive.dropAnonymous(r.subject.Name())
+			c.saved.dropAnonymous(r.subject.Name())
 			c.announce(r, nil, nil)
 			r.answered, r.restored = time.Time{}, false
 		}
@@ -89,7 +89,7 @@ func (c *Cache) Finish(now time.Time, err error) {
 	default:
 		c.accept(now, r, l.rows)
 	}
-	c.settle(r, err)
+	c.endLookup(r, err)
 }
 
 func (c *Cache) backOff(now time.Time, r *record, err error) {
@@ -102,13 +102,13 @@ func (c *Cache) backOff(now time.Time, r *record, err error) {
 }
 
 func (c *Cache) accept(now time.Time, r *record, rows Profile) {
-	stranger := c.isStranger(r.subject)
-	if stranger && c.dialect == Legacy && len(rows) == 0 {
+	nonMember := c.isNonMember(r.subject)
+	if nonMember && c.dialect == Legacy && len(rows) == 0 {
 		rows = r.profile // it lists nothing for those who share no channel with us
 	}
-	r.answered, r.watched, r.partial = now, !stranger && len(c.subscription) > 0, false
+	r.answered, r.watched, r.partial = now, !nonMember && len(c.subscription) > 0, false
 	r.misses, r.lastErr, r.retryAt = 0, nil, time.Time{}
-	c.confirm(r, rows, askersOf(r.claims))
+	c.confirm(r, rows, askersOf(r.requests))
 }
 
 // confirm gives r the profile that the server has answered with, in place of any saved one.
@@ -116,30 +116,30 @@ func (c *Cache) confirm(r *record, profile Profile, askers []Asker) {
 	r.restored = false
 	c.announce(r, profile, askers)
 	c.save(r)
-	c.retractLeftovers(r)
+	c.retractStale(r)
 }
 
-// settle ends any lookup of r, queued or in flight, and tells those who wait.
-func (c *Cache) settle(r *record, err error) {
+// endLookup ends any lookup of r, queued or in flight, and tells those who wait.
+func (c *Cache) endLookup(r *record, err error) {
 	inFlight := c.current != nil && c.current.record == r
 	if inFlight {
 		c.current = nil
 	}
 	c.dequeue(r)
 	c.followUps.remove(r)
-	answer := Answer{Target: r.subject.Name(), Profile: r.profile, Err: err, Askers: askersOf(r.claims)}
-	r.claims = nil
+	answer := Answer{Target: r.subject.Name(), Profile: r.profile, Err: err, Askers: askersOf(r.requests)}
+	r.requests = nil
 	if inFlight || len(answer.Askers) > 0 {
 		c.hooks.Answered(answer)
 	}
 }
 
 // askersOf returns the owners of the claims that await an answer.
-func askersOf(claims []claim) []Asker {
+func askersOf(requests []request) []Asker {
 	var askers []Asker
-	for _, cl := range claims {
-		if cl.asker != 0 && cl.reason != visible {
-			askers = append(askers, cl.asker)
+	for _, req := range requests {
+		if req.asker != 0 && req.reason != visible {
+			askers = append(askers, req.asker)
 		}
 	}
 	return askers

@@ -68,7 +68,7 @@ func (c *Cache) SyncDue(now time.Time) *ircstate.Channel {
 	}
 	head := c.drip.Front().Value.(*record)
 	person, isPerson := head.subject.(*ircstate.Person)
-	if !isPerson || slices.ContainsFunc(head.claims, func(cl claim) bool { return cl.reason == refreshed }) {
+	if !isPerson || slices.ContainsFunc(head.requests, func(req request) bool { return req.reason == refreshed }) {
 		return nil
 	}
 	var best *ircstate.Channel
@@ -103,7 +103,7 @@ func (c *Cache) recount(r *record) {
 	person, isPerson := r.subject.(*ircstate.Person)
 	switch {
 	case !isPerson:
-	case r.slot == nil || !slices.ContainsFunc(r.claims, claim.metBySync):
+	case r.entry == nil || !slices.ContainsFunc(r.requests, request.metBySync):
 		for _, schedule := range r.countedIn {
 			schedule.waiting--
 		}
@@ -204,8 +204,8 @@ func (c *Cache) FinishSync(now time.Time, err error) {
 // that follow-ups keep the order of the lookups.
 func (c *Cache) answerOrder(s *pendingSync) []string {
 	var names []string
-	for slot := c.drip.Front(); slot != nil; slot = slot.Next() {
-		names = append(names, c.state.Fold(slot.Value.(*record).subject.Name()))
+	for entry := c.drip.Front(); entry != nil; entry = entry.Next() {
+		names = append(names, c.state.Fold(entry.Value.(*record).subject.Name()))
 	}
 	return append(names, slices.Sorted(maps.Keys(s.targets))...)
 }
@@ -221,7 +221,7 @@ func (s *pendingSync) includes(subject ircstate.Subject) bool {
 func (c *Cache) acceptSynced(now time.Time, r *record, rows Profile) {
 	held := c.inherit(r)
 	if len(r.profile) == 0 && len(held) > 0 {
-		r.leftovers = held // callers may still show it from the last connection
+		r.stale = held // callers may still show it from the last connection
 	}
 	for _, entry := range held {
 		if _, given := rows.Entry(entry.Key); !given && !c.Subscribed(entry.Key) {
@@ -231,10 +231,10 @@ func (c *Cache) acceptSynced(now time.Time, r *record, rows Profile) {
 	r.partial = r.partial || !r.fresh(now, unwatchedLife)
 	r.answered, r.watched = now, true
 
-	var met []claim
-	if r.slot != nil {
-		met = slices.DeleteFunc(slices.Clone(r.claims), func(cl claim) bool { return !cl.metBySync() })
-		r.claims = slices.DeleteFunc(r.claims, claim.metBySync)
+	var met []request
+	if r.entry != nil {
+		met = slices.DeleteFunc(slices.Clone(r.requests), func(req request) bool { return !req.metBySync() })
+		r.requests = slices.DeleteFunc(r.requests, request.metBySync)
 	}
 	askers := askersOf(met)
 	c.confirm(r, rows, askers)
@@ -243,12 +243,12 @@ func (c *Cache) acceptSynced(now time.Time, r *record, rows Profile) {
 	}
 	c.recount(r)
 	if r.partial {
-		c.followUps.add(r, claim{})
+		c.followUps.add(r, request{})
 	}
-	if len(r.claims) == 0 {
+	if len(r.requests) == 0 {
 		c.dequeue(r)
 	}
-	if len(r.claims) == 0 || len(askers) > 0 {
+	if len(r.requests) == 0 || len(askers) > 0 {
 		c.hooks.Answered(Answer{Target: r.subject.Name(), Profile: r.profile, Askers: askers})
 	}
 }

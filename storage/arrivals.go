@@ -6,9 +6,9 @@ import (
 	"slices"
 )
 
-// arrived calls visit with the header of each block that holds a record of
+// walkArrivals calls visit with the header of each block that holds a record of
 // span, and a way to open it.
-func (v *view) arrived(span Span, visit func(h *header, open func() ([]Record, error)) error) error {
+func (v *view) walkArrivals(span Span, visit func(h *header, open func() ([]Record, error)) error) error {
 	if v.arrivals == nil {
 		return nil
 	}
@@ -20,7 +20,7 @@ func (v *view) arrived(span Span, visit func(h *header, open func() ([]Record, e
 		d := decoder{rest: value[blockKeySize:]}
 		if h := d.header(); d.err == nil && span.touches(&h) {
 			d.err = visit(&h, func() ([]Record, error) {
-				b, err := v.codec.parse(v.heap.resolve(v.blocks.Get(value[:blockKeySize])))
+				b, err := v.codec.parse(v.blobs.resolve(v.blocks.Get(value[:blockKeySize])))
 				if err != nil {
 					return nil, err
 				}
@@ -39,13 +39,13 @@ func (b *Buffer) Totals(span Span) (total Totals, err error) {
 	err = b.view(func(v *view) error {
 		count := func(records []Record) {
 			for i := range records {
-				if span.holds(&records[i]) && v.stands(&records[i]) {
+				if span.holds(&records[i]) && v.notRedacted(&records[i]) {
 					total.include(&records[i])
 				}
 			}
 		}
 		count(v.tail)
-		return v.arrived(span, func(h *header, open func() ([]Record, error)) error {
+		return v.walkArrivals(span, func(h *header, open func() ([]Record, error)) error {
 			if h.minSeq > span.After && h.maxSeq <= span.Through {
 				total = Totals{total.Count + h.Count, total.Bytes + h.Bytes, total.Backfilled + h.Backfilled}
 				return nil
@@ -66,7 +66,7 @@ func (l *Log) Arrivals(span Span) ([]Record, error) {
 	for _, b := range l.Buffers(span.After) {
 		if err := b.view(func(v *view) error {
 			found = v.collect(found, v.tail, m, math.MaxInt)
-			return v.arrived(span, func(_ *header, open func() ([]Record, error)) error {
+			return v.walkArrivals(span, func(_ *header, open func() ([]Record, error)) error {
 				records, err := open()
 				found = v.collect(found, records, m, math.MaxInt)
 				return err

@@ -40,18 +40,18 @@ func (s *Store) FlushAndThrottle() {
 	s.Flush()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for s.backlog > 2*s.foldSize() && s.stalled == 0 && s.fault == nil {
+	for s.backlog > 2*s.checkpointSize() && s.stalled == 0 && s.fault == nil {
 		signal(s.wakeFolder)
-		s.room.Wait()
+		s.buf.Wait()
 	}
 }
 
-// foldSize returns the backlog that calls for a fold. The caller holds s.mu.
-func (s *Store) foldSize() int { return min(max(len(s.dirty)*foldPerBuffer, minFold), maxFold) }
+// checkpointSize returns the backlog that calls for a fold. The caller holds s.mu.
+func (s *Store) checkpointSize() int { return min(max(len(s.dirty)*foldPerBuffer, minFold), maxFold) }
 
 // grow counts an entry into the backlog. The caller holds s.mu.
 func (s *Store) grow(size int) {
-	before, limit := s.backlog, s.foldSize()
+	before, limit := s.backlog, s.checkpointSize()
 	s.backlog += size
 	if before == 0 || before < limit && s.backlog >= limit {
 		signal(s.wakeFolder)
@@ -62,7 +62,7 @@ func (s *Store) stall(change int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.stalled += change
-	s.room.Broadcast()
+	s.buf.Broadcast()
 }
 
 // setFault notes that a write has failed, unless err is nil.
@@ -73,7 +73,7 @@ func (s *Store) setFault(err error) {
 	s.mu.Lock()
 	first := s.fault == nil
 	s.fault = err
-	s.room.Broadcast()
+	s.buf.Broadcast()
 	s.mu.Unlock()
 	if first {
 		signal(s.wakeFolder)
@@ -84,7 +84,7 @@ func (s *Store) setFault(err error) {
 // retry ends a fault if both the database and the journal can be written. A
 // fold alone does not show that, since bbolt may have free pages on a full disk.
 func (s *Store) retry() {
-	if s.fold() == nil && s.journal.probe() == nil {
+	if s.checkpoint() == nil && s.journal.probe() == nil {
 		s.clearFault()
 	}
 }
@@ -92,7 +92,7 @@ func (s *Store) retry() {
 // clearFault ends a fault, unless the journal has failed again since the last fold began.
 func (s *Store) clearFault() {
 	s.mu.Lock()
-	cleared := s.journal.whole()
+	cleared := s.journal.complete()
 	if cleared {
 		s.fault = nil
 	}
@@ -123,11 +123,11 @@ func (s *Store) keepSyncing() {
 	}
 }
 
-func (s *Store) keepFolding() {
+func (s *Store) keepCheckpointing() {
 	seen, seenAt, since := 0, time.Now(), time.Now()
 	for open := true; open; {
 		s.mu.Lock()
-		backlog, limit, failing := s.backlog, s.foldSize(), s.fault != nil
+		backlog, limit, failing := s.backlog, s.checkpointSize(), s.fault != nil
 		s.mu.Unlock()
 		if backlog != seen {
 			seen, seenAt = backlog, time.Now()
@@ -141,7 +141,7 @@ func (s *Store) keepFolding() {
 		case backlog == 0:
 			open, since = s.sleep(0, s.wakeFolder), time.Now()
 		case backlog >= limit, backlog >= worthFold && time.Since(seenAt) >= foldPause, time.Since(since) >= foldAge:
-			s.setFault(s.fold())
+			s.setFault(s.checkpoint())
 			since = time.Now()
 		default:
 			open = s.sleep(foldPause, s.wakeFolder)

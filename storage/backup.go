@@ -14,9 +14,9 @@ import (
 // A backup is the database, the backlog as journal entries, and a trailer: the
 // database's size, a checksum of all so far, and backupMark.
 const (
-	backupMark  = "sluicebk"
-	sealSize    = 4 + 8
-	trailerSize = 8 + sealSize
+	backupMagic          = "sluicebk"
+	checksumAndMagicSize = 4 + 8
+	trailerSize          = 8 + checksumAndMagicSize
 )
 
 // Backup writes a copy of everything stored so far, which [Restore] takes. It
@@ -27,7 +27,7 @@ func (s *Store) Backup(w io.Writer) error {
 	release := sync.OnceFunc(s.writing.Unlock)
 	defer release()
 	s.mu.Lock()
-	backlog := s.unfolded()
+	backlog := s.snapshot()
 	backlog.rows = maps.Clone(backlog.rows)
 	s.mu.Unlock()
 
@@ -46,12 +46,12 @@ func (s *Store) Backup(w io.Writer) error {
 	if err := out.Flush(); err != nil {
 		return err
 	}
-	_, err := w.Write(append(binary.LittleEndian.AppendUint32(nil, sum.Sum32()), backupMark...))
+	_, err := w.Write(append(binary.LittleEndian.AppendUint32(nil, sum.Sum32()), backupMagic...))
 	return err
 }
 
 // writeEntries writes f as a journal would have it. Any error is left for out's Flush.
-func (f *fold) writeEntries(out *bufio.Writer) {
+func (f *checkpoint) writeEntries(out *bufio.Writer) {
 	write := func(encode func([]byte) []byte) { _, _ = out.Write(appendFramed(out.AvailableBuffer(), encode)) }
 	for r, value := range f.rows {
 		write(func(b []byte) []byte { return appendRowEntry(b, r, value) })

@@ -60,7 +60,7 @@ func benchRead(b *testing.B, q Query, want int) {
 	for _, r := range chatter() {
 		l.Append(&r, "#go")
 	}
-	ok(b, l.store.fold())
+	ok(b, l.store.checkpoint())
 	q.Kinds, q.Newest, q.Limit = Visible, true, 100
 	for b.Loop() {
 		if got := len(must(l.Buffer("#go").Read(q))); got != want {

@@ -42,7 +42,7 @@ var scratch = sync.Pool{New: func() any { return new([]byte) }}
 type header struct {
 	count, size int
 	first       Millis
-	movements   int
+	memberships int
 	// These leave out imported records. Without any other, maxSeq is zero.
 	minSeq, maxSeq Seq
 	Totals
@@ -71,7 +71,7 @@ func headerOf(records []Record) header {
 		r := &records[i]
 		h.size += r.Size()
 		if r.Kind == Membership {
-			h.movements++
+			h.memberships++
 		}
 		h.include(r)
 		if !r.Imported {
@@ -84,14 +84,14 @@ func headerOf(records []Record) header {
 func (h *header) full() bool { return h.count >= blockRecords || h.size >= blockBytes }
 
 func (h *header) append(b []byte) []byte {
-	for _, n := range [...]int{h.count, h.size, h.movements, h.Count, h.Bytes, h.Backfilled} {
+	for _, n := range [...]int{h.count, h.size, h.memberships, h.Count, h.Bytes, h.Backfilled} {
 		b = appendUints(b, uint64(n))
 	}
 	return binary.AppendVarint(appendUints(b, uint64(h.minSeq), uint64(h.maxSeq)), int64(h.first))
 }
 
 func (d *decoder) header() (h header) {
-	for _, n := range [...]*int{&h.count, &h.size, &h.movements, &h.Count, &h.Bytes, &h.Backfilled} {
+	for _, n := range [...]*int{&h.count, &h.size, &h.memberships, &h.Count, &h.Bytes, &h.Backfilled} {
 		*n = int(min(d.uint(), maxBlockSize))
 	}
 	h.minSeq, h.maxSeq, h.first = Seq(d.uint()), Seq(d.uint()), Millis(d.int())
@@ -102,14 +102,14 @@ func (d *decoder) header() (h header) {
 type block struct {
 	header
 	codec      codec
-	ids, words filter
-	packed     []byte
+	ids, words bloomFilter
+	compressed []byte
 }
 
 func (c codec) parse(value []byte) (block, error) {
 	d := decoder{rest: value}
 	b := block{codec: c, header: d.header(), ids: d.bytes(), words: d.bytes()}
-	b.packed = d.rest
+	b.compressed = d.rest
 	return b, d.err
 }
 
@@ -118,7 +118,7 @@ func (c codec) encode(records []Record) (header, []byte) {
 	defer scratch.Put(value)
 	h := headerOf(records)
 	*value = h.append((*value)[:0])
-	for _, f := range [...]filter{idFilter(records), wordFilter(records)} {
+	for _, f := range [...]bloomFilter{idFilter(records), wordFilter(records)} {
 		*value = append(appendUints(*value, uint64(len(f))), f...)
 	}
 	// A frame each gives every piece a code for its own alphabet. They unpack as one.
@@ -135,10 +135,10 @@ func (b *block) open(records []Record) ([]Record, error) { return b.search(recor
 
 // search is open, except that it need not return the messages whose text is not wanted.
 func (b *block) search(records []Record, wanted *skimmer) ([]Record, error) {
-	room := scratch.Get().(*[]byte)
-	defer scratch.Put(room)
-	plain, err := b.codec.decompressor.DecodeAll(b.packed, (*room)[:0])
-	*room = plain
+	buf := scratch.Get().(*[]byte)
+	defer scratch.Put(buf)
+	plain, err := b.codec.decompressor.DecodeAll(b.compressed, (*buf)[:0])
+	*buf = plain
 	if err != nil || b.count > blockRecords {
 		return nil, fmt.Errorf("%w: a block of history cannot be unpacked", ErrCorrupt)
 	}

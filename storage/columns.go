@@ -30,9 +30,9 @@ func (r *Record) cells() [columnCount]string {
 
 // writeColumns passes records to write in pieces that each have an alphabet of their own.
 func writeColumns(records []Record, write func(piece []byte)) {
-	room := scratch.Get().(*[]byte)
-	defer scratch.Put(room)
-	b := (*room)[:0]
+	buf := scratch.Get().(*[]byte)
+	defer scratch.Put(buf)
+	b := (*buf)[:0]
 	var previous SortKey
 	for i := range records {
 		r := &records[i]
@@ -67,7 +67,7 @@ func writeColumns(records []Record, write func(piece []byte)) {
 		}
 		write(b)
 	}
-	*room = b
+	*buf = b
 }
 
 // readColumns fills records from what [writeColumns] wrote. If wanted is not nil,

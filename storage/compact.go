@@ -19,7 +19,7 @@ func (s *Store) Compact() (before, after int64, err error) {
 	defer s.writing.Unlock()
 	s.stall(1)
 	defer s.stall(-1)
-	if err := s.foldLocked(); err != nil {
+	if err := s.checkpointLocked(); err != nil {
 		return 0, 0, err
 	}
 	path := filepath.Join(s.dir, fileName)

@@ -19,9 +19,9 @@ const (
 	// lockWait is how long Open waits for another process to let go.
 	lockWait = 200 * time.Millisecond
 
-	// mapRoom is address space mapped beyond the file. Outgrowing the map makes
+	// mmapReserve is address space mapped beyond the file. Outgrowing the map makes
 	// a writer wait for every reader, and then every reader for it.
-	mapRoom = min(4<<30, math.MaxInt/8)
+	mmapReserve = min(4<<30, math.MaxInt/8)
 	// growthStep is how much the file grows at a time. bbolt's own is 16 MiB.
 	growthStep = 64 << 10
 )
@@ -31,11 +31,11 @@ var (
 	usersBucket    = []byte("users")
 	networksBucket = []byte("networks")
 	versionKey     = []byte("version")
-	foldedKey      = []byte("folded")
+	checkpointKey  = []byte("folded")
 )
 
 func openBolt(path string) (*bolt.DB, error) {
-	options := bolt.Options{Timeout: lockWait, InitialMmapSize: mapRoom, FreelistType: bolt.FreelistMapType}
+	options := bolt.Options{Timeout: lockWait, InitialMmapSize: mmapReserve, FreelistType: bolt.FreelistMapType}
 	if info, err := os.Stat(path); err == nil {
 		options.InitialMmapSize += int(info.Size())
 	}
@@ -63,7 +63,7 @@ func openDatabase(path string) (*bolt.DB, error) {
 	}
 	found, err := formatOf(db)
 	if err == nil && found < version {
-		err = db.Update(layOut)
+		err = db.Update(createBuckets)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot open %s: %w", path, err), db.Close())
@@ -86,8 +86,8 @@ func formatOf(db *bolt.DB) (found int, err error) {
 	return found, err
 }
 
-// layOut is also the upgrade from format 1, all of which is valid in format 2.
-func layOut(tx *bolt.Tx) error {
+// createBuckets is also the upgrade from format 1, all of which is valid in format 2.
+func createBuckets(tx *bolt.Tx) error {
 	for _, name := range [][]byte{metaBucket, usersBucket, networksBucket} {
 		if _, err := tx.CreateBucketIfNotExists(name); err != nil {
 			return err

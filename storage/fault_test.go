@@ -76,7 +76,7 @@ func TestJournalTornDuringAFoldKeepsItsFault(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, l, reports := withReports(t)
 		defer s.Close()
-		ok(t, s.fold())
+		ok(t, s.checkpoint())
 		fillJournal(t, s, 1)
 		l.Append(chat(1, "", "text"), "#go")
 		s.Flush()
@@ -95,7 +95,7 @@ func TestRetriesLeaveNoEmptyFiles(t *testing.T) {
 		fillDatabase(s, l)
 		for range 3 {
 			l.Append(chat(1, "", "text"), "#go")
-			if s.fold() == nil {
+			if s.checkpoint() == nil {
 				t.Fatal("the database has room")
 			}
 		}
@@ -122,7 +122,7 @@ func TestCloseOnAFullDiskFailsOnlyIfSomethingIsLost(t *testing.T) {
 		s, l, _ = withReports(t)
 		fillJournal(t, s, 1)
 		fillDatabase(s, l)
-		if s.fold() == nil || s.Close() == nil {
+		if s.checkpoint() == nil || s.Close() == nil {
 			t.Error("lost records in silence")
 		}
 	})
@@ -133,7 +133,7 @@ func TestFoldThatEndsHalfwayRepeatsNothing(t *testing.T) {
 		s, l, _ := withReports(t)
 		defer s.Close()
 		s.writing.Lock()
-		for i := range foldStep {
+		for i := range buffersPerCommit {
 			l.Append(chat(1, "", "once"), fmt.Sprint("#", i))
 		}
 		s.db.MaxSize = 512 << 10 // which the second step outgrows
@@ -141,7 +141,7 @@ func TestFoldThatEndsHalfwayRepeatsNothing(t *testing.T) {
 		for i := range many {
 			l.Append(chat(Millis(i), noise(i), noise(-i)), "#go")
 		}
-		err := s.foldLocked()
+		err := s.checkpointLocked()
 		s.writing.Unlock()
 		if err == nil || len(l.Buffer("#0").tail) > 0 {
 			t.Fatalf("the fold did not end halfway: %v", err)
@@ -151,7 +151,7 @@ func TestFoldThatEndsHalfwayRepeatsNothing(t *testing.T) {
 		synctest.Wait()
 		s.db.MaxSize = 0
 		for _, s := range []*Store{s, restarted} {
-			ok(t, s.fold())
+			ok(t, s.checkpoint())
 			l := must(s.Log(l.id))
 			if first, last := texts(everything(t, l, "#0")), len(everything(t, l, "#go")); first != "once" || last != many {
 				t.Errorf("got %q and %d records", first, last)

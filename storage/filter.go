@@ -2,9 +2,9 @@ package storage
 
 import "encoding/binary"
 
-// A filter is a Bloom filter: it can show that a block lacks something. Its
+// A bloomFilter is a Bloom filter: it can show that a block lacks something. Its
 // hashes are part of the format.
-type filter []byte
+type bloomFilter []byte
 
 const (
 	idBits   = 12 // of filter for each id
@@ -12,25 +12,25 @@ const (
 
 	// Text is filed by every run of gram bytes, so that any part of a word, and
 	// text without spaces, can be ruled out.
-	gram       = 4
+	gramSize   = 4
 	gramProbes = 2
 	// textPerByte is how many bytes of text share one of the filter.
 	textPerByte = 8
 )
 
-func (f filter) bit(hash uint64, probe int) (index uint64, mask byte) {
+func (f bloomFilter) bit(hash uint64, probe int) (index uint64, mask byte) {
 	position := uint64(uint32(hash>>32)+uint32(probe)*uint32(hash)) * uint64(len(f)*8) >> 32
 	return position / 8, 1 << (position % 8)
 }
 
-func (f filter) add(hash uint64, probes int) {
+func (f bloomFilter) add(hash uint64, probes int) {
 	for probe := range probes {
 		index, mask := f.bit(hash, probe)
 		f[index] |= mask
 	}
 }
 
-func (f filter) mayHold(hash uint64, probes int) bool {
+func (f bloomFilter) mayHold(hash uint64, probes int) bool {
 	for probe := range probes {
 		if index, mask := f.bit(hash, probe); len(f) == 0 || f[index]&mask == 0 {
 			return false
@@ -56,32 +56,32 @@ func hashID(id string) uint64 {
 
 func hashGram(text []byte) uint64 { return mix(uint64(binary.LittleEndian.Uint32(text))) }
 
-func idFilter(records []Record) filter {
-	f := make(filter, idBits*len(records)/8+2)
+func idFilter(records []Record) bloomFilter {
+	f := make(bloomFilter, idBits*len(records)/8+2)
 	for i := range records {
 		f.add(hashID(records[i].ID), idProbes)
 	}
 	return f
 }
 
-func wordFilter(records []Record) filter {
-	room := scratch.Get().(*[]byte)
-	defer scratch.Put(room)
-	text := (*room)[:0]
+func wordFilter(records []Record) bloomFilter {
+	buf := scratch.Get().(*[]byte)
+	defer scratch.Put(buf)
+	text := (*buf)[:0]
 	for i := range records {
 		if records[i].Kind == Chat {
 			text = append(appendSearchable(text, records[i].Text()), ' ')
 		}
 	}
-	*room = text
-	f := make(filter, (len(text)+textPerByte-1)/textPerByte)
+	*buf = text
+	f := make(bloomFilter, (len(text)+textPerByte-1)/textPerByte)
 	run := 0 // of bytes since a space, which no search term spans
 	for i, c := range text {
 		run++
 		if c == ' ' {
 			run = 0
-		} else if run >= gram {
-			f.add(hashGram(text[i+1-gram:]), gramProbes)
+		} else if run >= gramSize {
+			f.add(hashGram(text[i+1-gramSize:]), gramProbes)
 		}
 	}
 	return f

@@ -82,11 +82,11 @@ func (m logModel) redact(t *rapid.T, l *Log) {
 }
 
 func (m logModel) check(t *rapid.T, l *Log, name string) {
-	records := slices.SortedFunc(slices.Values(m[name]), byPlace)
+	records := slices.SortedFunc(slices.Values(m[name]), bySortKey)
 	pick := func(label string) Record { return rapid.SampledFrom(records).Draw(t, label) }
 	a, b := pick("a"), pick("b")
-	if place, found, err := l.Buffer(name).Locate(a.ID); place != a.SortKey() || !found || err != nil {
-		t.Fatalf("located %v at %v, %v", a, place, err)
+	if key, found, err := l.Buffer(name).Locate(a.ID); key != a.SortKey() || !found || err != nil {
+		t.Fatalf("located %v at %v, %v", a, key, err)
 	}
 	q := Query{
 		After:  rapid.SampledFrom([]SortKey{Start, a.SortKey(), EndOf(a.Time)}).Draw(t, "after"),
@@ -132,7 +132,7 @@ func TestLogAgreesWithAModel(t *testing.T) {
 			case 0, 1, 2:
 				model.append(rt, l)
 			case 3:
-				ok(t, s.fold())
+				ok(t, s.checkpoint())
 			case 4:
 				model.redact(rt, l)
 			default:
@@ -237,7 +237,7 @@ func TestMeasureCountsTalkInASpan(t *testing.T) {
 	for i := range 1000 {
 		l.Append(chat(Millis(i), "id", "text"), "#go")
 		if i == 900 {
-			ok(t, s.fold())
+			ok(t, s.checkpoint())
 		}
 		l.Append(&Record{Time: Millis(i), Kind: Membership}, "#go")
 	}
@@ -337,6 +337,6 @@ func FuzzDecoders(f *testing.F) {
 			}
 		}
 		s.logs, s.rows, s.dirty = map[NetworkID]*Log{}, map[row][]byte{}, nil
-		_ = s.replay(data)
+		_ = s.applyEntry(data)
 	})
 }

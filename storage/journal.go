@@ -41,17 +41,17 @@ type journal struct {
 	pending []byte
 	// added and written count entries, so that a flush with nothing to do takes no lock.
 	added, written atomic.Uint64
-	// lacking is the last generation that failed to keep an entry, or zero once bbolt holds all such.
-	lacking atomic.Uint64
+	// incomplete is the last generation that failed to keep an entry, or zero once bbolt holds all such.
+	incomplete atomic.Uint64
 
 	// writing guards the rest.
 	writing    sync.Mutex
 	spare      []byte
 	generation uint64
 	file       *os.File // nil until the generation has an entry
-	named      bool     // the file's name is durable
-	// torn is set after a failed write, beyond which nothing in the file could be read back.
-	torn bool
+	dirSynced  bool     // the file's name is durable
+	// abandoned is set after a failed write, beyond which nothing in the file could be read back.
+	abandoned bool
 }
 
 // add appends the entry that encode appends to its argument.
@@ -100,7 +100,7 @@ func (j *journal) write(entries []byte, count uint64) (err error) {
 	if cap(entries) <= keptJournalBuffer {
 		j.spare = entries
 	}
-	if len(entries) == 0 || j.torn {
+	if len(entries) == 0 || j.abandoned {
 		return nil
 	}
 	if j.file == nil {
@@ -110,30 +110,30 @@ func (j *journal) write(entries []byte, count uint64) (err error) {
 		_, err = j.file.Write(entries)
 	}
 	if err != nil {
-		j.tear()
+		j.abandon()
 	}
 	return err
 }
 
-// tear gives up on a generation, and on its file if that is empty. The caller holds j.writing.
-func (j *journal) tear() {
-	j.torn = true
-	j.lose(j.generation)
+// abandon gives up on a generation, and on its file if that is empty. The caller holds j.writing.
+func (j *journal) abandon() {
+	j.abandoned = true
+	j.markIncomplete(j.generation)
 	if path := j.path(j.generation); j.file != nil && sizeOf(path) == 0 {
 		_, _ = j.file.Close(), os.Remove(path) // the next fold to succeed removes it otherwise
 		j.file = nil
 	}
 }
 
-// lose notes that some entry of a generation may not be on the disk.
-func (j *journal) lose(generation uint64) {
-	for last := j.lacking.Load(); last < generation && !j.lacking.CompareAndSwap(last, generation); {
-		last = j.lacking.Load()
+// markIncomplete notes that some entry of a generation may not be on the disk.
+func (j *journal) markIncomplete(generation uint64) {
+	for last := j.incomplete.Load(); last < generation && !j.incomplete.CompareAndSwap(last, generation); {
+		last = j.incomplete.Load()
 	}
 }
 
-// whole reports whether every entry that was flushed is in a file or in bbolt.
-func (j *journal) whole() bool { return j.lacking.Load() == 0 }
+// complete reports whether every entry that was flushed is in a file or in bbolt.
+func (j *journal) complete() bool { return j.incomplete.Load() == 0 }
 
 // probe checks that the disk has room for a new file.
 func (j *journal) probe() error {
@@ -149,8 +149,8 @@ func (j *journal) probe() error {
 // sync makes what is written durable, without holding up further writes.
 func (j *journal) sync() error {
 	j.writing.Lock()
-	file, named, generation := j.file, j.named, j.generation
-	j.named = file != nil
+	file, named, generation := j.file, j.dirSynced, j.generation
+	j.dirSynced = file != nil
 	j.writing.Unlock()
 	if file == nil {
 		return nil
@@ -163,7 +163,7 @@ func (j *journal) sync() error {
 		err = syncDir(j.dir)
 	}
 	if err != nil {
-		j.lose(generation)
+		j.markIncomplete(generation)
 	}
 	return err
 }
@@ -178,7 +178,7 @@ func (j *journal) rotate(cut func(take func())) (ended uint64, file *os.File, er
 	cut(func() { entries, count = j.take() })
 	err = j.write(entries, count)
 	ended, file = j.generation, j.file
-	j.generation, j.file, j.named, j.torn = ended+1, nil, false, false
+	j.generation, j.file, j.dirSynced, j.abandoned = ended+1, nil, false, false
 	return ended, file, err
 }
 
@@ -211,8 +211,8 @@ func (j *journal) generations() ([]uint64, error) {
 
 // removeThrough deletes the files up to and including a generation, which bbolt holds.
 func (j *journal) removeThrough(last uint64) error {
-	if lacking := j.lacking.Load(); lacking <= last {
-		j.lacking.CompareAndSwap(lacking, 0)
+	if lacking := j.incomplete.Load(); lacking <= last {
+		j.incomplete.CompareAndSwap(lacking, 0)
 	}
 	generations, err := j.generations()
 	for _, generation := range generations {

@@ -49,17 +49,17 @@ type Buffer struct {
 type summary struct {
 	last Seq
 	// newest and spoken are the times of the latest record, and of the latest Chat.
-	newest, spoken Millis
+	newest, lastChat Millis
 }
 
 // Name returns the buffer's name as it was first spelt.
 func (b *Buffer) Name() string { return b.name }
 
 // Times returns the time of the buffer's latest record, and of its latest [Chat]. Zero means none.
-func (b *Buffer) Times() (newest, spoken Millis) {
+func (b *Buffer) Times() (newest, lastChat Millis) {
 	b.log.store.mu.Lock()
 	defer b.log.store.mu.Unlock()
-	return b.newest, b.spoken
+	return b.newest, b.lastChat
 }
 
 // Last returns the Seq of the buffer's latest arrival.
@@ -113,7 +113,7 @@ func (l *Log) load(tx *bolt.Tx) error {
 }
 
 func (s summary) append(b []byte) []byte {
-	return binary.AppendVarint(binary.AppendVarint(appendUints(b, uint64(s.last)), int64(s.newest)), int64(s.spoken))
+	return binary.AppendVarint(binary.AppendVarint(appendUints(b, uint64(s.last)), int64(s.newest)), int64(s.lastChat))
 }
 
 func (d *decoder) summary() summary { return summary{Seq(d.uint()), Millis(d.int()), Millis(d.int())} }
@@ -155,7 +155,7 @@ func (l *Log) add(b *Buffer, r *Record) {
 	b.tail, b.last = append(b.tail, *r), r.Seq
 	b.newest, l.newest, l.head = max(b.newest, r.Time), max(l.newest, r.Time), max(l.head, r.Seq)
 	if r.Kind == Chat {
-		b.spoken = max(b.spoken, r.Time)
+		b.lastChat = max(b.lastChat, r.Time)
 	}
 }
 

@@ -41,13 +41,13 @@ type Fault struct {
 
 // Faults returns the markers of a network, by kind and subject.
 func (s *Store) Faults(id NetworkID) (map[string]Fault, error) {
-	conditions := map[string]Fault{}
-	return conditions, s.scan(id, conditionsTable, func(key string, d *decoder) { conditions[key] = Fault{d.string(), d.uint()} })
+	faults := map[string]Fault{}
+	return faults, s.scan(id, faultsTable, func(key string, d *decoder) { faults[key] = Fault{d.string(), d.uint()} })
 }
 
 // QueueFault sets a marker.
 func (s *Store) QueueFault(id NetworkID, key string, c Fault) {
-	s.queue(row{id, conditionsTable, key}, appendUints(appendStrings(nil, c.Notice), c.Recoveries))
+	s.queue(row{id, faultsTable, key}, appendUints(appendStrings(nil, c.Notice), c.Recoveries))
 }
 
 func bit(set bool) uint64 {

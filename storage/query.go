@@ -47,9 +47,9 @@ func (s Span) touches(h *header) bool { return h.maxSeq > s.After && h.minSeq <=
 // A matcher is a Query made ready.
 type matcher struct {
 	Query
-	words  [][]byte
-	grams  []uint64
-	folded []byte
+	words      [][]byte
+	grams      []uint64
+	searchable []byte
 }
 
 func newMatcher(q Query) *matcher {
@@ -58,7 +58,7 @@ func newMatcher(q Query) *matcher {
 	for word := range strings.FieldsSeq(q.Text) {
 		folded := appendSearchable(nil, word)
 		m.words, m.Kinds = append(m.words, folded), m.Kinds&Chat
-		for i := range len(folded) - gram + 1 {
+		for i := range len(folded) - gramSize + 1 {
 			m.grams = append(m.grams, hashGram(folded[i:]))
 		}
 	}
@@ -67,7 +67,7 @@ func newMatcher(q Query) *matcher {
 
 // mayMatch reports whether a block is worth opening.
 func (m *matcher) mayMatch(b *block) bool {
-	if m.Arrived != (Span{}) && !m.Arrived.touches(&b.header) || m.Backfilled && b.Backfilled == 0 || m.Kinds&Membership == 0 && b.movements == b.count {
+	if m.Arrived != (Span{}) && !m.Arrived.touches(&b.header) || m.Backfilled && b.Backfilled == 0 || m.Kinds&Membership == 0 && b.memberships == b.count {
 		return false
 	}
 	return !slices.ContainsFunc(m.grams, func(hash uint64) bool { return !b.words.mayHold(hash, gramProbes) })
@@ -86,13 +86,13 @@ func (m *matcher) matches(r *Record) bool {
 }
 
 func hasWords[Text string | []byte](m *matcher, text Text) bool {
-	m.folded = appendSearchable(m.folded[:0], text)
-	return !slices.ContainsFunc(m.words, func(word []byte) bool { return !bytes.Contains(m.folded, word) })
+	m.searchable = appendSearchable(m.searchable[:0], text)
+	return !slices.ContainsFunc(m.words, func(word []byte) bool { return !bytes.Contains(m.searchable, word) })
 }
 
 // A view is a buffer at one moment: its shelf, and the records not yet on it.
 type view struct {
-	*shelf
+	*bufferBlocks
 	tail []Record
 	// redacted holds the ids that the tail takes back, which a fold has yet to erase.
 	redacted map[string]bool
@@ -105,10 +105,10 @@ func (b *Buffer) view(read func(*view) error) error {
 	v := view{tail: b.tail} // first, since a fold moves records from there to bbolt
 	s.mu.Unlock()
 	return s.view(func(tx *bolt.Tx) (err error) {
-		if v.shelf, err = openShelf(tx, b); v.shelf == nil {
+		if v.bufferBlocks, err = openBlocks(tx, b); v.bufferBlocks == nil {
 			return err
 		}
-		folded, _ := slices.BinarySearchFunc(v.tail, v.foldedThrough()+1, func(r Record, seq Seq) int { return cmp.Compare(r.Seq, seq) })
+		folded, _ := slices.BinarySearchFunc(v.tail, v.lastCommitted()+1, func(r Record, seq Seq) int { return cmp.Compare(r.Seq, seq) })
 		v.tail = v.tail[folded:]
 		for i := range v.tail {
 			if r := &v.tail[i]; r.Kind == Redaction {
@@ -122,7 +122,7 @@ func (b *Buffer) view(read func(*view) error) error {
 	})
 }
 
-func (v *view) stands(r *Record) bool { return r.Kind&(Chat|Reaction) == 0 || !v.redacted[r.ID] }
+func (v *view) notRedacted(r *Record) bool { return r.Kind&(Chat|Reaction) == 0 || !v.redacted[r.ID] }
 
 // collect appends the records that match, in the query's direction, until found has limit.
 func (v *view) collect(found, records []Record, m *matcher, limit int) []Record {
@@ -131,7 +131,7 @@ func (v *view) collect(found, records []Record, m *matcher, limit int) []Record 
 		if m.Newest {
 			r = &records[len(records)-1-i]
 		}
-		if m.matches(r) && v.stands(r) {
+		if m.matches(r) && v.notRedacted(r) {
 			found = append(found, *r)
 		}
 	}
@@ -144,7 +144,7 @@ func (b *Buffer) Read(q Query) (found []Record, err error) {
 	err = b.view(func(v *view) error {
 		fresh := v.collect(nil, v.tail, m, len(v.tail))
 		if len(fresh) >= m.Limit {
-			fresh = m.cut(fresh)
+			fresh = m.truncate(fresh)
 			m.narrow(fresh)
 		}
 		var opened []Record
@@ -159,15 +159,15 @@ func (b *Buffer) Read(q Query) (found []Record, err error) {
 			}
 			return len(found) < m.Limit, err
 		})
-		found = m.cut(append(found, fresh...))
+		found = m.truncate(append(found, fresh...))
 		return err
 	})
 	return found, err
 }
 
-// cut sorts records, and keeps those within the limit.
-func (q *Query) cut(records []Record) []Record {
-	slices.SortFunc(records, byPlace)
+// truncate sorts records, and keeps those within the limit.
+func (q *Query) truncate(records []Record) []Record {
+	slices.SortFunc(records, bySortKey)
 	if q.Newest {
 		return records[max(len(records)-q.Limit, 0):]
 	}
@@ -201,7 +201,7 @@ func Search(buffers []*Buffer, q Query) ([]Record, map[SortKey]*Buffer, error) {
 		for i := range more {
 			origins[more[i].SortKey()] = b
 		}
-		if found = q.cut(append(found, more...)); len(found) == q.Limit {
+		if found = q.truncate(append(found, more...)); len(found) == q.Limit {
 			q.narrow(found)
 		}
 	}
@@ -209,19 +209,19 @@ func Search(buffers []*Buffer, q Query) ([]Record, map[SortKey]*Buffer, error) {
 }
 
 // Locate returns the place of the record with that id, even one since redacted.
-func (b *Buffer) Locate(id string) (place SortKey, ok bool, err error) {
+func (b *Buffer) Locate(id string) (key SortKey, ok bool, err error) {
 	err = b.view(func(v *view) error {
 		records := v.tail
 		i := slices.IndexFunc(records, func(r Record) bool { return r.ID == id })
 		if i < 0 {
-			var h held
+			var h loadedBlock
 			h, i, err = v.find(id)
 			records = h.records
 		}
 		if ok = i >= 0; ok {
-			place = records[i].SortKey()
+			key = records[i].SortKey()
 		}
 		return err
 	})
-	return place, ok, err
+	return key, ok, err
 }

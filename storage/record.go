@@ -156,4 +156,4 @@ func (p SortKey) Compare(other SortKey) int {
 	return cmp.Compare(p.Seq, other.Seq)
 }
 
-func byPlace(a, b Record) int { return a.SortKey().Compare(b.SortKey()) }
+func bySortKey(a, b Record) int { return a.SortKey().Compare(b.SortKey()) }

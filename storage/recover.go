@@ -37,7 +37,7 @@ func appendRecordEntry(b []byte, network NetworkID, r *Record, buffers []*Buffer
 func (s *Store) recover() error {
 	var folded uint64
 	if err := s.view(func(tx *bolt.Tx) error {
-		folded, _ = binary.Uvarint(tx.Bucket(metaBucket).Get(foldedKey))
+		folded, _ = binary.Uvarint(tx.Bucket(metaBucket).Get(checkpointKey))
 		return nil
 	}); err != nil {
 		return err
@@ -55,7 +55,7 @@ func (s *Store) recover() error {
 		if err != nil {
 			return err
 		}
-		if err := readEntries(file, s.replay); err != nil {
+		if err := readEntries(file, s.applyEntry); err != nil {
 			return err
 		}
 		s.journal.generation = generation + 1
@@ -65,7 +65,7 @@ func (s *Store) recover() error {
 	return nil
 }
 
-func (s *Store) replay(entry []byte) error {
+func (s *Store) applyEntry(entry []byte) error {
 	d := decoder{rest: entry}
 	kind, network := d.uint(), NetworkID(d.uint())
 	switch kind {

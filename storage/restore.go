@@ -39,7 +39,7 @@ func Restore(dir string, backup io.Reader) error {
 		if err != nil {
 			return fmt.Errorf("this is not a whole backup that can be restored: %w", err)
 		}
-		return foldInto(f.Name(), codec, entries)
+		return commitEntries(f.Name(), codec, entries)
 	})
 }
 
@@ -50,15 +50,15 @@ func unpack(f *os.File, size int64) ([]byte, error) {
 	}
 	var trailer [trailerSize]byte
 	end := size - trailerSize
-	if _, err := f.ReadAt(trailer[:], max(end, 0)); err != nil || string(trailer[trailerSize-len(backupMark):]) != backupMark {
+	if _, err := f.ReadAt(trailer[:], max(end, 0)); err != nil || string(trailer[trailerSize-len(backupMagic):]) != backupMagic {
 		return nil, errors.New("it is cut short, or was not made by 'sluice backup'")
 	}
 	sum := crc32.New(castagnoli)
-	if _, err := io.Copy(sum, io.NewSectionReader(f, 0, size-sealSize)); err != nil {
+	if _, err := io.Copy(sum, io.NewSectionReader(f, 0, size-checksumAndMagicSize)); err != nil {
 		return nil, err
 	}
 	database := int64(binary.LittleEndian.Uint64(trailer[:]))
-	if sum.Sum32() != binary.LittleEndian.Uint32(trailer[trailerSize-sealSize:]) || database <= 0 || database > end {
+	if sum.Sum32() != binary.LittleEndian.Uint32(trailer[trailerSize-checksumAndMagicSize:]) || database <= 0 || database > end {
 		return nil, errors.New("it has been damaged since it was made")
 	}
 	entries := make([]byte, end-database)
@@ -103,7 +103,7 @@ func (c codec) openEveryBlock(tx *bolt.Tx) error {
 	return networks.ForEachBucket(func(id []byte) error {
 		network := networks.Bucket(id)
 		blocks := network.Bucket([]byte(blocksTable))
-		large := heap{network.Bucket([]byte(partialTable)), network.Bucket([]byte(fullTable))}
+		large := blobStore{network.Bucket([]byte(partialTable)), network.Bucket([]byte(fullTable))}
 		if blocks == nil {
 			return nil
 		}
@@ -117,15 +117,15 @@ func (c codec) openEveryBlock(tx *bolt.Tx) error {
 	})
 }
 
-// foldInto commits journal entries to a database that no Store has open.
-func foldInto(path string, c codec, entries []byte) error {
+// commitEntries commits journal entries to a database that no Store has open.
+func commitEntries(path string, c codec, entries []byte) error {
 	db, err := openDatabase(path)
 	if err != nil {
 		return err
 	}
 	s := &Store{db: db, codec: c, logs: map[NetworkID]*Log{}, rows: map[row][]byte{}}
-	if err = readEntries(entries, s.replay); err == nil {
-		f := s.unfolded()
+	if err = readEntries(entries, s.applyEntry); err == nil {
+		f := s.snapshot()
 		err = f.commit(db)
 	}
 	return errors.Join(err, db.Close())

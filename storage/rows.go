@@ -20,7 +20,7 @@ const (
 	markersTable     table = "markers"
 	gapsTable        table = "gaps"
 	noticesTable     table = "notices"
-	conditionsTable  table = "conditions"
+	faultsTable      table = "conditions"
 	outboxTable      table = "outbox"
 	editsTable       table = "edits"
 	preferencesTable table = "preferences"

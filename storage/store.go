@@ -54,7 +54,7 @@ type Store struct {
 	dirty  []*Buffer      // those with a tail
 	// backlog is the size of what is not yet folded.
 	backlog int
-	room    sync.Cond // signalled when the backlog shrinks
+	buf     sync.Cond // signalled when the backlog shrinks
 	// stalled counts the reasons for which waiting would not shrink it.
 	stalled int
 	fault   error
@@ -84,7 +84,7 @@ func Open(dir string, report func(error)) (*Store, error) {
 		// A power cut or a restore may have lost numbers that devices have seen.
 		firstSeq: Seq(max(time.Now().Unix(), 0)) << seqPerSecondBits,
 	}
-	s.room.L = &s.mu
+	s.buf.L = &s.mu
 	if err := s.loadOwners(); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot read the networks in %s: %w", dir, err), db.Close())
 	}
@@ -92,7 +92,7 @@ func Open(dir string, report func(error)) (*Store, error) {
 		return nil, errors.Join(fmt.Errorf("cannot read the journal in %s: %w", dir, err), db.Close())
 	}
 	s.background.Go(s.keepSyncing)
-	s.background.Go(s.keepFolding)
+	s.background.Go(s.keepCheckpointing)
 	return s, nil
 }
 
@@ -102,8 +102,8 @@ func (s *Store) Close() error {
 	close(s.quit)
 	s.background.Wait()
 	s.stall(1)
-	foldErr, journalErr := s.fold(), s.journal.close()
-	if s.journal.whole() {
+	foldErr, journalErr := s.checkpoint(), s.journal.close()
+	if s.journal.complete() {
 		foldErr = nil
 	}
 	return errors.Join(foldErr, journalErr, s.db.Close())

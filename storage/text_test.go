@@ -25,13 +25,13 @@ func TestSearchMatchesWhatIsDisplayed(t *testing.T) {
 				t.Errorf("%q in %s found %q, want %q", query, where, got, want)
 			}
 		}
-		ok(t, s.fold())
+		ok(t, s.checkpoint())
 	}
 }
 
 func TestPlainTextIsMadeSearchableWithoutAllocating(t *testing.T) {
-	room := make([]byte, 0, 64)
-	if n := testing.AllocsPerRun(10, func() { room = appendSearchable(room[:0], "Plain text, as most is") }); n > 0 {
+	buf := make([]byte, 0, 64)
+	if n := testing.AllocsPerRun(10, func() { buf = appendSearchable(buf[:0], "Plain text, as most is") }); n > 0 {
 		t.Errorf("allocated %v times", n)
 	}
 }

@@ -27,7 +27,7 @@ func (l *Log) Trim(keep Retention) (deleted int, err error) {
 	if keep == (Retention{}) {
 		return 0, nil
 	}
-	if err := l.store.fold(); err != nil {
+	if err := l.store.checkpoint(); err != nil {
 		return 0, err
 	}
 	for _, b := range l.Buffers(0) {
@@ -56,12 +56,12 @@ func (l *Log) Trim(keep Retention) (deleted int, err error) {
 }
 
 // expiring returns up to most blocks after a place that hold something too old.
-func (s *shelf) expiring(after SortKey, keep Retention, most int) (blocks []held, err error) {
+func (s *bufferBlocks) expiring(after SortKey, keep Retention, most int) (blocks []loadedBlock, err error) {
 	err = s.walk(after, StartOf(max(keep.All, keep.Membership)), false, func(key []byte, b *block) (bool, error) {
-		if b.movements == 0 && keep.Keeps(&Record{Time: b.first}) {
+		if b.memberships == 0 && keep.Keeps(&Record{Time: b.first}) {
 			return true, nil
 		}
-		h, err := hold(key, b)
+		h, err := loadBlock(key, b)
 		if slices.ContainsFunc(h.records, func(r Record) bool { return !keep.Keeps(&r) }) {
 			blocks = append(blocks, h)
 		}
@@ -72,7 +72,7 @@ func (s *shelf) expiring(after SortKey, keep Retention, most int) (blocks []held
 
 // trim takes one step through a buffer, and returns where the next begins.
 func trim(tx *bolt.Tx, b *Buffer, after SortKey, keep Retention) (deleted int, next SortKey, err error) {
-	s, err := openShelf(tx, b)
+	s, err := openBlocks(tx, b)
 	if s == nil {
 		return 0, End, err
 	}
@@ -91,7 +91,7 @@ func trim(tx *bolt.Tx, b *Buffer, after SortKey, keep Retention) (deleted int, n
 		if err := s.replace(h, kept); err != nil {
 			return 0, End, err
 		}
-		deleted, next = deleted+h.header.count-len(kept), placeOf(h.key)
+		deleted, next = deleted+h.header.count-len(kept), sortKeyOf(h.key)
 	}
 	if len(blocks) < trimStep {
 		next = End

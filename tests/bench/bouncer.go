@@ -96,7 +96,7 @@ func (b *bouncer) start(cmd *exec.Cmd) error {
 }
 
 func (b *bouncer) awaitListener(network, addr string) error {
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
+	for deadline := time.Now().Add(idleTimeout); time.Now().Before(deadline); {
 		if conn, err := net.Dial(network, addr); err == nil {
 			return conn.Close()
 		}
@@ -114,7 +114,7 @@ func (b *bouncer) stop() {
 		return
 	}
 	_ = b.process.Signal(syscall.SIGTERM) // It may have exited already.
-	defer time.AfterFunc(patience, func() { _ = b.process.Kill() }).Stop()
+	defer time.AfterFunc(idleTimeout, func() { _ = b.process.Kill() }).Stop()
 	<-b.exited
 }
 

@@ -14,13 +14,13 @@ const (
 	splitPeople   = 5000
 )
 
-func measureCrowd(ctx context.Context, s *scene) error {
-	people := s.talk.people(crowdPeople)
+func measureCrowd(ctx context.Context, s *setup) error {
+	people := s.generate.people(crowdPeople)
 	channels := newChannels(people, crowdChannels, crowdMembers)
-	if err := s.record(joinTime, 1, func(int) (time.Duration, error) { return s.join(channels, s.talk.stamp()) }); err != nil {
+	if err := s.record(joinTime, 1, func(int) (time.Duration, error) { return s.join(channels, s.generate.stamp()) }); err != nil {
 		return err
 	}
-	if err := pause(ctx, rest); err != nil {
+	if err := pause(ctx, settleTime); err != nil {
 		return err
 	}
 	memory, err := s.bouncer.memory()
@@ -45,7 +45,7 @@ func measureCrowd(ctx context.Context, s *scene) error {
 
 // join has the server put the user in channels, and times their way to the device.
 func (s session) join(channels []*channel, stamp string) (time.Duration, error) {
-	lines := s.upstream.admit(channels, stamp)
+	lines := s.upstream.joinLines(channels, stamp)
 	return s.device.timed(func() { s.upstream.send(lines) }, namesOf(channels))
 }
 
@@ -58,26 +58,26 @@ func namesOf(channels []*channel) check {
 		} else if l.is("366") {
 			ended++
 		}
-		if ended == len(channels) && got != seats(channels) {
-			return false, fmt.Errorf("got %d names, want %d", got, seats(channels))
+		if ended == len(channels) && got != memberships(channels) {
+			return false, fmt.Errorf("got %d names, want %d", got, memberships(channels))
 		}
 		return ended == len(channels), nil
 	}
 }
 
-// seats counts memberships, the user's own included.
-func seats(channels []*channel) (n int) {
+// memberships counts memberships, the user's own included.
+func memberships(channels []*channel) (n int) {
 	for _, c := range channels {
 		n += len(c.members) + 1
 	}
 	return n
 }
 
-func (s *scene) secondDeviceAsks(ctx context.Context, channels []*channel) error {
+func (s *setup) secondDeviceAsks(ctx context.Context, channels []*channel) error {
 	ctx, leave := context.WithCancel(ctx)
 	defer leave()
 	three := []*channel{channels[0], channels[len(channels)/3], channels[2*len(channels)/3]}
-	if _, err := s.device.survey(three); err != nil {
+	if _, err := s.device.askModeAndWho(three); err != nil {
 		return fmt.Errorf("the first device's MODE and WHO: %w", err)
 	}
 	phone, _, err := attach(ctx, s.bouncer.addr, firstUser, "phone", channels)
@@ -85,15 +85,15 @@ func (s *scene) secondDeviceAsks(ctx context.Context, channels []*channel) error
 		return err
 	}
 	before := s.upstream.queriesOf(three)
-	if err := s.record(whoTime, 1, func(int) (time.Duration, error) { return phone.survey(three) }); err != nil {
+	if err := s.record(whoTime, 1, func(int) (time.Duration, error) { return phone.askModeAndWho(three) }); err != nil {
 		return err
 	}
 	s.figures[whoCommands] = float64(s.upstream.queriesOf(three) - before)
 	return nil
 }
 
-// survey asks what a client asks of the channels that it finds itself in.
-func (d *device) survey(channels []*channel) (time.Duration, error) {
+// askModeAndWho asks what a client asks of the channels that it finds itself in.
+func (d *device) askModeAndWho(channels []*channel) (time.Duration, error) {
 	modes, rows, ended := 0, 0, 0
 	return d.timed(func() {
 		for _, c := range channels {
@@ -107,8 +107,8 @@ func (d *device) survey(channels []*channel) (time.Duration, error) {
 			rows++
 		case "315":
 			ended++
-			if ended == len(channels) && rows != seats(channels) {
-				return false, fmt.Errorf("got %d rows, want %d", rows, seats(channels))
+			if ended == len(channels) && rows != memberships(channels) {
+				return false, fmt.Errorf("got %d rows, want %d", rows, memberships(channels))
 			}
 		}
 		return ended == len(channels) && modes >= len(channels), nil
@@ -116,10 +116,10 @@ func (d *device) survey(channels []*channel) (time.Duration, error) {
 }
 
 // split has people from all over the channels quit.
-func (s *scene) split(people []person) (time.Duration, error) {
+func (s *setup) split(people []person) (time.Duration, error) {
 	var lines []byte
 	for i := range splitPeople {
-		lines = fmt.Appendf(lines, "@time=%s :%s QUIT :hub.test leaf.test\r\n", s.talk.stamp(), people[i*len(people)/splitPeople])
+		lines = fmt.Appendf(lines, "@time=%s :%s QUIT :hub.test leaf.test\r\n", s.generate.stamp(), people[i*len(people)/splitPeople])
 	}
 	quits := 0
 	return s.device.timed(func() { s.upstream.send(lines) }, func(l line) (bool, error) {

@@ -104,7 +104,7 @@ func (d *device) await(w *watcher) error {
 			return err
 		case err := <-d.lost:
 			return err
-		case <-time.After(patience):
+		case <-time.After(idleTimeout):
 			if d.lines.Load() == before {
 				return errors.New("what the device waits for never came")
 			}

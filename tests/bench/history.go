@@ -14,15 +14,15 @@ const (
 	queryCount    = 60
 )
 
-// A backlog is what is known of the messages that a bouncer has been sent.
-type backlog struct {
+// A sentHistory is what is known of the messages that a bouncer has been sent.
+type sentHistory struct {
 	channels []*channel
 	begun    time.Time
 	rare     string
 	rareIn   map[*channel]int
 }
 
-func measureHistory(ctx context.Context, s *scene) error {
+func measureHistory(ctx context.Context, s *setup) error {
 	b, took, err := s.firstBurst()
 	if err != nil {
 		return err
@@ -49,32 +49,32 @@ func measureHistory(ctx context.Context, s *scene) error {
 		return err
 	}
 	return s.record(commonSearch, queryCount, func(i int) (time.Duration, error) {
-		c, word := b.channels[i%len(b.channels)], s.talk.words[i/len(b.channels)]
+		c, word := b.channels[i%len(b.channels)], s.generate.words[i/len(b.channels)]
 		return s.device.query(fmt.Sprintf("SEARCH in=%s;text=%s;limit=%d", c.name, word, pageSize), pageSize, word)
 	})
 }
 
-// joinTalk joins channels that between them have all the speakers.
-func (s *scene) joinTalk() ([]*channel, error) {
-	channels := newChannels(s.talk.people(speakerCount), burstChannels, 100)
-	_, err := s.join(channels, s.talk.stamp())
+// joinSpeakers joins channels that between them have all the speakers.
+func (s *setup) joinSpeakers() ([]*channel, error) {
+	channels := newChannels(s.generate.people(speakerCount), burstChannels, 100)
+	_, err := s.join(channels, s.generate.stamp())
 	return channels, err
 }
 
 // firstBurst joins the channels and relays a burst in which less than a page of messages has the rare word.
-func (s *scene) firstBurst() (*backlog, time.Duration, error) {
+func (s *setup) firstBurst() (*sentHistory, time.Duration, error) {
 	const rareEvery = 1100
-	channels, err := s.joinTalk()
+	channels, err := s.joinSpeakers()
 	if err != nil {
 		return nil, 0, err
 	}
-	b := &backlog{channels: channels, begun: s.talk.clock, rare: s.talk.newWord(), rareIn: map[*channel]int{}}
+	b := &sentHistory{channels: channels, begun: s.generate.clock, rare: s.generate.newWord(), rareIn: map[*channel]int{}}
 	var messages []message
 	for i := 0; len(messages) < burstSize; i++ {
 		c := channels[i%len(channels)]
 		b.rareIn[c]++
-		messages = append(messages, s.talk.message(c, usualLength, b.rare+" "))
-		messages = append(messages, s.talk.messages(channels, min(rareEvery, burstSize-len(messages)), usualLength)...)
+		messages = append(messages, s.generate.message(c, usualLength, b.rare+" "))
+		messages = append(messages, s.generate.messages(channels, min(rareEvery, burstSize-len(messages)), usualLength)...)
 	}
 	took, err := s.burst(messages, nil)
 	return b, took, err
@@ -86,10 +86,10 @@ func (s session) burst(messages []message, arrived func(i int)) (time.Duration, 
 }
 
 // pages returns the median time of a page, from all over the backlog but its very start.
-func (s *scene) pages(b *backlog) (float64, error) {
-	span := s.talk.clock.Sub(b.begun)
+func (s *setup) pages(b *sentHistory) (float64, error) {
+	span := s.generate.clock.Sub(b.begun)
 	return medianOf(queryCount, func(i int) (time.Duration, error) {
-		before := b.begun.Add(span/10 + time.Duration(s.talk.random.Int64N(int64(span-span/10))))
+		before := b.begun.Add(span/10 + time.Duration(s.generate.random.Int64N(int64(span-span/10))))
 		name := b.channels[i%len(b.channels)].name
 		return s.device.query(fmt.Sprintf("CHATHISTORY BEFORE %s timestamp=%s %d", name, before.Format(timeFormat), pageSize), pageSize, "")
 	})

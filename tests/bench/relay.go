@@ -5,16 +5,16 @@ import (
 	"time"
 )
 
-func measureRelay(ctx context.Context, s *scene) error {
+func measureRelay(ctx context.Context, s *setup) error {
 	const rate, seconds = 200, 10
-	channels, err := s.joinTalk()
+	channels, err := s.joinSpeakers()
 	if err != nil {
 		return err
 	}
-	if err := pause(ctx, rest); err != nil {
+	if err := pause(ctx, settleTime); err != nil {
 		return err
 	}
-	delays, err := relayDelays([]session{s.session}, [][]message{s.talk.messages(channels, rate*seconds, usualLength)}, rate)
+	delays, err := relayDelays([]session{s.session}, [][]message{s.generate.messages(channels, rate*seconds, usualLength)}, rate)
 	if err != nil {
 		return err
 	}

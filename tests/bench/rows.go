@@ -20,13 +20,13 @@ const (
 	stallWait    = "stalled client, others wait"
 	stallGrowth  = "stalled client, growth"
 
-	archivePage     = "10M: page"
-	archiveSlowdown = "10M: page, against 100,000"
-	archiveAbsent   = "10M: search all, absent word"
-	archiveRare     = "10M: search all, rare word"
-	archiveStart    = "10M: start"
-	usersMemory     = "1000 users: memory"
-	usersTail       = "1000 users: relay p99"
+	largePage     = "10M: page"
+	largeSlowdown = "10M: page, against 100,000"
+	largeAbsent   = "10M: search all, absent word"
+	largeRare     = "10M: search all, rare word"
+	largeStart    = "10M: start"
+	usersMemory   = "1000 users: memory"
+	usersTail     = "1000 users: relay p99"
 )
 
 // A row is a figure, of which less is better, and all the targets that it has to meet.
@@ -61,12 +61,12 @@ var (
 )
 
 var (
-	history = &workload{name: "history", run: measureHistory}
-	relay   = &workload{name: "relay", run: measureRelay}
-	crowd   = &workload{name: "crowd", run: measureCrowd}
-	stall   = &workload{name: "stall", run: measureStall}
-	archive = &workload{name: "10M", run: measureArchive, alone: true}
-	users   = &workload{name: "1000 users", run: measureUsers, alone: true}
+	history      = &workload{name: "history", run: measureHistory}
+	relay        = &workload{name: "relay", run: measureRelay}
+	crowd        = &workload{name: "crowd", run: measureCrowd}
+	stall        = &workload{name: "stall", run: measureStall}
+	largeHistory = &workload{name: "10M", run: measureLargeHistory, alone: true}
+	users        = &workload{name: "1000 users", run: measureUsers, alone: true}
 )
 
 var rows = []row{
@@ -86,11 +86,11 @@ var rows = []row{
 	{stallWait, stall, millis, []target{{most: 100}}},
 	{stallGrowth, stall, mebibytes, []target{{most: 16}}},
 
-	{archivePage, archive, millis, nil},
-	{archiveSlowdown, archive, times, []target{{most: 2}}},
-	{archiveAbsent, archive, millis, []target{{most: 200}}},
-	{archiveRare, archive, millis, []target{{most: 200}}},
-	{archiveStart, archive, millis, []target{{most: 1000}}},
+	{largePage, largeHistory, millis, nil},
+	{largeSlowdown, largeHistory, times, []target{{most: 2}}},
+	{largeAbsent, largeHistory, millis, []target{{most: 200}}},
+	{largeRare, largeHistory, millis, []target{{most: 200}}},
+	{largeStart, largeHistory, millis, []target{{most: 1000}}},
 	{usersMemory, users, mebibytes, []target{{most: 300}}},
 	{usersTail, users, millis, []target{{most: 10}}},
 }

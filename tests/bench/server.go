@@ -127,8 +127,8 @@ func (u *upstream) queriesOf(channels []*channel) (n int) {
 	return n
 }
 
-// admit returns the lines that put the user in channels.
-func (u *upstream) admit(channels []*channel, stamp string) (lines []byte) {
+// joinLines returns the lines that put the user in channels.
+func (u *upstream) joinLines(channels []*channel, stamp string) (lines []byte) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	for _, c := range channels {

@@ -36,8 +36,8 @@ func (b *bouncer) peakMemory(work func() error) (float64, error) {
 // disk returns the size of the data folder once nothing has been written to it for a rest.
 func (b *bouncer) disk(ctx context.Context) (float64, error) {
 	written := time.Now()
-	for deadline := written.Add(patience); time.Now().Before(deadline); {
-		if err := pause(ctx, time.Until(written.Add(rest))); err != nil {
+	for deadline := written.Add(idleTimeout); time.Now().Before(deadline); {
+		if err := pause(ctx, time.Until(written.Add(settleTime))); err != nil {
 			return 0, err
 		}
 		var size int64
@@ -55,7 +55,7 @@ func (b *bouncer) disk(ctx context.Context) (float64, error) {
 		})
 		if errors.Is(err, fs.ErrNotExist) {
 			written = time.Now()
-		} else if err != nil || time.Since(written) >= rest {
+		} else if err != nil || time.Since(written) >= settleTime {
 			return float64(size), err
 		}
 	}

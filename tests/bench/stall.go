@@ -7,16 +7,16 @@ import (
 
 // measureStall takes the longest wait between two messages on a healthy device,
 // and the most that memory grows, while another device reads nothing.
-func measureStall(ctx context.Context, s *scene) error {
+func measureStall(ctx context.Context, s *setup) error {
 	// Long messages keep the run short for a bouncer that is slow by the message.
 	const traffic, length = 40_000_000, 330
-	channels, err := s.joinTalk()
+	channels, err := s.joinSpeakers()
 	if err != nil {
 		return err
 	}
 	var messages []message
 	for size := 0; size < traffic; size += len(messages[len(messages)-1].line) {
-		messages = append(messages, s.talk.messages(channels, 1, length)...)
+		messages = append(messages, s.generate.messages(channels, 1, length)...)
 	}
 
 	ctx, leave := context.WithCancel(ctx)
@@ -29,7 +29,7 @@ func measureStall(ctx context.Context, s *scene) error {
 		<-ctx.Done()
 		return true, nil
 	})
-	if err := pause(ctx, rest); err != nil {
+	if err := pause(ctx, settleTime); err != nil {
 		return err
 	}
 	before, err := s.bouncer.memory()

@@ -47,16 +47,16 @@ func (rs results) print(out io.Writer, chosen []*row) error {
 			better = znc
 		}
 		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n", r.name, r.unit.name,
-			number(ours), number(soju), number(znc), number(ours/better), describe(r.targets), rs.verdict(r))
+			number(ours), number(soju), number(znc), number(ours/better), describe(r.targets), rs.outcome(r))
 	}
 	return w.Flush()
 }
 
-func (rs results) verdict(r *row) string {
+func (rs results) outcome(r *row) string {
 	if len(r.targets) == 0 {
 		return ""
 	}
-	ours, verdict := rs.median(r, sluiceName), "met"
+	ours, outcome := rs.median(r, sluiceName), "met"
 	for _, t := range r.targets {
 		bound := t.most
 		if t.peer != "" {
@@ -66,10 +66,10 @@ func (rs results) verdict(r *row) string {
 			return "missed"
 		}
 		if math.IsNaN(ours) || math.IsNaN(bound) {
-			verdict = "unknown"
+			outcome = "unknown"
 		}
 	}
-	return verdict
+	return outcome
 }
 
 func describe(targets []target) string {

@@ -6,7 +6,7 @@ import (
 )
 
 // measureUsers gives each user a device, and takes the most memory that the traffic needs, folds included.
-func measureUsers(ctx context.Context, s *scene) error {
+func measureUsers(ctx context.Context, s *setup) error {
 	const userCount, channelCount, members, rate, seconds = 1000, 10, 100, 2000, 60
 	sessions := []session{s.session}
 	for i := 1; i < userCount; i++ {
@@ -24,14 +24,14 @@ func measureUsers(ctx context.Context, s *scene) error {
 	// Nobody is in two channels, or known to two users.
 	messages := make([][]message, userCount)
 	for i, each := range sessions {
-		channels := newChannels(s.talk.people(channelCount*members), channelCount, members)
-		if _, err := each.join(channels, s.talk.stamp()); err != nil {
+		channels := newChannels(s.generate.people(channelCount*members), channelCount, members)
+		if _, err := each.join(channels, s.generate.stamp()); err != nil {
 			return err
 		}
-		messages[i] = s.talk.messages(channels, rate*seconds/userCount, usualLength)
+		messages[i] = s.generate.messages(channels, rate*seconds/userCount, usualLength)
 	}
 	// This is time for the MODE and WHO that follow each join.
-	if err := pause(ctx, 5*rest); err != nil {
+	if err := pause(ctx, 5*settleTime); err != nil {
 		return err
 	}
 

@@ -8,27 +8,27 @@ import (
 )
 
 const (
-	// patience bounds a wait in which nothing happens.
-	patience = time.Minute
-	// rest is how long a bouncer is left alone before its size is taken.
-	rest = 3 * time.Second
+	// idleTimeout bounds a wait in which nothing happens.
+	idleTimeout = time.Minute
+	// settleTime is how long a bouncer is left alone before its size is taken.
+	settleTime = 3 * time.Second
 )
 
 // A workload measures several rows on one fresh bouncer.
 type workload struct {
 	name  string
-	run   func(context.Context, *scene) error
+	run   func(context.Context, *setup) error
 	alone bool // for Sluice only
 }
 
-// A scene is a bouncer that has connected its user to the server, and a device of theirs.
-type scene struct {
+// A setup is a bouncer that has connected its user to the server, and a device of theirs.
+type setup struct {
 	session
 
-	server  *server
-	bouncer *bouncer
-	talk    *talk
-	figures figures
+	server   *server
+	bouncer  *bouncer
+	generate *generator
+	figures  figures
 }
 
 // A session is both ends of one user's bouncer.
@@ -47,7 +47,7 @@ func (w *workload) measure(ctx context.Context, p program) (figures, error) {
 	}
 	defer os.RemoveAll(dir)
 
-	s := &scene{talk: newTalk(), figures: figures{}}
+	s := &setup{generate: newGenerator(), figures: figures{}}
 	if s.server, err = newServer(ctx); err != nil {
 		return nil, err
 	}
@@ -68,7 +68,7 @@ func (w *workload) measure(ctx context.Context, p program) (figures, error) {
 }
 
 // connect waits for the bouncer to connect the user who was added last, and attaches a device.
-func (s *scene) connect(ctx context.Context, user string) (session, error) {
+func (s *setup) connect(ctx context.Context, user string) (session, error) {
 	u, err := receive(ctx, s.server.arrivals)
 	if err != nil {
 		return session{}, fmt.Errorf("waiting for the bouncer to connect: %w", err)
@@ -80,7 +80,7 @@ func (s *scene) connect(ctx context.Context, user string) (session, error) {
 func receive[T any](ctx context.Context, from <-chan T) (value T, err error) {
 	select {
 	case value = <-from:
-	case <-time.After(patience):
+	case <-time.After(idleTimeout):
 		err = os.ErrDeadlineExceeded
 	case <-ctx.Done():
 		err = ctx.Err()
@@ -111,7 +111,7 @@ func medianOf(n int, measure func(i int) (time.Duration, error)) (float64, error
 }
 
 // record takes the median of n times as the figure of a row.
-func (s *scene) record(name string, n int, measure func(i int) (time.Duration, error)) error {
+func (s *setup) record(name string, n int, measure func(i int) (time.Duration, error)) error {
 	median, err := medianOf(n, measure)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)

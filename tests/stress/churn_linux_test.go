@@ -18,7 +18,7 @@ type footprint struct {
 	heapMiB, goroutines, descriptors float64
 }
 
-func (s *stage) get(url string) string {
+func (s *setup) get(url string) string {
 	request, _ := http.NewRequestWithContext(s.Context(), http.MethodGet, url, nil)
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
@@ -32,7 +32,7 @@ func (s *stage) get(url string) string {
 	return string(body)
 }
 
-func (s *stage) footprint(b *rig.Bouncer) footprint {
+func (s *setup) footprint(b *rig.Bouncer) footprint {
 	url := strings.TrimPrefix(b.AwaitOutput("Metrics are at "), "Metrics are at ")
 	s.get(strings.TrimSuffix(url, "metrics") + "debug/pprof/heap?gc=1")
 	metrics := s.get(url)
@@ -47,7 +47,7 @@ func (s *stage) footprint(b *rig.Bouncer) footprint {
 }
 
 // churn has a device come, ask and go, while people join, talk, change nick and quit. Now and then the upstream is replaced.
-func (s *stage) churn(b *rig.Bouncer, round int) {
+func (s *setup) churn(b *rig.Bouncer, round int) {
 	if round%10 == 0 {
 		s.sluice.Run("network", "set", "sim", "--realname", fmt.Sprint("round ", round))
 	}
@@ -62,7 +62,7 @@ func (s *stage) churn(b *rig.Bouncer, round int) {
 
 func TestChurnLeavesNothingBehind(t *testing.T) {
 	t.Parallel()
-	s := newStage(t)
+	s := newSetup(t)
 	b := s.sluice.ServeWith("--metrics", "127.0.0.1:0", "--log-level", "warn", "--dial-interval", "0")
 	const warmUp = 10
 	var rounds int

@@ -9,7 +9,7 @@ import (
 // The numbers in this file are spelt out, so that it holds the binary to docs/limits.md.
 
 func TestEndlessLineFromADevice(t *testing.T) {
-	besiege(t, 64, func(s *siege) {
+	runFloodTest(t, 64, func(s *floodTest) {
 		d, stranger := s.logIn(""), s.dial()
 		d.flood(amount(17, 200<<10), func(int) string { return kibibyte })
 		s.equal("refusals", s.answers(d, "", " 417 "), 1)
@@ -19,7 +19,7 @@ func TestEndlessLineFromADevice(t *testing.T) {
 }
 
 // refusals has d send count commands while it reads, and counts text in the answers.
-func (s *siege) refusals(d device, count int, command, text string) int {
+func (s *floodTest) refusals(d device, count int, command, text string) int {
 	s.Helper()
 	const step = 500 // few enough that the answers fit in what a device may leave unread
 	refused := 0
@@ -31,7 +31,7 @@ func (s *siege) refusals(d device, count int, command, text string) int {
 }
 
 func TestCommandsForAServerThatTakesNone(t *testing.T) {
-	besiege(t, 64, func(s *siege) {
+	runFloodTest(t, 64, func(s *floodTest) {
 		d, command := s.logIn("standard-replies"), longTags[:3000]+" WHOIS cy"
 		// Some are not in the queue, but with the server.
 		if taken := 3000 - s.refusals(d, 3000, command, "QUEUE_FULL"); taken == 0 || taken > 2000+256 {
@@ -42,7 +42,7 @@ func TestCommandsForAServerThatTakesNone(t *testing.T) {
 }
 
 func TestMessagesForANetworkThatIsDown(t *testing.T) {
-	besiege(t, 64, func(s *siege) {
+	runFloodTest(t, 64, func(s *floodTest) {
 		d := s.logIn("")
 		_, _ = s.listener.Close(), s.upstream.Close()
 		s.bouncer.AwaitLog("disconnected")
@@ -52,26 +52,26 @@ func TestMessagesForANetworkThatIsDown(t *testing.T) {
 }
 
 func TestDeviceThatAsksAndNeverReads(t *testing.T) {
-	besiege(t, 64, func(s *siege) {
+	runFloodTest(t, 64, func(s *floodTest) {
 		s.logIn("").flood(amount(10_000, 50_000), func(int) string { return "PING " + strings.Repeat(kibibyte, 4) + "\r\n" })
 		s.bouncer.AwaitLog("dropped a device")
 	})
 }
 
 func TestDeviceThatFallsFarBehind(t *testing.T) {
-	besiege(t, 128, func(s *siege) {
+	runFloodTest(t, 128, func(s *floodTest) {
 		d, count := s.logIn(""), amount(5000, 40_000)
 		s.upstream.flood(count, func(i int) string {
 			return fmt.Sprintf(":cy!u@h PRIVMSG #go :<0.%d> %s\r\n", i, strings.Repeat(kibibyte, 4))
 		})
 		fmt.Fprint(s.upstream, ":cy!u@h PRIVMSG #go :that is all\r\n")
-		s.settle()
-		s.equal("messages", s.tally(d, "<0.", "that is all"), count)
+		s.awaitUpstreamRead()
+		s.equal("messages", s.countUntil(d, "<0.", "that is all"), count)
 	})
 }
 
 func TestConnectionsThatNeverLogIn(t *testing.T) {
-	besiege(t, 96, func(s *siege) {
+	runFloodTest(t, 96, func(s *floodTest) {
 		for range 1024 {
 			d := s.dial()
 			fmt.Fprint(d, "PING in\r\n"+strings.Repeat(kibibyte, 15))
@@ -86,12 +86,12 @@ func TestConnectionsThatNeverLogIn(t *testing.T) {
 }
 
 func TestGuessingAPassword(t *testing.T) {
-	besiege(t, 64, func(s *siege) {
+	runFloodTest(t, 64, func(s *floodTest) {
 		tries, throttled := amount(30, 1000), 0
 		for range tries {
 			d := s.dial()
 			fmt.Fprint(d, "PASS guess\r\nNICK bo\r\nUSER bo 0 * :bo\r\n")
-			throttled += s.tally(d, "too many failed logins", "ERROR")
+			throttled += s.countUntil(d, "too many failed logins", "ERROR")
 			_ = d.Close()
 		}
 		// How many more than ten are checked depends on how long this takes.
@@ -106,7 +106,7 @@ func TestTooManyConnectionsOfAUser(t *testing.T) {
 	if !*full {
 		t.Skip("only in the long form, since each login takes a hash")
 	}
-	besiege(t, 96, func(s *siege) {
+	runFloodTest(t, 96, func(s *floodTest) {
 		for range 512 {
 			s.logIn("")
 		}

@@ -19,8 +19,8 @@ import (
 
 var numbered = regexp.MustCompile(`<(\d+\.\d+)>`)
 
-// talk sends numbered messages in uneven bursts until it is stopped.
-func (s *stage) talk(round int) (stop func()) {
+// sendMessages sends numbered messages in uneven bursts until it is stopped.
+func (s *setup) sendMessages(round int) (stop func()) {
 	ctx, cancel := context.WithCancel(s.Context())
 	var talking sync.WaitGroup
 	talking.Go(func() {
@@ -52,18 +52,18 @@ const untilTheEnd = 1 << 30
 
 func TestKillsLoseNothingThatWasSeen(t *testing.T) {
 	// Each way of ending returns the further messages that must survive it.
-	for name, end := range map[string]func(*stage, *rig.Bouncer, device, *rand.Rand) []string{
-		"plain": func(_ *stage, b *rig.Bouncer, d device, _ *rand.Rand) []string {
+	for name, end := range map[string]func(*setup, *rig.Bouncer, device, *rand.Rand) []string{
+		"plain": func(_ *setup, b *rig.Bouncer, d device, _ *rand.Rand) []string {
 			b.Kill()
 			return d.read(untilTheEnd)
 		},
-		"torn write": func(s *stage, b *rig.Bouncer, d device, random *rand.Rand) []string {
+		"torn write": func(s *setup, b *rig.Bouncer, d device, random *rand.Rand) []string {
 			b.Kill()
 			s.tear(random)
 			return d.read(untilTheEnd)
 		},
 		// What is relayed while no write succeeds is only in memory.
-		"full disk": func(s *stage, b *rig.Bouncer, d device, _ *rand.Rand) []string {
+		"full disk": func(s *setup, b *rig.Bouncer, d device, _ *rand.Rand) []string {
 			if err := unix.Prlimit(b.PID(), unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: 1, Max: 1}, nil); err != nil {
 				s.Fatal(err)
 			}
@@ -77,7 +77,7 @@ func TestKillsLoseNothingThatWasSeen(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s, random, kills := newStage(t), rand.New(rand.NewPCG(1, 2)), 4
+			s, random, kills := newSetup(t), rand.New(rand.NewPCG(1, 2)), 4
 			if *full {
 				kills = 200
 			}
@@ -85,7 +85,7 @@ func TestKillsLoseNothingThatWasSeen(t *testing.T) {
 			for round := range kills {
 				b := s.sluice.Serve()
 				d := s.attach(b, "laptop")
-				stop := s.talk(round)
+				stop := s.sendMessages(round)
 				seen = append(seen, d.read(1+random.IntN(1500))...)
 				seen = append(seen, end(s, b, d, random)...)
 				stop()
@@ -98,7 +98,7 @@ func TestKillsLoseNothingThatWasSeen(t *testing.T) {
 }
 
 // tear ends the journal with the first part of a write, as a power cut would.
-func (s *stage) tear(random *rand.Rand) {
+func (s *setup) tear(random *rand.Rand) {
 	paths, _ := filepath.Glob(filepath.Join(s.sluice.Data, "journal-0*"))
 	if len(paths) == 0 {
 		s.Fatal("there is no journal")
@@ -113,7 +113,7 @@ func (s *stage) tear(random *rand.Rand) {
 	}
 }
 
-func (s *stage) checkHistory(seen []string) {
+func (s *setup) checkHistory(seen []string) {
 	kept := map[string]int{}
 	for _, match := range numbered.FindAllStringSubmatch(s.sluice.Run("export"), -1) {
 		kept[match[1]]++

@@ -5,11 +5,11 @@ import (
 	"slices"
 )
 
-// A directory finds people by nick. A Go map would hold each folded nick again,
+// A nickTable finds people by nick. A Go map would hold each folded nick again,
 // and add a third to a large network's memory.
 //
 // It is a hash table in which a person has the first free place from their hash on.
-type directory struct {
+type nickTable struct {
 	people []*Person // whose length is a power of two
 	hashes []uint32
 	count  int
@@ -18,14 +18,14 @@ type directory struct {
 var nickSeed = maphash.MakeSeed()
 
 func hashNick(mapping CaseMapping, nick string) uint32 {
-	var room [64]byte
-	return uint32(maphash.Bytes(nickSeed, mapping.appendKey(room[:0], nick)))
+	var buf [64]byte
+	return uint32(maphash.Bytes(nickSeed, mapping.appendKey(buf[:0], nick)))
 }
 
-func (d *directory) wrap(i uint32) uint32 { return i & uint32(len(d.people)-1) }
+func (d *nickTable) wrap(i uint32) uint32 { return i & uint32(len(d.people)-1) }
 
 // find returns the holder of nick, or nil.
-func (d *directory) find(mapping CaseMapping, nick string) *Person {
+func (d *nickTable) find(mapping CaseMapping, nick string) *Person {
 	if d.count == 0 {
 		return nil
 	}
@@ -39,20 +39,20 @@ func (d *directory) find(mapping CaseMapping, nick string) *Person {
 }
 
 // add files p, whose nick nobody in d has.
-func (d *directory) add(mapping CaseMapping, p *Person) {
+func (d *nickTable) add(mapping CaseMapping, p *Person) {
 	if d.count >= len(d.people)*3/4 {
 		old, size := *d, max(2*len(d.people), 8)
-		*d = directory{people: make([]*Person, size), hashes: make([]uint32, size)}
+		*d = nickTable{people: make([]*Person, size), hashes: make([]uint32, size)}
 		for i, other := range old.people {
 			if other != nil {
-				d.place(other, old.hashes[i])
+				d.insert(other, old.hashes[i])
 			}
 		}
 	}
-	d.place(p, hashNick(mapping, p.Name()))
+	d.insert(p, hashNick(mapping, p.Name()))
 }
 
-func (d *directory) place(p *Person, hash uint32) {
+func (d *nickTable) insert(p *Person, hash uint32) {
 	i := d.wrap(hash)
 	for d.people[i] != nil {
 		i = d.wrap(i + 1)
@@ -62,7 +62,7 @@ func (d *directory) place(p *Person, hash uint32) {
 }
 
 // remove takes p out, if they are in d under their present nick.
-func (d *directory) remove(mapping CaseMapping, p *Person) {
+func (d *nickTable) remove(mapping CaseMapping, p *Person) {
 	if d.count == 0 {
 		return
 	}
@@ -83,6 +83,6 @@ func (d *directory) remove(mapping CaseMapping, p *Person) {
 	d.count--
 }
 
-func (d *directory) list() []*Person {
+func (d *nickTable) list() []*Person {
 	return slices.DeleteFunc(slices.Clone(d.people), func(p *Person) bool { return p == nil })
 }

@@ -15,7 +15,7 @@ func heapUse(t *testing.T, l *Log) (references, blocks, bundles int) {
 		bundles = full.BucketN - 1
 		blocks = full.KeyN - bundles + tableOf(tx, l.id, partialTable).Stats().KeyN
 		return tableOf(tx, l.id, blocksTable).ForEach(func(_, value []byte) error {
-			if _, is := referenceIn(value); is {
+			if _, is := parseBlobRef(value); is {
 				references++
 			}
 			return nil
@@ -32,11 +32,11 @@ func TestHeapKeepsNothingThatIsDeleted(t *testing.T) {
 		for i := range some {
 			l.Append(&some[i], "#go")
 		}
-		ok(t, s.fold())
+		ok(t, s.checkpoint())
 	}
 	l.Append(chat(records[900].Time, "late", "splits a full block"), "#go")
 	l.Append(&Record{Time: 1, Kind: Redaction, Line: ":op REDACT #go " + records[2000].ID}, "#go")
-	ok(t, s.fold())
+	ok(t, s.checkpoint())
 	for _, from := range []int{0, 1500, 4990} {
 		must(l.Trim(Retention{All: records[from].Time}))
 		references, blocks, bundles := heapUse(t, l)

@@ -16,8 +16,8 @@ const (
 	timeFormat  = "2006-01-02T15:04:05.000Z"
 )
 
-// A talk makes up people and what they say, the same in every run.
-type talk struct {
+// A generator makes up people and what they say, the same in every run.
+type generator struct {
 	random *rand.Rand
 	words  []string // the most frequent first
 	rank   *rand.Zipf
@@ -31,8 +31,8 @@ type message struct {
 	channel    *channel
 }
 
-func newTalk() *talk {
-	t := &talk{random: rand.New(rand.NewPCG(1, 2)), clock: time.Now().UTC().AddDate(-1, 0, 0)}
+func newGenerator() *generator {
+	t := &generator{random: rand.New(rand.NewPCG(1, 2)), clock: time.Now().UTC().AddDate(-1, 0, 0)}
 	t.rank = rand.NewZipf(t.random, 1.05, 2.7, vocabularySize-1)
 	for known := map[string]bool{}; len(t.words) < vocabularySize; {
 		// Frequent words are short.
@@ -50,7 +50,7 @@ var syllableParts = [][]string{
 	strings.Split(",,,,,,d,l,m,n,r,s,t,x,ck,ng", ","),
 }
 
-func (t *talk) word(syllables int) string {
+func (t *generator) word(syllables int) string {
 	var word strings.Builder
 	for range syllables {
 		for _, parts := range syllableParts {
@@ -61,7 +61,7 @@ func (t *talk) word(syllables int) string {
 }
 
 // newWord returns a word that looks like the others, but is no part of any.
-func (t *talk) newWord() string {
+func (t *generator) newWord() string {
 	for {
 		word := t.word(3)
 		if !slices.ContainsFunc(t.words, func(other string) bool { return strings.Contains(other, word) }) {
@@ -70,7 +70,7 @@ func (t *talk) newWord() string {
 	}
 }
 
-func (t *talk) people(n int) (people []person) {
+func (t *generator) people(n int) (people []person) {
 	for known := map[string]bool{}; len(people) < n; {
 		if nick := t.word(2 + t.random.IntN(2)); !known[nick] {
 			known[nick] = true
@@ -80,10 +80,10 @@ func (t *talk) people(n int) (people []person) {
 	return people
 }
 
-func (t *talk) stamp() string { return t.clock.Format(timeFormat) }
+func (t *generator) stamp() string { return t.clock.Format(timeFormat) }
 
 // messages returns n messages, each in any of the channels.
-func (t *talk) messages(channels []*channel, n, length int) []message {
+func (t *generator) messages(channels []*channel, n, length int) []message {
 	messages := make([]message, n)
 	for i := range messages {
 		messages[i] = t.message(channels[t.random.IntN(len(channels))], length, "")
@@ -92,7 +92,7 @@ func (t *talk) messages(channels []*channel, n, length int) []message {
 }
 
 // message returns a member's message of about a length, whose text begins with opening.
-func (t *talk) message(c *channel, length int, opening string) message {
+func (t *generator) message(c *channel, length int, opening string) message {
 	const idLength, idDigits = 26, "abcdefghijkmnpqrstuvwxyz23456789"
 	t.clock = t.clock.Add(time.Duration(1+t.random.IntN(2000)) * time.Millisecond)
 	b := append(make([]byte, 0, 150+2*length), "@msgid="...)

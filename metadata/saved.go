@@ -30,22 +30,22 @@ func (s *Saved) equal(other *Saved) bool {
 		slices.Equal(s.Profile, other.Profile)
 }
 
-// An archive mirrors what is on disk. Its keys do not depend on the server's
+// An savedProfiles mirrors what is on disk. Its keys do not depend on the server's
 // case mapping, which is unknown when it is loaded.
-type archive struct {
+type savedProfiles struct {
 	order   list.List // of *Saved, oldest first
 	entries map[string]*list.Element
 	report  func(Saved)
 }
 
-func (a *archive) load(saved []Saved, report func(Saved)) {
+func (a *savedProfiles) load(saved []Saved, report func(Saved)) {
 	a.entries, a.report = map[string]*list.Element{}, report
 	for _, s := range saved {
 		a.insert(s)
 	}
 }
 
-func (a *archive) get(name string) *Saved {
+func (a *savedProfiles) get(name string) *Saved {
 	if len(a.entries) == 0 {
 		return nil
 	}
@@ -55,7 +55,7 @@ func (a *archive) get(name string) *Saved {
 	return nil
 }
 
-func (a *archive) put(s Saved) {
+func (a *savedProfiles) put(s Saved) {
 	if len(s.Profile) == 0 {
 		a.drop(s.Name)
 	} else if old := a.get(s.Name); old == nil || !old.equal(&s) {
@@ -63,7 +63,7 @@ func (a *archive) put(s Saved) {
 	}
 }
 
-func (a *archive) insert(s Saved) Saved {
+func (a *savedProfiles) insert(s Saved) Saved {
 	s.Name = ircstate.ASCII.Fold(s.Name)
 	if e := a.entries[s.Name]; e != nil {
 		a.order.Remove(e)
@@ -78,7 +78,7 @@ func (a *archive) insert(s Saved) Saved {
 	return s
 }
 
-func (a *archive) drop(name string) {
+func (a *savedProfiles) drop(name string) {
 	if s := a.get(name); s != nil {
 		a.order.Remove(a.entries[s.Name])
 		delete(a.entries, s.Name)
@@ -88,7 +88,7 @@ func (a *archive) drop(name string) {
 
 // dropAnonymous forgets the profile of a nick whose holder has gone, unless an
 // account will tell them apart from the next. Many people may share a host.
-func (a *archive) dropAnonymous(nick string) {
+func (a *savedProfiles) dropAnonymous(nick string) {
 	if s := a.get(nick); s != nil && s.Account == "" {
 		a.drop(nick)
 	}

@@ -36,9 +36,9 @@ func amount(justPast, farPast int) int {
 	}
 }
 
-// A siege is a stage with a second user, bo, whose server and devices the test plays.
-type siege struct {
-	*stage
+// A floodTest is a stage with a second user, bo, whose server and devices the test plays.
+type floodTest struct {
+	*setup
 	bouncer  *rig.Bouncer
 	listener net.Listener
 	// upstream is the server's end of bo's network, on which bo and cy are in #go.
@@ -47,8 +47,8 @@ type siege struct {
 	peakMiB uint64
 }
 
-// besiege runs a test under a cap on memory, and checks that al is served during it and after.
-func besiege(t *testing.T, ceilingMiB uint64, test func(*siege)) {
+// runFloodTest runs a test under a cap on memory, and checks that al is served during it and after.
+func runFloodTest(t *testing.T, ceilingMiB uint64, test func(*floodTest)) {
 	t.Helper()
 	t.Parallel()
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
@@ -56,7 +56,7 @@ func besiege(t *testing.T, ceilingMiB uint64, test func(*siege)) {
 		t.Fatal(err)
 	}
 	defer listener.Close()
-	s := &siege{stage: newStage(t), listener: listener}
+	s := &floodTest{setup: newSetup(t), listener: listener}
 	s.sluice.RunWithInput(password, "user", "add", "bo", "--password-stdin")
 	s.sluice.Run("network", "add", "net", "irc://"+listener.Addr().String(), "--user", "bo")
 	s.bouncer = s.sluice.ServeWith("--dial-interval", "0")
@@ -66,7 +66,7 @@ func besiege(t *testing.T, ceilingMiB uint64, test func(*siege)) {
 
 	al := s.attach(s.bouncer, "laptop")
 	defer al.Close()
-	stop := s.converse(al)
+	stop := s.keepMessaging(al)
 	defer stop()
 	test(s)
 	if !stop() {
@@ -81,7 +81,7 @@ func besiege(t *testing.T, ceilingMiB uint64, test func(*siege)) {
 
 // capMemory has the kernel end a runaway. The limit counts memory that is mapped
 // for writing and never touched, such as threads' stacks, but not the database.
-func (s *siege) capMemory(ceilingMiB uint64) {
+func (s *floodTest) capMemory(ceilingMiB uint64) {
 	const untouchedMiB = 256
 	if limit := (ceilingMiB + untouchedMiB) << 20; !racing {
 		if err := unix.Prlimit(s.bouncer.PID(), unix.RLIMIT_DATA, &unix.Rlimit{Cur: limit, Max: limit}, nil); err != nil {
@@ -90,7 +90,7 @@ func (s *siege) capMemory(ceilingMiB uint64) {
 	}
 }
 
-func (s *siege) noteMemory() {
+func (s *floodTest) noteMemory() {
 	size, err := rig.AnonymousMemory(s.bouncer.PID())
 	if err != nil {
 		s.Error(err)
@@ -98,9 +98,9 @@ func (s *siege) noteMemory() {
 	s.peakMiB = max(s.peakMiB, size>>20)
 }
 
-// converse has al's server speak to al again and again. Stopping reports
+// keepMessaging has al's server speak to al again and again. Stopping reports
 // whether every message arrived, the last of them sent after the call.
-func (s *siege) converse(al device) (stop func() bool) {
+func (s *floodTest) keepMessaging(al device) (stop func() bool) {
 	stopping, ended, served := make(chan struct{}), make(chan struct{}), true
 	go func() {
 		defer close(ended)
@@ -118,7 +118,7 @@ func (s *siege) converse(al device) (stop func() bool) {
 	return sync.OnceValue(func() bool { close(stopping); <-ended; return served })
 }
 
-func (s *siege) welcome() {
+func (s *floodTest) welcome() {
 	conn, err := s.listener.Accept()
 	if err != nil {
 		s.Fatal(err)
@@ -128,17 +128,17 @@ func (s *siege) welcome() {
 	fmt.Fprintf(conn, "CAP * LS :%s=max-bytes=4096\r\nCAP * ACK :%[1]s\r\n", caps)
 	fmt.Fprint(conn, "001 bo :Hi\r\n005 bo CASEMAPPING=ascii soju.im/SAFERATE :are supported\r\n376 bo :End\r\n")
 	fmt.Fprint(conn, ":bo!u@h JOIN #go\r\n353 bo = #go :bo cy\r\n366 bo #go :End\r\n")
-	s.settle()
+	s.awaitUpstreamRead()
 }
 
-// settle waits until the bouncer has taken all that the upstream has sent.
-func (s *siege) settle() {
+// awaitUpstreamRead waits until the bouncer has taken all that the upstream has sent.
+func (s *floodTest) awaitUpstreamRead() {
 	s.Helper()
 	fmt.Fprint(s.upstream, "PING settled\r\n")
 	s.expect(s.upstream, "PONG :settled")
 }
 
-func (s *siege) dial() device {
+func (s *floodTest) dial() device {
 	s.Helper()
 	conn, err := new(net.Dialer).DialContext(s.Context(), "tcp", s.bouncer.Addr)
 	if err != nil {
@@ -149,7 +149,7 @@ func (s *siege) dial() device {
 }
 
 // logIn returns a device of bo's that has read the welcome. It is played no history.
-func (s *siege) logIn(caps string) device {
+func (s *floodTest) logIn(caps string) device {
 	s.Helper()
 	d := s.dial()
 	fmt.Fprintf(d, "CAP REQ :draft/chathistory batch %s\r\nPASS :bo/net:%s\r\nNICK bo\r\nUSER bo 0 * :bo\r\nCAP END\r\n", caps, password)
@@ -171,8 +171,8 @@ func (d device) flood(count int, text func(i int) string) {
 	_ = out.Flush() // what should follow is checked by the caller
 }
 
-// tally counts how often text occurs in what d is sent before a line that holds end.
-func (s *siege) tally(d device, text, end string) (count int) {
+// countUntil counts how often text occurs in what d is sent before a line that holds end.
+func (s *floodTest) countUntil(d device, text, end string) (count int) {
 	s.Helper()
 	for line, ok := d.next(); !strings.Contains(line, end); line, ok = d.next() {
 		count += strings.Count(line, text)
@@ -184,13 +184,13 @@ func (s *siege) tally(d device, text, end string) (count int) {
 }
 
 // answers counts text in all that d has been sent, up to the answer to a command that the bouncer serves itself.
-func (s *siege) answers(d device, command, text string) int {
+func (s *floodTest) answers(d device, command, text string) int {
 	s.Helper()
 	fmt.Fprintf(d, "%s\r\nPING answered\r\n", command)
-	return s.tally(d, text, ":answered")
+	return s.countUntil(d, text, ":answered")
 }
 
-func (s *siege) equal(what string, got, want int) {
+func (s *floodTest) equal(what string, got, want int) {
 	s.Helper()
 	if got != want {
 		s.Errorf("%d %s, want %d", got, what, want)

@@ -13,17 +13,17 @@ func TestRecordIsFoundBeyondPagesThatWereJustEmptied(t *testing.T) {
 	defer s.Close()
 	l := must(s.Log(id))
 	l.Append(chat(0, "first", "text"), "#go")
-	ok(t, s.fold())
-	change := func(f func(*shelf)) {
-		ok(t, s.db.Update(func(tx *bolt.Tx) error { f(must(openShelf(tx, l.Buffer("#go")))); return nil }))
+	ok(t, s.checkpoint())
+	change := func(f func(*bufferBlocks)) {
+		ok(t, s.db.Update(func(tx *bolt.Tx) error { f(must(openBlocks(tx, l.Buffer("#go")))); return nil }))
 	}
 	const blocks = 200
-	change(func(sh *shelf) {
+	change(func(sh *bufferBlocks) {
 		for i := range blocks {
 			ok(t, sh.put([]Record{{Time: Millis(1 + i), Seq: Seq(2 + i), Kind: Chat, ID: strconv.Itoa(i)}}))
 		}
 	})
-	change(func(sh *shelf) {
+	change(func(sh *bufferBlocks) {
 		for i := range blocks - 1 {
 			ok(t, sh.blocks.Delete(sh.key(SortKey{Millis(1 + i), Seq(2 + i)})))
 		}

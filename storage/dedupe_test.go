@@ -30,7 +30,7 @@ func checkUnseen(t *testing.T, stored, offered []Record, want ...string) {
 		if !slices.Equal(got, want) {
 			t.Errorf("unseen are %q, want %q", got, want)
 		}
-		ok(t, s.fold())
+		ok(t, s.checkpoint())
 	}
 }
 

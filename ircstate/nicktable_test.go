@@ -13,7 +13,7 @@ import (
 
 func TestDirectoryAgreesWithAMap(t *testing.T) {
 	seeded.Check(t, 100, func(t *rapid.T) {
-		var d directory
+		var d nickTable
 		model := map[string]*Person{}
 		for _, n := range rapid.SliceOfN(rapid.IntRange(0, 90), 300, 300).Draw(t, "toggled") {
 			nick := fmt.Sprint("nick", n)

@@ -9,48 +9,48 @@ import (
 	bolt "go.etcd.io/bbolt"
 )
 
-// foldStep is how many buffers one commit takes, since it holds all their pages in memory.
-const foldStep = 500
+// buffersPerCommit is how many buffers one commit takes, since it holds all their pages in memory.
+const buffersPerCommit = 500
 
-// A fold is the backlog on its way into bbolt.
-type fold struct {
+// A checkpoint is the backlog on its way into bbolt.
+type checkpoint struct {
 	generation uint64
 	size       int
 	rows       map[row][]byte
-	tails      []foldedTail
+	tails      []bufferTail
 	// committed counts the tails that bbolt has.
 	committed int
 }
 
-type foldedTail struct {
+type bufferTail struct {
 	buffer  *Buffer
 	summary summary
 	records []Record
 }
 
-// unfolded returns the backlog, sharing s.rows. The caller holds s.writing and s.mu.
-func (s *Store) unfolded() fold {
-	f := fold{size: s.backlog, rows: s.rows}
+// snapshot returns the backlog, sharing s.rows. The caller holds s.writing and s.mu.
+func (s *Store) snapshot() checkpoint {
+	f := checkpoint{size: s.backlog, rows: s.rows}
 	for _, b := range s.dirty {
-		f.tails = append(f.tails, foldedTail{b, b.summary, b.tail})
+		f.tails = append(f.tails, bufferTail{b, b.summary, b.tail})
 	}
 	return f
 }
 
-// fold moves the backlog into bbolt. If it fails, the backlog stays.
-func (s *Store) fold() error {
+// checkpoint moves the backlog into bbolt. If it fails, the backlog stays.
+func (s *Store) checkpoint() error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	return s.foldLocked()
+	return s.checkpointLocked()
 }
 
-func (s *Store) foldLocked() error {
-	var f fold
+func (s *Store) checkpointLocked() error {
+	var f checkpoint
 	generation, file, journalErr := s.journal.rotate(func(take func()) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		take()
-		f = s.unfolded()
+		f = s.snapshot()
 		s.folded, s.rows = s.rows, map[row][]byte{}
 	})
 	f.generation = generation
@@ -58,7 +58,7 @@ func (s *Store) foldLocked() error {
 		journalErr = errors.Join(journalErr, file.Sync(), file.Close(), syncDir(s.dir))
 	}
 	if journalErr != nil {
-		s.journal.lose(generation)
+		s.journal.markIncomplete(generation)
 	}
 	var err error
 	if f.size > 0 {
@@ -72,13 +72,13 @@ func (s *Store) foldLocked() error {
 }
 
 // commit writes f in steps. Until the last, the journal stands, and replaying it skips what the others hold.
-func (f *fold) commit(db *bolt.DB) error {
+func (f *checkpoint) commit(db *bolt.DB) error {
 	// Unsorted inserts into one leaf are quadratic.
-	slices.SortFunc(f.tails, func(a, b foldedTail) int {
+	slices.SortFunc(f.tails, func(a, b bufferTail) int {
 		return cmp.Or(cmp.Compare(a.buffer.log.id, b.buffer.log.id), cmp.Compare(a.buffer.id, b.buffer.id))
 	})
 	for last := false; !last; {
-		end := min(f.committed+foldStep, len(f.tails))
+		end := min(f.committed+buffersPerCommit, len(f.tails))
 		last = end == len(f.tails)
 		if err := db.Update(func(tx *bolt.Tx) error {
 			if err := writeTails(tx, f.tails[f.committed:end]); err != nil || !last {
@@ -93,11 +93,11 @@ func (f *fold) commit(db *bolt.DB) error {
 	return nil
 }
 
-func writeTails(tx *bolt.Tx, tails []foldedTail) error {
+func writeTails(tx *bolt.Tx, tails []bufferTail) error {
 	for _, t := range tails {
-		s, err := openShelf(tx, t.buffer)
+		s, err := openBlocks(tx, t.buffer)
 		if s != nil {
-			err = s.fold(t.records, t.summary)
+			err = s.addTail(t.records, t.summary)
 		}
 		if err != nil {
 			return err
@@ -106,7 +106,7 @@ func writeTails(tx *bolt.Tx, tails []foldedTail) error {
 	return nil
 }
 
-func (f *fold) writeRows(tx *bolt.Tx) error {
+func (f *checkpoint) writeRows(tx *bolt.Tx) error {
 	for _, r := range slices.SortedFunc(maps.Keys(f.rows), row.compare) {
 		if network := networkBucket(tx, r.network); network != nil {
 			if err := put(network, r.table, r.key, f.rows[r]); err != nil {
@@ -114,11 +114,11 @@ func (f *fold) writeRows(tx *bolt.Tx) error {
 			}
 		}
 	}
-	return tx.Bucket(metaBucket).Put(foldedKey, appendUints(nil, f.generation))
+	return tx.Bucket(metaBucket).Put(checkpointKey, appendUints(nil, f.generation))
 }
 
 // conclude drops from memory what a fold has committed.
-func (s *Store) conclude(f *fold, whole bool) {
+func (s *Store) conclude(f *checkpoint, whole bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, t := range f.tails[:f.committed] {
@@ -132,5 +132,5 @@ func (s *Store) conclude(f *fold, whole bool) {
 		return
 	}
 	s.backlog -= f.size
-	s.room.Broadcast()
+	s.buf.Broadcast()
 }

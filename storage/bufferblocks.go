@@ -9,8 +9,8 @@ import (
 	bolt "go.etcd.io/bbolt"
 )
 
-// A shelf is the blocks of one buffer, within a transaction.
-type shelf struct {
+// A bufferBlocks is the blocks of one buffer, within a transaction.
+type bufferBlocks struct {
 	buffer *Buffer
 	codec  codec
 	// blocks is keyed by the buffer and the last place of each block, and is nil if there are none.
@@ -18,20 +18,20 @@ type shelf struct {
 	// arrivals is keyed by the buffer and the highest Seq of each block, and gives its key and header.
 	arrivals *bolt.Bucket
 	buffers  *bolt.Bucket
-	heap     heap
+	blobs    blobStore
 }
 
 const blockKeySize = 4 + 8 + 8
 
-// openShelf returns nil if the buffer's network is removed.
-func openShelf(tx *bolt.Tx, b *Buffer) (*shelf, error) {
+// openBlocks returns nil if the buffer's network is removed.
+func openBlocks(tx *bolt.Tx, b *Buffer) (*bufferBlocks, error) {
 	network := networkBucket(tx, b.log.id)
 	if network == nil {
 		return nil, nil
 	}
-	s := &shelf{buffer: b, codec: b.log.store.codec}
+	s := &bufferBlocks{buffer: b, codec: b.log.store.codec}
 	for t, bucket := range map[table]**bolt.Bucket{
-		blocksTable: &s.blocks, partialTable: &s.heap.partial, fullTable: &s.heap.full, arrivalsTable: &s.arrivals, buffersTable: &s.buffers,
+		blocksTable: &s.blocks, partialTable: &s.blobs.partial, fullTable: &s.blobs.full, arrivalsTable: &s.arrivals, buffersTable: &s.buffers,
 	} {
 		*bucket = network.Bucket([]byte(t))
 		if !tx.Writable() {
@@ -46,25 +46,25 @@ func openShelf(tx *bolt.Tx, b *Buffer) (*shelf, error) {
 	return s, nil
 }
 
-func (s *shelf) key(p SortKey) []byte {
+func (s *bufferBlocks) key(p SortKey) []byte {
 	// With the sign flipped, times before 1970 sort first.
 	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(s.buffer.key(), uint64(p.Time)^1<<63), uint64(p.Seq))
 }
 
-func placeOf(key []byte) SortKey {
+func sortKeyOf(key []byte) SortKey {
 	return SortKey{Millis(binary.BigEndian.Uint64(key[4:]) ^ 1<<63), Seq(binary.BigEndian.Uint64(key[12:]))}
 }
 
-func (s *shelf) arrivalKey(seq Seq) []byte {
+func (s *bufferBlocks) arrivalKey(seq Seq) []byte {
 	return binary.BigEndian.AppendUint64(s.buffer.key(), uint64(seq))
 }
 
-func (s *shelf) owns(key []byte, size int) bool {
+func (s *bufferBlocks) owns(key []byte, size int) bool {
 	return len(key) == size && binary.BigEndian.Uint32(key) == s.buffer.id
 }
 
-// foldedThrough returns the last Seq that the transaction has on the shelf.
-func (s *shelf) foldedThrough() Seq {
+// lastCommitted returns the last Seq that the transaction has on the shelf.
+func (s *bufferBlocks) lastCommitted() Seq {
 	if s.buffers == nil {
 		return 0
 	}
@@ -74,7 +74,7 @@ func (s *shelf) foldedThrough() Seq {
 
 // walk calls visit with each block that may hold a record between two places,
 // oldest or newest first, until that returns false. visit must not change the shelf.
-func (s *shelf) walk(after, before SortKey, newestFirst bool, visit func(key []byte, b *block) (bool, error)) error {
+func (s *bufferBlocks) walk(after, before SortKey, newestFirst bool, visit func(key []byte, b *block) (bool, error)) error {
 	if s.blocks == nil {
 		return nil
 	}
@@ -91,11 +91,11 @@ func (s *shelf) walk(after, before SortKey, newestFirst bool, visit func(key []b
 		}
 	}
 	for ; s.owns(key, blockKeySize); key, value = step(key) {
-		b, err := s.codec.parse(s.heap.resolve(value))
+		b, err := s.codec.parse(s.blobs.resolve(value))
 		if err != nil {
 			return err
 		}
-		tooOld, tooNew := placeOf(key).Compare(after) <= 0, b.first > before.Time
+		tooOld, tooNew := sortKeyOf(key).Compare(after) <= 0, b.first > before.Time
 		if tooOld && newestFirst || tooNew && !newestFirst {
 			break
 		}
@@ -119,24 +119,24 @@ func previous(cursor *bolt.Cursor, at []byte) (key, value []byte) {
 	return key, value
 }
 
-// A held is a block that has been opened, to be replaced.
-type held struct {
+// A loadedBlock is a block that has been opened, to be replaced.
+type loadedBlock struct {
 	key     []byte
 	header  header
 	records []Record
 }
 
-func hold(key []byte, b *block) (held, error) {
+func loadBlock(key []byte, b *block) (loadedBlock, error) {
 	records, err := b.open(nil)
-	return held{bytes.Clone(key), b.header, records}, err
+	return loadedBlock{bytes.Clone(key), b.header, records}, err
 }
 
-func (s *shelf) remove(h held) error {
-	return errors.Join(s.heap.release(s.blocks.Get(h.key)), s.blocks.Delete(h.key), s.arrivals.Delete(s.arrivalKey(h.header.maxSeq)))
+func (s *bufferBlocks) remove(h loadedBlock) error {
+	return errors.Join(s.blobs.release(s.blocks.Get(h.key)), s.blocks.Delete(h.key), s.arrivals.Delete(s.arrivalKey(h.header.maxSeq)))
 }
 
 // write stores records, which are in place order, in blocks of at most size.
-func (s *shelf) write(records []Record, size int) error {
+func (s *bufferBlocks) write(records []Record, size int) error {
 	for len(records) > 0 {
 		n, total := 0, 0
 		for ; n < min(len(records), size) && total < blockBytes; n++ {
@@ -151,10 +151,10 @@ func (s *shelf) write(records []Record, size int) error {
 }
 
 // put stores records as one block.
-func (s *shelf) put(records []Record) (err error) {
+func (s *bufferBlocks) put(records []Record) (err error) {
 	key := s.key(records[len(records)-1].SortKey())
 	h, value := s.codec.encode(records)
-	if value, err = s.heap.put(value, h.full()); err != nil {
+	if value, err = s.blobs.put(value, h.full()); err != nil {
 		return err
 	}
 	if err := s.blocks.Put(key, value); err != nil || h.maxSeq == 0 {
@@ -164,7 +164,7 @@ func (s *shelf) put(records []Record) (err error) {
 }
 
 // replace puts records in the place of a block, in as few blocks as will do, of even size.
-func (s *shelf) replace(h held, records []Record) error {
+func (s *bufferBlocks) replace(h loadedBlock, records []Record) error {
 	if err := s.remove(h); err != nil || len(records) == 0 {
 		return err
 	}
@@ -172,11 +172,11 @@ func (s *shelf) replace(h held, records []Record) error {
 	return s.write(records, (len(records)+blocks-1)/blocks)
 }
 
-// fold files a buffer's tail.
-func (s *shelf) fold(tail []Record, sum summary) error {
+// addTail files a buffer's tail.
+func (s *bufferBlocks) addTail(tail []Record, sum summary) error {
 	records := tail
-	if !slices.IsSortedFunc(tail, byPlace) {
-		records = slices.SortedFunc(slices.Values(tail), byPlace)
+	if !slices.IsSortedFunc(tail, bySortKey) {
+		records = slices.SortedFunc(slices.Values(tail), bySortKey)
 	}
 	if err := s.insert(records); err != nil {
 		return err
@@ -192,11 +192,11 @@ func (s *shelf) fold(tail []Record, sum summary) error {
 }
 
 // insert puts each record into the block that covers its place, and the rest at the end.
-func (s *shelf) insert(records []Record) error {
+func (s *bufferBlocks) insert(records []Record) error {
 	for len(records) > 0 {
-		var covering held
+		var covering loadedBlock
 		if err := s.walk(records[0].SortKey(), End, false, func(key []byte, b *block) (_ bool, err error) {
-			covering, err = hold(key, b)
+			covering, err = loadBlock(key, b)
 			return false, err
 		}); err != nil {
 			return err
@@ -204,9 +204,9 @@ func (s *shelf) insert(records []Record) error {
 		if covering.key == nil {
 			return s.extend(records)
 		}
-		n, _ := slices.BinarySearchFunc(records, placeOf(covering.key), func(r Record, p SortKey) int { return r.SortKey().Compare(p) })
+		n, _ := slices.BinarySearchFunc(records, sortKeyOf(covering.key), func(r Record, p SortKey) int { return r.SortKey().Compare(p) })
 		merged := slices.Concat(covering.records, records[:n])
-		slices.SortFunc(merged, byPlace)
+		slices.SortFunc(merged, bySortKey)
 		if err := s.replace(covering, merged); err != nil {
 			return err
 		}
@@ -218,13 +218,13 @@ func (s *shelf) insert(records []Record) error {
 // extend adds records after all others. It takes in the last blocks that are not
 // much larger, so that a quiet buffer also ends up in full blocks, while each
 // record is rewritten only a few times.
-func (s *shelf) extend(records []Record) error {
-	var absorbed []held
+func (s *bufferBlocks) extend(records []Record) error {
+	var absorbed []loadedBlock
 	if err := s.walk(Start, End, true, func(key []byte, b *block) (bool, error) {
 		if b.full() || b.count > 2*len(records) && b.count+len(records) < blockRecords || b.count > blockRecords*3/4 && len(absorbed) > 0 {
 			return false, nil
 		}
-		h, err := hold(key, b)
+		h, err := loadBlock(key, b)
 		absorbed, records = append(absorbed, h), append(h.records, records...)
 		return len(records) < blockRecords, err
 	}); err != nil {
@@ -239,12 +239,12 @@ func (s *shelf) extend(records []Record) error {
 }
 
 // find returns the newest block that holds a record of that id, and its index there.
-func (s *shelf) find(id string) (found held, index int, err error) {
+func (s *bufferBlocks) find(id string) (found loadedBlock, index int, err error) {
 	hash := hashID(id)
 	index = -1
 	err = s.walk(Start, End, true, func(key []byte, b *block) (_ bool, err error) {
 		if b.ids.mayHold(hash, idProbes) {
-			found, err = hold(key, b)
+			found, err = loadBlock(key, b)
 			index = slices.IndexFunc(found.records, func(r Record) bool { return r.ID == id })
 		}
 		return index < 0, err
@@ -252,7 +252,7 @@ func (s *shelf) find(id string) (found held, index int, err error) {
 	return found, index, err
 }
 
-func (s *shelf) erase(id string) error {
+func (s *bufferBlocks) erase(id string) error {
 	h, i, err := s.find(id)
 	if err != nil || i < 0 || h.records[i].Kind&(Chat|Reaction) == 0 {
 		return err

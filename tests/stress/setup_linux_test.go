@@ -25,20 +25,20 @@ const (
 	patience = time.Minute
 )
 
-// A stage is a simulated server, and a Sluice whose user al has it as a network.
-type stage struct {
+// A setup is a simulated server, and a Sluice whose user al has it as a network.
+type setup struct {
 	*testing.T
 	server *simulator.Server
 	sluice *rig.Sluice
 }
 
-func newStage(t *testing.T) *stage {
+func newSetup(t *testing.T) *setup {
 	t.Helper()
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := &stage{T: t, server: simulator.New(simulator.Options{Members: 200})}
+	s := &setup{T: t, server: simulator.New(simulator.Options{Members: 200})}
 	var serving sync.WaitGroup
 	ctx, stop := context.WithCancel(context.WithoutCancel(t.Context()))
 	serving.Go(func() { s.server.Serve(ctx, listener) })
@@ -56,7 +56,7 @@ type device struct {
 }
 
 // attach returns a device that has seen the channel's members, and so the bouncer connected.
-func (s *stage) attach(b *rig.Bouncer, name string) device {
+func (s *setup) attach(b *rig.Bouncer, name string) device {
 	s.Helper()
 	conn, err := new(net.Dialer).DialContext(s.Context(), "tcp", b.Addr)
 	if err != nil {
@@ -79,7 +79,7 @@ func (d device) next() (string, bool) {
 	return d.lines.Text(), true
 }
 
-func (s *stage) expect(d device, text string) {
+func (s *setup) expect(d device, text string) {
 	s.Helper()
 	for line, ok := d.next(); !strings.Contains(line, text); line, ok = d.next() {
 		if !ok {

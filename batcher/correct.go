@@ -15,8 +15,8 @@ var outdated = map[string]ircstate.WhoFields{
 	"SETNAME": ircstate.WhoRealname,
 }
 
-// overtake corrects the waiting rows for a message that is newer than they are.
-func (b *Batcher) overtake(m *ircmsg.Message) {
+// correctRows corrects the waiting rows for a message that is newer than they are.
+func (b *Batcher) correctRows(m *ircmsg.Message) {
 	sender := b.state.Fold(m.Nick())
 	switch m.Command {
 	case "JOIN":
@@ -24,14 +24,14 @@ func (b *Batcher) overtake(m *ircmsg.Message) {
 			delete(r.left, sender)
 		}
 	case "PART":
-		b.depart(wire.Param(m, 0), m.Nick())
+		b.removeMember(wire.Param(m, 0), m.Nick())
 	case "KICK":
-		b.depart(wire.Param(m, 0), wire.Param(m, 1))
+		b.removeMember(wire.Param(m, 0), wire.Param(m, 1))
 	case "MODE":
 		b.outdateRanks(m)
 	case "QUIT":
 		for _, r := range b.replies {
-			r.strike(sender)
+			r.removeNick(sender)
 		}
 	case "NICK":
 		nick := wire.Param(m, 0)
@@ -45,13 +45,13 @@ func (b *Batcher) overtake(m *ircmsg.Message) {
 	}
 }
 
-func (b *Batcher) depart(channel, nick string) {
+func (b *Batcher) removeMember(channel, nick string) {
 	switch r := b.replyOf(channel); {
 	case r == nil:
 	case b.state.IsSelf(nick):
 		b.drop(r)
 	default:
-		r.strike(b.state.Fold(nick))
+		r.removeNick(b.state.Fold(nick))
 	}
 }
 
