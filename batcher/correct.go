@@ -3,8 +3,8 @@ package batcher
 import (
 	"github.com/ergochat/irc-go/ircmsg"
 
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
+	"example.com/sluice/wire"
 )
 
 // outdated gives the facts about its sender that each command replaces.

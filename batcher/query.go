@@ -5,8 +5,8 @@ import (
 
 	"github.com/ergochat/irc-go/ircmsg"
 
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
+	"example.com/sluice/wire"
 )
 
 // whoxOrder is the order in which a 354 gives its fields, whatever order they were asked in.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/metadata"
+	"example.com/sluice/wire"
 )
 
 // maxCapabilities bounds what a server may offer. Further offers are ignored.

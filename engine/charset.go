@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"gopkg.in/irc.v4"
 
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 // ErrCharset reports text that the network's charset cannot express.

@@ -10,8 +10,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/internal/transport"
 	"example.com/sluice/metadata"
+	"example.com/sluice/wire"
 )
 
 // maxUnwritten bounds what waits for the socket. Only a server that floods us
@@ -40,7 +41,7 @@ type Client struct {
 	mu      sync.Mutex
 	core    *Core
 	servers *rotation
-	writer  *wire.Writer // nil between connections
+	writer  *transport.Writer // nil between connections
 	timer   *time.Timer
 	armed   time.Time
 	// restart ends the present attempt, or the wait for the next.
@@ -226,7 +227,7 @@ func (c *Client) setProgress(servers *rotation, progress Progress) {
 
 // serve feeds the Core from conn until that ends.
 func (c *Client) serve(ctx context.Context, conn net.Conn, endpoint Endpoint, t target) error {
-	writer := wire.NewWriter(conn, maxUnwritten)
+	writer := transport.NewWriter(conn, maxUnwritten)
 	c.Do(func(core *Core) {
 		// Settings that came during the dial hold passwords that may not be for this server.
 		if ctx.Err() != nil {

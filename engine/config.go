@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/metadata"
+	"example.com/sluice/wire"
 )
 
 // Config describes who we are on a network and how we behave there. Only Nick
@@ -138,11 +138,7 @@ func (id *Identify) validate() error {
 const maxIdentify = 256
 
 // A Channel is a channel that we want to be in.
-type Channel struct {
-	Name string
-	// Key is empty for a channel that needs none.
-	Key string
-}
+type Channel = wire.Channel
 
 // Validate reports the first setting that could not be sent to a server.
 func (cfg Config) Validate() error {
@@ -169,7 +165,7 @@ func (cfg Config) Validate() error {
 		return fmt.Errorf("the nick, user name and real name together, and the server password, must each fit in %d bytes", maxSetting)
 	}
 	for _, channel := range cfg.Channels {
-		if err := channel.validate(); err != nil {
+		if err := validateChannel(channel); err != nil {
 			return err
 		}
 	}
@@ -193,7 +189,7 @@ func validateNicks(nicks []string) error {
 // maxSetting leaves room in a line for the command around a setting.
 const maxSetting = 400
 
-func (c Channel) validate() error {
+func validateChannel(c Channel) error {
 	if !wire.IsWord(c.Name) || strings.Contains(c.Name, ",") || !strings.ContainsAny(c.Name[:1], "#&+!~") {
 		return fmt.Errorf("%q cannot be a channel: write it as #name", c.Name)
 	}

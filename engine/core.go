@@ -21,9 +21,9 @@ import (
 
 	"example.com/sluice/batcher"
 	"example.com/sluice/internal/quirks"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/metadata"
+	"example.com/sluice/wire"
 )
 
 // A phase is how far a connection has come.

@@ -15,7 +15,8 @@ import (
 
 	"golang.org/x/net/proxy"
 
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/internal/transport"
+	"example.com/sluice/wire"
 )
 
 const dialTimeout = 30 * time.Second
@@ -75,16 +76,14 @@ type Address struct {
 	WebSocket bool
 }
 
-var defaultPorts = map[string]string{"irc": "6667", "ircs": "6697", "ws": "80", "wss": "443"}
-
 // ParseURL reads the URL of a server.
 func ParseURL(raw string) (Address, error) {
 	u, err := url.Parse(raw)
-	if err != nil || defaultPorts[u.Scheme] == "" || u.Hostname() == "" {
+	if err != nil || wire.DefaultPort(u.Scheme) == "" || u.Hostname() == "" {
 		return Address{}, errors.New("the server's URL must be ircs://HOST[:PORT] for TLS, irc:// for plain text, or wss:// or ws:// for a WebSocket")
 	}
 	a := Address{
-		Host: u.Hostname(), Port: cmp.Or(u.Port(), defaultPorts[u.Scheme]),
+		Host: u.Hostname(), Port: cmp.Or(u.Port(), wire.DefaultPort(u.Scheme)),
 		Secure: u.Scheme == "ircs" || u.Scheme == "wss", WebSocket: u.Scheme[0] == 'w',
 	}
 	switch {
@@ -202,7 +201,7 @@ func (e Endpoint) connect(ctx context.Context, t target) (_ net.Conn, remote net
 		upper, err = secure, secure.HandshakeContext(ctx)
 	}
 	if t.address.WebSocket && err == nil {
-		upper, err = wire.DialWebSocket(ctx, t.url, upper)
+		upper, err = transport.DialWebSocket(ctx, t.url, upper)
 	}
 	if err != nil {
 		_ = conn.Close()

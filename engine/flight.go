@@ -10,8 +10,8 @@ import (
 
 	"example.com/sluice/batcher"
 	"example.com/sluice/internal/quirks"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/metadata"
+	"example.com/sluice/wire"
 )
 
 const (

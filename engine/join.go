@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/ergochat/irc-go/ircmsg"
 	"gopkg.in/irc.v4"
 
 	"example.com/sluice/internal/quirks"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
+	"example.com/sluice/wire"
 )
 
 const (
@@ -31,7 +30,7 @@ const (
 // them now or on the next connection. A refusal is reported by [JoinFailed].
 func (c *Core) Join(channels ...Channel) error {
 	for _, channel := range channels {
-		if err := channel.validate(); err != nil {
+		if err := validateChannel(channel); err != nil {
 			return err
 		}
 	}
@@ -72,41 +71,6 @@ func (c *Core) startJoins() {
 	}
 }
 
-// JoinCommand returns the JOIN of channels, however long it may be.
-func JoinCommand(channels []Channel) ircmsg.Message {
-	// Keys pair with channels by position, so the channels that have one go first.
-	var keyed, keys, open []string
-	for _, channel := range channels {
-		if channel.Key == "" {
-			open = append(open, channel.Name)
-		} else {
-			keyed, keys = append(keyed, channel.Name), append(keys, channel.Key)
-		}
-	}
-	join := wire.New("JOIN", strings.Join(append(keyed, open...), ","))
-	if len(keys) > 0 {
-		join.Params = append(join.Params, strings.Join(keys, ","))
-	}
-	return join
-}
-
-// ParseJoin returns the channels that the parameters of a JOIN command name.
-func ParseJoin(params []string) []Channel {
-	m := ircmsg.Message{Params: params}
-	keys := strings.Split(wire.Param(&m, 1), ",")
-	var channels []Channel
-	for i, name := range strings.Split(wire.Param(&m, 0), ",") {
-		channel := Channel{Name: name}
-		if i < len(keys) {
-			channel.Key = keys[i]
-		}
-		if name != "" {
-			channels = append(channels, channel)
-		}
-	}
-	return channels
-}
-
 func (c *Core) joinGroupSize() int {
 	size := joinGroup
 	if c.joinSingly {
@@ -126,7 +90,7 @@ func (c *Core) firstGroup(channels []Channel) (_ ircmsg.Message, rest []Channel)
 			break
 		}
 	}
-	return JoinCommand(channels[:n]), channels[n:]
+	return wire.JoinCommand(channels[:n]), channels[n:]
 }
 
 // nextJoin returns the JOIN of the next queued channels, if there are any, and from when it may go.
@@ -138,7 +102,7 @@ func (c *Core) nextJoin() (m ircmsg.Message, at time.Time, ok bool) {
 	channels := make([]Channel, len(group))
 	for i, j := range group {
 		wanted, _ := c.wanted.get(j.Name)
-		channels[i] = Channel{j.Name, cmp.Or(wanted.Key, j.Key)}
+		channels[i] = Channel{Name: j.Name, Key: cmp.Or(wanted.Key, j.Key)}
 	}
 	m, _ = c.firstGroup(channels)
 	return m, at, true
@@ -177,13 +141,13 @@ func (c *Core) sendJoins() {
 
 // joinSent notes the channels of a JOIN that is going out, to keep their keys if it succeeds.
 func (c *Core) joinSent(m *ircmsg.Message, byCaller bool) {
-	for _, channel := range ParseJoin(m.Params) {
+	for _, channel := range wire.ParseJoin(m.Params) {
 		switch key := c.state.Fold(channel.Name); {
 		case c.isIn(channel.Name) && c.Settled(channel.Name):
 			if c.joins.isQueued(key) {
 				c.joins.remove(key)
 			}
-		case c.joins.all[key] != nil || channel.validate() == nil && len(c.joins.all) < ircstate.MaxChannels:
+		case c.joins.all[key] != nil || validateChannel(channel) == nil && len(c.joins.all) < ircstate.MaxChannels:
 			j, _ := c.joins.get(key, channel)
 			j.byCaller = byCaller
 			c.joins.sent(j)
@@ -199,7 +163,7 @@ func (c *Core) joinAnswered(f *flight, err error) {
 	refusal, _ := errors.AsType[*ReplyError](err)
 	var notBefore time.Time
 	var unanswered []*join
-	for _, channel := range ParseJoin(f.line.Params) {
+	for _, channel := range wire.ParseJoin(f.line.Params) {
 		if j := c.joins.all[c.state.Fold(channel.Name)]; j != nil && j.state == joinSent {
 			unanswered, notBefore = append(unanswered, j), later(notBefore, j.notBefore)
 		}
@@ -209,7 +173,7 @@ func (c *Core) joinAnswered(f *flight, err error) {
 		case !notBefore.IsZero(): // after a few such refusals, ircu stops giving them
 			c.want(j.Channel)
 			c.joins.requeue(j, notBefore)
-		case refusal != nil && (refusal.Reply.Command == irc.ERR_TOOMANYCHANNELS || len(unanswered) == len(ParseJoin(f.line.Params))):
+		case refusal != nil && (refusal.Reply.Command == irc.ERR_TOOMANYCHANNELS || len(unanswered) == len(wire.ParseJoin(f.line.Params))):
 			// It has given up on the rest of the line, or refused it as a whole.
 			c.joinRefused(j, wire.Last(&refusal.Reply))
 		case j.byCaller && f.echoed:
@@ -250,7 +214,7 @@ func (c *Core) onJoin(in *incoming) {
 	}
 	old, _ := c.wanted.get(asked)
 	c.leaveStandIn(asked, name)
-	c.want(Channel{asked, cmp.Or(j.Key, old.Key)})
+	c.want(Channel{Name: asked, Key: cmp.Or(j.Key, old.Key)})
 	c.wanted.link(asked, name, renamed)
 }
 

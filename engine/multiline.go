@@ -6,7 +6,7 @@ import (
 
 	"github.com/ergochat/irc-go/ircmsg"
 
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 const (

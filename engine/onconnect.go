@@ -9,7 +9,7 @@ import (
 
 	"github.com/ergochat/irc-go/ircmsg"
 
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 // NickPlaceholder stands for the current nick in a line of [Config.OnConnect].

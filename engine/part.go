@@ -4,7 +4,7 @@ import (
 	"errors"
 	"strings"
 
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 // Forget stops wanting a channel, without telling the server, and reports

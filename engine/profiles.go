@@ -7,9 +7,9 @@ import (
 
 	"github.com/ergochat/irc-go/ircmsg"
 
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/metadata"
+	"example.com/sluice/wire"
 )
 
 // Profiles is the metadata of a network, as a caller may use it. See

@@ -11,7 +11,7 @@ import (
 	"gopkg.in/irc.v4"
 
 	"example.com/sluice/internal/quirks"
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 // An incoming is one live message on its way through the Core.

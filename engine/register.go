@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"example.com/sluice/internal/quirks"
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 const (

@@ -8,9 +8,9 @@ import (
 	"gopkg.in/irc.v4"
 
 	"example.com/sluice/internal/quirks"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/metadata"
+	"example.com/sluice/wire"
 )
 
 // A fence is a PING whose PONG shows that the server has finished with the

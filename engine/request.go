@@ -10,8 +10,8 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 
 	"example.com/sluice/internal/quirks"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/metadata"
+	"example.com/sluice/wire"
 )
 
 // Why a request is refused at once.

@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/seeded"
+	"example.com/sluice/internal/testkit/seeded"
 )
 
 func TestLabelledRepliesFindTheirRequests(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 
 	"example.com/sluice/internal/quirks"
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 // How often one line is sent again after the server has throttled it. Messages
@@ -53,7 +53,7 @@ func (c *Core) takeThrottled(f *flight, m *ircmsg.Message) bool {
 	case f == nil || c.cfg.Recorded:
 		return false
 	case f.command == "JOIN":
-		for _, channel := range ParseJoin(f.line.Params) {
+		for _, channel := range wire.ParseJoin(f.line.Params) {
 			c.joins.postpone(c.state.Fold(channel.Name), c.now.Add(throttled.Wait))
 		}
 	default:

@@ -11,7 +11,7 @@ import (
 	"github.com/ergochat/irc-go/ircutils"
 	"gopkg.in/irc.v4"
 
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 const (

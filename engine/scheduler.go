@@ -7,8 +7,8 @@ import (
 
 	"example.com/sluice/internal/flood"
 	"example.com/sluice/internal/quirks"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/metadata"
+	"example.com/sluice/wire"
 )
 
 const (
@@ -343,7 +343,7 @@ func (c *Core) floodLine(m *ircmsg.Message) flood.Line {
 		line.Target = c.state.Fold(c.targetOf(m))
 		line.Privileged = c.privileged(line.Target)
 	case m.Command == "JOIN":
-		line.Channels = min(len(ParseJoin(m.Params)), c.joinGroupSize())
+		line.Channels = min(len(wire.ParseJoin(m.Params)), c.joinGroupSize())
 	}
 	return line
 }

@@ -7,11 +7,10 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 	"github.com/rivo/uniseg"
 
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 const (
-	actionStart = "\x01ACTION "
 	// minRoom is the least text worth putting in a line; with less, the target is at fault.
 	minRoom = 32
 )
@@ -62,9 +61,9 @@ func (c *Core) shorten(lines []ircmsg.Message) ([]ircmsg.Message, error) {
 		}
 		*m = wire.New(m.Command, m.Params...)
 	}
-	if m.Command == "JOIN" && len(ParseJoin(m.Params)) > c.joinGroupSize() {
-		first, rest := c.firstGroup(ParseJoin(m.Params))
-		return slices.Replace(lines, 0, 1, first, JoinCommand(rest)), nil
+	if m.Command == "JOIN" && len(wire.ParseJoin(m.Params)) > c.joinGroupSize() {
+		first, rest := c.firstGroup(wire.ParseJoin(m.Params))
+		return slices.Replace(lines, 0, 1, first, wire.JoinCommand(rest)), nil
 	}
 	if !wire.IsChat(m.Command) || len(m.Params) == 0 {
 		return lines, nil
@@ -138,13 +137,13 @@ func (c *Core) tagSize(m *ircmsg.Message) (size int) {
 // splitMessage cuts text into pieces of at most room bytes. Each piece of an
 // action is an action.
 func splitMessage(text string, room int) []string {
-	body, isAction := strings.CutPrefix(text, actionStart)
+	body, isAction := wire.ParseAction(text)
 	if len(text) <= room || !isAction {
 		return splitText(text, room)
 	}
-	pieces := splitText(strings.TrimSuffix(body, "\x01"), room-len(actionStart)-1)
+	pieces := splitText(body, room-len(wire.Action("")))
 	for i, piece := range pieces {
-		pieces[i] = actionStart + piece + "\x01"
+		pieces[i] = wire.Action(piece)
 	}
 	return pieces
 }

@@ -6,18 +6,15 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"example.com/sluice/wire"
 )
 
 // maxPolicySeconds keeps a policy's duration within a time.Duration.
 const maxPolicySeconds = 100 * 365 * 24 * 60 * 60
 
-// A Policy is a server's strict transport security: until it expires, Host is
-// reached only by TLS. One without Expires says that Host has none.
-type Policy struct {
-	Host    string
-	Port    string
-	Expires time.Time
-}
+// A Policy is a server's strict transport security.
+type Policy = wire.Policy
 
 // An UpgradeError ends a plain connection to a server that asks for TLS. The
 // next connection is made at once, and uses it.
@@ -57,8 +54,8 @@ func (c *Core) Secure(address Address, others ...Address) Address {
 	case port == "":
 	case !address.WebSocket:
 		address.Secure, address.Port = true, port
-	case address.Port == defaultPorts["ws"]: // the policy's port does not speak WebSocket
-		address.Secure, address.Port = true, defaultPorts["wss"]
+	case address.Port == wire.DefaultPort("ws"): // the policy's port does not speak WebSocket
+		address.Secure, address.Port = true, wire.DefaultPort("wss")
 	default:
 		address.Secure = true
 	}

@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"example.com/sluice/batcher"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
+	"example.com/sluice/wire"
 )
 
 const (

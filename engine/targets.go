@@ -8,7 +8,7 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 
 	"example.com/sluice/internal/flood"
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 // maxHeld bounds how many held targets the search for a request that may go passes over.

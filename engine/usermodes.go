@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 // grantedModes are for the server to give, or need a parameter, so they are not restored.

@@ -113,7 +113,7 @@ func (c *Core) Channels() []Channel {
 	var channels []Channel
 	for _, channel := range c.wanted.channels {
 		actual, standIn := c.wanted.actual(channel.Name), c.wanted.standIn(channel.Name)
-		channels = append(channels, Channel{actual, channel.Key})
+		channels = append(channels, Channel{Name: actual, Key: channel.Key})
 		if standIn != "" && standIn != actual {
 			channels = append(channels, Channel{Name: standIn})
 		}
@@ -148,8 +148,8 @@ func (c *Core) want(channel Channel) {
 	if ok {
 		channel.Name = old.Name
 	}
-	channel = Channel{strings.Clone(channel.Name), strings.Clone(channel.Key)}
-	if channel.validate() == nil {
+	channel = Channel{Name: strings.Clone(channel.Name), Key: strings.Clone(channel.Key)}
+	if validateChannel(channel) == nil {
 		c.wanted.channels[c.wanted.mapping.Fold(channel.Name)] = channel
 		c.emit(Wanted{Channel: channel})
 	}
@@ -180,7 +180,7 @@ func (c *Core) followKey(name string, modes []string) {
 		case !change.Add:
 			c.want(Channel{Name: channel.Name})
 		case change.Arg != "" && change.Arg != "*" && change.Arg != "<key>":
-			c.want(Channel{channel.Name, change.Arg})
+			c.want(Channel{Name: channel.Name, Key: change.Arg})
 		}
 	}
 }

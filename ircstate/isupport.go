@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 // maxTokens bounds the ISUPPORT table. Further tokens are ignored.

@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"example.com/sluice/internal/seeded"
+	"example.com/sluice/internal/testkit/seeded"
 )
 
 func TestDirectoryAgreesWithAMap(t *testing.T) {

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
+	"example.com/sluice/wire"
 )
 
 const (

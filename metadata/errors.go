@@ -10,7 +10,7 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 	"gopkg.in/irc.v4"
 
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 // Reasons why a lookup gives no profile, beside an [*Error] from the server.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/ergochat/irc-go/ircmsg"
 
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
+	"example.com/sluice/wire"
 )
 
 // The size of a SYNC is the number of values that it may return: the channel's

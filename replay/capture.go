@@ -13,8 +13,9 @@ import (
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/secrets"
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/internal/transport"
 	"example.com/sluice/ircstate"
+	"example.com/sluice/wire"
 )
 
 const (
@@ -37,7 +38,7 @@ var ErrCaptureBehind = fmt.Errorf("the capture ended early, because over %d MiB 
 //
 // Pass its Record method to [engine.Client.Tap].
 type Capture struct {
-	out *wire.Writer
+	out *transport.Writer
 
 	mu     sync.Mutex
 	state  *ircstate.Tracker // only our nick, our channels and ISUPPORT
@@ -47,7 +48,7 @@ type Capture struct {
 // NewCapture returns a Capture that writes to w in the background, so that the
 // connection never waits for it.
 func NewCapture(w io.Writer) *Capture {
-	return &Capture{out: wire.NewWriter(sink{w}, maxUnwritten), state: ircstate.New()}
+	return &Capture{out: transport.NewWriter(sink{w}, maxUnwritten), state: ircstate.New()}
 }
 
 // SetOnConnect has the commands of [engine.Config.OnConnect] masked too, other
@@ -75,7 +76,7 @@ func (c *Capture) Record(at time.Time, sent bool, line string) {
 func (c *Capture) Close() error {
 	c.out.Close()
 	err := c.out.Wait()
-	if errors.Is(err, wire.ErrBacklog) {
+	if errors.Is(err, transport.ErrBacklog) {
 		return ErrCaptureBehind
 	}
 	return err
@@ -110,7 +111,7 @@ func (c *Capture) mask(line string, sent bool) string {
 	return head + command + " " + strings.Join(params, " ")
 }
 
-// sink lets a wire.Writer write to what it must not close or hurry.
+// sink lets a transport.Writer write to what it must not close or hurry.
 type sink struct {
 	io.Writer
 }

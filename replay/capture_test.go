@@ -15,7 +15,7 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/script"
+	"example.com/sluice/internal/testkit/script"
 	"example.com/sluice/replay"
 )
 

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/printable"
+	"example.com/sluice/internal/textio"
 	"example.com/sluice/metadata"
 )
 
@@ -109,5 +109,5 @@ func (e Event) Since(start time.Time) string { return timed(e.Time.Sub(start), "
 func (s Sent) Since(start time.Time) string { return timed(s.Time.Sub(start), "->", s.Line) }
 
 func timed(at time.Duration, mark, text string) string {
-	return fmt.Sprintf("%9.3f %s %s", at.Seconds(), mark, printable.Escape(text))
+	return fmt.Sprintf("%9.3f %s %s", at.Seconds(), mark, textio.Escape(text))
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 // A Format is a kind of raw log.

@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/seeded"
+	"example.com/sluice/internal/testkit/seeded"
 	"example.com/sluice/replay"
 )
 

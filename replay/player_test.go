@@ -211,14 +211,14 @@ func TestSeveralConnectionsMustBeChosenAmong(t *testing.T) {
 
 func TestOtherFilesAreNamedForWhatTheyAre(t *testing.T) {
 	for log, want := range map[string]string{
-		read(t, "../../internal/chatlog/testdata/irssi-autolog-lobby.log"):      "chat log in irssi's format",
-		read(t, "../../internal/chatlog/testdata/weechat-lobby.weechatlog"):     "chat log in WeeChat's format",
-		read(t, "../../internal/chatlog/testdata/znc-log-lobby-2027-01-02.log"): "chat log in ZNC's format",
-		"Dear all,\nNOTE the time.\nIt is\nvery late.\nYours,\nA":               "no IRC traffic",
-		"001 me :Hi\r376 me :End\r":                                             "carriage return alone",
-		"\x1f\x8b\x08\x00\ra":                                                   "no IRC traffic",
-		"\x89PNG\r\n\x1a\n":                                                     "no IRC traffic",
-		"":                                                                      "no IRC traffic",
+		read(t, "../../internal/importer/chatlog/testdata/irssi-autolog-lobby.log"):      "chat log in irssi's format",
+		read(t, "../../internal/importer/chatlog/testdata/weechat-lobby.weechatlog"):     "chat log in WeeChat's format",
+		read(t, "../../internal/importer/chatlog/testdata/znc-log-lobby-2027-01-02.log"): "chat log in ZNC's format",
+		"Dear all,\nNOTE the time.\nIt is\nvery late.\nYours,\nA":                        "no IRC traffic",
+		"001 me :Hi\r376 me :End\r": "carriage return alone",
+		"\x1f\x8b\x08\x00\ra":       "no IRC traffic",
+		"\x89PNG\r\n\x1a\n":         "no IRC traffic",
+		"":                          "no IRC traffic",
 	} {
 		if _, err := load(log, replay.Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.20q gave %v, want %q", log, err, want)

@@ -10,9 +10,9 @@ import (
 
 	"github.com/ergochat/irc-go/ircmsg"
 
-	"example.com/sluice/internal/chatlog"
-	"example.com/sluice/internal/textfile"
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/internal/importer/chatlog"
+	"example.com/sluice/internal/textio"
+	"example.com/sluice/wire"
 )
 
 const (
@@ -99,7 +99,7 @@ type row struct {
 // is recognised from the start of the file; the error is then a [*ChatLogError]
 // or [ErrUnknownFormat].
 func NewReader(r io.Reader, format Format) (*Reader, error) {
-	whole, sample, err := textfile.Sample(r, sampleSize)
+	whole, sample, err := textio.Sample(r, sampleSize)
 	if err != nil {
 		return nil, err
 	}

@@ -8,9 +8,9 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 	"gopkg.in/irc.v4"
 
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/metadata"
+	"example.com/sluice/wire"
 )
 
 // guesswork is what a Player has worked out about the present connection of a

@@ -11,7 +11,7 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/script"
+	"example.com/sluice/internal/testkit/script"
 )
 
 // A Script plays the server and the user in a conversation with an engine, and

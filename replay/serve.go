@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 // ServeOptions say how a log is played to a client.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"example.com/sluice/internal/textfile"
+	"example.com/sluice/internal/textio"
 )
 
 // TB is the part of testing.TB that this package uses.
@@ -80,7 +80,7 @@ func Golden(t TB, path, got string) {
 		}
 		return
 	}
-	want, err := textfile.Read(path)
+	want, err := textio.ReadFile(path)
 	if err != nil {
 		t.Fatalf("replay: %v; run with %s=1 to write it", err, UpdateVariable)
 	}

@@ -1,24 +1,20 @@
 package storage
 
-// A Channel is a channel that is joined on every connection.
-type Channel struct {
-	Name string
-	Key  string
-}
+import "example.com/sluice/wire"
 
-func (c Channel) encode() []byte { return appendStrings(nil, c.Key) }
+func encodeChannel(c wire.Channel) []byte { return appendStrings(nil, c.Key) }
 
 // Channels returns the channels of a network, sorted by name.
-func (s *Store) Channels(id NetworkID) (channels []Channel, err error) {
+func (s *Store) Channels(id NetworkID) (channels []wire.Channel, err error) {
 	err = s.scan(id, channelsTable, func(name string, d *decoder) {
-		channels = append(channels, Channel{Name: name, Key: d.string()})
+		channels = append(channels, wire.Channel{Name: name, Key: d.string()})
 	})
 	return channels, err
 }
 
 // QueueChannel adds a channel, or changes the one of exactly that name.
-func (s *Store) QueueChannel(id NetworkID, c Channel) {
-	s.queue(row{id, channelsTable, c.Name}, c.encode())
+func (s *Store) QueueChannel(id NetworkID, c wire.Channel) {
+	s.queue(row{id, channelsTable, c.Name}, encodeChannel(c))
 }
 
 // QueueChannelRemoval deletes the channel of exactly that name.

@@ -8,6 +8,7 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 
 	"example.com/sluice/ircstate"
+	"example.com/sluice/wire"
 )
 
 const (
@@ -191,7 +192,7 @@ func (r *Record) fingerprint() string {
 		m.Params = m.Params[min(1, len(m.Params)):]
 	}
 	text := strings.Join(m.Params, " ")
-	if strings.HasPrefix(text, actionPrefix) {
+	if _, isAction := wire.ParseAction(text); isAction {
 		m.Command = "ACTION"
 	}
 	return ircstate.ASCII.Fold(r.Nick()) + " " + m.Command + " " + strings.TrimSpace(displayed(text))

@@ -15,7 +15,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"example.com/sluice/internal/seeded"
+	"example.com/sluice/internal/testkit/seeded"
 	"example.com/sluice/ircstate"
 )
 

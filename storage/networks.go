@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	bolt "go.etcd.io/bbolt"
+
+	"example.com/sluice/wire"
 )
 
 var settingsKey = []byte("settings")
@@ -93,7 +95,7 @@ func (n *Network) SetURLs(urls []string) {
 }
 
 // AddNetwork stores a new network with its channels, and returns its ID.
-func (s *Store) AddNetwork(n Network, channels []Channel) (id NetworkID, err error) {
+func (s *Store) AddNetwork(n Network, channels []wire.Channel) (id NetworkID, err error) {
 	err = s.update(func(tx *bolt.Tx) error {
 		if _, err := getUser(tx, n.User); err != nil {
 			return err
@@ -113,7 +115,7 @@ func (s *Store) AddNetwork(n Network, channels []Channel) (id NetworkID, err err
 			return err
 		}
 		for _, c := range channels {
-			if err := put(bucket, channelsTable, c.Name, c.encode()); err != nil {
+			if err := put(bucket, channelsTable, c.Name, encodeChannel(c)); err != nil {
 				return err
 			}
 		}

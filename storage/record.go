@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 // A Seq is a record's place in the arrival order of its network. None is ever reused.

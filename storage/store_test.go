@@ -12,6 +12,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"example.com/sluice/metadata"
+	"example.com/sluice/wire"
 )
 
 func must[T any](value T, err error) T {
@@ -39,13 +40,13 @@ func withNetwork(t testing.TB, dir string) (*Store, NetworkID) {
 	t.Helper()
 	s := open(t, dir)
 	ok(t, s.AddUser(User{Name: "al"}))
-	return s, must(s.AddNetwork(Network{User: "al", Name: "net"}, []Channel{{Name: "#gone"}}))
+	return s, must(s.AddNetwork(Network{User: "al", Name: "net"}, []wire.Channel{{Name: "#gone"}}))
 }
 
 func TestQueuedWritesAreReadBackAndKeepTheirBytes(t *testing.T) {
 	dir := t.TempDir()
 	s, id := withNetwork(t, dir)
-	channels := []Channel{{"#caf\xe9", "cl\xe9"}}
+	channels := []wire.Channel{{Name: "#caf\xe9", Key: "cl\xe9"}}
 	profiles := []metadata.Saved{
 		{Name: "zed", Address: "u@h", Profile: metadata.Profile{{Key: "avatar", Visibility: "*", Value: "\xff"}}},
 		{Name: "bo", Account: "bo", Realname: "Bo", Profile: metadata.Profile{{Key: "a"}, {Key: "b", Value: "2"}}},

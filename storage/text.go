@@ -7,11 +7,11 @@ import (
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/encoding/charmap"
+
+	"example.com/sluice/wire"
 )
 
 const (
-	actionPrefix = "\x01ACTION "
-
 	// toggles are the formatting codes that take no argument.
 	toggles   = "\x02\x0f\x11\x16\x1d\x1e\x1f"
 	colour    = '\x03'
@@ -55,9 +55,7 @@ func lowerPrintable(text []byte) (size int) {
 // displayed returns text without formatting or the wrapper of an action. A byte
 // that is not part of any UTF-8 is read as Windows-1252, which includes Latin-1.
 func displayed(text string) string {
-	if action, ok := strings.CutPrefix(text, actionPrefix); ok {
-		text = strings.TrimSuffix(action, "\x01")
-	}
+	text, _ = wire.ParseAction(text)
 	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r == utf8.RuneError }) {
 		return text
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/sluice/internal/admin"
-	"example.com/sluice/internal/printable"
 	"example.com/sluice/internal/serve"
+	"example.com/sluice/internal/textio"
 )
 
 func main() {
@@ -23,7 +23,7 @@ func main() {
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
 	if err := newRoot().ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, "sluice:", printable.Escape(strings.Join(strings.Fields(err.Error()), " ")))
+		fmt.Fprintln(os.Stderr, "sluice:", textio.Escape(strings.Join(strings.Fields(err.Error()), " ")))
 		os.Exit(1)
 	}
 }

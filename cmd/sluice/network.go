@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"example.com/sluice/internal/admin"
-	"example.com/sluice/internal/textfile"
+	"example.com/sluice/internal/textio"
 )
 
 // maxSettingFile bounds a certificate file, well above any system's bundle.
@@ -129,7 +129,7 @@ func needsSecret(name string, values admin.Values, cmd *cobra.Command) bool {
 }
 
 func readSettingFile(path string) (string, error) {
-	text, err := textfile.Read(path)
+	text, err := textio.ReadFile(path)
 	if err == nil && (len(text) == 0 || len(text) > maxSettingFile) {
 		err = fmt.Errorf("%s is empty or larger than %d bytes; it should hold certificates in PEM form", path, maxSettingFile)
 	}

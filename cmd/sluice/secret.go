@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"example.com/sluice/internal/textfile"
+	"example.com/sluice/internal/textio"
 )
 
 // A secret is a password that a command needs. It comes from standard input or
@@ -28,7 +28,7 @@ type secret struct {
 }
 
 // stdinLines is shared so that several secrets can stand on successive lines.
-var stdinLines = sync.OnceValue(func() *bufio.Scanner { return bufio.NewScanner(textfile.Reader(os.Stdin)) })
+var stdinLines = sync.OnceValue(func() *bufio.Scanner { return bufio.NewScanner(textio.Reader(os.Stdin)) })
 
 func (s *secret) register(a *app, cmd *cobra.Command) {
 	if a.bot != nil {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"example.com/sluice/internal/bouncer"
-	"example.com/sluice/internal/zncconf"
+	"example.com/sluice/internal/importer/zncconf"
 )
 
 // The service bot does not offer these, but that must not be all that guards them.

@@ -10,9 +10,9 @@ import (
 	"github.com/ergochat/irc-go/ircfmt"
 	"github.com/ergochat/irc-go/ircmsg"
 
-	"example.com/sluice/internal/printable"
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/internal/textio"
 	"example.com/sluice/storage"
+	"example.com/sluice/wire"
 )
 
 // An entry is a record and where it is filed, as search and export print it.
@@ -44,7 +44,7 @@ func (e entry) print(w io.Writer, asJSON bool) error {
 	}
 	m, _ := ircmsg.ParseLine(line) // it was parsed before it was stored
 	if !asJSON {
-		_, err := fmt.Fprintln(w, stamp, e.network, printable.Escape(e.buffer), printable.Escape(describe(&m)))
+		_, err := fmt.Fprintln(w, stamp, e.network, textio.Escape(e.buffer), textio.Escape(describe(&m)))
 		return err
 	}
 	out := jsonEntry{
@@ -57,7 +57,7 @@ func (e entry) print(w io.Writer, asJSON bool) error {
 	if !utf8.ValidString(e.Line) {
 		out.Raw = []byte(e.Line)
 	}
-	return printable.EncodeJSON(w, out)
+	return textio.EncodeJSON(w, out)
 }
 
 // describe puts a message as a chat log would, without its formatting codes.
@@ -69,9 +69,9 @@ func describe(m *ircmsg.Message) string {
 		}
 		return " (" + ircfmt.Strip(m.Params[i]) + ")"
 	}
-	switch action, isAction := strings.CutPrefix(text, "\x01ACTION "); {
+	switch action, isAction := wire.ParseAction(text); {
 	case m.Command == "PRIVMSG" && isAction:
-		return "* " + nick + " " + strings.TrimSuffix(action, "\x01")
+		return "* " + nick + " " + action
 	case m.Command == "PRIVMSG":
 		return "<" + nick + "> " + text
 	case m.Command == "NOTICE":

@@ -15,9 +15,9 @@ import (
 	"strings"
 	"time"
 
-	"example.com/sluice/internal/chatlog"
-	"example.com/sluice/internal/printable"
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/internal/importer/chatlog"
+	"example.com/sluice/internal/textio"
+	"example.com/sluice/wire"
 )
 
 // importBatchSize is how many records travel to the store at a time.
@@ -115,10 +115,10 @@ func (t *importTally) print(out io.Writer, files int, zone *time.Location) error
 	if zone == time.Local {
 		where = "this machine's zone"
 	}
-	fmt.Fprintf(out, "Imported %d messages and events from %s, with local times in %s; %d were already there.\n", t.added, printable.Count(files, "file"), where, t.known)
-	fmt.Fprintf(out, "Skipped %s of another kind", printable.Count(t.skipped, "line"))
+	fmt.Fprintf(out, "Imported %d messages and events from %s, with local times in %s; %d were already there.\n", t.added, textio.Count(files, "file"), where, t.known)
+	fmt.Fprintf(out, "Skipped %s of another kind", textio.Count(t.skipped, "line"))
 	if t.skipped > 0 {
-		fmt.Fprintf(out, ", the first at %s", printable.Escape(t.firstSkipped))
+		fmt.Fprintf(out, ", the first at %s", textio.Escape(t.firstSkipped))
 	}
 	_, err := fmt.Fprintln(out, ".")
 	return err
@@ -153,7 +153,7 @@ func (im Import) survey(notes io.Writer) (files []logFile, err error) {
 				files = append(files, f)
 			case errors.Is(err, chatlog.ErrEmpty):
 			case path != root && errors.Is(err, chatlog.ErrUnknown):
-				fmt.Fprintf(notes, "Passed over %s: %v\n", printable.Escape(path), err)
+				fmt.Fprintf(notes, "Passed over %s: %v\n", textio.Escape(path), err)
 			default:
 				return fmt.Errorf("%s: %w", path, err)
 			}

@@ -12,11 +12,11 @@ import (
 	"time"
 
 	"example.com/sluice/internal/bouncer"
-	"example.com/sluice/internal/chatlog"
+	"example.com/sluice/internal/importer/chatlog"
 	"example.com/sluice/internal/secrets"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/storage"
+	"example.com/sluice/wire"
 )
 
 // A converter makes records of one file's entries.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"example.com/sluice/internal/printable"
+	"example.com/sluice/internal/textio"
 )
 
 // ListNotices prints the notices that stand.
@@ -46,5 +46,5 @@ func (c DismissNotice) Run(_ context.Context, env Env) error {
 	if err == nil && total == 0 && c.ID != "all" {
 		err = fmt.Errorf("there is no notice %q; see 'notices'", c.ID)
 	}
-	return env.report(err, "Dismissed %s.", printable.Count(total, "notice"))
+	return env.report(err, "Dismissed %s.", textio.Count(total, "notice"))
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"example.com/sluice/internal/printable"
+	"example.com/sluice/internal/textio"
 )
 
 func (env Env) printf(format string, args ...any) error {
@@ -26,7 +26,7 @@ func (env Env) table(rows [][]string) error {
 	w := tabwriter.NewWriter(env.Out, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		for i, cell := range row {
-			row[i] = printable.Escape(cell)
+			row[i] = textio.Escape(cell)
 		}
 		fmt.Fprintln(w, strings.Join(row, "\t"))
 	}

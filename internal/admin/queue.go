@@ -6,8 +6,8 @@ import (
 
 	"github.com/ergochat/irc-go/ircmsg"
 
-	"example.com/sluice/internal/printable"
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/internal/textio"
+	"example.com/sluice/wire"
 )
 
 // ListQueue prints what waits to be sent to a network.
@@ -19,7 +19,7 @@ type ListQueue struct {
 func (c ListQueue) Run(_ context.Context, env Env) error {
 	return c.in(env, func(user, network string) error {
 		waiting, total, err := env.Bouncer.Queue(user, network)
-		err = env.report(err, "Waiting to be sent: %s.", printable.Count(total, "command"))
+		err = env.report(err, "Waiting to be sent: %s.", textio.Count(total, "command"))
 		if err != nil || len(waiting) == 0 {
 			return err
 		}
@@ -39,6 +39,6 @@ type ClearQueue ListQueue
 func (c ClearQueue) Run(_ context.Context, env Env) error {
 	return c.in(env, func(user, network string) error {
 		dropped, err := env.Bouncer.ClearQueue(user, network)
-		return env.report(err, "Dropped %s.", printable.Count(dropped, "queued command"))
+		return env.report(err, "Dropped %s.", textio.Count(dropped, "queued command"))
 	})
 }

@@ -5,7 +5,7 @@ import (
 	"context"
 	"strings"
 
-	"example.com/sluice/internal/printable"
+	"example.com/sluice/internal/textio"
 	"example.com/sluice/storage"
 )
 
@@ -26,7 +26,7 @@ func (c ShowNetwork) Run(_ context.Context, env Env) error {
 		for _, s := range Settings {
 			fields[strings.ReplaceAll(s.Name, "-", "_")] = s.show(&n)
 		}
-		return printable.EncodeJSON(env.Out, fields)
+		return textio.EncodeJSON(env.Out, fields)
 	}
 	rows := [][]string{{"network", n.User + "/" + n.Name}}
 	for _, s := range Settings {

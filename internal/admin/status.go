@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"example.com/sluice/internal/bouncer"
-	"example.com/sluice/internal/printable"
+	"example.com/sluice/internal/textio"
 )
 
 // networks returns the status of a user's networks. On the command line, no user means all.
@@ -44,7 +44,7 @@ func (c Status) Run(_ context.Context, env Env) error {
 	case err != nil:
 		return err
 	case c.JSON:
-		return printable.EncodeJSON(env.Out, struct {
+		return textio.EncodeJSON(env.Out, struct {
 			Networks []bouncer.NetworkStatus `json:"networks"`
 		}{networks})
 	case len(networks) == 0:

@@ -14,8 +14,8 @@ import (
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/bouncer"
-	"example.com/sluice/internal/printable"
-	"example.com/sluice/internal/zncconf"
+	"example.com/sluice/internal/importer/zncconf"
+	"example.com/sluice/internal/textio"
 	"example.com/sluice/storage"
 )
 
@@ -41,7 +41,7 @@ func (im Import) importConfig(ctx context.Context, s *Session, path string, out 
 	case err != nil:
 		return fmt.Errorf("%s: %w", path, err)
 	case im.User != "" && len(config.Users) != 1:
-		return fmt.Errorf("%s has %s, so --user cannot stand for them", path, printable.Count(len(config.Users), "user"))
+		return fmt.Errorf("%s has %s, so --user cannot stand for them", path, textio.Count(len(config.Users), "user"))
 	case im.User != "":
 		config.Users[0].Name = im.User
 	}
@@ -92,7 +92,7 @@ func (c importZNC) Run(ctx context.Context, env Env) error {
 }
 
 func (im *zncImport) tell(format string, args ...any) {
-	fmt.Fprintln(&im.told, printable.Escape(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(&im.told, textio.Escape(fmt.Sprintf(format, args...)))
 }
 
 func (im *zncImport) leave(format string, args ...any) {
@@ -156,7 +156,7 @@ func (im *zncImport) addNetwork(ctx context.Context, user string, n zncconf.Netw
 	if err != nil {
 		return err
 	}
-	im.tell("Added the network %s, with %s.", login, printable.Count(len(channels), "channel"))
+	im.tell("Added the network %s, with %s.", login, textio.Count(len(channels), "channel"))
 	for _, caveat := range caveats {
 		if caveat != "" {
 			im.leave("%s", caveat)

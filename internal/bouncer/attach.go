@@ -8,9 +8,9 @@ import (
 	"gopkg.in/irc.v4"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/storage"
+	"example.com/sluice/wire"
 )
 
 // defaultModes stands for the upstream's lists of modes in 004 while it has given none.

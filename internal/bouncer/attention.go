@@ -6,9 +6,9 @@ import (
 	"github.com/ergochat/irc-go/ircfmt"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/storage"
+	"example.com/sluice/wire"
 )
 
 // noteAttention acts on a live message that calls for the user.

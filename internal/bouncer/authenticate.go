@@ -8,8 +8,8 @@ import (
 	"gopkg.in/irc.v4"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/storage"
+	"example.com/sluice/wire"
 )
 
 // A saslExchange is a registered device's AUTHENTICATE, from its mechanism to its last line.

@@ -14,7 +14,7 @@ import (
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/simulator"
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/internal/transport"
 	"example.com/sluice/storage"
 )
 
@@ -71,7 +71,7 @@ func dialBench(ctx context.Context, scheme, host string) (net.Conn, error) {
 	case scheme == "ircs":
 		return tls.Client(conn, &tls.Config{InsecureSkipVerify: true}), nil
 	default:
-		return wire.DialWebSocket(ctx, "ws://"+host, conn)
+		return transport.DialWebSocket(ctx, "ws://"+host, conn)
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 	"gopkg.in/irc.v4"
 
 	"example.com/sluice/batcher"
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 const (

@@ -12,9 +12,9 @@ import (
 	"gopkg.in/irc.v4"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/storage"
+	"example.com/sluice/wire"
 )
 
 // joined returns the named channel if the state can answer for it.
@@ -29,7 +29,7 @@ func (d *device) joined(name string) *ircstate.Channel {
 // their whole list on every connection.
 func (d *device) handleJoin(r *reply, m *ircmsg.Message) {
 	core := d.network.core
-	channels := slices.DeleteFunc(engine.ParseJoin(m.Params), func(c engine.Channel) bool {
+	channels := slices.DeleteFunc(wire.ParseJoin(m.Params), func(c engine.Channel) bool {
 		if d.refuseStaleJoin(r, c.Name) {
 			return true
 		}
@@ -39,7 +39,7 @@ func (d *device) handleJoin(r *reply, m *ircmsg.Message) {
 	switch {
 	case len(channels) == 0:
 	case core.Ready():
-		join := engine.JoinCommand(channels)
+		join := wire.JoinCommand(channels)
 		d.forward(r, &join)
 	default:
 		d.postponeJoin(r, channels)

@@ -9,8 +9,8 @@ import (
 
 	"github.com/ergochat/irc-go/ircmsg"
 
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/storage"
+	"example.com/sluice/wire"
 )
 
 const (

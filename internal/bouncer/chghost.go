@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/storage"
+	"example.com/sluice/wire"
 )
 
 // imitateRejoin shows a change of host to the devices that lack chghost, as the

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/storage"
+	"example.com/sluice/wire"
 )
 
 // A network answers ctcpBurst requests at once, and then one each ctcpEvery.

@@ -14,9 +14,10 @@ import (
 
 	"github.com/ergochat/irc-go/ircmsg"
 
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/internal/transport"
 	"example.com/sluice/metadata"
 	"example.com/sluice/storage"
+	"example.com/sluice/wire"
 )
 
 const (
@@ -46,7 +47,7 @@ type Peer struct {
 type device struct {
 	bouncer *Bouncer
 	log     *slog.Logger
-	out     *wire.Writer
+	out     *transport.Writer
 	gone    chan struct{} // closed when the device stops being read
 	peer    Peer
 	address netip.Addr
@@ -92,7 +93,7 @@ type device struct {
 // ServeDevice speaks IRC to a client until the connection ends or ctx is done.
 func (b *Bouncer) ServeDevice(ctx context.Context, conn net.Conn, peer Peer) {
 	d := &device{
-		bouncer: b, log: b.log.With("peer", conn.RemoteAddr().String()), out: wire.NewWriter(journalled{conn, b.store}, liveBudget),
+		bouncer: b, log: b.log.With("peer", conn.RemoteAddr().String()), out: transport.NewWriter(journalled{conn, b.store}, liveBudget),
 		greeting: &greeting{}, nick: "*", offered: allCaps, gone: make(chan struct{}), peer: peer, address: addressOf(conn.RemoteAddr()),
 	}
 	defer context.AfterFunc(ctx, func() { d.close("The bouncer is stopping") })()
@@ -106,7 +107,7 @@ func (b *Bouncer) ServeDevice(ctx context.Context, conn net.Conn, peer Peer) {
 		n.do(func() { n.detach(d) })
 	}
 	d.out.Close()
-	if err := d.out.Wait(); errors.Is(err, wire.ErrBacklog) {
+	if err := d.out.Wait(); errors.Is(err, transport.ErrBacklog) {
 		d.log.Warn("dropped a device", "err", err)
 	} else if d.greeting == nil {
 		d.log.Info("device left")

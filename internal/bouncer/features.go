@@ -7,7 +7,7 @@ import (
 
 	"gopkg.in/irc.v4"
 
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 // ownTokens are the ISUPPORT tokens that describe the bouncer itself, with or without a network.

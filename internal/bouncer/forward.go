@@ -13,9 +13,9 @@ import (
 
 	"example.com/sluice/batcher"
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/metadata"
 	"example.com/sluice/storage"
+	"example.com/sluice/wire"
 )
 
 const (

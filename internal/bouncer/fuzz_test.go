@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"example.com/sluice/internal/script"
+	"example.com/sluice/internal/testkit/script"
 )
 
 // FuzzDevice sends any lines, before and after a login. The bouncer must go on serving another device.

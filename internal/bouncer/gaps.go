@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/storage"
+	"example.com/sluice/wire"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 	"pgregory.net/rapid"
 
-	"example.com/sluice/internal/seeded"
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/internal/testkit/seeded"
+	"example.com/sluice/wire"
 )
 
 const archiveCaps = labelCaps + "draft/chathistory "

@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 const (

@@ -9,9 +9,9 @@ import (
 
 	"github.com/ergochat/irc-go/ircmsg"
 
-	"example.com/sluice/internal/script"
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/internal/testkit/script"
 	"example.com/sluice/storage"
+	"example.com/sluice/wire"
 )
 
 const (

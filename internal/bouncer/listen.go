@@ -15,7 +15,8 @@ import (
 	"time"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/internal/transport"
+	"example.com/sluice/wire"
 )
 
 const (
@@ -23,8 +24,6 @@ const (
 	acceptPause      = 100 * time.Millisecond
 	handshakeTimeout = 15 * time.Second
 )
-
-var listenPorts = map[string]string{"irc": "6667", "ircs": "6697", "ws": "80", "wss": "443"}
 
 // ListenOptions apply to every listener.
 type ListenOptions struct {
@@ -40,7 +39,7 @@ type ListenOptions struct {
 // It returns the URL with the port that was bound.
 func (b *Bouncer) Listen(rawURL string, opts ListenOptions) (*url.URL, error) {
 	u, err := url.Parse(rawURL)
-	if err != nil || listenPorts[u.Scheme] == "" && u.Scheme != "unix" {
+	if err != nil || wire.DefaultPort(u.Scheme) == "" && u.Scheme != "unix" {
 		return nil, fmt.Errorf("cannot listen on %q: write it as irc://, ircs://, ws:// or wss://HOST:PORT, or unix:///PATH", rawURL)
 	}
 	var config *tls.Config
@@ -71,7 +70,7 @@ func (b *Bouncer) Listen(rawURL string, opts ListenOptions) (*url.URL, error) {
 func (b *Bouncer) bind(u *url.URL) (net.Listener, error) {
 	var config net.ListenConfig
 	if u.Scheme != "unix" {
-		return config.Listen(b.ctx, "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), listenPorts[u.Scheme])))
+		return config.Listen(b.ctx, "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), wire.DefaultPort(u.Scheme))))
 	}
 	path := u.Host + u.Path
 	// A process that was killed has left its socket, which refuses connections.
@@ -109,7 +108,7 @@ func (b *Bouncer) greet(ctx context.Context, conn net.Conn, config *tls.Config, 
 		}
 	}
 	if webSocket && err == nil {
-		upper, err = wire.AcceptWebSocket(upper, origins)
+		upper, err = transport.AcceptWebSocket(upper, origins)
 	}
 	if !stop() || err != nil {
 		b.log.Debug("handshake failed", "peer", conn.RemoteAddr().String(), "err", err)

@@ -5,9 +5,9 @@ import (
 
 	"github.com/ergochat/irc-go/ircmsg"
 
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/storage"
+	"example.com/sluice/wire"
 )
 
 // markerKey returns the one spelling under which a buffer's read marker is kept.

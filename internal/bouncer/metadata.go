@@ -10,9 +10,9 @@ import (
 	"gopkg.in/irc.v4"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/metadata"
+	"example.com/sluice/wire"
 )
 
 // A metadataVerb is how we treat one subcommand of METADATA.

@@ -9,9 +9,9 @@ import (
 	"gopkg.in/irc.v4"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/storage"
+	"example.com/sluice/wire"
 )
 
 // maxMonitored bounds one device's list. The engine merges all into the one that the upstream has.

@@ -72,13 +72,9 @@ type network struct {
 }
 
 func (b *Bouncer) newNetwork(settings storage.Network) (*network, error) {
-	stored, err := b.store.Channels(settings.ID)
+	channels, err := b.store.Channels(settings.ID)
 	if err != nil {
 		return nil, err
-	}
-	channels := make([]engine.Channel, len(stored))
-	for i, c := range stored {
-		channels[i] = engine.Channel(c)
 	}
 	endpoint, cfg, err := b.engineSettings(settings, channels)
 	if err != nil {
@@ -87,7 +83,7 @@ func (b *Bouncer) newNetwork(settings storage.Network) (*network, error) {
 	if cfg.Profiles, err = b.store.Profiles(settings.ID); err != nil {
 		return nil, err
 	}
-	if cfg.Policies, err = b.storedPolicies(settings.ID); err != nil {
+	if cfg.Policies, err = b.store.Policies(settings.ID); err != nil {
 		return nil, err
 	}
 	n := &network{
@@ -175,7 +171,7 @@ func (n *network) handle(_ *engine.Core, event engine.Event) {
 	case engine.Authenticated:
 		n.finishAuthentication(e.Err)
 	case engine.PolicyChanged:
-		n.savePolicies()
+		store.QueuePolicies(n.id, n.core.Policies())
 	case engine.Presence:
 		n.presenceChanged(e)
 	case engine.LoginFailed:
@@ -195,7 +191,7 @@ func (n *network) wanted(e engine.Wanted) {
 		n.closeGap(e.Name)
 		n.notePart(e.Name)
 	} else {
-		n.bouncer.store.QueueChannel(n.id, storage.Channel(e.Channel))
+		n.bouncer.store.QueueChannel(n.id, e.Channel)
 	}
 }
 

@@ -14,8 +14,8 @@ import (
 	"gopkg.in/irc.v4"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/storage"
+	"example.com/sluice/wire"
 )
 
 // bouncerParams gives how many parameters each subcommand of BOUNCER has, with itself.
@@ -145,14 +145,15 @@ func (attrs attributes) apply(n *storage.Network) {
 	}
 	address, err := engine.ParseURL(n.URL)
 	secure := attrs["tls"] == "1" || attrs["tls"] == "" && (address.Secure || err != nil)
-	scheme, port := "irc://", "6667"
+	scheme := "irc"
 	if secure {
-		scheme, port = "ircs://", "6697"
+		scheme = "ircs"
 	}
+	port := wire.DefaultPort(scheme)
 	if secure == address.Secure && !address.WebSocket {
 		port = cmp.Or(address.Port, port)
 	}
-	n.URL = scheme + net.JoinHostPort(cmp.Or(attrs["host"], address.Host), cmp.Or(attrs["port"], port))
+	n.URL = scheme + "://" + net.JoinHostPort(cmp.Or(attrs["host"], address.Host), cmp.Or(attrs["port"], port))
 }
 
 var notInName = regexp.MustCompile(`[^a-z0-9._-]+`)

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"unicode"
 
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/storage"
+	"example.com/sluice/wire"
 )
 
 // maxNotices bounds the notices of a network. Past it the oldest goes, and a

@@ -11,9 +11,9 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/metadata"
 	"example.com/sluice/storage"
+	"example.com/sluice/wire"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/metadata"
+	"example.com/sluice/wire"
 )
 
 // maxOwnValue is what fits in a line, and Ergo's limit.

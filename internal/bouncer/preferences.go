@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/metadata"
 	"example.com/sluice/storage"
+	"example.com/sluice/wire"
 )
 
 // maxPreferences bounds the channels and people of a network that have any.

@@ -10,8 +10,8 @@ import (
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/secrets"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/storage"
+	"example.com/sluice/wire"
 )
 
 // recentIDs is how many of the latest messages are known by id without asking the store.

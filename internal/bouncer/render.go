@@ -7,10 +7,10 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 	"gopkg.in/irc.v4"
 
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/metadata"
 	"example.com/sluice/storage"
+	"example.com/sluice/wire"
 )
 
 // commandCaps gives the capabilities without which a device is not sent a command.

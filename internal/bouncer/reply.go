@@ -8,8 +8,8 @@ import (
 
 	"github.com/ergochat/irc-go/ircmsg"
 
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/storage"
+	"example.com/sluice/wire"
 )
 
 // A reply is the answer to one command of one device. It owns the command's

@@ -18,7 +18,7 @@ import (
 
 	"golang.org/x/crypto/bcrypt"
 
-	"example.com/sluice/internal/script"
+	"example.com/sluice/internal/testkit/script"
 	"example.com/sluice/storage"
 )
 

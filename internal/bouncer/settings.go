@@ -20,17 +20,13 @@ func (b *Bouncer) AddNetwork(n storage.Network, channels []engine.Channel) (stor
 	if _, _, err := b.engineSettings(n, channels); err != nil {
 		return 0, err
 	}
-	stored := make([]storage.Channel, len(channels))
-	for i, c := range channels {
-		stored[i] = storage.Channel(c)
-	}
 	b.admin.Lock()
 	defer b.admin.Unlock()
 	others, err := b.store.Networks(n.User)
 	if err != nil || len(others) >= maxNetworks {
 		return 0, cmp.Or(err, fmt.Errorf("a user may have %d networks; remove one first", maxNetworks))
 	}
-	if n.ID, err = b.store.AddNetwork(n, stored); errors.Is(err, storage.ErrExists) {
+	if n.ID, err = b.store.AddNetwork(n, channels); errors.Is(err, storage.ErrExists) {
 		return 0, fmt.Errorf("%w; to change it, use 'network set'", err)
 	} else if err != nil || !b.Serving() {
 		return n.ID, err

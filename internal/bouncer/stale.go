@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/storage"
+	"example.com/sluice/wire"
 )
 
 const (

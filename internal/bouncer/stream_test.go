@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/sluice/internal/script"
+	"example.com/sluice/internal/testkit/script"
 )
 
 func TestDeviceGetsWhatItMissedOnce(t *testing.T) {

@@ -9,9 +9,9 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/metadata"
+	"example.com/sluice/wire"
 )
 
 // maxSubscriptions bounds the keys that one device subscribes to.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/storage"
+	"example.com/sluice/wire"
 )
 
 // A target is a buffer as TARGETS orders them.

@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/storage"
+	"example.com/sluice/wire"
 )
 
 // wantedChannel returns the name of a channel that we stay in, as it is spelt there.

@@ -9,8 +9,8 @@ import (
 	"gopkg.in/irc.v4"
 
 	"example.com/sluice/batcher"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
+	"example.com/sluice/wire"
 )
 
 // handleWho answers for our channels and their members from the state, so that

@@ -7,7 +7,7 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 	"gopkg.in/irc.v4"
 
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 // Repair corrects a message that a server has bent. self is our nick, and

@@ -9,7 +9,7 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 	"gopkg.in/irc.v4"
 
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 // A Throttled is a server's word that it has ignored one line for coming too

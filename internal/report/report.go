@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io"
 
-	"example.com/sluice/internal/printable"
+	"example.com/sluice/internal/textio"
 	"example.com/sluice/replay"
 )
 
@@ -40,7 +40,7 @@ func Run(log io.Reader, opts replay.Options, view View, out, notes io.Writer) er
 	}
 	switch {
 	case view.JSON:
-		err = printable.EncodeJSON(w, p.Snapshot())
+		err = textio.EncodeJSON(w, p.Snapshot())
 	case view == View{}:
 		s.print(w)
 		return w.Flush()

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/printable"
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/internal/textio"
 	"example.com/sluice/metadata"
 	"example.com/sluice/replay"
+	"example.com/sluice/wire"
 )
 
 // maxRows is the length of a list in the summary. The rest are counted.
@@ -46,24 +46,24 @@ func (s *summary) countEvent(e replay.Event) {
 	case engine.WhoApplied:
 		s.whoBatches++
 		if len(s.who) < maxRows {
-			target, rows := cmp.Or(event.Channel, event.Nicks[0]), printable.Count(len(event.Nicks), "row")
+			target, rows := cmp.Or(event.Channel, event.Nicks[0]), textio.Count(len(event.Nicks), "row")
 			s.who = append(s.who, fmt.Sprintf("%s\t%s\tat %.3fs", escape(target), rows, e.Time.Sub(s.start).Seconds()))
 		}
 	}
 }
 
-var escape = printable.Escape
+var escape = textio.Escape
 
 func (s *summary) print(out io.Writer) {
 	p, state := s.player, s.player.Snapshot()
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	defer w.Flush() //nolint:errcheck // the caller's writer keeps its error
-	fmt.Fprintf(w, "Log: %s in the %s format, over %v; %d of them chat\n", printable.Count(p.Played, "message"), p.Format(), p.Elapsed.Round(time.Second), s.chat)
+	fmt.Fprintf(w, "Log: %s in the %s format, over %v; %d of them chat\n", textio.Count(p.Played, "message"), p.Format(), p.Elapsed.Round(time.Second), s.chat)
 	if len(p.Connections) > 1 {
 		others := make([]string, 0, len(p.Connections))
 		for _, c := range p.Connections {
 			if c.Name != p.Chosen {
-				others = append(others, escape(c.Name)+"\t"+printable.Count(c.Lines, "line"))
+				others = append(others, escape(c.Name)+"\t"+textio.Count(c.Lines, "line"))
 			}
 		}
 		list(w, fmt.Sprintf("Connection: %s; --connection chooses another", escape(p.Chosen)), others, len(others))
@@ -75,7 +75,7 @@ func (s *summary) print(out io.Writer) {
 
 	var channels, named []string
 	for _, c := range state.Channels {
-		channels = append(channels, fmt.Sprintf("%s\t%s\t%s", escape(c.Name), printable.Count(len(c.Members), "member"), escape(c.Topic)))
+		channels = append(channels, fmt.Sprintf("%s\t%s\t%s", escape(c.Name), textio.Count(len(c.Members), "member"), escape(c.Topic)))
 	}
 	list(w, fmt.Sprintf("Channels: %d", len(channels)), channels, len(channels))
 	for _, u := range state.Users {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/ergochat/irc-go/ircmsg"
 
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
+	"example.com/sluice/wire"
 )
 
 // plainCommands hold no secret other than a channel's key.

@@ -10,8 +10,8 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 	"gopkg.in/irc.v4"
 
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
+	"example.com/sluice/wire"
 )
 
 // Mask stands in for a secret.

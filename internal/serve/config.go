@@ -16,7 +16,7 @@ import (
 	"github.com/adrg/xdg"
 	"github.com/pelletier/go-toml/v2"
 
-	"example.com/sluice/internal/textfile"
+	"example.com/sluice/internal/textio"
 )
 
 // Config holds the settings of serve. Each has a flag of the same name.
@@ -116,7 +116,7 @@ func LoadConfig(path string) (ConfigFile, error) {
 		return ConfigFile{}, err
 	}
 	defer f.Close()
-	err = toml.NewDecoder(textfile.Reader(f)).DisallowUnknownFields().Decode(&file)
+	err = toml.NewDecoder(textio.Reader(f)).DisallowUnknownFields().Decode(&file)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
 		return ConfigFile{}, fmt.Errorf("%s:%d: unknown key %q; the keys are the flags of serve, under [serve], and of tui, under [tui]",

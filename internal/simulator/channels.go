@@ -6,7 +6,7 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 	"gopkg.in/irc.v4"
 
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 func isChannel(name string) bool { return strings.HasPrefix(name, "#") && wire.IsWord(name) }

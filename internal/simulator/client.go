@@ -6,13 +6,14 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 	"gopkg.in/irc.v4"
 
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/internal/transport"
+	"example.com/sluice/wire"
 )
 
 type client struct {
 	person
 	server *Server
-	out    *wire.Writer
+	out    *transport.Writer
 	caps   map[string]bool
 
 	negotiating, introduced, registered, quitting bool

@@ -7,9 +7,9 @@ import (
 
 	"github.com/ergochat/irc-go/ircmsg"
 
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/metadata"
+	"example.com/sluice/wire"
 )
 
 const username = "sim"

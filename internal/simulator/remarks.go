@@ -1,5 +1,7 @@
 package simulator
 
+import "example.com/sluice/wire"
+
 // remarks are what the members say, each with the reply that it draws, if any.
 var remarks = []struct{ text, reply string }{
 	{"good morning, or whatever it is where you are", "teatime here, as always"},
@@ -12,9 +14,9 @@ var remarks = []struct{ text, reply string }{
 	{"is it too late to plant garlic?", "not if the ground is still soft"},
 	{"it turned out to be a missing comma", "it is \x1dalways\x1d a missing comma"},
 	{"soup or sandwiches?", "why choose"},
-	{text: "\x01ACTION puts the kettle on\x01"},
-	{text: "\x01ACTION waves from the back of the room\x01"},
-	{text: "\x01ACTION passes round a tin of ginger biscuits\x01"},
+	{text: wire.Action("puts the kettle on")},
+	{text: wire.Action("waves from the back of the room")},
+	{text: wire.Action("passes round a tin of ginger biscuits")},
 	{text: "look, a \x0304r\x0307a\x0308i\x0309n\x0311b\x0312o\x0313w\x03 over the hill"},
 	{text: "tests: \x0303\x02128 passed\x0f, \x03040 failed\x03. I am going outside while it lasts"},
 	{text: "reminder that the picnic is on \x1fSaturday\x1f, by the old mill"},

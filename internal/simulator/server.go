@@ -18,7 +18,8 @@ import (
 
 	"github.com/ergochat/irc-go/ircmsg"
 
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/internal/transport"
+	"example.com/sluice/wire"
 )
 
 // Channel is where the members are.
@@ -86,7 +87,7 @@ func (s *Server) ServeConn(ctx context.Context, conn net.Conn) {
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 	c := &client{
 		person: person{nick: "*", profile: map[string]string{}, channels: map[string]bool{}},
-		server: s, out: wire.NewWriter(conn, maxBacklog), caps: map[string]bool{},
+		server: s, out: transport.NewWriter(conn, maxBacklog), caps: map[string]bool{},
 	}
 	for reader := wire.NewReader(conn); !c.quitting; {
 		line, err := reader.ReadLine()

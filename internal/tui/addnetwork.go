@@ -9,7 +9,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 func (u *ui) askForNetwork() {

@@ -10,8 +10,8 @@ import (
 	"gopkg.in/irc.v4"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/metadata"
+	"example.com/sluice/wire"
 )
 
 // A card shows all that is known of a person.

@@ -10,8 +10,8 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/metadata"
+	"example.com/sluice/wire"
 )
 
 // A command is what follows a slash. It needs an argument if its usage does not begin with a bracket.
@@ -27,7 +27,7 @@ func commands() []command {
 		{"detach", "", "hide the channel until a mention", func(b *buffer, _ string) error { return detach(b) }},
 		{"query", "NICK", "open a conversation", func(b *buffer, nick string) error { b.network.open(b.network.buffer(firstWord(nick))); return nil }},
 		{"msg", "TARGET TEXT", "send a message", message},
-		{"me", "TEXT", "send an action", func(b *buffer, text string) error { return b.say("\x01ACTION " + text + "\x01") }},
+		{"me", "TEXT", "send an action", func(b *buffer, text string) error { return b.say(wire.Action(text)) }},
 		{"notice", "TARGET TEXT", "send a notice", sends("NOTICE", 2)},
 		{"ns", "COMMAND", "send a command to NickServ", func(b *buffer, text string) error { return message(b, "NickServ "+text) }},
 		{"react", "EMOJI", "to the selected or last message", react},

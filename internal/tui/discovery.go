@@ -8,7 +8,7 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 // maxNetworks bounds the connections that a bouncer can make us open.

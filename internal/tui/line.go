@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 type lineKind uint8
@@ -127,12 +127,11 @@ func (n *network) talk(l *line, m *engine.Message) *line {
 
 // kindOfText unwraps an action. For any other CTCP, ok is false.
 func kindOfText(text string) (_ lineKind, shown string, ok bool) {
-	inner, wrapped := strings.CutPrefix(text, "\x01")
-	if !wrapped {
-		return chatLine, text, true
+	if shown, ok = wire.ParseAction(text); ok {
+		return actionLine, shown, true
 	}
-	shown, ok = strings.CutPrefix(strings.TrimSuffix(inner, "\x01"), "ACTION ")
-	return actionLine, shown, ok
+	_, isCTCP := wire.ParseCTCP(text)
+	return chatLine, text, !isCTCP
 }
 
 func replyTag(m *engine.Message) string {

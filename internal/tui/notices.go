@@ -2,7 +2,7 @@ package tui
 
 import (
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 // A notice is one that stands at the bouncer.

@@ -4,8 +4,8 @@ import (
 	"errors"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/metadata"
+	"example.com/sluice/wire"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 // maxReactions bounds what others can attach to a message.

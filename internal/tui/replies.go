@@ -8,7 +8,7 @@ import (
 	"gopkg.in/irc.v4"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 // wordsOf puts a server's reply in words, or returns "" if it is not worth a line.

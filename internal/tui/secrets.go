@@ -9,7 +9,7 @@ import (
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/secrets"
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 // botSecret finds where a password may begin in a command to the bot of Sluice or of soju.

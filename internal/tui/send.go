@@ -8,8 +8,8 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/wire"
 	"example.com/sluice/metadata"
+	"example.com/sluice/wire"
 )
 
 var errNoTarget = errors.New("there is nobody to talk to here; try /join #channel, /query NICK or F1")

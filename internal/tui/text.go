@@ -8,7 +8,7 @@ import (
 	"github.com/gdamore/tcell/v2"
 	"github.com/rivo/uniseg"
 
-	"example.com/sluice/internal/printable"
+	"example.com/sluice/internal/textio"
 )
 
 // A span is text in one style, and a row is what goes on one line of the screen.
@@ -28,7 +28,7 @@ func safe(text string) string {
 			return r
 		case r == '\t':
 			return ' '
-		case r != '\n' && printable.Unsafe(r):
+		case r != '\n' && textio.Unsafe(r):
 			return '\uFFFD'
 		default:
 			return r

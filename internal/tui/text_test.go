@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/sluice/internal/printable"
+	"example.com/sluice/internal/textio"
 )
 
 func FuzzWrap(f *testing.F) {
@@ -20,7 +20,7 @@ func FuzzWrap(f *testing.F) {
 				got.WriteString(s.text)
 			}
 		}
-		if got.String() != want.String() || strings.ContainsFunc(got.String(), printable.Unsafe) {
+		if got.String() != want.String() || strings.ContainsFunc(got.String(), textio.Unsafe) {
 			t.Errorf("got %q, want %q", &got, &want)
 		}
 	})

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gdamore/tcell/v2"
 
-	"example.com/sluice/internal/printable"
+	"example.com/sluice/internal/textio"
 )
 
 var memberRow = regexp.MustCompile(`│[ @+]\S\S? ?([a-z]+_[a-z0-9_]+)[^│]*\n`)
@@ -69,7 +69,7 @@ func TestRemoteTextStaysTextAtAnySize(t *testing.T) {
 				for _, height := range []int{0, 1, 2, 3, 4, 20} {
 					d.screen.SetSize(width, height)
 					d.send(tcell.NewEventResize(width, height)).press(tcell.KeyPgUp, 0).press(tcell.KeyF3, 0)
-					if text := d.text(); strings.ContainsFunc(strings.ReplaceAll(text, "\n", ""), printable.Unsafe) {
+					if text := d.text(); strings.ContainsFunc(strings.ReplaceAll(text, "\n", ""), textio.Unsafe) {
 						t.Fatalf("at %d×%d: %q", width, height, text)
 					}
 				}

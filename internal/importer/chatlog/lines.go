@@ -6,7 +6,7 @@ import (
 
 	"github.com/ergochat/irc-go/ircmsg"
 
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 // ranks are the symbols that a client writes before a nick.
@@ -102,7 +102,7 @@ func parseTalk(text, buffer string) (ircmsg.Message, bool) {
 
 func action(text, buffer string) ircmsg.Message {
 	nick, done, _ := strings.Cut(text, " ")
-	return talk("PRIVMSG", nick, buffer, "\x01ACTION "+done+"\x01")
+	return talk("PRIVMSG", nick, buffer, wire.Action(done))
 }
 
 func talk(command, nick, buffer, text string) ircmsg.Message {

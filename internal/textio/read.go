@@ -1,5 +1,4 @@
-// Package textfile reads the files that users supply.
-package textfile
+package textio
 
 import (
 	"bufio"
@@ -39,8 +38,8 @@ func Sample(r io.Reader, size int) (whole io.Reader, sample string, err error) {
 // maxSize bounds a file that is read whole.
 const maxSize = 64 << 20
 
-// Read returns the text of a file, as [Reader] gives it.
-func Read(path string) (string, error) {
+// ReadFile returns the text of a file, as [Reader] gives it.
+func ReadFile(path string) (string, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return "", err

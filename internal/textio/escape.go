@@ -1,6 +1,6 @@
-// Package printable makes text fit to print. Above all it keeps other people's
-// text from acting on a terminal.
-package printable
+// Package textio reads the text files that users supply, and makes text fit to
+// print. Above all it keeps other people's text from acting on a terminal.
+package textio
 
 import (
 	"bytes"

@@ -1,5 +1,9 @@
-// Package wire holds what both sides of an IRC connection share: reading and
-// writing lines within limits, and the small lists and numerics inside them.
+// Package wire reads and builds IRC lines: their parameters and tags, numerics,
+// CTCP, references to history, and the limits on them all.
+//
+// # Concurrency
+//
+// Its functions keep no state. A [Reader] belongs to one goroutine.
 package wire
 
 import (

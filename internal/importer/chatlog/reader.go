@@ -8,8 +8,8 @@ import (
 
 	"github.com/ergochat/irc-go/ircmsg"
 
-	"example.com/sluice/internal/textfile"
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/internal/textio"
+	"example.com/sluice/wire"
 )
 
 const sampleSize = 64 << 10
@@ -47,7 +47,7 @@ type Reader struct {
 
 // NewReader returns a Reader of the log at path, whose local times are in zone.
 func NewReader(r io.Reader, path string, zone *time.Location) (*Reader, error) {
-	whole, sample, err := textfile.Sample(r, sampleSize)
+	whole, sample, err := textio.Sample(r, sampleSize)
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"example.com/sluice/internal/chatlog"
+	"example.com/sluice/internal/importer/chatlog"
 )
 
 // readAll gives each entry as its time in UTC and its line, and a skipped line as "skipped".

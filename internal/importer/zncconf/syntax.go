@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/sluice/internal/textfile"
+	"example.com/sluice/internal/textio"
 )
 
 const (
@@ -93,7 +93,7 @@ type sibling struct {
 func newParser() *parser { return &parser{open: []*block{{}}, seen: map[sibling]int{}} }
 
 func parse(r io.Reader) (*block, error) {
-	text, err := io.ReadAll(io.LimitReader(textfile.Reader(r), maxSize+1))
+	text, err := io.ReadAll(io.LimitReader(textio.Reader(r), maxSize+1))
 	if err != nil {
 		return nil, err
 	}
@@ -197,7 +197,7 @@ func cutWord(s string) (word, rest string) {
 // Recognise reports whether the first few KiB of a file look like a znc.conf
 // rather than a chat log. The last line may be cut short.
 func Recognise(head []byte) bool {
-	text, _ := io.ReadAll(io.LimitReader(textfile.Reader(bytes.NewReader(head)), headSize)) // what was decoded is enough
+	text, _ := io.ReadAll(io.LimitReader(textio.Reader(bytes.NewReader(head)), headSize)) // what was decoded is enough
 	p := newParser()
 	// Only what precedes the first bad line counts: a chat log fails at once,
 	// and a damaged znc.conf goes on to Read, which names the damage.

@@ -3,13 +3,11 @@ package wire_test
 import (
 	"errors"
 	"io"
-	"net"
 	"strings"
 	"testing"
 	"testing/iotest"
-	"testing/synctest"
 
-	"example.com/sluice/internal/wire"
+	"example.com/sluice/wire"
 )
 
 func TestReaderSkipsOnlyOverlongLines(t *testing.T) {
@@ -25,32 +23,6 @@ func TestReaderSkipsOnlyOverlongLines(t *testing.T) {
 	}
 }
 
-func TestWriterSendsAllBeforeClosing(t *testing.T) {
-	ours, theirs := net.Pipe()
-	w := wire.NewWriter(ours, 100)
-	w.Queue([]byte("one "))
-	w.Queue([]byte("two"))
-	w.Close()
-	if got, _ := io.ReadAll(theirs); string(got) != "one two" || w.Wait() != nil {
-		t.Errorf("got %q, %v", got, w.Wait())
-	}
-}
-
-func TestWriterDropsAPeerThatStopsReading(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		ours, _ := net.Pipe()
-		w := wire.NewWriter(ours, 100)
-		for range 11 {
-			w.Queue(make([]byte, 10))
-			synctest.Wait()
-		}
-		if err := w.Wait(); !errors.Is(err, wire.ErrBacklog) {
-			t.Errorf("got %v", err)
-		}
-	})
-}
-
-// FuzzReader compares the Reader with splitting the whole. A dot stands for a long run, to reach the bounds.
 func FuzzReader(f *testing.F) {
 	for _, seed := range []string{"a\r\n\nb", "....abc\nnext", "....abcd\nnext", "....abc\r\n", ".\n.a\n.....", ".........\n\r"} {
 		f.Add(seed)

@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"strings"
 
-	"example.com/sluice/internal/textfile"
+	"example.com/sluice/internal/textio"
 )
 
 const maxModuleFile = 64 << 10
@@ -58,7 +58,7 @@ func (c *converter) moduleFile(s scope, module, name string) (string, error) {
 		return "", err
 	}
 	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(textfile.Reader(f), maxModuleFile+1))
+	text, err := io.ReadAll(io.LimitReader(textio.Reader(f), maxModuleFile+1))
 	if err == nil && len(text) > maxModuleFile {
 		err = errFileSize
 	}

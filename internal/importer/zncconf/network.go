@@ -13,6 +13,7 @@ import (
 
 	"example.com/sluice/engine"
 	"example.com/sluice/storage"
+	"example.com/sluice/wire"
 )
 
 // An identity is who a user is on a network.
@@ -117,7 +118,7 @@ func serversOf(b *block) (servers []server, err error) {
 		if secure {
 			scheme = "ircs://"
 		}
-		number, err := strconv.ParseUint(cmp.Or(port, "6667"), 10, 16)
+		number, err := strconv.ParseUint(cmp.Or(port, wire.DefaultPort("irc")), 10, 16)
 		if err != nil || number == 0 {
 			return nil, fmt.Errorf("line %d: the server's port is not a number from 1 to 65535", s.line)
 		}

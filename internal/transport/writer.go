@@ -1,4 +1,6 @@
-package wire
+// Package transport carries IRC lines over a connection: writing without
+// waiting for the peer, and WebSockets in both directions.
+package transport
 
 import (
 	"bytes"

@@ -1,4 +1,4 @@
-package printable_test
+package textio_test
 
 import (
 	"encoding/json"
@@ -7,7 +7,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"example.com/sluice/internal/printable"
+	"example.com/sluice/internal/textio"
 )
 
 func TestWhatCouldActOnATerminalIsSpeltOut(t *testing.T) {
@@ -18,8 +18,8 @@ func TestWhatCouldActOnATerminalIsSpeltOut(t *testing.T) {
 		"\x9bcut\xe3\x81":       {`\x9bcut\xe3\x81`, `"\ufffdcut\ufffd\ufffd"`},
 	} {
 		var encoded strings.Builder
-		err := printable.EncodeJSON(&encoded, text)
-		if got := [2]string{printable.Escape(text), strings.TrimSuffix(encoded.String(), "\n")}; got != want || err != nil {
+		err := textio.EncodeJSON(&encoded, text)
+		if got := [2]string{textio.Escape(text), strings.TrimSuffix(encoded.String(), "\n")}; got != want || err != nil {
 			t.Errorf("%q gives %q, %v", text, got, err)
 		}
 	}
@@ -28,13 +28,13 @@ func TestWhatCouldActOnATerminalIsSpeltOut(t *testing.T) {
 func FuzzEscape(f *testing.F) {
 	f.Add("a\x1b[2J\u202e\xff\ufffd\u009b日本")
 	f.Fuzz(func(t *testing.T, text string) {
-		isSafe := func(s string) bool { return utf8.ValidString(s) && !strings.ContainsFunc(s, printable.Unsafe) }
-		if got := printable.Escape(text); !isSafe(got) || isSafe(text) && got != text {
+		isSafe := func(s string) bool { return utf8.ValidString(s) && !strings.ContainsFunc(s, textio.Unsafe) }
+		if got := textio.Escape(text); !isSafe(got) || isSafe(text) && got != text {
 			t.Errorf("%q became %q", text, got)
 		}
 		var line strings.Builder
 		var back string
-		err := errors.Join(printable.EncodeJSON(&line, text), json.Unmarshal([]byte(line.String()), &back))
+		err := errors.Join(textio.EncodeJSON(&line, text), json.Unmarshal([]byte(line.String()), &back))
 		if err != nil || !isSafe(strings.TrimSuffix(line.String(), "\n")) || back != string([]rune(text)) {
 			t.Errorf("%q became the JSON %q: %v", text, line.String(), err)
 		}

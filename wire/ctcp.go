@@ -1,0 +1,25 @@
+package wire
+
+import "strings"
+
+// CTCP returns the text of a message that carries a client-to-client request or reply, such as "VERSION".
+func CTCP(body string) string { return "\x01" + body + "\x01" }
+
+// ParseCTCP returns the body of a client-to-client message, and whether text is one. The closing mark is optional.
+func ParseCTCP(text string) (body string, ok bool) {
+	if body, ok = strings.CutPrefix(text, "\x01"); !ok {
+		return text, false
+	}
+	return strings.TrimSuffix(body, "\x01"), true
+}
+
+// Action returns the text of a /me.
+func Action(text string) string { return CTCP("ACTION " + text) }
+
+// ParseAction returns what a /me says, and whether text is one. Any other text is returned as it is.
+func ParseAction(text string) (said string, ok bool) {
+	if said, ok = strings.CutPrefix(text, "\x01ACTION "); !ok {
+		return text, false
+	}
+	return strings.TrimSuffix(said, "\x01"), true
+}
