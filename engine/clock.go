@@ -20,6 +20,7 @@ func (c *Core) Tick(now time.Time) {
 	c.tickJoins()
 	c.applyWho(c.who.Due(now))
 	c.expireFlights()
+	c.releaseHeld(false)
 }
 
 // Deadline returns when [Core.Tick] next has work, or the zero time if never.
@@ -33,7 +34,7 @@ func (c *Core) Deadline() time.Time {
 	}
 	for _, t := range [...]time.Time{
 		c.plan().at, c.linkDeadline(), c.login.deadline, c.identify.deadline, c.identify.retryAt, c.startup.resumeAt,
-		c.nick.retryAt, c.monitor.pollAt, c.joins.giveUpAt, c.joins.retryAt, c.who.Deadline(), c.flightDeadline(),
+		c.nick.retryAt, c.monitor.pollAt, c.joins.giveUpAt, c.joins.retryAt, c.who.Deadline(), c.flightDeadline(), c.heldDeadline(),
 	} {
 		next = sooner(next, t)
 	}

@@ -97,6 +97,12 @@ type connection struct {
 	flights   []*flight
 	// unlabelled holds the commands whose labels the server has ignored.
 	unlabelled map[string]bool
+	// stalled is set when a line has timed out unread, so that its replies may still come.
+	stalled bool
+	// held holds others' messages that wait for the echo of one of ours.
+	held []heldMessage
+	// secrets holds the texts that we have sent to log in.
+	secrets map[string]bool
 	// answering is the caller's request that the line being handled replies to.
 	answering RequestID
 }
@@ -133,6 +139,7 @@ func (c *Core) resetConnection() {
 		surveys:    map[*ircstate.Channel]*survey{},
 		joins:      joinQueue{all: map[string]*join{}},
 		family:     quirks.Unknown,
+		secrets:    map[string]bool{},
 		unlabelled: map[string]bool{},
 		edits:      map[edit]RequestID{},
 	}

@@ -50,6 +50,9 @@ type flight struct {
 	// doubt is set while a refusal may be about this message or about another.
 	doubt error
 
+	// barrier is set for a PING after a stall. Replies before its PONG are not for the lines behind it.
+	barrier bool
+
 	// unseen holds the line, in a replay, until the log shows that it was sent.
 	unseen *ircmsg.Message
 }
@@ -66,6 +69,9 @@ func (c *Core) launch(r *request) *flight {
 	m := r.lines[0]
 	r.lines, r.notBefore = r.lines[1:], time.Time{}
 	r.sentLines++
+	if c.stalled && m.Command != "PING" {
+		c.ping(fenceLane, nil)
+	}
 	f := c.track(r, &m)
 	lines := []ircmsg.Message{m}
 	if parts := c.partsOf(&m); len(parts) > 1 {
@@ -89,13 +95,16 @@ func (c *Core) launch(r *request) *flight {
 func (c *Core) track(r *request, m *ircmsg.Message) *flight {
 	f := &flight{request: r, line: *m, command: m.Command, sent: c.now, deadline: c.now.Add(c.replyTimeout())}
 	f.shape, f.subject = c.shapeOf(m)
+	if m.Command == "PING" {
+		f.barrier, c.stalled = c.stalled, false
+	}
 	r.flying++
 	c.flights = append(c.flights, f)
 	switch m.Command {
 	case "WHO":
 		c.who.Expect(batcher.ParseQuery(m.Params))
 	case "JOIN":
-		c.joinSent(m, !r.own)
+		c.joinSent(f)
 	case "NICK":
 		if !r.own {
 			c.chooseNick(r, wire.Param(m, 0))
@@ -151,6 +160,9 @@ func (c *Core) match(m *ircmsg.Message) (f *flight, last bool) {
 		if claimed, last := c.claims(f, m); claimed {
 			f.label = ""
 			return f, last
+		}
+		if f.barrier {
+			break
 		}
 	}
 	return nil, false
@@ -244,6 +256,7 @@ func (c *Core) expireFlights() {
 		case f.read && f.shape == &chatShape: // the server has passed over its label
 			c.land(f, nil)
 		default:
+			c.stalled = c.stalled || !f.read && !c.labelled() && !c.cfg.Recorded
 			c.land(f, ErrTimeout)
 		}
 	}

@@ -39,6 +39,8 @@ type identification struct {
 	sentAt   time.Time // of the last attempt; zero if there has been none
 	// heard is set once the service has answered the attempt, in whatever words.
 	heard bool
+	// judged is set once it has said whether the password is right. Further verdicts answer the user.
+	judged bool
 	// refused is set after a wrong password, which is not tried again: services lock accounts for that.
 	refused bool
 	retryAt time.Time
@@ -71,8 +73,10 @@ func (c *Core) startIdentify() {
 func (c *Core) attemptIdentify() {
 	id := &c.identify
 	id.deadline, id.sentAt, id.heard, id.retryAt = c.now.Add(identifyPatience), c.now, false, time.Time{}
+	id.judged = false
 	service := quirks.ServiceNamed(string(c.cfg.Identify.Service))
 	text := service.Login(c.family, c.identifyAccount(), c.cfg.Identify.Password)
+	c.secrets[text] = true
 	if service.Address != "" {
 		c.sendLogin(wire.New("PRIVMSG", service.Address, text), nil)
 	} else {
@@ -141,7 +145,7 @@ func (c *Core) sendLogin(m ircmsg.Message, fallback func(refusal string) bool) {
 }
 
 func (c *Core) serviceAway(cause error) {
-	if c.phase != ready || c.loggedIn || c.identify.refused {
+	if c.phase != ready || !c.AwaitsLogin() || c.identify.refused {
 		return
 	}
 	c.identify.retryAt = c.now.Add(doubled(firstIdentifyRetry, lastIdentifyRetry, c.identify.retries))
@@ -170,6 +174,8 @@ func (c *Core) tickIdentify() {
 func (c *Core) onChat(in *incoming) {
 	if len(in.Channels) > 0 {
 		c.countOthers(in)
+	} else if in.Own && c.secrets[in.Text()] {
+		in.hidden = true
 	} else if service := quirks.ServiceNamed(in.Nick()); service != nil && c.state.IsSelf(in.Params[0]) {
 		c.onService(in, service)
 	}
@@ -185,9 +191,10 @@ func (c *Core) onService(in *incoming, service *quirks.Service) {
 	verdict, text := quirks.ReadVerdict(in.Text(), account)
 	// What is said on every connection is not passed on. A late verdict counts as well.
 	awaited := ours && (c.phase != ready || c.now.Sub(id.sentAt) < firstIdentifyRetry)
-	in.hidden = awaited && verdict != quirks.NoVerdict
+	in.hidden = awaited && (verdict == quirks.LoginWanted || verdict != quirks.NoVerdict && !id.judged)
+	id.judged = id.judged || awaited && (verdict == quirks.LoggedIn || verdict == quirks.LoginRefused)
 	switch {
-	case verdict == quirks.LoggedIn && !c.loggedIn:
+	case verdict == quirks.LoggedIn && !c.loggedIn && (ours || c.cfg.Identify == nil):
 		c.noteLogin()
 	case !ours || c.phase != ready:
 	case verdict == quirks.LoginRefused && awaited && !id.refused && !c.loggedIn:

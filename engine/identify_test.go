@@ -178,3 +178,41 @@ func TestLoginAfterRegistrationIsUsedFromThenOn(t *testing.T) {
 	try("pw", "903 me :Success\nevent Authenticated")
 	s.Run("connect\n<- :irc.test CAP * LS :" + to.caps + "\n<- :irc.test CAP * ACK :sasl\n<- AUTHENTICATE +\n->> AUTHENTICATE AG1lAHB3")
 }
+
+func TestLateEchoOfAnOnConnectLineIsHidden(t *testing.T) {
+	connect(t, server{version: "solanum-1", caps: labelled.caps}, engine.Config{OnConnect: []string{"MSG bot login hunter22"}}).Run(`
+		wait 31s
+		<- @label=1 :me!u@h PRIVMSG bot :login hunter22
+		never ...hunter22...`)
+}
+
+func TestAnswerToATypedLoginIsShown(t *testing.T) {
+	connect(t, solanum, engine.Config{Identify: &engine.Identify{Service: engine.NickServ, Password: "old"}}).Run(`
+		pong
+		<- :NickServ!s@s NOTICE me :Invalid password for me.
+		event LoginFailed...
+		wait 20s
+		send PRIVMSG NickServ :IDENTIFY me typo
+		pong
+		<- :NickServ!s@s NOTICE me :Invalid password for me.
+		event Message ... Invalid password...`)
+}
+
+func TestAnotherServicesNickCannotLogUsIn(t *testing.T) {
+	connect(t, solanum, engine.Config{Identify: &engine.Identify{Service: engine.NickServ, Password: "pw"}}).Run(`
+		pong
+		<- :x!joe@home PRIVMSG me :password accepted?
+		never LoggedIn...`)
+}
+
+func TestSASLWithout900EndsTheRetries(t *testing.T) {
+	s := connect(t, server{version: solanum.version, caps: "sasl"}, engine.Config{Identify: &engine.Identify{Service: engine.NickServ, Password: "pw"}})
+	s.Run("pong\nwait 21s\nevent LoginFailed...")
+	s.Do(func(c *engine.Core) {
+		if err := c.Authenticate(engine.SASL{Username: "me", Password: "pw"}); err != nil {
+			t.Fatal(err)
+		}
+	})
+	s.Run("<- AUTHENTICATE +\n<- :irc.test 903 me :ok\nevent LoggedIn...\nskip")
+	idle(s, 2*time.Minute).Run("silence ...IDENTIFY...")
+}

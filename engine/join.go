@@ -58,7 +58,7 @@ func (c *Core) Joining(name string) bool {
 	key := c.state.Fold(name)
 	c.joins.promote(key)
 	j := c.joins.all[key]
-	return j != nil && !j.byCaller && (j.state == joinQueued || j.state == joinSent)
+	return j != nil && !j.byCaller && !j.abandoned && (j.state == joinQueued || j.state == joinSent)
 }
 
 // startJoins queues the wanted channels, first those that the user has something to say in.
@@ -140,8 +140,8 @@ func (c *Core) sendJoins() {
 }
 
 // joinSent notes the channels of a JOIN that is going out, to keep their keys if it succeeds.
-func (c *Core) joinSent(m *ircmsg.Message, byCaller bool) {
-	for _, channel := range wire.ParseJoin(m.Params) {
+func (c *Core) joinSent(f *flight) {
+	for _, channel := range wire.ParseJoin(f.line.Params) {
 		switch key := c.state.Fold(channel.Name); {
 		case c.isIn(channel.Name) && c.Settled(channel.Name):
 			if c.joins.isQueued(key) {
@@ -149,8 +149,8 @@ func (c *Core) joinSent(m *ircmsg.Message, byCaller bool) {
 			}
 		case c.joins.all[key] != nil || validateChannel(channel) == nil && len(c.joins.all) < ircstate.MaxChannels:
 			j, _ := c.joins.get(key, channel)
-			j.byCaller = byCaller
-			c.joins.sent(j)
+			j.byCaller, j.abandoned = !f.request.own, !f.request.own && c.partIsQueued(channel.Name)
+			c.joins.sent(j, f)
 		}
 	}
 }
@@ -164,12 +164,14 @@ func (c *Core) joinAnswered(f *flight, err error) {
 	var notBefore time.Time
 	var unanswered []*join
 	for _, channel := range wire.ParseJoin(f.line.Params) {
-		if j := c.joins.all[c.state.Fold(channel.Name)]; j != nil && j.state == joinSent {
+		if j := c.joins.all[c.state.Fold(channel.Name)]; j != nil && j.state == joinSent && j.flight == f {
 			unanswered, notBefore = append(unanswered, j), later(notBefore, j.notBefore)
 		}
 	}
 	for _, j := range slices.Backward(unanswered) {
 		switch {
+		case j.abandoned:
+			c.joins.remove(j.key)
 		case !notBefore.IsZero(): // after a few such refusals, ircu stops giving them
 			c.want(j.Channel)
 			c.joins.requeue(j, notBefore)
@@ -183,7 +185,7 @@ func (c *Core) joinAnswered(f *flight, err error) {
 	if !notBefore.IsZero() && !f.request.own {
 		c.emit(Deferred{Request: f.request.id, Wait: notBefore.Sub(c.now)})
 	}
-	if len(c.joins.group) > 0 {
+	if len(c.joins.group) > 0 && !slices.ContainsFunc(c.joins.group, func(j *join) bool { return !j.flight.landed }) {
 		c.joins.giveUpAt = c.now.Add(joinPatience)
 	}
 }
@@ -203,6 +205,9 @@ func (c *Core) onJoin(in *incoming) {
 		return // it stands in for a channel that forwarded us
 	case j == nil:
 		j = &join{Channel: Channel{Name: name}}
+	case j.abandoned:
+		j.state = joinListing
+		return
 	case j.state == joinSent:
 		j.state = joinListing
 	default:
@@ -245,11 +250,16 @@ func (c *Core) onJoinError(in *incoming) {
 		name = wire.Param(in.raw(), 2)
 	}
 	j := c.joins.all[c.state.Fold(name)]
-	if j == nil || j.state != joinSent || in.Command == irc.ERR_CANNOTSENDTOCHAN || in.Command == irc.ERR_NOTONCHANNEL {
+	lateForward := j != nil && j.state == joinRefused && in.Command == wire.ErrLinkChannel
+	if j == nil || j.state != joinSent && !lateForward || in.Command == irc.ERR_CANNOTSENDTOCHAN || in.Command == irc.ERR_NOTONCHANNEL {
 		return
 	}
 	in.hidden = !j.byCaller
 	switch to := wire.Param(in.raw(), 2); {
+	case in.Command == wire.ErrLinkChannel && c.state.ISupport().IsChannel(to) && j.abandoned:
+		c.leaveForward(j, to)
+	case j.abandoned:
+		c.joins.remove(j.key)
 	case in.Command == wire.ErrLinkChannel && c.state.ISupport().IsChannel(to):
 		c.joinForwarded(j, to)
 	case in.Command == wire.ErrNeedRegistered && j.byCaller:
@@ -311,7 +321,7 @@ func (c *Core) tickJoins() {
 
 // joinUnanswered tries a channel again later, and reports it if that was the second silence.
 func (c *Core) joinUnanswered(j *join) {
-	if j.state == joinListing || c.cfg.Recorded || c.isIn(j.Name) {
+	if j.state == joinListing || j.abandoned || c.cfg.Recorded || c.isIn(j.Name) {
 		c.joins.remove(j.key)
 		return
 	}

@@ -23,6 +23,10 @@ type join struct {
 	state joinState
 	// byCaller is set if a caller sent the JOIN, and so sees its replies.
 	byCaller bool
+	// flight is the JOIN that was last sent for it.
+	flight *flight
+	// abandoned is set if the user has left the channel since that JOIN was queued.
+	abandoned bool
 	// invited is set if the join may go even while the server takes no new targets.
 	invited bool
 	// notBefore is set if the server has said that the JOIN came too soon.
@@ -62,6 +66,7 @@ func (q *joinQueue) get(key string, channel Channel) (j *join, made bool) {
 // add queues the join of a channel, unless it is under way.
 func (q *joinQueue) add(key string, channel Channel) *join {
 	j, made := q.get(key, channel)
+	j.abandoned = false
 	if made || j.state == joinRefused {
 		j.state, j.byCaller = joinQueued, false
 		q.queued = append(q.queued, j)
@@ -117,7 +122,8 @@ func (q *joinQueue) first(list *[]*join, size int) (group []*join) {
 }
 
 // sent notes that the JOIN of j has gone.
-func (q *joinQueue) sent(j *join) {
+func (q *joinQueue) sent(j *join, f *flight) {
+	j.flight = f
 	if !slices.Contains(q.group, j) {
 		q.group = append(q.group, j)
 	}
@@ -148,6 +154,15 @@ func (q *joinQueue) requeue(j *join, until time.Time) {
 func (q *joinQueue) refuse(j *join) {
 	q.leaveGroup(j)
 	j.state = joinRefused
+}
+
+// abandon gives up a join. One that is unanswered stays, so that its answer is known for what it is.
+func (q *joinQueue) abandon(key string) {
+	if j := q.all[key]; j != nil && j.state == joinSent {
+		j.abandoned = true
+	} else {
+		q.remove(key)
+	}
 }
 
 func (q *joinQueue) remove(key string) {

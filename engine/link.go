@@ -75,6 +75,7 @@ func (c *Core) Connected(now time.Time, address Address) {
 // wait before the next. The user's commands that were not yet sent wait for it.
 func (c *Core) Disconnected(now time.Time, cause error) time.Duration {
 	c.now = now
+	c.releaseHeld(true)
 	cause = cmp.Or(c.err, cause)
 	wasReady := c.phase == ready
 	wait := c.backOff(cause)

@@ -151,7 +151,9 @@ func TestTimeoutIsAMiss(t *testing.T) {
 		-> METADATA bo LIST
 		wait 30s
 		event LookedUp bo error: the server did not answer in time
-		-> METADATA cy LIST` + listEnd + `
+		-> PING sluice-1
+		-> METADATA cy LIST
+		pong` + listEnd + `
 		<- :bo!u@bo PRIVMSG #go :hi
 		wait 10s
 		silence

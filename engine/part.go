@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"example.com/sluice/wire"
@@ -15,9 +16,9 @@ func (c *Core) Forget(name string) bool {
 	if wanted {
 		c.leaveStandIn(channel.Name, name)
 		c.unwant(channel)
-		c.joins.remove(c.state.Fold(channel.Name))
+		c.joins.abandon(c.state.Fold(channel.Name))
 	}
-	c.joins.remove(c.state.Fold(name))
+	c.joins.abandon(c.state.Fold(name))
 	return wanted
 }
 
@@ -50,6 +51,24 @@ func (c *Core) notePart(r *request) {
 				c.want(channel)
 			}
 		}
+	}
+}
+
+// partIsQueued reports whether a PART of the user's that names a channel waits to be sent.
+func (c *Core) partIsQueued(name string) bool {
+	return slices.ContainsFunc(c.queue.requests, func(r *request) bool {
+		return r.command.Command == "PART" && c.namesAny(&r.command, []string{name})
+	})
+}
+
+// leaveForward leaves the channel to which the server forwards a join that the user has abandoned.
+func (c *Core) leaveForward(j *join, to string) {
+	c.joins.remove(j.key)
+	if _, wanted := c.wanted.resolve(to); !wanted {
+		forward, _ := c.joins.get(c.state.Fold(to), Channel{Name: strings.Clone(to)})
+		forward.abandoned = true
+		c.joins.sent(forward, j.flight)
+		c.addSetup(c.ownRequest(wire.New("PART", forward.Name)))
 	}
 }
 

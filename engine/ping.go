@@ -36,7 +36,7 @@ func (p pongRecord) missed() bool { return p == pongsOverdue || p == pongsIgnore
 
 // mayIgnorePing reports whether nothing shows that the server answers PING.
 func (c *Core) mayIgnorePing() bool {
-	return c.pongs != pongsAnswered && c.family == quirks.Unknown && !c.cfg.Recorded
+	return c.pongs != pongsAnswered && c.family == quirks.Unknown && !c.labelled() && !c.cfg.Recorded
 }
 
 func (c *Core) ping(l lane, onDone func(error)) {

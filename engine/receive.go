@@ -106,7 +106,10 @@ func (c *Core) ReceiveMessage(now time.Time, m ircmsg.Message) {
 	if c.hear(now) {
 		c.parsed = m
 		c.decodeText(&c.parsed)
-		c.route(&c.parsed)
+		if !c.holdBack(&c.parsed) {
+			c.route(&c.parsed)
+			c.releaseHeld(false)
+		}
 	}
 }
 

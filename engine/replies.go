@@ -122,9 +122,9 @@ func (c *Core) claims(f *flight, m *ircmsg.Message) (claimed, last bool) {
 		return s == &unknownShape && opensReply(f, m) || s.batch != "" && wire.Param(m, 1) == s.batch && named, false
 	}
 	if throttled, ok := quirks.ParseThrottled(m); ok && f.throttled == nil {
-		// The usual end of the reply may still follow, except after a message.
+		// The usual end of the reply may still follow, except after a message or an AWAY.
 		claimed = throttled.Command == f.command || throttled.Target != "" && f.command != "WHOIS" && f.command != "WHO" && c.names(f, throttled.Target)
-		return claimed, claimed && s == &chatShape
+		return claimed, claimed && (s == &chatShape || f.command == "AWAY")
 	}
 	if !wire.IsReply(m) {
 		// Our own command, coming back as everyone sees it.

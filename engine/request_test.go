@@ -210,3 +210,14 @@ func TestMessageDoesNotTakeALaterCommandsError(t *testing.T) {
 		event Message for=2 irc.test 482...
 	`)
 }
+
+func TestLateReplyConfirmsNoNewerLine(t *testing.T) {
+	inChannel(t, solanum).Run(`
+		send PRIVMSG nobody :one
+		wait 31s
+		send PRIVMSG #go :two
+		send TOPIC #go
+		<- :irc.test 401 me nobody :No such nick
+		<- :irc.test NOTICE me :*** Message to #go throttled due to flooding
+		never Message ... PRIVMSG #go two`)
+}

@@ -49,7 +49,7 @@ func (c *Core) takeThrottled(f *flight, m *ircmsg.Message) bool {
 	}
 	c.pace.targets.pausedUntil = later(c.pace.targets.pausedUntil, c.now.Add(throttled.Pause))
 	switch {
-	case c.joins.postpone(c.state.Fold(throttled.Target), c.now.Add(throttled.Wait)):
+	case (f == nil || f.command == "JOIN") && c.joins.postpone(c.state.Fold(throttled.Target), c.now.Add(throttled.Wait)):
 	case f == nil || c.cfg.Recorded:
 		return false
 	case f.command == "JOIN":

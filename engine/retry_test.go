@@ -28,7 +28,7 @@ func TestCommandThatCameTooSoonIsSentAgain(t *testing.T) {
 }
 
 func TestCommandThatIsAlwaysTooSoonFailsInTheOpen(t *testing.T) {
-	const refusal = "->> AWAY :gone fishing\n<- :irc.test 263 me AWAY :Too soon\npong\n"
+	const refusal = "->> AWAY :gone fishing\n<- :irc.test 263 me AWAY :Too soon\n"
 	connect(t, solanum, engine.Config{}).Run("send AWAY :gone fishing\n" + strings.Repeat(refusal+"never Done...\nwait 31s\n", 3) + refusal + `
 		event Done 1 error: the server dropped it (Too soon)
 		wait 31s
@@ -138,4 +138,27 @@ func TestRefusedLoginIsRetriedTooSlowlyToTripAThrottle(t *testing.T) {
 	if retry := last[engine.Disconnected](s).Retry; retry < 90*time.Second {
 		t.Errorf("waits %v after being turned away", retry)
 	}
+}
+
+func TestDroppedMessageIsNotMistakenForAJoin(t *testing.T) {
+	inChannel(t, solanum).Run(`
+		send PRIVMSG #go :hi
+		send PART #go
+		send JOIN #go
+		<- :irc.test NOTICE me :*** Message to #go throttled due to flooding
+		never Message ... PRIVMSG #go hi`)
+}
+
+func TestPartWaitsForAMessageThatMayBeDropped(t *testing.T) {
+	inChannel(t, solanum).Run("send PRIVMSG #go :bye\nsend PART #go\n-> PRIVMSG #go :bye\nsilence PART...")
+}
+
+func TestThrottledAwayDoesNotTakeTheNextOnesReply(t *testing.T) {
+	inChannel(t, solanum).Run(`
+		send AWAY :x
+		send AWAY
+		<- :irc.test 263 me AWAY :Wait
+		<- :irc.test 305 me :Back
+		wait 31s
+		never Done ... in time`)
 }

@@ -150,7 +150,12 @@ func (c *Core) onLoginSuccess(in *incoming) {
 	l.deadline, l.done = time.Time{}, true
 	if l.asked != nil {
 		c.cfg.SASL, c.cfg.Identify, l.asked = l.asked, nil, nil
+		if !c.loggedIn { // not every server sends 900
+			c.noteLogin()
+		}
+		c.identify = identification{}
 		c.emit(Authenticated{})
+		c.beginStartup()
 	}
 	c.negotiate()
 }

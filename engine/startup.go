@@ -45,7 +45,12 @@ func (c *Core) continueStartup() {
 	r := c.ownRequest(next.Command)
 	r.urgent, r.showsErrors = true, true
 	// What is said in private on each connection is likely a login, and no part of any conversation.
-	r.onReply = func(m *ircmsg.Message) bool { return c.isOwnChat(m) && !c.state.ISupport().IsChannel(c.targetOf(m)) }
+	if hasText(&next.Command) && !c.state.ISupport().IsChannel(c.targetOf(&next.Command)) {
+		for _, part := range c.cut(&next.Command) {
+			c.secrets[part.Text] = true
+		}
+		r.onReply = c.isOwnChat
+	}
 	r.onDone = func(error) { c.continueStartup() }
 	c.addSetup(r)
 }

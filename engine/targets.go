@@ -98,6 +98,8 @@ func (c *Core) holdOf(r *request, line flood.Line, l load) hold {
 		return c.joinHold()
 	case m.Command != "PART" && !r.own && c.joins.isQueued(c.state.Fold(c.targetOf(m))):
 		return hold{long: true}
+	case m.Command == "PART" && c.mayBeResent(c.targetOf(m)):
+		return hold{}
 	case line.Target == "":
 		return hold{until: c.now}
 	}
@@ -111,6 +113,12 @@ func (c *Core) holdOf(r *request, line flood.Line, l load) hold {
 		return hold{}
 	}
 	return hold{until: later(at, model.NextToTarget(c.now, line))}
+}
+
+// mayBeResent reports whether a message to target is in flight that the server may yet drop.
+func (c *Core) mayBeResent(target string) bool {
+	key := c.state.Fold(target)
+	return !c.pongs.missed() && c.isUnconfirmed(key) && c.pace.model.MayDrop(flood.Line{Command: "PRIVMSG", Target: key, Privileged: c.privileged(key)})
 }
 
 func (c *Core) isUnconfirmed(target string) bool {

@@ -1,0 +1,37 @@
+package engine_test
+
+import (
+	"testing"
+
+	"example.com/sluice/replay"
+)
+
+// asking returns an engine whose question is unconfirmed, on a server without echo-message, after bob has answered it.
+func asking(t *testing.T) *replay.Script {
+	t.Helper()
+	return inChannel(t, solanum, "bob").Run(`
+		send PRIVMSG #go :question
+		<- :bob!u@h PRIVMSG #go :answer
+		never Message ... answer`)
+}
+
+func TestEchoPrecedesTheAnswer(t *testing.T) {
+	asking(t).Run(`
+		<- :bob!u@h PRIVMSG me :elsewhere
+		event Message ... elsewhere
+		pong
+		event Message ... question
+		event Message ... answer`)
+}
+
+func TestHeldAnswerIsNeverLost(t *testing.T) {
+	for step, then := range map[string]string{
+		"wait 5s":                  "never Message ... question",
+		"cut":                      "event Disconnected...",
+		"<- :bob!u@h QUIT :bye":    "event Message ... QUIT bye",
+		"<- :bob!u@h NICK robert":  "event Message ... NICK robert",
+		"<- :op!u@h KICK #go me :": "event Message ... KICK...",
+	} {
+		asking(t).Run(step).Run("event Message ... answer").Run(then)
+	}
+}
