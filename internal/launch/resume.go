@@ -9,14 +9,13 @@ import (
 
 	"github.com/adrg/xdg"
 
-	"example.com/sluice/internal/avatar"
 	"example.com/sluice/internal/tui"
 )
 
 // resume is show for real use: it reopens the buffer that was last open on target, and fetches real pictures.
 func resume(ctx context.Context, target string, opts tui.Options) error {
 	path := filepath.Join(xdg.StateHome, "sluice", "tui.json")
-	opts.Last, opts.Avatar = readPlaces(path)[target], avatar.NewFetcher().Fetch
+	opts.Last = readPlaces(path)[target]
 	last, err := show(ctx, opts)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"context"
 	"image"
 	"strings"
 	"unicode"
@@ -9,7 +10,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/rivo/uniseg"
 
-	"example.com/sluice/internal/avatar"
+	"example.com/sluice/internal/chat"
 	"example.com/sluice/metadata"
 )
 
@@ -19,28 +20,35 @@ const (
 	maxFetches  = 4
 )
 
-// avatars holds the pictures that have been asked for, by URL.
+// avatars caches people's pictures by URL, and draws them or their initials.
 type avatars struct {
-	pictures *lru.Cache[string, *picture]
-	fetching int
+	loop  *chat.Loop
+	fetch func(ctx context.Context, url string) (image.Image, error)
+	// Without colour no avatar is drawn. Without fetchAll, only the pictures that the user asks for are fetched.
+	colour, fetchAll bool
+	pictures         *lru.Cache[string, *picture]
+	fetching         int
 }
 
 // A picture has neither an image nor an error while it is on its way.
 type picture struct {
 	image image.Image
-	chip  row
+	icon  row
 	err   error
 }
 
-func newAvatars() avatars {
+func newAvatars(loop *chat.Loop, colour bool, opts Options) *avatars {
+	if opts.Avatar == nil {
+		opts.Avatar = newAvatarFetcher(publicTransport()).fetch
+	}
 	pictures, _ := lru.New[string, *picture](maxPictures) // it refuses only a size of zero
-	return avatars{pictures: pictures}
+	return &avatars{loop: loop, fetch: opts.Avatar, colour: colour, fetchAll: opts.AllAvatars, pictures: pictures}
 }
 
 // picture returns what there is of an avatar, and fetches it if asked to or if all are wanted.
-func (u *ui) picture(url string, asked bool) *picture {
-	p, _ := u.pictures.Get(url)
-	wanted := p == nil && u.AllAvatars && u.fetching < maxFetches
+func (a *avatars) picture(url string, asked bool) *picture {
+	p, _ := a.pictures.Get(url)
+	wanted := p == nil && a.fetchAll && a.fetching < maxFetches
 	if asked {
 		wanted = p == nil || p.err != nil
 	}
@@ -48,15 +56,15 @@ func (u *ui) picture(url string, asked bool) *picture {
 		return p
 	}
 	p = &picture{}
-	u.pictures.Add(url, p)
-	u.fetching++
-	u.running.Go(func() {
-		fetched, err := u.Avatar(u.ctx, url)
-		u.post(func() {
-			u.fetching--
-			p.image, p.err, u.dirty = fetched, err, true
+	a.pictures.Add(url, p)
+	a.fetching++
+	a.loop.Go(func(ctx context.Context) {
+		fetched, err := a.fetch(ctx, url)
+		a.loop.Post(func() {
+			a.fetching--
+			p.image, p.err = fetched, err
 			if err == nil {
-				p.chip = halfBlocks(fetched, 2)[0]
+				p.icon = halfBlocks(fetched, 2)[0]
 			}
 		})
 	})
@@ -65,7 +73,7 @@ func (u *ui) picture(url string, asked bool) *picture {
 
 // halfBlocks draws two pixels in each cell, which makes them about square.
 func halfBlocks(source image.Image, side int) (rows []row) {
-	scaled := avatar.Scale(source, side)
+	scaled := scaleSquare(source, side)
 	colour := func(x, y int) tcell.Color {
 		c := scaled.RGBAAt(x, y)
 		ground := int32(255-c.A) / 2 // what is transparent is grey
@@ -81,27 +89,27 @@ func halfBlocks(source image.Image, side int) (rows []row) {
 	return rows
 }
 
-// chip returns someone's avatar in two cells, and a space. Without colour there is none.
-func (u *ui) chip(nick string, profile metadata.Profile) row {
-	if u.screen.Colors() == 0 {
+// icon returns someone's avatar in two cells, and a space. Without colour there is none.
+func (a *avatars) icon(nick string, profile metadata.Profile) row {
+	if !a.colour {
 		return nil
 	}
-	if p := u.picture(profile.Get(metadata.Avatar), false); p != nil && p.chip != nil {
-		return row{p.chip[0], p.chip[1], {" ", normal}}
+	if p := a.picture(profile.Get(metadata.Avatar), false); p != nil && p.icon != nil {
+		return row{p.icon[0], p.icon[1], {" ", normal}}
 	}
-	return row{{initials(nick, profile), chipStyle(nick)}, {" ", normal}}
+	return row{{initials(nick, profile), iconStyle(nick)}, {" ", normal}}
 }
 
-func chipStyle(nick string) tcell.Style {
+func iconStyle(nick string) tcell.Style {
 	return bold.Foreground(tcell.PaletteColor(231)).Background(colourOf(nick))
 }
 
-// initials returns two cells' worth.
+// initials returns text that is exactly two cells wide.
 func initials(nick string, profile metadata.Profile) string {
 	split := func(name string) []string {
 		return strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) })
 	}
-	words := split(displayName(profile))
+	words := split(chat.DisplayName(profile))
 	if len(words) == 0 {
 		words = split(nick)
 	}

@@ -8,7 +8,7 @@ type cell struct {
 	style tcell.Style
 }
 
-// A canvas is a frame in the making. Clearing the screen and drawing on it
+// A canvas holds the frame that is being drawn. Clearing the screen and drawing on it
 // directly would send the terminal every cell again at each key.
 type canvas struct {
 	screen        tcell.Screen

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/ergochat/irc-go/ircmsg"
 
-	"example.com/sluice/engine"
+	"example.com/sluice/internal/chat"
 	"example.com/sluice/metadata"
 	"example.com/sluice/wire"
 )
@@ -17,42 +16,47 @@ import (
 // A command is what follows a slash. It needs an argument if its usage does not begin with a bracket.
 type command struct {
 	name, usage, help string
-	run               func(b *buffer, args string) error
+	run               action
 }
+
+// An action carries out a command in the open buffer b.
+type action func(u *ui, b *chat.Buffer, args string) error
 
 func commands() []command {
 	return []command{
 		{"join", "[#CHANNEL [KEY]]", "join a channel", join},
-		{"part", "[REASON]", "leave, or close a conversation", part},
-		{"detach", "", "hide the channel until a mention", func(b *buffer, _ string) error { return detach(b) }},
-		{"query", "NICK", "open a conversation", func(b *buffer, nick string) error { b.network.open(b.network.buffer(firstWord(nick))); return nil }},
+		{"part", "[REASON]", "leave the channel, or close the conversation", func(_ *ui, b *chat.Buffer, reason string) error { return b.Part(split(reason, 1)...) }},
+		{"detach", "", "stay in the channel, but hide it until a mention", onBuffer((*chat.Buffer).Detach)},
+		{"query", "NICK", "open a private conversation", query},
 		{"msg", "TARGET TEXT", "send a message", message},
-		{"me", "TEXT", "send an action", func(b *buffer, text string) error { return b.say(wire.Action(text)) }},
-		{"notice", "TARGET TEXT", "send a notice", sends("NOTICE", 2)},
-		{"ns", "COMMAND", "send a command to NickServ", func(b *buffer, text string) error { return message(b, "NickServ "+text) }},
-		{"react", "EMOJI", "to the selected or last message", react},
-		{"redact", "", "delete the selected, or your last", redact},
-		{"search", "WORDS", "search history", func(b *buffer, text string) error { return b.network.search(text) }},
-		{"whois", "[NICK]", "show a profile", whois},
-		{"names", "", "list the members", func(b *buffer, _ string) error { b.network.pickMember(); return nil }},
-		{"name", "[NAME]", "set or remove your display name", setsKey(metadata.DisplayName)},
-		{"avatar", "[URL]", "set or remove your avatar", setsKey(metadata.Avatar)},
+		{"me", "TEXT", "send an action", func(u *ui, b *chat.Buffer, text string) error { return say(u, b, wire.Action(text)) }},
+		{"notice", "TARGET TEXT", "send a NOTICE", sends("NOTICE", 2)},
+		{"ns", "COMMAND", "send a command to NickServ", func(u *ui, b *chat.Buffer, text string) error { return message(u, b, "NickServ "+text) }},
+		{"react", "EMOJI", "react to the selected or the last message", react},
+		{"redact", "", "delete the selected message, or your last", redact},
+		{"search", "WORDS", "search history", search},
+		{"whois", "[NICK]", "show someone's profile", whois},
+		{"names", "", "list the members", onUI(pickMember)},
+		{"name", "[NAME]", "set or remove your display name", setsKey(metadata.DisplayName, "display name")},
+		{"avatar", "[URL]", "set or remove your avatar", setsKey(metadata.Avatar, "avatar")},
 		{"nick", "NICK", "change your nick", sends("NICK", 1)},
-		{"away", "[REASON]", "go away, or come back", sends("AWAY", 1)},
+		{"away", "[REASON]", "mark yourself away, or back if there is no reason", sends("AWAY", 1)},
 		{"topic", "[TEXT]", "show or set the topic", inChannel("TOPIC", 1)},
 		{"mode", "[MODES]", "show or set the channel's modes", mode},
-		{"kick", "NICK [REASON]", "remove someone", inChannel("KICK", 2)},
-		{"invite", "NICK", "invite someone", func(b *buffer, nick string) error { return b.send(wire.New("INVITE", firstWord(nick), b.name)) }},
+		{"kick", "NICK [REASON]", "kick someone from the channel", inChannel("KICK", 2)},
+		{"invite", "NICK", "invite someone to the channel", func(u *ui, b *chat.Buffer, nick string) error {
+			return sends("INVITE", 2)(u, b, firstWord(nick)+" "+b.Name)
+		}},
 		{"list", "[PATTERN]", "list the network's channels", sends("LIST", 1)},
-		{"pin", "", "pin or unpin the buffer", func(b *buffer, _ string) error { return b.toggle(&b.pinned, pinnedKey) }},
-		{"mute", "", "mute or unmute the buffer", func(b *buffer, _ string) error { return b.toggle(&b.muted, mutedKey) }},
-		{"notices", "", "list the standing notices", func(b *buffer, _ string) error { b.network.listNotices(); return nil }},
-		{"dismiss", "", "dismiss the notice that is shown", dismiss},
-		{"cancel", "", "drop what waits to be sent", cancel},
+		{"pin", "", "keep the buffer at the top of the list, or stop", onBuffer((*chat.Buffer).TogglePin)},
+		{"mute", "", "mute or unmute the buffer", onBuffer((*chat.Buffer).ToggleMute)},
+		{"notices", "", "list the problems that the bouncer reports", onUI(pickNotice)},
+		{"dismiss", "", "dismiss the bouncer's notice that is shown", onBuffer(dismiss)},
+		{"cancel", "", "cancel the messages that wait to be sent", onUI(func(u *ui) { u.chat.Current.Outbox.Cancel() })},
 		{"network", "", "add a network to the bouncer", addNetwork},
 		{"quote", "LINE", "send a raw IRC command", quote},
-		{"help", "", "show this", func(b *buffer, _ string) error { b.network.showHelp(); return nil }},
-		{"quit", "", "leave the client", func(b *buffer, _ string) error { b.network.quit(); return nil }},
+		{"help", "", "show this help", onUI(showHelp)},
+		{"quit", "", "quit the client", onUI(func(u *ui) { u.quit() })},
 	}
 }
 
@@ -60,21 +64,22 @@ var aliases = map[string]string{
 	"j": "join", "close": "part", "leave": "part", "q": "query", "nickserv": "ns", "profile": "whois", "raw": "quote", "exit": "quit",
 }
 
-// enter acts on a line of input. If it is refused, the user gets it back.
-func (u *ui) enter(text string) {
-	if err := u.current.execute(text); err != nil {
-		u.flash = err.Error()
+// enter acts on the input line. If that is refused, the line is put back to be corrected.
+func enter(u *ui) {
+	text := u.editor.commit()
+	if err := execute(u, text); err != nil {
+		u.status = err.Error()
 		u.editor.set(text)
 	}
 }
 
-func (b *buffer) execute(text string) error {
+func execute(u *ui, text string) error {
 	rest, slashed := strings.CutPrefix(text, "/")
 	switch {
 	case strings.TrimSpace(text) == "":
 		return nil
 	case !slashed || strings.HasPrefix(rest, "/"):
-		return b.say(rest)
+		return say(u, u.chat.Current, rest)
 	}
 	name, args, _ := strings.Cut(rest, " ")
 	name, args = strings.ToLower(name), strings.TrimSpace(args)
@@ -82,12 +87,22 @@ func (b *buffer) execute(text string) error {
 		switch {
 		case c.name != cmp.Or(aliases[name], name):
 		case args == "" && c.usage != "" && c.usage[0] != '[':
-			return fmt.Errorf("use /%s %s", c.name, c.usage)
+			return fmt.Errorf("usage: /%s %s", c.name, c.usage)
 		default:
-			return c.run(b, args)
+			return c.run(u, u.chat.Current, args)
 		}
 	}
 	return fmt.Errorf("there is no /%s; F1 lists the commands, and // sends a slash", name)
+}
+
+// say sends a message. In the open buffer it replies to the selected message, and scrolls to the end.
+func say(u *ui, b *chat.Buffer, text string) error {
+	var replyTo *chat.Line
+	if b == u.chat.Current {
+		replyTo = u.timeline.selected
+		u.timeline.showEnd(b)
+	}
+	return b.Outbox.Say(text, replyTo)
 }
 
 func firstWord(text string) string {
@@ -103,171 +118,151 @@ func split(args string, count int) []string {
 	return strings.SplitN(args, " ", count)
 }
 
-func sends(verb string, count int) func(*buffer, string) error {
-	return func(b *buffer, args string) error { return b.send(wire.New(verb, split(args, count)...)) }
+func onUI(f func(*ui)) action {
+	return func(u *ui, _ *chat.Buffer, _ string) error { f(u); return nil }
 }
 
-var errNotChannel = errors.New("that is for a channel")
-
-func inChannel(verb string, count int) func(*buffer, string) error {
-	return func(b *buffer, args string) error {
-		if !b.channel {
-			return errNotChannel
-		}
-		return b.send(wire.New(verb, append([]string{b.name}, split(args, count)...)...))
-	}
+func onBuffer(f func(*chat.Buffer) error) action {
+	return func(_ *ui, b *chat.Buffer, _ string) error { return f(b) }
 }
 
-func mode(b *buffer, args string) error {
-	// People name the channel out of habit, and a server would take its letters for modes.
-	if name := firstWord(args); !strings.HasPrefix(name, "+") && b.network.isChannel(name) {
-		return sends("MODE", -1)(b, args)
-	}
-	return inChannel("MODE", -1)(b, args)
-}
-
-func join(b *buffer, args string) error {
-	n := b.network
-	params := split(cmp.Or(args, b.name), 2)
-	if len(params) == 0 || args == "" && !b.channel {
-		return errors.New("use /join #CHANNEL")
-	}
-	if n.lists() {
-		return errors.New("add a network first, with /network")
-	}
-	if !n.isChannel(params[0]) {
-		params[0] = "#" + params[0]
-	}
-	n.open(n.buffer(strings.Split(params[0], ",")[0]))
-	return n.current.send(wire.New("JOIN", params...))
-}
-
-func part(b *buffer, why string) error {
-	n := b.network
-	switch {
-	case b.name == "":
-		return errNotChannel
-	case b.joined:
-		return b.send(wire.New("PART", append([]string{b.name}, split(why, 1)...)...))
-	case b.channel && n.bouncer:
-		n.query(wire.New("PART", b.name), nil) // it may still be trying to join
-	default:
-		n.client.Do(func(core *engine.Core) { core.Forget(b.name) })
-	}
-	n.close(b)
-	return nil
-}
-
-func detach(b *buffer) error {
-	if !b.network.bouncer || !b.channel {
-		return errors.New("only a bouncer can detach, and only a channel")
-	}
-	return part(b, "detach")
-}
-
-func message(b *buffer, args string) error {
-	target, text, _ := strings.Cut(args, " ")
-	if text == "" {
-		return errors.New("use /msg TARGET TEXT")
-	}
-	b.network.open(b.network.buffer(target))
-	return b.network.current.say(text)
-}
-
-// subject returns the selected message, or else the last, or our last.
-func (b *buffer) subject(own bool) (*line, error) {
-	n := b.network
-	defer func() { n.selected = nil }()
-	if n.selected != nil {
-		return n.selected, nil
-	}
-	for _, l := range slices.Backward(b.lines) {
-		if l.isTalk() && l.id != "" && !l.redacted && (l.own || !own) {
-			return l, nil
-		}
-	}
-	return nil, errors.New("there is no message here that the server has given an id")
-}
-
-func react(b *buffer, text string) error {
-	l, err := b.subject(false)
-	if err != nil {
-		return err
-	}
-	m, tag := wire.New("TAGMSG", b.name), "+draft/react"
-	if slices.Contains(l.reactions, reaction{text, b.network.nick}) {
-		tag = "+draft/unreact"
-	}
-	m.UpdateTags(map[string]string{"+draft/reply": l.id, tag: text})
-	return b.send(m)
-}
-
-func redact(b *buffer, _ string) error {
-	l, err := b.subject(true)
-	if err != nil {
-		return err
-	}
-	return b.send(wire.New("REDACT", b.name, l.id))
-}
-
-func whois(b *buffer, nick string) error {
-	n := b.network
-	if n.selected != nil {
-		nick = cmp.Or(nick, n.selected.nick)
-	} else if !b.channel {
-		nick = cmp.Or(nick, b.name)
-	}
-	n.showCard(cmp.Or(firstWord(nick), n.nick))
-	return nil
-}
-
-func setsKey(key string) func(*buffer, string) error {
-	return func(b *buffer, value string) error {
-		n := b.network
-		if ask(n, func(core *engine.Core) metadata.Dialect { return core.Profiles().Dialect() }) == metadata.None {
-			return metadata.ErrUnsupported
-		}
-		n.query(wire.New("METADATA", append([]string{"*", "SET", key}, split(value, 1)...)...), func(_ []engine.Message, err error) {
-			if err != nil {
-				b.report(fmt.Errorf("cannot set your %s here: %w", key, err))
-			} else {
-				n.flash = "Your " + key + " is now " + cmp.Or(value, "unset")
-			}
-		})
+// sends returns an action that sends an IRC command with up to count parameters, or any number for -1.
+func sends(verb string, count int) action {
+	return func(_ *ui, b *chat.Buffer, args string) error {
+		b.Outbox.Send(wire.New(verb, split(args, count)...))
 		return nil
 	}
 }
 
-func dismiss(b *buffer, _ string) error {
-	n := b.network
-	if len(n.notices) == 0 {
+// inChannel is like sends, with the open channel as an extra first parameter.
+func inChannel(verb string, count int) action {
+	return func(_ *ui, b *chat.Buffer, args string) error {
+		if !b.IsChannel {
+			return errors.New("that works only in a channel")
+		}
+		b.Outbox.Send(wire.New(verb, append([]string{b.Name}, split(args, count)...)...))
+		return nil
+	}
+}
+
+func mode(u *ui, b *chat.Buffer, args string) error {
+	// People name the channel out of habit, and a server would take its letters for modes.
+	if name := firstWord(args); !strings.HasPrefix(name, "+") && b.Network.IsChannel(name) {
+		return sends("MODE", -1)(u, b, args)
+	}
+	return inChannel("MODE", -1)(u, b, args)
+}
+
+func join(_ *ui, b *chat.Buffer, args string) error {
+	if args == "" && !b.IsChannel {
+		return errors.New("usage: /join #CHANNEL")
+	}
+	params := split(cmp.Or(args, b.Name), 2)
+	return b.Network.Join(params[0], params[1:]...)
+}
+
+func query(u *ui, b *chat.Buffer, nick string) error {
+	u.chat.Open(b.Network.Buffer(firstWord(nick)))
+	return nil
+}
+
+func message(u *ui, b *chat.Buffer, args string) error {
+	target, text, _ := strings.Cut(args, " ")
+	if text == "" {
+		return errors.New("usage: /msg TARGET TEXT")
+	}
+	u.chat.Open(b.Network.Buffer(target))
+	return say(u, u.chat.Current, text)
+}
+
+// takeSelected returns the selected message and deselects it. Without one, it returns the last message, or our own last.
+func takeSelected(u *ui, own bool) (*chat.Line, error) {
+	l := u.timeline.selected
+	u.timeline.selected = nil
+	if l == nil {
+		l = u.chat.Current.Lines.Last(func(l *chat.Line) bool { return selectable(l) && !l.Redacted && (l.Own || !own) })
+	}
+	if l == nil {
+		return nil, errors.New("there is no message to act on: the server must have given it an id")
+	}
+	return l, nil
+}
+
+func react(u *ui, b *chat.Buffer, text string) error {
+	l, err := takeSelected(u, false)
+	if err == nil {
+		b.Outbox.React(l, text)
+	}
+	return err
+}
+
+func redact(u *ui, b *chat.Buffer, _ string) error {
+	l, err := takeSelected(u, true)
+	if err == nil {
+		b.Outbox.Send(wire.New("REDACT", b.Name, l.ID))
+	}
+	return err
+}
+
+func search(u *ui, b *chat.Buffer, text string) error {
+	u.status = "Searching…"
+	return chat.Search(b, text, func(results []chat.Result, err error) {
+		switch {
+		case err != nil:
+			u.status = "The search failed: " + chat.Reason(err)
+		case len(results) == 0:
+			u.status = "Nothing matches " + text
+		default:
+			u.status = ""
+			pickResult(u, text, results)
+		}
+	})
+}
+
+func whois(u *ui, b *chat.Buffer, nick string) error {
+	if l := u.timeline.selected; l != nil {
+		nick = cmp.Or(nick, l.Nick)
+	} else if b.IsPrivate() {
+		nick = cmp.Or(nick, b.Name)
+	}
+	showProfile(u, b.Network, cmp.Or(firstWord(nick), b.Network.Nick))
+	return nil
+}
+
+func setsKey(key, label string) action {
+	return func(u *ui, b *chat.Buffer, value string) error {
+		return b.Network.Profiles.SetOwn(key, value, func(err error) {
+			if err != nil {
+				b.ShowError("Cannot set your " + label + ": " + err.Error())
+			} else {
+				u.status = "Your " + label + " is now " + cmp.Or(value, "unset")
+			}
+		})
+	}
+}
+
+func dismiss(b *chat.Buffer) error {
+	notices := &b.Network.Notices
+	if len(notices.List) == 0 {
 		return errors.New("there are no notices")
 	}
-	n.dismiss(n.notices[len(n.notices)-1].id)
+	notices.Dismiss(notices.List[len(notices.List)-1].ID)
 	return nil
 }
 
-func cancel(b *buffer, _ string) error {
-	n := b.network
-	ask(n, (*engine.Core).CancelQueued)
-	if n.sluice {
-		return b.send(wire.New("SLUICE", "CANCEL"))
+func addNetwork(u *ui, _ *chat.Buffer, _ string) error {
+	bouncer := u.chat.Bouncer()
+	if bouncer == nil {
+		return errors.New("adding a network needs a bouncer, and a login that names no network")
 	}
+	askForNetwork(u, bouncer)
 	return nil
 }
 
-func addNetwork(b *buffer, _ string) error {
-	if !b.network.home.lists() {
-		return errors.New("that needs a bouncer, and a login that names no network")
-	}
-	b.network.askForNetwork()
-	return nil
-}
-
-func quote(b *buffer, text string) error {
+func quote(_ *ui, b *chat.Buffer, text string) error {
 	m, err := ircmsg.ParseLine(text)
-	if err != nil {
-		return err
+	if err == nil {
+		b.Outbox.Send(m)
 	}
-	return b.send(m)
+	return err
 }

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gdamore/tcell/v2"
@@ -14,9 +15,9 @@ type editor struct {
 	// before and after are the text on each side of the cursor.
 	before, after string
 	history       []string
-	// back is how far into history the user has gone, and fresh what they had typed before that.
-	back  int
-	fresh string
+	// back is how far into history the user has gone, and unsent what they had typed before that.
+	back   int
+	unsent string
 	// completions are the further texts that Tab would put before the cursor.
 	completions []string
 }
@@ -42,13 +43,31 @@ func (e *editor) commit() string {
 
 func (e *editor) recall(steps int) {
 	if e.back == 0 {
-		e.fresh = e.String()
+		e.unsent = e.String()
 	}
 	e.back = max(min(e.back+steps, len(e.history)), 0)
 	if e.back == 0 {
-		e.set(e.fresh)
+		e.set(e.unsent)
 	} else {
 		e.set(e.history[len(e.history)-e.back])
+	}
+}
+
+// forget removes from the history every line that contains text.
+func (e *editor) forget(text string) {
+	e.history = slices.DeleteFunc(e.history, func(typed string) bool { return strings.Contains(typed, text) })
+}
+
+// complete replaces the word before the cursor with its next candidate.
+func (e *editor) complete(candidates func(word string, first bool) []string) {
+	if len(e.completions) == 0 {
+		start := strings.LastIndexByte(e.before, ' ') + 1
+		for _, word := range candidates(e.before[start:], start == 0) {
+			e.completions = append(e.completions, e.before[:start]+word)
+		}
+	}
+	if len(e.completions) > 0 {
+		e.before, e.completions = e.completions[0], append(e.completions[1:], e.completions[0])
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"github.com/gdamore/tcell/v2"
 )
 
+// A field is one labelled input of a form.
 type field struct {
 	label, hint string
 	hidden      bool
@@ -22,7 +23,7 @@ type form struct {
 func (f *form) draw(_ *ui, whole area) {
 	const labelWidth = 10
 	width := min(whole.width-4, 60)
-	foot := wrap(row{{"Enter goes on, and at the end adds it. Esc cancels.", faint}}, width)
+	foot := wrap(row{{"Enter: next field, and save after the last. Esc: cancel.", faint}}, width)
 	if f.err != nil {
 		foot = wrap(row{{f.err.Error(), alert}}, width)
 	}

@@ -14,6 +14,7 @@ import (
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/simulator"
+	"example.com/sluice/wire"
 )
 
 // A sink is a terminal of 200 by 60 that discards what it is sent.
@@ -31,7 +32,7 @@ func (sink) WindowSize() (tcell.WindowSize, error) {
 }
 
 // crowded returns a client in a channel of 10,000 members and 100,000 lines.
-func crowded(b *testing.B) *ui {
+func crowded(b *testing.B) (*ui, *simulator.Server) {
 	b.Helper()
 	info, err := terminfo.LookupTerminfo("xterm-256color")
 	if err != nil {
@@ -49,27 +50,32 @@ func crowded(b *testing.B) *ui {
 		go server.ServeConn(b.Context(), theirs)
 		return ours, nil
 	}
-	u, err := newUI(b.Context(), screen, Options{Connect: func(string) (engine.Endpoint, engine.Config) {
+	u, err := newUI(b.Context(), func() {}, screen, Options{Connect: func(string) (engine.Endpoint, engine.Config) {
 		return engine.Endpoint{URL: "irc://sim.test", Dial: dial}, engine.Config{Nick: "me", Channels: []engine.Channel{{Name: simulator.Channel}}}
 	}})
 	if err != nil {
 		b.Fatal(err)
 	}
-	for len(u.current.sortedMembers()) < 10_000 {
-		(<-u.calls)()
+	for len(u.chat.Current.Members.Sorted()) < 10_000 {
+		(<-u.chat.Loop.Calls())()
 	}
-	members, start := u.current.sortedMembers(), time.Now()
+	members, start := u.chat.Current.Members.Sorted(), time.Now()
 	for i := range 100_000 {
 		text := strings.Repeat("some \x02ordinary\x02 words, 日本語 ", 1+i%7) + "https://example.org/" + fmt.Sprint(i)
-		u.current.add(&line{id: fmt.Sprint(i), time: start.Add(time.Duration(i) * time.Second), nick: members[i*7%len(members)].nick, text: text}, false)
+		at := start.Add(time.Duration(i) * time.Second).UTC().Format(wire.TimeFormat)
+		server.Send(fmt.Sprintf("@msgid=%d;time=%s :%s PRIVMSG %s :%s", i, at, members[i*7%len(members)].Nick, simulator.Channel, text))
+		for i%1000 == 999 && u.chat.Current.Lines.ByID(fmt.Sprint(i)) == nil {
+			(<-u.chat.Loop.Calls())()
+		}
 	}
-	u.draw()
-	return u
+	drawFrame(u)
+	return u, server
 }
 
 // BenchmarkKeyToFrame includes the terminal's escape sequences.
 func BenchmarkKeyToFrame(b *testing.B) {
-	u := crowded(b)
+	u, server := crowded(b)
+	nick := u.chat.Current.Members.Sorted()[5000].Nick
 	key := func(k tcell.Key, r rune, mod tcell.ModMask) { u.handleInput(tcell.NewEventKey(k, r, mod)) }
 	for _, c := range []struct {
 		name  string
@@ -78,14 +84,18 @@ func BenchmarkKeyToFrame(b *testing.B) {
 		{"typing", func(i int) { key([]tcell.Key{tcell.KeyRune, tcell.KeyBackspace}[i%2], 'x', 0) }},
 		{"scrolling lines", func(i int) { key([]tcell.Key{tcell.KeyPgUp, tcell.KeyPgDn}[i/1000%2], 0, 0) }},
 		{"scrolling members", func(i int) { key([]tcell.Key{tcell.KeyPgDn, tcell.KeyPgUp}[i/150%2], 0, tcell.ModAlt) }},
-		{"typing as members change", func(int) { u.current.members.touch(u.current.members.sorted[5000].nick); key(tcell.KeyCtrlE, 0, 0) }},
+		{"typing as members change", func(int) {
+			server.Send(":" + nick + " AWAY")
+			(<-u.chat.Loop.Calls())()
+			key(tcell.KeyCtrlE, 0, 0)
+		}},
 		{"completing", func(int) { u.editor.set("qx"); key(tcell.KeyTab, 0, 0) }},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			b.ReportAllocs()
 			for i := 0; b.Loop(); i++ {
 				c.press(i)
-				u.draw()
+				drawFrame(u)
 			}
 		})
 	}

@@ -1,139 +1,125 @@
 package tui
 
 import (
-	"cmp"
-	"slices"
+	"strconv"
 	"strings"
-	"time"
 
-	"example.com/sluice/engine"
-	"example.com/sluice/wire"
+	"github.com/ergochat/irc-go/ircfmt"
+	"github.com/gdamore/tcell/v2"
+	"github.com/rivo/uniseg"
+
+	"example.com/sluice/internal/chat"
+	"example.com/sluice/metadata"
 )
 
-type lineKind uint8
+// gutter is the width of a line's time, and of the indent of its further rows.
+const gutter = len("15:04 ")
 
-const (
-	chatLine lineKind = iota
-	actionLine
-	noticeLine
-	movementLine // joins, parts, quits and nick changes, folded
-	infoLine
-	errorLine
-)
+// maxName bounds how much of a row a display name can take.
+const maxName = 24
 
-// A line is one entry of a buffer. Its strings are as they came, and are made safe when drawn.
-type line struct {
-	kind       lineKind
-	id         string
-	time       time.Time
-	nick, text string
-	replyTo    string
-	own        bool
-	mention    bool
-	redacted   bool
-	// pending is set until the server has confirmed our message, and failure says why it never will.
-	pending   bool
-	failure   string
-	reactions []reaction
-	movements map[string]*tally // by verb
-}
-
-type reaction struct {
-	text, nick string
-}
-
-// A tally counts people, and names the first few.
-type tally struct {
-	count int
-	names []string
-}
-
-func (l *line) isTalk() bool { return l.kind <= noticeLine }
-
-func (l *line) fold(other *line) {
-	const named = 3
-	for verb, theirs := range other.movements {
-		if ours := l.movements[verb]; ours == nil {
-			l.movements[verb] = theirs
-		} else if !slices.Contains(ours.names, theirs.names[0]) {
-			ours.count++
-			if len(ours.names) < named {
-				ours.names = append(ours.names, theirs.names[0])
-			}
-		}
+// fullName returns who someone is in at most width cells. The nick comes first
+// and whole, so that no display name can stand in its place or push it out.
+func fullName(nick string, profile metadata.Profile, width int, style tcell.Style) row {
+	spans := row{{nick, style}}
+	if name, room := chat.DisplayName(profile), width-uniseg.StringWidth(nick)-3; name != "" && name != nick && room >= 3 {
+		spans = append(spans, span{" (" + shorten(brackets.Replace(name), min(room, maxName)) + ")", style.Bold(false)})
 	}
+	return spans
 }
 
-// lineOf returns nil for what is not shown.
-func (n *network) lineOf(m *engine.Message) *line {
-	l := &line{kind: infoLine, id: wire.Tag(&m.Message, "msgid"), time: m.Time, nick: m.Nick(), own: m.Own}
-	moved := func(verb, who string) {
-		l.kind, l.movements = movementLine, map[string]*tally{verb: {1, []string{who}}}
+// brackets keeps a display name from closing the parentheses around it.
+var brackets = strings.NewReplacer("(", "[", ")", "]")
+
+// lineRows returns the line at index i as it is shown at that width, with any dividers above it.
+func lineRows(b *chat.Buffer, i, width int, selected *chat.Line, avatars *avatars) (rows []row) {
+	l := b.Lines.At(i)
+	if i == 0 || !l.SameDay(b.Lines.At(i-1)) {
+		rows = append(rows, divider(l.Time.Local().Format("Monday 2 January 2006"), width, faint))
 	}
-	second := wire.Param(&m.Message, 1)
-	switch m.Command {
-	case "PRIVMSG", "NOTICE":
-		return n.talk(l, m)
-	case "JOIN":
-		if n.bouncer && m.Own && !m.Historical && m.Request == 0 && l.id == "" {
-			return nil // it only tells us where we are
+	if l == b.Unread.First {
+		rows = append(rows, divider("new", width, alert.Bold(false)))
+	}
+	stamp, indent := span{l.Time.Local().Format("15:04"), faint}, span{strings.Repeat(" ", gutter), normal}
+	if l == selected {
+		stamp.style = inverse
+	}
+	edge := span{" ", normal}
+	if l.Mention {
+		edge = span{"▌", alert}
+	}
+	if l.ReplyTo != "" {
+		rows = append(rows, row{indent, {"╭ " + shorten(quoted(b.Lines.ByID(l.ReplyTo)), width-gutter-2), faint}})
+	}
+	for j, r := range wrap(lineBody(b.Network, l, width-gutter, avatars), width-gutter) {
+		if j > 0 {
+			stamp = span{indent.text[1:], normal}
 		}
-		moved("joined", l.nick)
-	case "PART", "QUIT":
-		moved("left", l.nick)
-	case "NICK":
-		moved("changed nick", l.nick+" → "+m.Text())
-	case "KICK":
-		l.text = l.nick + " removed " + second + ": " + wire.Param(&m.Message, 2)
-	case "MODE":
-		l.text = l.nick + " set " + strings.Join(m.Params[min(1, len(m.Params)):], " ")
-	case "TOPIC":
-		l.text = l.nick + " set the topic: " + second
-	case "INVITE":
-		l.text = l.nick + " invited " + wire.Param(&m.Message, 0) + " to " + second
-	case "FAIL", "WARN", "NOTE", "ERROR", "WALLOPS":
-		l.text = m.Text()
+		rows = append(rows, append(row{stamp, edge}, r...))
+	}
+	if len(l.Reactions) > 0 {
+		rows = append(rows, row{indent, {"╰ " + reactionsOf(l), faint}})
+	}
+	return rows
+}
+
+func divider(label string, width int, style tcell.Style) row {
+	left := max(width-len(label)-2, 0) / 2
+	return row{{strings.Repeat("─", left) + " " + label + " " + strings.Repeat("─", left+1), style}}
+}
+
+// quoted describes the message that a reply answers, which is nil if it is not loaded.
+func quoted(l *chat.Line) string {
+	switch {
+	case l == nil:
+		return "an earlier message"
+	case l.Redacted:
+		return "a deleted message"
 	default:
-		l.text = wordsOf(m)
-		if l.text == "" {
-			return nil
+		return l.Nick + ": " + ircfmt.Strip(l.Text)
+	}
+}
+
+func reactionsOf(l *chat.Line) string {
+	var order []string
+	counts := map[string]int{}
+	for _, r := range l.Reactions {
+		counts[r.Text]++
+		if counts[r.Text] == 1 {
+			order = append(order, r.Text)
 		}
 	}
-	if wire.IsError(&m.Message) {
-		l.kind = errorLine
+	for i, text := range order {
+		order[i] = shorten(text, 12) + " " + strconv.Itoa(counts[text])
 	}
-	return l
+	return strings.Join(order, "  ")
 }
 
-func (n *network) talk(l *line, m *engine.Message) *line {
-	var ok bool
-	l.kind, l.text, ok = kindOfText(m.Text())
-	if m.Command == "NOTICE" {
-		l.kind = noticeLine
-	} else if !ok {
-		return nil
+func lineBody(n *chat.Network, l *chat.Line, width int, avatars *avatars) row {
+	switch l.Kind {
+	case chat.Membership:
+		return row{{l.Summary(), faint}}
+	case chat.Info:
+		return formatted(l.Text, faint)
+	case chat.Error:
+		return row{{"! " + l.Text, alert}}
+	case chat.Privmsg, chat.Action, chat.NoticeMessage:
 	}
-	l.replyTo = replyTag(m)
-	n.client.Do(func(core *engine.Core) {
-		state := core.State()
-		l.own = l.own || state.IsSelf(l.nick)
-		l.mention = !l.own && m.Command == "PRIVMSG" && state.Mentions(l.text)
-	})
-	if l.own && l.kind != actionLine {
-		l.text = n.masked(&m.Message)
+	profile := n.Profiles.Of(l.Nick)
+	spans := append(avatars.icon(l.Nick, profile), fullName(l.Nick, profile, width*2/3, bold.Foreground(colourOf(l.Nick)))...)
+	style := normal.Italic(l.Kind == chat.Action)
+	separator := [...]string{chat.Privmsg: ": ", chat.Action: " ", chat.NoticeMessage: " — "}[l.Kind]
+	spans = append(spans, span{separator, faint})
+	switch {
+	case l.Redacted:
+		return append(spans, span{"deleted", faint.Italic(true)})
+	case l.Delivery == chat.Failed:
+		return append(append(spans, formatted(l.Text, style)...), span{" ✗ " + l.Failure, alert})
+	case l.Delivery == chat.Delayed:
+		return append(append(spans, formatted(l.Text, faint)...), span{" (the server asked you to slow down; retrying…)", faint})
+	case l.Delivery == chat.Sending:
+		return append(append(spans, formatted(l.Text, faint)...), span{" (sending…)", faint})
+	default:
+		return append(spans, formatted(l.Text, style)...)
 	}
-	return l
-}
-
-// kindOfText unwraps an action. For any other CTCP, ok is false.
-func kindOfText(text string) (_ lineKind, shown string, ok bool) {
-	if shown, ok = wire.ParseAction(text); ok {
-		return actionLine, shown, true
-	}
-	_, isCTCP := wire.ParseCTCP(text)
-	return chatLine, text, !isCTCP
-}
-
-func replyTag(m *engine.Message) string {
-	return cmp.Or(wire.Tag(&m.Message, "+draft/reply"), wire.Tag(&m.Message, "+reply"))
 }

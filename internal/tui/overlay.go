@@ -16,7 +16,7 @@ func scrollBy(key *tcell.EventKey) int {
 	return map[tcell.Key]int{tcell.KeyUp: -1, tcell.KeyDown: 1, tcell.KeyPgUp: -page, tcell.KeyPgDn: page, tcell.KeyTab: 1, tcell.KeyBacktab: -1}[key.Key()]
 }
 
-// A page is text to read, and perhaps to agree to.
+// A page is scrolling text, which may ask for confirmation.
 type page struct {
 	title string
 	text  []row

@@ -24,15 +24,15 @@ func pastedRune(key *tcell.EventKey) rune {
 	}
 }
 
-// pasted never sends by itself, and takes no line for a command.
-func (u *ui) pasted(runes []rune) {
+// handlePaste never sends without confirmation, and never runs a pasted line as a command.
+func handlePaste(u *ui, runes []rune) {
 	text := strings.Trim(string(runes), "\n")
 	switch {
 	case len(runes) > maxPaste:
-		u.flash = fmt.Sprintf("A paste may have %d characters", maxPaste)
+		u.status = fmt.Sprintf("That paste is too long: the limit is %d characters", maxPaste)
 	case u.overlay != nil:
-		if _, isCard := u.overlay.(*card); isCard {
-			return // it takes letters for commands
+		if _, isProfile := u.overlay.(*profilePage); isProfile {
+			return // there, letters are commands
 		}
 		for _, r := range strings.ReplaceAll(text, "\n", " ") {
 			u.overlay.key(u, tcell.NewEventKey(tcell.KeyRune, r, tcell.ModNone))
@@ -40,16 +40,19 @@ func (u *ui) pasted(runes []rune) {
 	case !strings.Contains(text, "\n"):
 		u.editor.insert(text)
 	default:
-		b := u.current
+		b := u.chat.Current
 		lines := strings.FieldsFunc(u.editor.before+text+u.editor.after, func(r rune) bool { return r == '\n' })
-		p := &page{title: fmt.Sprintf("Send %d lines to %s? Enter sends, Esc cancels", len(lines), b.title())}
+		p := &page{title: fmt.Sprintf("Send %d lines to %s? Enter sends, Esc cancels", len(lines), b.Title())}
 		for _, l := range lines {
 			p.text = append(p.text, row{{l, normal}})
 		}
 		p.confirm = func() {
 			u.editor.set("")
 			for _, l := range lines {
-				b.report(b.say(l))
+				if err := say(u, b, l); err != nil {
+					b.ShowError(err.Error())
+					return
+				}
 			}
 		}
 		u.overlay = p

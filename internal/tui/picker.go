@@ -5,9 +5,10 @@ import (
 	"github.com/sahilm/fuzzy"
 )
 
+// A choice is one row of a picker.
 type choice struct {
-	label string
-	take  func()
+	label  string
+	choose func()
 }
 
 // A picker narrows a list as the user types.
@@ -23,8 +24,9 @@ func newPicker(title string, choices []choice) *picker {
 }
 
 func (p *picker) draw(_ *ui, whole area) {
+	const measured = 100 // labels, so that a long list costs no more to draw
 	width := 40
-	for _, c := range p.all[:min(len(p.all), pageSize)] {
+	for _, c := range p.all[:min(len(p.all), measured)] {
 		width = max(width, len(c.label))
 	}
 	a := whole.box(p.title, min(width, 110), min(len(p.all), 15)+1)
@@ -46,7 +48,7 @@ func (p *picker) key(u *ui, key *tcell.EventKey) {
 		p.at = max(min(p.at+by, len(p.shown)-1), 0)
 	case key.Key() == tcell.KeyEnter && len(p.shown) > 0:
 		u.overlay = nil
-		p.shown[p.at].take()
+		p.shown[p.at].choose()
 	default:
 		p.filter.key(key)
 		p.shown, p.at = p.all, 0

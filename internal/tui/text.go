@@ -36,8 +36,6 @@ func safe(text string) string {
 	}, text)
 }
 
-func plain(text string) string { return ircfmt.Strip(text) }
-
 var linkPattern = regexp.MustCompile(`https?://[!#-;=?-~]*[0-9A-Za-z/=#_-]`)
 
 // formatted returns a message with its IRC formatting over base, and its links marked.

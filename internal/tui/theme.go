@@ -9,7 +9,7 @@ import (
 )
 
 // Text keeps the terminal's own colours, and accents are mid tones, which show on light and on dark.
-// Nothing is told by colour alone.
+// No information is given by colour alone.
 var (
 	normal  = tcell.StyleDefault
 	bold    = normal.Bold(true)

@@ -1,115 +1,102 @@
-// Package tui is the terminal client.
+// Package tui is the terminal client. It draws a [chat.Client], and turns keys into calls on it.
 //
-// One goroutine owns everything in this package. Keys, the engines' events and
-// timers all reach it through a channel, and it draws only after one of those.
+// One goroutine owns everything in this package, and draws only after input or
+// after something has changed. Keys are bound in keys.go, slash commands are in
+// commands.go, the layout is in frame.go and the colours are in theme.go.
 package tui
 
 import (
 	"context"
 	"image"
-	"sync"
 	"time"
 
 	"github.com/gdamore/tcell/v2"
 
 	"example.com/sluice/engine"
+	"example.com/sluice/internal/chat"
 )
 
-// Options say what a client connects to.
+// Options say what a client connects to. Connect, Name and Last are those of [chat.Options].
 type Options struct {
-	// Connect returns the settings of a connection: to the named network of a
-	// bouncer, or if that is empty, of the first connection, which may discover networks.
 	Connect func(network string) (engine.Endpoint, engine.Config)
-	// Name is what to call the first connection.
-	Name string
-	// Avatar fetches a picture. With AllAvatars it is called without the user's asking.
-	Avatar     func(ctx context.Context, url string) (image.Image, error)
+	Name    string
+	Last    Place
+	// Avatar fetches a picture. If it is nil, pictures come by HTTPS from public addresses.
+	Avatar func(ctx context.Context, url string) (image.Image, error)
+	// AllAvatars fetches every picture, and not only those that the user asks for.
 	AllAvatars bool
-	// Last is the buffer to open. Run returns the one that was open at the end.
-	Last Place
 }
 
 // A Place names a buffer.
-type Place struct {
-	Network, Buffer string
-}
+type Place = chat.Place
 
-// frameTime is the least time between frames that events cause. A key is drawn at once.
+// frameTime is the least time between frames that the network causes. A key is drawn at once.
 const frameTime = 30 * time.Millisecond
 
+// A ui joins the parts of the screen to the model, for which it is the [chat.Frontend].
 type ui struct {
-	Options
-	ctx     context.Context
-	quit    context.CancelFunc
-	screen  tcell.Screen
-	calls   chan func()
-	running sync.WaitGroup
+	chat *chat.Client
+	quit context.CancelFunc
 	// failure is why the client has given up.
 	failure error
 
-	// home is the first connection. It is among networks too, unless it only lists them.
-	home     *network
-	networks []*network
-	// current is the open buffer, and view what is shown of it: itself, or the context of a search result.
-	current, view *buffer
-	selected      *line
-
-	editor  editor
-	overlay overlay
+	canvas   canvas
+	layout   layout
+	sidebar  sidebar
+	timeline timeline
+	members  memberPanel
+	avatars  *avatars
+	editor   editor
+	overlay  overlay
 	// paste gathers text while the terminal is pasting.
 	paste *[]rune
-	// flash is a passing word to the user, until their next key.
-	flash string
-
-	canvas canvas
-	layout
-	avatars
-	unfocused, dirty bool
-	// These reverse whether a side panel is shown, which otherwise depends on the width.
-	flipBuffers, flipMembers bool
-	// chosen is set once a buffer has been opened, and scrolled when the member list has just moved.
-	chosen, scrolled bool
-	// visible is who was on screen in the last frame, top first.
-	visible                                        []string
-	redraw, reportTimer, remainderTimer, markTimer timer
-	drawnAt, typedAt                               time.Time
+	// status is shown above the input until the next key.
+	status    string
+	unfocused bool
 }
 
-// Run is a client on screen until the user quits or ctx is done. It finalises the screen.
+// Run shows a client until the user quits or ctx is done, and returns the buffer to open next time. It finalises the screen.
 func Run(ctx context.Context, screen tcell.Screen, opts Options) (Place, error) {
-	u, err := newUI(ctx, screen, opts)
-	if err == nil {
-		u.loop()
-		err = u.failure
-	}
-	screen.Fini()
-	u.quit()
-	u.running.Wait()
-	if err != nil || u.Last != (Place{}) { // that buffer never appeared
+	ctx, quit := context.WithCancel(ctx)
+	defer quit()
+	u, err := newUI(ctx, quit, screen, opts)
+	if err != nil {
+		screen.Fini()
 		return opts.Last, err
 	}
-	return u.current.place(), nil
+	u.run(ctx)
+	screen.Fini()
+	quit()
+	u.chat.Loop.Wait()
+	return u.chat.Place(), u.failure
 }
 
-func newUI(ctx context.Context, screen tcell.Screen, opts Options) (u *ui, err error) {
-	u = &ui{Options: opts, screen: screen, canvas: canvas{screen: screen}, calls: make(chan func(), 256), avatars: newAvatars()}
-	u.ctx, u.quit = context.WithCancel(ctx)
+func newUI(ctx context.Context, quit context.CancelFunc, screen tcell.Screen, opts Options) (u *ui, err error) {
+	u = &ui{quit: quit, canvas: canvas{screen: screen}}
+	if u.chat, err = chat.New(ctx, u, chat.Options{Connect: opts.Connect, Name: opts.Name, Last: opts.Last}); err != nil {
+		return nil, err
+	}
+	u.avatars = newAvatars(u.chat.Loop, screen.Colors() > 0, opts)
+	u.timeline = timeline{buffer: u.chat.Current, avatars: u.avatars, saved: map[*chat.Buffer]scrollPosition{}}
 	screen.EnableMouse(tcell.MouseButtonEvents)
 	screen.EnablePaste()
 	screen.EnableFocus()
-	if u.home, err = u.connect("", opts.Name); err == nil {
-		u.networks, u.current, u.view = []*network{u.home}, u.home.server, u.home.server
-	}
-	return u, err
+	return u, nil
 }
 
-func (u *ui) loop() {
+func (u *ui) run(ctx context.Context) {
 	input := make(chan tcell.Event, 256)
-	u.running.Go(func() { u.screen.ChannelEvents(input, u.ctx.Done()) })
-	u.draw()
+	u.chat.Loop.Go(func(ctx context.Context) { u.canvas.screen.ChannelEvents(input, ctx.Done()) })
+	var drawnAt time.Time
+	var due <-chan time.Time // nil while the screen is up to date
+	draw := func() {
+		drawnAt, due = time.Now(), nil
+		drawFrame(u)
+	}
+	draw()
 	for {
 		select {
-		case <-u.ctx.Done():
+		case <-ctx.Done():
 			return
 		case event, open := <-input:
 			if !open {
@@ -117,21 +104,75 @@ func (u *ui) loop() {
 			}
 			u.handleInput(event)
 			if len(input) == 0 && u.paste == nil {
-				u.draw()
+				draw()
 			}
-		case call := <-u.calls:
+		case call := <-u.chat.Loop.Calls():
 			call()
-		}
-		if u.dirty && !u.redraw.pending() {
-			u.reset(&u.redraw, frameTime-time.Since(u.drawnAt), u.draw)
+			if due == nil {
+				due = time.After(frameTime - time.Since(drawnAt))
+			}
+		case <-due:
+			draw()
 		}
 	}
 }
 
-// post has the owner run f. It is for other goroutines.
-func (u *ui) post(f func()) {
-	select {
-	case u.calls <- f:
-	case <-u.ctx.Done():
+func (u *ui) handleInput(event tcell.Event) {
+	switch e := event.(type) {
+	case *tcell.EventResize:
+		u.canvas.screen.Sync()
+	case *tcell.EventFocus:
+		u.unfocused = !e.Focused
+	case *tcell.EventMouse:
+		handleMouse(u, e)
+	case *tcell.EventPaste:
+		if e.Start() {
+			u.paste = new([]rune)
+		} else if u.paste != nil {
+			handlePaste(u, *u.paste)
+			u.paste = nil
+		}
+	case *tcell.EventKey:
+		if u.paste == nil {
+			u.unfocused, u.status = false, ""
+			handleKey(u, e)
+		} else if r := pastedRune(e); r != 0 && len(*u.paste) <= maxPaste {
+			*u.paste = append(*u.paste, r)
+		}
 	}
+}
+
+func (u *ui) network() *chat.Network { return u.chat.Current.Network }
+
+func (u *ui) Draft() string { return u.editor.String() }
+
+func (u *ui) Busy() bool { return u.overlay != nil || !u.editor.empty() }
+
+func (u *ui) Watching(b *chat.Buffer) bool {
+	return u.timeline.buffer == b && u.timeline.anchor == nil && !u.unfocused
+}
+
+func (u *ui) Opened(previous *chat.Buffer) {
+	if previous != u.chat.Current {
+		u.editor.set(u.chat.Current.Draft)
+		u.members.top = 0
+	}
+	u.timeline.open(u.chat.Current, u.chat.Buffers())
+}
+
+func (u *ui) Mentioned(*chat.Buffer, *chat.Line) {
+	_ = u.canvas.screen.Beep() // a terminal without a bell still shows the count
+}
+
+func (u *ui) SentSecret(text string) { u.editor.forget(text) }
+
+func (u *ui) NoNetworks() {
+	if bouncer := u.chat.Bouncer(); bouncer != nil && u.overlay == nil {
+		askForNetwork(u, bouncer)
+	}
+}
+
+func (u *ui) Failed(err error) {
+	u.failure = err
+	u.quit()
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gdamore/tcell/v2"
 
+	"example.com/sluice/internal/chat"
 	"example.com/sluice/internal/textio"
 )
 
@@ -26,7 +27,7 @@ func TestOnlyTheRowsAtRestAreLookedUpTopFirst(t *testing.T) {
 	atDesk(t, 500, func(d *desk) {
 		want := d.shows("1–20 of 501").members()
 		for range 10 {
-			d.press(tcell.KeyPgDn, tcell.ModAlt).wait(restTime - time.Millisecond)
+			d.press(tcell.KeyPgDn, tcell.ModAlt).wait(chat.ScrollPause - time.Millisecond)
 		}
 		if got := d.server.Lookups(); len(want) != 20 || !slices.Equal(got, want) {
 			t.Fatalf("while scrolling: looked up %v, want %v", got, want)
@@ -98,11 +99,11 @@ func TestConversationIsLaidOutInTime(t *testing.T) {
 			d.hear(fmt.Sprintf(":n%d!u@h JOIN #demo", i))
 		}
 		d.shows("January 2000", "bo: first", "bo: late", "╭ bo: first", "cy: third", "👍 1", "n0, n1, n2 and 2 more joined", "bo is typing").lacks("copy")
-		d.hear(":bo!u@h REDACT #demo a").wait(typingFor).lacks("first").lacks("typing").shows("deleted")
+		d.hear(":bo!u@h REDACT #demo a").wait(6 * time.Second).lacks("first").lacks("typing").shows("deleted")
 	})
 }
 
-func TestUnreadCountsRuleAndBell(t *testing.T) {
+func TestUnreadCountsDividerAndBell(t *testing.T) {
 	atDesk(t, 0, func(d *desk) {
 		d.hear(":bo!u@h PRIVMSG #demo :seen").write("/join #other\n").wait(time.Second)
 		d.hear(":bo!u@h PRIVMSG #demo :news", ":bo!u@h PRIVMSG #demo :more").shows("#demo", " 2 │")
@@ -200,18 +201,18 @@ func TestLongStatusLeavesNoStubOfTheHint(t *testing.T) {
 func TestRepliesAreInWords(t *testing.T) {
 	atDesk(t, 0, func(d *desk) {
 		d.press(tcell.KeyCtrlP, 0).hear(":irc 333 me #far bo!u@h 1000000000", ":irc 324 me #far +nt", ":irc 401 me cy :No such nick")
-		d.shows("bo set it on", "September 2001", "The modes of #far are +nt", "cy: No such nick")
+		d.shows("bo set the topic on", "September 2001", "The modes of #far are +nt", "cy: No such nick")
 	})
 }
 
-func TestCardLeavesOutTheBouncersOwnKeys(t *testing.T) {
+func TestProfileLeavesOutTheBouncersOwnKeys(t *testing.T) {
 	atDesk(t, 0, func(d *desk) {
 		d.hear(":bo!u@h JOIN #demo", ":irc METADATA bo status * :reading", ":irc METADATA bo soju.im/pinned * :0")
 		d.write("/whois bo\n").shows("status  reading").lacks("soju.im")
 	})
 }
 
-func TestEarlierJoinsAreNotFoldedIntoLaterOnes(t *testing.T) {
+func TestEarlierJoinsAreNotMergedIntoLaterOnes(t *testing.T) {
 	atDesk(t, 0, func(d *desk) {
 		d.hear("@time=2000-01-05T12:03:00.000Z :cy!u@h JOIN #demo", "@time=2000-01-05T12:01:00.000Z :bo!u@h JOIN #demo",
 			"@time=2000-01-05T12:02:00.000Z :bo!u@h PRIVMSG #demo :alone")

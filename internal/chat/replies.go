@@ -1,4 +1,4 @@
-package tui
+package chat
 
 import (
 	"strconv"
@@ -11,8 +11,8 @@ import (
 	"example.com/sluice/wire"
 )
 
-// wordsOf puts a server's reply in words, or returns "" if it is not worth a line.
-func wordsOf(m *engine.Message) string {
+// describeReply words a numeric reply for people, or returns "" if it is not worth a line.
+func describeReply(m *engine.Message) string {
 	param := func(i int) string { return wire.Param(&m.Message, i) }
 	from := func(i int) string { return strings.Join(m.Params[min(i, len(m.Params)):], " ") }
 	date := func(unix string) string {
@@ -30,12 +30,12 @@ func wordsOf(m *engine.Message) string {
 	case irc.RPL_CHANNELMODEIS:
 		return "The modes of " + param(1) + " are " + from(2)
 	case wire.RplCreationTime:
-		return param(1) + " was made on " + date(param(2))
+		return param(1) + " was created on " + date(param(2))
 	case irc.RPL_TOPIC:
 		return "The topic of " + param(1) + " is: " + param(2)
 	case wire.RplTopicWhoTime:
 		nick, _, _ := strings.Cut(param(2), "!")
-		return nick + " set it on " + date(param(3))
+		return nick + " set the topic on " + date(param(3))
 	case irc.RPL_LIST:
 		return param(1) + " (" + param(2) + ") " + param(3)
 	case irc.RPL_AWAY:

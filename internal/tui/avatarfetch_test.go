@@ -1,4 +1,4 @@
-package avatar
+package tui
 
 import (
 	"bytes"
@@ -22,27 +22,27 @@ func TestFetchKeepsToItsLimits(t *testing.T) {
 		}
 		mux.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(encoded.Bytes()) })
 	}
-	mux.HandleFunc("/heavy", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, maxBytes+1)) })
+	mux.HandleFunc("/heavy", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, maxAvatarBytes+1)) })
 	mux.HandleFunc("/page", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("<html>")) })
 	mux.Handle("/loop", http.RedirectHandler("/loop", http.StatusFound))
 	server := httptest.NewTLSServer(mux)
 	defer server.Close()
 	plain := strings.Replace(server.URL, "https", "http", 1)
 	mux.Handle("/downgrade", http.RedirectHandler(plain+"/64.png", http.StatusFound))
-	fetcher := newFetcher(server.Client().Transport)
+	fetcher := newAvatarFetcher(server.Client().Transport)
 
-	if picture, err := fetcher.Fetch(t.Context(), server.URL+"/{size}.png"); err != nil || picture.Bounds().Dx() != size {
+	if picture, err := fetcher.fetch(t.Context(), server.URL+"/{size}.png"); err != nil || picture.Bounds().Dx() != avatarSize {
 		t.Errorf("a good picture: %v", err)
 	}
 	for url, want := range map[string]string{
 		server.URL + "/wide": "pixels", server.URL + "/heavy": "MiB", server.URL + "/page": "not a PNG", server.URL + "/gone": "404",
 		server.URL + "/loop": "redirects", server.URL + "/downgrade": "https", plain + "/64.png": "https",
 	} {
-		if _, err := fetcher.Fetch(t.Context(), url); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := fetcher.fetch(t.Context(), url); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", url, err, want)
 		}
 	}
-	if _, err := NewFetcher().Fetch(t.Context(), server.URL+"/64.png"); !errors.Is(err, public.ErrPrivate) {
+	if _, err := newAvatarFetcher(publicTransport()).fetch(t.Context(), server.URL+"/64.png"); !errors.Is(err, public.ErrPrivate) {
 		t.Errorf("a picture on loopback: %v", err)
 	}
 }

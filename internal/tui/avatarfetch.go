@@ -1,5 +1,4 @@
-// Package avatar fetches the pictures that other people name, within limits.
-package avatar
+package tui
 
 import (
 	"bytes"
@@ -24,29 +23,29 @@ import (
 )
 
 const (
-	size         = 64 // the width and height of a fetched picture
-	maxBytes     = 4 << 20
-	maxPixels    = 4096 * 2048
-	maxRedirects = 3
-	timeout      = 10 * time.Second
+	avatarSize      = 64 // the width and height of a fetched picture
+	maxAvatarBytes  = 4 << 20
+	maxAvatarPixels = 4096 * 2048
+	maxRedirects    = 3
+	avatarTimeout   = 10 * time.Second
 )
 
 var errNotHTTPS = errors.New("only https:// pictures are fetched")
 
-// A Fetcher is safe for concurrent use.
-type Fetcher struct {
+// An avatarFetcher downloads the pictures that other people name, within limits. It is safe for concurrent use.
+type avatarFetcher struct {
 	client *http.Client
 }
 
-// NewFetcher returns one that reaches only public addresses. It uses no proxy, which would hide the address from that check.
-func NewFetcher() *Fetcher {
-	return newFetcher(&http.Transport{
+// publicTransport reaches only public addresses. It uses no proxy, which would hide the address from that check.
+func publicTransport() *http.Transport {
+	return &http.Transport{
 		DialContext: (&net.Dialer{Control: public.Only}).DialContext, DisableKeepAlives: true, MaxResponseHeaderBytes: 64 << 10,
-	})
+	}
 }
 
-func newFetcher(transport http.RoundTripper) *Fetcher {
-	return &Fetcher{&http.Client{Transport: transport, Timeout: timeout, CheckRedirect: func(r *http.Request, via []*http.Request) error {
+func newAvatarFetcher(transport http.RoundTripper) *avatarFetcher {
+	return &avatarFetcher{&http.Client{Transport: transport, Timeout: avatarTimeout, CheckRedirect: func(r *http.Request, via []*http.Request) error {
 		if len(via) > maxRedirects {
 			return errors.New("too many redirects")
 		}
@@ -61,9 +60,9 @@ func checkScheme(r *http.Request) error {
 	return nil
 }
 
-// Fetch returns the middle square of the picture at url, scaled to 64 by 64 pixels.
-func (f *Fetcher) Fetch(ctx context.Context, url string) (image.Image, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.ReplaceAll(url, "{size}", strconv.Itoa(size)), nil)
+// fetch returns the middle square of the picture at url, scaled to 64 by 64 pixels.
+func (f *avatarFetcher) fetch(ctx context.Context, url string) (image.Image, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.ReplaceAll(url, "{size}", strconv.Itoa(avatarSize)), nil)
 	if err != nil || checkScheme(request) != nil {
 		return nil, errNotHTTPS
 	}
@@ -75,31 +74,31 @@ func (f *Fetcher) Fetch(ctx context.Context, url string) (image.Image, error) {
 	if response.StatusCode != http.StatusOK {
 		return nil, fmt.Errorf("the server answered %d", response.StatusCode)
 	}
-	data, err := io.ReadAll(io.LimitReader(response.Body, maxBytes+1))
+	data, err := io.ReadAll(io.LimitReader(response.Body, maxAvatarBytes+1))
 	if err != nil {
 		return nil, err
 	}
-	return decode(data)
+	return decodeAvatar(data)
 }
 
-func decode(data []byte) (image.Image, error) {
+func decodeAvatar(data []byte) (image.Image, error) {
 	switch config, _, err := image.DecodeConfig(bytes.NewReader(data)); {
-	case len(data) > maxBytes:
-		return nil, fmt.Errorf("the picture is larger than %d MiB", maxBytes>>20)
+	case len(data) > maxAvatarBytes:
+		return nil, fmt.Errorf("the picture is larger than %d MiB", maxAvatarBytes>>20)
 	case err != nil:
 		return nil, errors.New("not a PNG, JPEG, GIF or WebP picture")
-	case config.Width == 0 || config.Height == 0 || config.Width > maxPixels/config.Height:
+	case config.Width == 0 || config.Height == 0 || config.Width > maxAvatarPixels/config.Height:
 		return nil, fmt.Errorf("a picture of %d by %d pixels is not shown", config.Width, config.Height)
 	}
 	picture, _, err := image.Decode(bytes.NewReader(data))
 	if err != nil {
 		return nil, err
 	}
-	return Scale(picture, size), nil
+	return scaleSquare(picture, avatarSize), nil
 }
 
-// Scale returns the middle square of a picture, with sides of that many pixels.
-func Scale(picture image.Image, side int) *image.RGBA {
+// scaleSquare returns the middle square of a picture, with sides of that many pixels.
+func scaleSquare(picture image.Image, side int) *image.RGBA {
 	whole := picture.Bounds()
 	short := min(whole.Dx(), whole.Dy())
 	middle := image.Rect(0, 0, short, short).Add(whole.Min).Add(image.Pt(whole.Dx()-short, whole.Dy()-short).Div(2))

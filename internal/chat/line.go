@@ -1,0 +1,195 @@
+package chat
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/sluice/engine"
+	"example.com/sluice/wire"
+)
+
+// A Kind says what a [Line] is.
+type Kind uint8
+
+// The kinds of line.
+const (
+	Privmsg Kind = iota
+	Action
+	NoticeMessage
+	Membership // a run of joins, parts, quits and nick changes; see [Line.Summary]
+	Info
+	Error
+)
+
+// A Delivery says how far one of our own messages has got.
+type Delivery uint8
+
+// Only the server's confirmation makes our own message Delivered. All other lines always are.
+const (
+	Delivered Delivery = iota
+	Sending
+	Delayed // the server asked us to slow down, and it will be sent again
+	Failed
+)
+
+const (
+	// maxReactions bounds what others can attach to a message.
+	maxReactions = 256
+	// maxNamed is how many people a summary names for each verb.
+	maxNamed = 3
+)
+
+// A Line is one entry of a buffer.
+type Line struct {
+	Kind                   Kind
+	Delivery               Delivery
+	Own, Mention, Redacted bool
+	// ID is the msgid, and ReplyTo that of the message which this answers. Either may be empty.
+	ID, ReplyTo string
+	Time        time.Time
+	Nick, Text  string
+	// Failure is why the line has Failed.
+	Failure   string
+	Reactions []Reaction
+
+	changes map[string]*people // of a Membership line, by verb
+}
+
+// A Reaction is one person's emoji on a message.
+type Reaction struct {
+	Text, Nick string
+}
+
+// people is a count, with the first few names.
+type people struct {
+	count int
+	names []string
+}
+
+// IsMessage reports whether someone said the line: it is a PRIVMSG, an action or a NOTICE.
+func (l *Line) IsMessage() bool { return l.Kind <= NoticeMessage }
+
+// SameDay reports whether two lines are from one day in the local time zone.
+func (l *Line) SameDay(other *Line) bool {
+	a, b := l.Time.Local(), other.Time.Local()
+	return a.YearDay() == b.YearDay() && a.Year() == b.Year()
+}
+
+// Summary words a Membership line, as in "al, bo, cy and 2 more joined; di left".
+func (l *Line) Summary() string {
+	var clauses []string
+	for _, verb := range slices.Sorted(maps.Keys(l.changes)) {
+		p := l.changes[verb]
+		who := strings.Join(p.names, ", ")
+		if more := p.count - len(p.names); more > 0 {
+			who += fmt.Sprintf(" and %d more", more)
+		}
+		clauses = append(clauses, who+" "+verb)
+	}
+	return strings.Join(clauses, "; ")
+}
+
+// merge adds a new line to l if both are Membership lines of one day, and reports whether it did.
+func (l *Line) merge(other *Line) bool {
+	if l.Kind != Membership || other.Kind != Membership || !l.SameDay(other) {
+		return false
+	}
+	for verb, theirs := range other.changes {
+		if ours := l.changes[verb]; ours == nil {
+			l.changes[verb] = theirs
+		} else if !slices.Contains(ours.names, theirs.names[0]) {
+			ours.count++
+			if len(ours.names) < maxNamed {
+				ours.names = append(ours.names, theirs.names[0])
+			}
+		}
+	}
+	return true
+}
+
+func (l *Line) react(m *engine.Message) {
+	added, removed := Reaction{wire.Tag(&m.Message, "+draft/react"), m.Nick()}, Reaction{wire.Tag(&m.Message, "+draft/unreact"), m.Nick()}
+	l.Reactions = slices.DeleteFunc(l.Reactions, func(r Reaction) bool { return r == removed })
+	if added.Text != "" && !l.Redacted && !slices.Contains(l.Reactions, added) && len(l.Reactions) < maxReactions {
+		l.Reactions = append(l.Reactions, added)
+	}
+}
+
+// newLine returns nil for a message that is not shown.
+func newLine(n *Network, m *engine.Message) *Line {
+	l := &Line{Kind: Info, ID: wire.Tag(&m.Message, "msgid"), Time: m.Time, Nick: m.Nick(), Own: m.Own}
+	change := func(verb, who string) {
+		l.Kind, l.changes = Membership, map[string]*people{verb: {1, []string{who}}}
+	}
+	second := wire.Param(&m.Message, 1)
+	switch m.Command {
+	case "PRIVMSG", "NOTICE":
+		return messageLine(n, m, l)
+	case "JOIN":
+		if n.viaBouncer && m.Own && !m.Historical && m.Request == 0 && l.ID == "" {
+			return nil // the bouncer is listing the channels that we were already in
+		}
+		change("joined", l.Nick)
+	case "PART", "QUIT":
+		change("left", l.Nick)
+	case "NICK":
+		change("changed nick", l.Nick+" → "+m.Text())
+	case "KICK":
+		l.Text = l.Nick + " kicked " + second
+		if reason := wire.Param(&m.Message, 2); reason != "" {
+			l.Text += ": " + reason
+		}
+	case "MODE":
+		l.Text = l.Nick + " set mode " + strings.Join(m.Params[min(1, len(m.Params)):], " ")
+	case "TOPIC":
+		l.Text = l.Nick + " set the topic: " + second
+	case "INVITE":
+		l.Text = l.Nick + " invited " + wire.Param(&m.Message, 0) + " to " + second
+	case "FAIL", "WARN", "NOTE", "ERROR", "WALLOPS":
+		l.Text = m.Text()
+	default:
+		if l.Text = describeReply(m); l.Text == "" {
+			return nil
+		}
+	}
+	if wire.IsError(&m.Message) {
+		l.Kind = Error
+	}
+	return l
+}
+
+// messageLine completes l from a PRIVMSG or NOTICE. It returns nil for a CTCP request other than an action.
+func messageLine(n *Network, m *engine.Message, l *Line) *Line {
+	l.setText(m.Text())
+	if body, isCTCP := wire.ParseCTCP(l.Text); m.Command == "NOTICE" {
+		l.Kind, l.Text = NoticeMessage, body
+	} else if isCTCP && l.Kind != Action {
+		return nil
+	}
+	l.ReplyTo = replyTag(m)
+	n.conn.client.Do(func(core *engine.Core) {
+		state := core.State()
+		l.Own = l.Own || state.IsSelf(l.Nick)
+		l.Mention = !l.Own && m.Command == "PRIVMSG" && state.Mentions(l.Text)
+	})
+	if l.Own && l.Kind != Action {
+		l.Text = maskSecrets(n.conn, &m.Message)
+	}
+	return l
+}
+
+// setText makes l a Privmsg or an Action.
+func (l *Line) setText(text string) {
+	said, isAction := wire.ParseAction(text)
+	if l.Kind, l.Text = Privmsg, said; isAction {
+		l.Kind = Action
+	}
+}
+
+func replyTag(m *engine.Message) string {
+	return cmp.Or(wire.Tag(&m.Message, "+draft/reply"), wire.Tag(&m.Message, "+reply"))
+}
