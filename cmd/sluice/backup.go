@@ -8,43 +8,52 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/sluice/internal/admin"
+	"example.com/sluice/internal/report"
 	"example.com/sluice/storage"
 )
 
 func (a *app) backupCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "backup FILE",
-		Short: "Copy all data into one file, even while serving",
-		Long:  "Copy all users, networks and history into a new FILE, or to standard output if that is -. It holds the networks' passwords.",
-		Args:  arguments(cobra.ExactArgs(1)),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if args[0] == "-" {
-				return a.execute(cmd, admin.Backup{})
+	return command(help{
+		use: "backup FILE", short: "Copy all users, networks and history into one file",
+		long:    "This is safe while Sluice is running. FILE must not exist yet; - means standard output.\nThe backup contains your IRC passwords, so keep it private.",
+		example: "sluice backup sluice.backup",
+	}, func(cmd *cobra.Command, args []string) error {
+		return a.withRunner(cmd, func(r *admin.Runner) error {
+			copyTo := func(w io.Writer) error {
+				return admin.Stream(cmd.Context(), r, admin.Backup{}, func(piece []byte) error {
+					_, err := w.Write(piece)
+					return err
+				})
 			}
-			err := a.session(cmd, func(s *admin.Session) error {
-				return storage.WriteFile(args[0], func(f *os.File) error { return s.Run(cmd.Context(), admin.Backup{}, f) })
-			})
+			if args[0] == "-" {
+				return copyTo(cmd.OutOrStdout())
+			}
+			err := storage.WriteFile(args[0], func(f *os.File) error { return copyTo(f) })
 			if err == nil {
 				fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s.\n", args[0])
 			}
 			return err
-		},
-	}
+		})
+	})
 }
 
 func (a *app) restoreCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "restore FILE", Short: "Make a new data folder from a backup", Args: arguments(cobra.ExactArgs(1)),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			err := withInput(args[0], func(backup io.Reader) error { return storage.Restore(a.dataDir, backup) })
-			if err == nil {
-				fmt.Fprintf(cmd.OutOrStdout(), "Restored into %s.\n", a.dataDir)
-			}
-			return err
-		},
-	}
+	return command(help{
+		use: "restore FILE", short: "Create a new data folder from a backup",
+		long:    "Existing data is never overwritten. FILE may be - for standard input.",
+		example: "sluice restore sluice.backup --data ~/sluice-restored",
+	}, func(cmd *cobra.Command, args []string) error {
+		err := withInput(args[0], func(backup io.Reader) error { return storage.Restore(a.dataDir, backup) })
+		if err == nil {
+			fmt.Fprintf(cmd.OutOrStdout(), "Restored into %s.\n", a.dataDir)
+		}
+		return err
+	})
 }
 
 func (a *app) compactCommand() *cobra.Command {
-	return a.leaf("compact", "Give the space of deleted history back", cobra.NoArgs, func([]string) admin.Command { return admin.Compact{} })
+	return action(a, help{
+		use: "compact", short: "Shrink the database to free the disk space of deleted history",
+		long: "History older than a network's --keep setting is deleted first.", example: "sluice compact",
+	}, admin.Compact{}, report.Compacted)
 }

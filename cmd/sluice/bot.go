@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -11,22 +12,32 @@ import (
 	"example.com/sluice/internal/admin"
 )
 
-const botName = "BouncerServ"
+const (
+	botName = "BouncerServ"
+	// botLineBytes is the length at which the bouncer cuts a message from the bot.
+	botLineBytes = 380
+)
 
-// runBot gives the service bot the command line's own commands, less those that touch files.
-func runBot(ctx context.Context, env admin.Env, args []string) error {
-	a := &app{bot: &env}
+// runBot runs a command line that was sent to the service bot.
+func runBot(ctx context.Context, r *admin.Runner, args []string, out io.Writer) error {
+	root := newBotRoot(r)
+	root.SetOut(out)
+	root.SetErr(out)
+	root.SetArgs(append([]string{}, args...)) // cobra would replace nil with os.Args
+	return root.ExecuteContext(ctx)
+}
+
+// newBotRoot returns the bot's commands. They leave out those that use files or a terminal.
+func newBotRoot(r *admin.Runner) *cobra.Command {
+	a := &app{bot: r}
 	root := &cobra.Command{Use: botName, SilenceUsage: true, SilenceErrors: true, CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true}}
 	root.AddCommand(a.sharedCommands()...)
 	root.SetFlagErrorFunc(usageError)
 	root.SetHelpFunc(botHelp)
-	root.SetOut(env.Out)
-	root.SetErr(env.Out)
-	root.SetArgs(append([]string{}, args...)) // nil would stand for the process's own
-	return root.ExecuteContext(ctx)
+	return root
 }
 
-// botHelp is shorter than the command line's, since each line is a message.
+// botHelp is shorter than the shell's help, because each line is an IRC message.
 func botHelp(cmd *cobra.Command, _ []string) {
 	out := cmd.OutOrStdout()
 	describe := func(c *cobra.Command) {
@@ -36,6 +47,9 @@ func botHelp(cmd *cobra.Command, _ []string) {
 		describe(cmd)
 	} else {
 		fmt.Fprintln(out, "Say 'help COMMAND' for more about one of these.")
+	}
+	if example, _, _ := strings.Cut(cmd.Example, "\n"); example != "" {
+		fmt.Fprintln(out, "Example:", strings.TrimPrefix(example, "  sluice "))
 	}
 	for _, c := range cmd.Commands() {
 		if c.IsAvailableCommand() {

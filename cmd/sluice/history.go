@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -9,62 +10,73 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/sluice/internal/admin"
+	"example.com/sluice/internal/importer"
+	"example.com/sluice/internal/report"
 )
 
-// selectionFlags gives cmd the flags that choose a part of history.
-func selectionFlags(cmd *cobra.Command, s *admin.Selection) {
+// historyCommand returns a command that prints the entries of c, with flags that fill in its selection s.
+func (a *app) historyCommand(h help, c admin.Streamer[[]admin.Entry], s *admin.Selection) *cobra.Command {
+	cmd := command(h, func(cmd *cobra.Command, _ []string) error {
+		return a.withRunner(cmd, func(r *admin.Runner) error {
+			return admin.Stream(cmd.Context(), r, c, report.History(cmd.OutOrStdout(), wantsJSON(cmd)))
+		})
+	})
 	flags := cmd.Flags()
-	flags.SortFlags = false
-	flags.StringVar(&s.User, "user", "", "whose history, if there are several `USER`s")
-	flags.StringVar(&s.Network, "network", "", "only this `NETWORK`")
-	flags.StringVar(&s.Buffer, "buffer", "", "only this channel or private conversation, by `NAME`")
+	flags.StringVar(&s.User, "user", "", "the `USER` whose history to read; needed only if there are several")
+	flags.StringVar(&s.Network, "network", "", "read only this `NETWORK`")
+	flags.StringVar(&s.Buffer, "buffer", "", "read only the channel, or the private messages with the nick, of this `NAME`")
 	layouts := []string{time.DateOnly, time.RFC3339Nano}
-	flags.TimeVar(&s.Since, "since", time.Time{}, layouts, "only from this `TIME`: a day in UTC, or 2026-01-02T03:04:05+01:00")
-	flags.TimeVar(&s.Until, "until", time.Time{}, layouts, "only before this `TIME`")
-	flags.BoolVar(&s.JSON, "json", false, "print JSON Lines in place of text")
+	flags.TimeVar(&s.Since, "since", time.Time{}, layouts, "start at this `TIME`: 2026-01-02 (UTC) or 2026-01-02T03:04:05+01:00")
+	flags.TimeVar(&s.Until, "until", time.Time{}, layouts, "stop before this `TIME`")
+	flags.Bool("json", false, "print one JSON object per line instead of text")
+	return cmd
 }
 
 func (a *app) searchCommand() *cobra.Command {
 	var c admin.Search
-	cmd := a.leaf("search WORD...", "Search history", cobra.MinimumNArgs(1), func(args []string) admin.Command {
-		c.Text = strings.Join(args, " ")
-		return c
-	})
-	cmd.Long = "Print the latest messages that hold every WORD, in any letter case, whole or as part of a longer word."
-	selectionFlags(cmd, &c.Selection)
-	cmd.Flags().StringVar(&c.From, "from", "", "only what this `NICK` said")
+	cmd := a.historyCommand(help{
+		use: "search WORD...", short: "Search your message history",
+		long:    "Prints the latest messages that contain every WORD, oldest first. Case is ignored,\nand a WORD also matches part of a longer word.",
+		example: "sluice search release notes --buffer '#go-nuts' --from bo --since 2026-01-01",
+	}, &c, &c.Selection)
+	cmd.PreRun = func(_ *cobra.Command, args []string) { c.Text = strings.Join(args, " ") }
+	cmd.Flags().StringVar(&c.From, "from", "", "match only messages sent by this `NICK`")
 	cmd.Flags().IntVar(&c.Limit, "limit", 100, "print at most `N` messages")
 	return cmd
 }
 
 func (a *app) exportCommand() *cobra.Command {
 	var c admin.Export
-	cmd := a.leaf("export", "Print history as text or JSON Lines", cobra.NoArgs, func([]string) admin.Command { return c })
-	selectionFlags(cmd, &c.Selection)
-	return cmd
+	return a.historyCommand(help{
+		use: "export", short: "Print your message history as text or JSON Lines",
+		long:    "Prints one channel or private conversation after another, each oldest first, with times in UTC.",
+		example: "sluice export --network libera > libera.txt\nsluice export --json > all.jsonl",
+	}, &c, &c.Selection)
 }
 
 func (a *app) importCommand() *cobra.Command {
-	var im admin.Import
+	var im importer.Import
 	var zone string
-	cmd := &cobra.Command{
-		Use:   "import PATH...",
-		Short: "Take in a znc.conf, or chat logs of ZNC, soju, WeeChat or irssi",
-		Long: "Take users, networks and channels from a znc.conf, and put chat logs of ZNC, soju, WeeChat or irssi into history.\n" +
-			"A PATH may be a folder. Importing again adds only what is new.",
-		Args: arguments(cobra.MinimumNArgs(1)),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if im.Zone, err = time.LoadLocation(zone); err != nil {
-				return fmt.Errorf("%q is not a time zone; name one such as Europe/Paris or UTC", zone)
-			}
-			im.Paths, im.Progress = args, progressBar(os.Stderr)
-			return a.session(cmd, func(s *admin.Session) error { return im.Run(cmd.Context(), s, cmd.OutOrStdout(), cmd.ErrOrStderr()) })
-		},
-	}
+	cmd := command(help{
+		use: "import PATH...", short: "Import a znc.conf, or chat logs from ZNC, soju, WeeChat or irssi",
+		long:    "A znc.conf adds its users, networks and channels. Chat logs are added to the history\nof a network that you already have. A PATH may be a folder of logs.\nImporting the same files again adds only what is new.",
+		example: "sluice import ~/.znc/configs/znc.conf\nsluice import ~/irclogs/libera --network libera --tz Europe/Paris",
+	}, func(cmd *cobra.Command, args []string) (err error) {
+		if im.Zone, err = time.LoadLocation(zone); err != nil {
+			return fmt.Errorf("%q is not a time zone; name one such as Europe/Paris or UTC", zone)
+		}
+		if im.Paths = args; isTerminal(os.Stderr) {
+			im.Progress = report.ProgressBar(os.Stderr)
+		}
+		return a.withRunner(cmd, func(r *admin.Runner) error {
+			result, err := im.Run(cmd.Context(), r)
+			return errors.Join(err, report.Import(result, cmd.OutOrStdout(), cmd.ErrOrStderr()))
+		})
+	})
 	flags := cmd.Flags()
-	flags.StringVar(&im.User, "user", "", "whose history, if there are several `USER`s")
-	flags.StringVar(&im.Network, "network", "", "the `NETWORK` that the logs are of (default: by their path)")
-	flags.StringVar(&im.Buffer, "buffer", "", "the `NAME` of the channel or person (default: by their path)")
-	flags.StringVar(&zone, "tz", "Local", "the time `ZONE` in which the logs were written")
+	flags.StringVar(&im.User, "user", "", "the `USER` who gets the logs, or a new name for the only user in a znc.conf")
+	flags.StringVar(&im.Network, "network", "", "the `NETWORK` that the logs belong to (default: taken from their path)")
+	flags.StringVar(&im.Buffer, "buffer", "", "the `NAME` of the channel or nick that the logs belong to (default: taken from their path)")
+	flags.StringVar(&zone, "tz", "Local", "the time `ZONE` that the logs were written in, such as Europe/Paris")
 	return cmd
 }

@@ -31,11 +31,11 @@ func main() {
 // buildCommands are added by build tags.
 var buildCommands []*cobra.Command
 
-// An app holds the flags that every command shares.
+// An app is where the commands of one command line run: on a data folder, or inside the bouncer.
 type app struct {
 	dataDir string
-	// bot is set if the command was given to the service bot, and so runs in the bouncer.
-	bot *admin.Env
+	// bot is set if the command line was sent to the service bot.
+	bot *admin.Runner
 }
 
 func newRoot() *cobra.Command {
@@ -43,13 +43,16 @@ func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "sluice",
 		Short: "An IRC bouncer and terminal client with display names and avatars",
-		Long: "Sluice is an IRC bouncer and terminal client with display names and avatars.\n" +
-			"Try it with 'sluice demo'. Run 'sluice serve' to stay connected, and 'sluice tui' or any IRC client to chat.",
+		Long: "Sluice is an IRC bouncer and terminal client with display names and avatars.\n\n" +
+			"'sluice serve' keeps you connected to IRC and stores your history. Chat through it with\n" +
+			"'sluice tui' or any IRC client. The other commands work whether or not it is running.\n" +
+			"From an IRC client, '/msg BouncerServ help' lists those that you can use there.",
+		Example:       "  sluice demo\n  sluice serve\n  sluice network add libera ircs://irc.libera.chat --nick bo\n  sluice tui",
 		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.PersistentFlags().StringVar(&a.dataDir, "data", serve.DefaultDataDir(), "the data `FOLDER`")
+	root.PersistentFlags().StringVar(&a.dataDir, "data", serve.DefaultDataDir(), "the `FOLDER` that holds all users, networks and history")
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(a.sharedCommands()...)
 	root.AddCommand(a.serveCommand(), a.tuiCommand(), a.demoCommand(), replayCommand(),
@@ -58,7 +61,7 @@ func newRoot() *cobra.Command {
 	return root
 }
 
-// sharedCommands returns those that the service bot has too.
+// sharedCommands returns the commands that both the shell and the service bot have.
 func (a *app) sharedCommands() []*cobra.Command {
 	return []*cobra.Command{
 		a.statusCommand(), a.userCommand(), a.networkCommand(), a.channelCommand(), a.noticesCommand(), a.queueCommand(), a.profileCommand(),

@@ -4,14 +4,19 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/sluice/internal/admin"
+	"example.com/sluice/internal/report"
 )
 
 func (a *app) noticesCommand() *cobra.Command {
-	var s admin.Scope
-	cmd := a.leaf("notices", "List standing faults, and mentions and invites from while you were away", cobra.NoArgs,
-		func([]string) admin.Command { return admin.ListNotices{Scope: s} })
-	cmd.AddCommand(a.leaf("dismiss ID|all", "Dismiss a notice for good", cobra.ExactArgs(1), func(args []string) admin.Command {
-		return admin.DismissNotice{Scope: s, ID: args[0]}
-	}))
-	return scoped(cmd, &s)
+	var list admin.ListNotices
+	var dismiss admin.DismissNotice
+	cmd := listing(a, help{
+		use: "notices", short: "List current problems, and the mentions and invites that you missed",
+		long:    "A problem, such as a ban or a failed login, is listed until it ends or you dismiss it.",
+		example: "sluice notices",
+	}, &list, report.Notices)
+	cmd.AddCommand(action(a, help{
+		use: "dismiss ID|all", short: "Dismiss a notice by its ID, or all notices", example: "sluice notices dismiss all",
+	}, &dismiss, report.Dismissed, &dismiss.ID))
+	return withScope(cmd, &list.Scope, &dismiss.Scope)
 }

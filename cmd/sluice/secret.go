@@ -17,7 +17,7 @@ import (
 
 // A secret is a password that a command needs. It comes from standard input or
 // a prompt, never from an argument, which other users of the machine can see.
-// What is said to the service bot nobody else sees, so there it is a flag.
+// Messages to the service bot are private, so there it is a flag.
 type secret struct {
 	name, usage string
 	// confirm makes the prompt ask twice.
@@ -27,7 +27,7 @@ type secret struct {
 	botValue *string
 }
 
-// stdinLines is shared so that several secrets can stand on successive lines.
+// stdinLines is shared so that several secrets can be read from successive lines.
 var stdinLines = sync.OnceValue(func() *bufio.Scanner { return bufio.NewScanner(textio.Reader(os.Stdin)) })
 
 func (s *secret) register(a *app, cmd *cobra.Command) {
@@ -35,7 +35,7 @@ func (s *secret) register(a *app, cmd *cobra.Command) {
 		s.botValue = cmd.Flags().String(s.name, "", s.usage)
 		return
 	}
-	cmd.Flags().BoolVar(&s.fromStdin, s.name+"-stdin", false, "read "+s.usage+" from a line of standard input")
+	cmd.Flags().BoolVar(&s.fromStdin, s.name+"-stdin", false, "read "+s.usage+" from standard input (one line)")
 }
 
 func (s *secret) given(cmd *cobra.Command) bool { return s.fromStdin || cmd.Flags().Changed(s.name) }

@@ -17,36 +17,33 @@ func (a *app) bouncerOptions() serve.Options {
 func (a *app) serveCommand() *cobra.Command {
 	var configPath string
 	flagged := serve.DefaultConfig()
-	cmd := &cobra.Command{
-		Use:   "serve",
-		Short: "Run the bouncer",
-		Long:  "Run the bouncer until it is interrupted. The first run makes the data folder and a user.",
-		Args:  arguments(cobra.NoArgs),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			file, err := serve.LoadConfig(configPath)
-			if err != nil {
-				return err
-			}
-			config := serve.Override(file.Serve, flagged, cmd.Flags().Changed)
-			opts := a.bouncerOptions()
-			opts.Config, opts.Out, opts.Interactive = config, cmd.OutOrStdout(), isTerminal(os.Stdout)
-			if opts.Log, err = config.Logger(cmd.ErrOrStderr()); err != nil {
-				return err
-			}
-			return serve.Run(cmd.Context(), opts)
-		},
-	}
+	cmd := command(help{
+		use: "serve", short: "Run the bouncer",
+		long:    "Connects to your networks and accepts IRC clients until it is interrupted. The first run\ncreates the data folder and a user, and tells you how to log in.\nThe flags below --config can also be set under [serve] in the config file.",
+		example: "sluice serve\nsluice serve --listen ircs://:6697 --tls-cert fullchain.pem --tls-key privkey.pem",
+	}, func(cmd *cobra.Command, _ []string) error {
+		file, err := serve.LoadConfig(configPath)
+		if err != nil {
+			return err
+		}
+		config := serve.Override(file.Serve, flagged, cmd.Flags().Changed)
+		opts := a.bouncerOptions()
+		opts.Config, opts.Out, opts.Interactive = config, cmd.OutOrStdout(), isTerminal(os.Stdout)
+		if opts.Log, err = config.Logger(cmd.ErrOrStderr()); err != nil {
+			return err
+		}
+		return serve.Run(cmd.Context(), opts)
+	})
 	flags := cmd.Flags()
-	flags.SortFlags = false
 	flags.StringVar(&configPath, "config", "", configUsage)
-	flags.StringArrayVar(&flagged.Listen, "listen", flagged.Listen, "accept clients at this irc, ircs, ws, wss or unix `URL`; may be repeated")
-	flags.StringVar(&flagged.TLSCert, "tls-cert", "", "the certificate for ircs and wss, as a PEM `FILE` that is read again when it changes")
-	flags.StringVar(&flagged.TLSKey, "tls-key", "", "the PEM `FILE` of its key (default: the same file)")
-	flags.StringArrayVar(&flagged.Origins, "origin", nil, "let pages of this `HOST` open a WebSocket; may be repeated, and hold *")
-	flags.BoolVar(&flagged.AllowPlaintext, "allow-plaintext", false, "allow irc:// and ws:// on an address other than loopback")
-	flags.StringVar((*string)(&flagged.DialInterval), "dial-interval", string(flagged.DialInterval), "the `TIME` between connections to one IRC server's host, for all users together; 0 for none")
+	flags.StringArrayVar(&flagged.Listen, "listen", flagged.Listen, "accept IRC clients at this `URL` (irc, ircs, ws, wss or unix); may be repeated")
+	flags.StringVar(&flagged.TLSCert, "tls-cert", "", "the PEM `FILE` with the TLS certificate for ircs and wss; reloaded when it changes")
+	flags.StringVar(&flagged.TLSKey, "tls-key", "", "the PEM `FILE` with the certificate's key (default: the --tls-cert file)")
+	flags.StringArrayVar(&flagged.Origins, "origin", nil, "let web pages from this `HOST` connect by WebSocket, such as *.example.org; may be repeated")
+	flags.BoolVar(&flagged.AllowPlaintext, "allow-plaintext", false, "allow listening without TLS on an address other than loopback")
+	flags.StringVar((*string)(&flagged.DialInterval), "dial-interval", string(flagged.DialInterval), "wait this `TIME` between connections to the same IRC server, across all users; 0 for no wait")
 	flags.StringVar(&flagged.Metrics, "metrics", "", "serve Prometheus metrics and pprof at this loopback `HOST:PORT`")
-	flags.StringVar(&flagged.LogFormat, "log-format", flagged.LogFormat, "the log's `FORMAT`: text or json")
-	flags.StringVar(&flagged.LogLevel, "log-level", flagged.LogLevel, "the least `LEVEL` that is logged: debug, info, warn or error")
+	flags.StringVar(&flagged.LogFormat, "log-format", flagged.LogFormat, "the log `FORMAT`: text or json")
+	flags.StringVar(&flagged.LogLevel, "log-level", flagged.LogLevel, "the lowest `LEVEL` to log: debug, info, warn or error")
 	return cmd
 }

@@ -4,12 +4,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/sluice/internal/admin"
+	"example.com/sluice/internal/report"
 )
 
 func (a *app) statusCommand() *cobra.Command {
-	var c admin.Status
-	cmd := a.leaf("status", "Show each network's state, lag, queue and devices", cobra.NoArgs, func([]string) admin.Command { return c })
-	cmd.Flags().StringVar(&c.User, "user", "", "show this `USER`'s networks")
-	cmd.Flags().BoolVar(&c.JSON, "json", false, "print JSON in place of a table")
+	var c admin.ListNetworks
+	cmd := listing(a, help{
+		use: "status", short: "Show each network's connection state, lag and attached clients",
+		long:    "DEVICES names the IRC clients that are attached. QUEUE and NOTICES count what\n'sluice queue' and 'sluice notices' show.",
+		example: "sluice status",
+	}, &c, report.Status)
+	cmd.Flags().StringVar(&c.User, "user", "", "show only this `USER`'s networks")
 	return cmd
 }

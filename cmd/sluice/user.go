@@ -4,58 +4,63 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/sluice/internal/admin"
+	"example.com/sluice/internal/report"
 )
 
 func (a *app) userCommand() *cobra.Command {
-	return group("user", "Manage who may log in", a.userAdd(), a.userPasswd(),
-		a.leaf("list", "List the users", cobra.NoArgs, func([]string) admin.Command { return admin.ListUsers{} }),
-		a.leaf("remove NAME", "Remove a user and all their data", cobra.ExactArgs(1), func(args []string) admin.Command {
-			return admin.RemoveUser{Name: args[0]}
-		}),
-		a.leaf("role NAME admin|user", "Make a user an administrator, or no longer one", cobra.ExactArgs(2), func(args []string) admin.Command {
-			return admin.SetRole{Name: args[0], Role: args[1]}
-		}),
-		group("cert", "Manage the client certificates with which a user logs in",
-			a.userCert("add", "Accept the certificate of this fingerprint", true),
-			a.userCert("remove", "Stop accepting it, and end the user's connections", false)))
-}
-
-func (a *app) userCert(verb, short string, allowed bool) *cobra.Command {
-	return a.leaf(verb+" SHA256 [USER]", short, cobra.RangeArgs(1, 2), func(args []string) admin.Command {
-		return admin.SetCertificate{Fingerprint: args[0], User: optional(args, 1), Allowed: allowed}
-	})
+	var remove admin.RemoveUser
+	var role admin.SetRole
+	allow, forbid := admin.SetCertificate{Allowed: true}, admin.SetCertificate{}
+	return group(help{
+		use: "user", short: "Manage the accounts that can log in to Sluice",
+		long: "Each user has their own networks and history. These are not NickServ accounts;\nfor those, see --sasl-user in 'sluice network set --help'.",
+	},
+		a.userAdd(), a.userPasswd(),
+		listing(a, help{use: "list", short: "List the users with their roles and certificates", example: "sluice user list"}, admin.ListUsers{}, report.Users),
+		action(a, help{
+			use: "remove NAME", short: "Delete a user with all their networks and history", example: "sluice user remove dana",
+		}, &remove, report.UserRemoved, &remove.Name),
+		action(a, help{
+			use: "role NAME admin|user", short: "Make a user an administrator or an ordinary user",
+			long:    "An administrator can manage other users through BouncerServ, and add networks on private addresses.",
+			example: "sluice user role dana admin",
+		}, &role, report.RoleSet, &role.Name, &role.Role),
+		group(help{use: "cert", short: "Manage the TLS client certificates that log a user in to Sluice"},
+			action(a, help{
+				use: "add SHA256 [USER]", short: "Let a user log in with the certificate that has this fingerprint",
+				example: "sluice user cert add FINGERPRINT dana",
+			}, &allow, report.CertificateSet, &allow.Fingerprint, &allow.User),
+			action(a, help{
+				use: "remove SHA256 [USER]", short: "Stop accepting a certificate, and disconnect the user's clients",
+				example: "sluice user cert remove FINGERPRINT dana",
+			}, &forbid, report.CertificateSet, &forbid.Fingerprint, &forbid.User)))
 }
 
 func (a *app) userAdd() *cobra.Command {
 	var c admin.AddUser
-	password := secret{name: "password", usage: "the password", confirm: true}
-	cmd := &cobra.Command{
-		Use: "add NAME", Short: "Add a user", Args: arguments(cobra.ExactArgs(1)),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			c.Name = args[0]
-			if c.Password, err = password.read(cmd); err != nil {
-				return err
-			}
-			return a.execute(cmd, c)
-		},
-	}
+	cmd := action(a, help{
+		use: "add NAME", short: "Add a user", long: "You are asked for the new user's password.",
+		example: "sluice user add dana\nsluice user add dana --password-stdin < password.txt",
+	}, &c, report.UserAdded, &c.Name)
 	cmd.Flags().BoolVar(&c.Admin, "admin", false, "make the user an administrator")
-	password.register(a, cmd)
-	return cmd
+	return a.withNewPassword(cmd, "the password", &c.Password)
 }
 
 func (a *app) userPasswd() *cobra.Command {
-	password := secret{name: "password", usage: "the new password", confirm: true}
-	cmd := &cobra.Command{
-		Use: "passwd [NAME]", Short: "Change a user's password and end their connections", Args: arguments(cobra.MaximumNArgs(1)),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			c := admin.SetPassword{Name: optional(args, 0)}
-			if c.Password, err = password.read(cmd); err != nil {
-				return err
-			}
-			return a.execute(cmd, c)
-		},
+	var c admin.SetPassword
+	return a.withNewPassword(action(a, help{
+		use: "passwd [NAME]", short: "Change a user's password and disconnect their clients",
+		long: "You can leave out NAME if there is only one user.", example: "sluice user passwd dana",
+	}, &c, report.PasswordSet, &c.Name), "the new password", &c.Password)
+}
+
+// withNewPassword makes cmd read a password before it runs.
+func (a *app) withNewPassword(cmd *cobra.Command, usage string, password *string) *cobra.Command {
+	s := secret{name: "password", usage: usage, confirm: true}
+	s.register(a, cmd)
+	cmd.PreRunE = func(*cobra.Command, []string) (err error) {
+		*password, err = s.read(cmd)
+		return err
 	}
-	password.register(a, cmd)
 	return cmd
 }

@@ -6,46 +6,36 @@ import (
 	"strings"
 )
 
-var errNotAdmin = errors.New("only an administrator may do that")
+// ErrNotAdmin reports that a command needs an administrator, and its caller is not one.
+var ErrNotAdmin = errors.New("only an administrator may do that")
 
-func (env Env) needAdmin() error {
-	if !env.Caller.Admin {
-		return errNotAdmin
-	}
-	return nil
-}
-
-// user returns the stored name of a user for whom the caller may act. An empty
-// name stands for the caller, or on the command line for the only user.
-func (env Env) user(name string) (string, error) {
+// User returns the stored name of a user for whom the caller may act. An empty
+// name means the caller, or in the shell the only user.
+func (env Env) User(name string) (string, error) {
 	name = cmp.Or(name, env.Caller.User)
 	if !env.Caller.Admin && (name == "" || !strings.EqualFold(name, env.Caller.User)) {
-		return "", errNotAdmin
+		return "", ErrNotAdmin
 	}
 	return env.Bouncer.ResolveUser(name)
 }
 
-// A Scope names one network. An empty Network stands for the one that the
-// caller's device is on, or else for the user's only one.
+// A Scope selects the networks that a command acts on. An empty User is resolved by [Env.User].
 type Scope struct {
 	User, Network string
 }
 
-// in calls f with the stored name of the user, and the name of the network.
-func (s Scope) in(env Env, f func(user, network string) error) error {
-	user, err := env.user(s.User)
-	if err != nil {
-		return err
-	}
-	if user == env.Caller.User {
+// one returns the user and network for a command that acts on one network. The default is the
+// network of the caller's device; failing that it is "", which the bouncer takes for the user's only one.
+func (s Scope) one(env Env) (user, network string, err error) {
+	if user, err = env.User(s.User); user == env.Caller.User {
 		s.Network = cmp.Or(s.Network, env.Caller.Network)
 	}
-	return f(user, s.Network)
+	return user, s.Network, err
 }
 
 // each calls f for the named network, or if none is named for each of the user's.
 func (s Scope) each(env Env, f func(user, network string) error) error {
-	user, err := env.user(s.User)
+	user, err := env.User(s.User)
 	if err != nil {
 		return err
 	}

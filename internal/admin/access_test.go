@@ -3,11 +3,9 @@ package admin
 import (
 	"errors"
 	"log/slog"
-	"strings"
 	"testing"
 
 	"example.com/sluice/internal/bouncer"
-	"example.com/sluice/internal/importer/zncconf"
 )
 
 // The service bot does not offer these, but that must not be all that guards them.
@@ -17,11 +15,11 @@ func TestCommandsOnTheWholeFolderNeedAnAdministrator(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer b.Close()
-	for _, c := range []Command{Backup{}, Compact{}, importZNC{zncconf.Config{Users: []zncconf.User{{Name: "bo", Admin: true}}}}} {
-		var out strings.Builder
-		err := c.Run(t.Context(), Env{Bouncer: b, Caller: bouncer.Caller{User: "al"}, Out: &out})
-		if !errors.Is(err, errNotAdmin) || out.Len() > 0 {
-			t.Errorf("%T gave a user %d bytes, and %v", c, out.Len(), err)
-		}
+	env := Env{Bouncer: b, Caller: bouncer.Caller{User: "al"}}
+	if err := (Backup{}).Stream(t.Context(), env, func([]byte) error { return errors.New("got data") }); !errors.Is(err, ErrNotAdmin) {
+		t.Errorf("a user's backup: %v", err)
+	}
+	if _, err := (Compact{}).Run(t.Context(), env); !errors.Is(err, ErrNotAdmin) {
+		t.Errorf("a user's compaction: %v", err)
 	}
 }

@@ -1,38 +1,30 @@
-// Package admin holds the commands that read and change a bouncer's data, and
-// runs them in whichever process has the data folder open.
+// Package admin holds the commands that read and change a bouncer's data. A
+// command checks its caller's rights and returns a typed result. It prints
+// nothing: package report turns results into text or JSON.
+//
+// A [Runner] runs a command in whichever process has the data folder open, so
+// commands and results must survive encoding/gob.
 package admin
 
 import (
 	"context"
-	"encoding/gob"
-	"io"
 
 	"example.com/sluice/internal/bouncer"
 )
 
-// A Command is one administrative request. Its exported fields travel over
-// the control socket.
-type Command interface {
-	Run(ctx context.Context, env Env) error
+// A Command is one administrative request with a result of type R. Each type of command needs a call of [Register].
+type Command[R any] interface {
+	Run(ctx context.Context, env Env) (R, error)
 }
 
-// Env is what a command runs against.
+// A Streamer is a command whose result may be too large for memory. It passes the result to yield in
+// pieces, each valid only during that call. Each type of Streamer needs a call of [RegisterStreamer].
+type Streamer[R any] interface {
+	Stream(ctx context.Context, env Env, yield func(R) error) error
+}
+
+// Env is the bouncer that a command acts on, and who gave the command.
 type Env struct {
 	Bouncer *bouncer.Bouncer
 	Caller  bouncer.Caller
-	// Out takes the result.
-	Out io.Writer
-}
-
-func init() {
-	for _, c := range []Command{
-		AddUser{}, ListUsers{}, SetPassword{}, RemoveUser{}, SetRole{}, SetCertificate{},
-		AddNetwork{}, SetNetwork{}, ListNetworks{}, RemoveNetwork{}, Status{},
-		ShowNetwork{}, RenameNetwork{}, ReconnectNetwork{}, DisconnectNetwork{}, NetworkCertificate{},
-		ListChannels{}, JoinChannel{}, PartChannel{}, DetachChannel{},
-		ListNotices{}, DismissNotice{}, ListQueue{}, ClearQueue{}, Profile{},
-		Search{}, Export{}, importBatch{}, importZNC{}, attach{}, resolveUser{}, Backup{}, Compact{},
-	} {
-		gob.Register(c)
-	}
 }

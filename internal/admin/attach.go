@@ -3,27 +3,28 @@ package admin
 import (
 	"context"
 	"errors"
-	"io"
 	"net"
 )
 
+func init() { Register(attach{}) }
+
 // attach turns a connection to the control socket into an IRC connection that
-// needs no password: whoever can open the socket has the data folder anyway.
+// needs no password: whoever can open the socket can read the data folder anyway.
 type attach struct {
 	Login string
 }
 
-// Run implements [Command]. [Serve] does the rest.
-func (attach) Run(context.Context, Env) error { return nil }
+// Run implements [Command]. [Serve] hands the connection over afterwards.
+func (attach) Run(context.Context, Env) (struct{}, error) { return struct{}{}, nil }
 
-// Attach returns an IRC connection to the bouncer that serves dir, logged in as user/network@device or a part of that.
+// Attach returns an IRC connection to the bouncer that serves dir. The login has the form user[/network][@device].
 func Attach(ctx context.Context, dir, login string) (net.Conn, error) {
 	conn, err := dial(ctx, dir)
 	if err != nil {
-		return nil, errors.New("the bouncer is not running")
+		return nil, errors.New("the bouncer is not running; start it with 'sluice serve'")
 	}
-	// Neither side says more until the other has, so no decoder has read ahead.
-	if err := remoteSession(conn).Run(ctx, attach{login}, io.Discard); err != nil {
+	// Each side waits for the other here, so neither gob decoder has buffered any IRC.
+	if _, err := Run(ctx, remoteRunner(conn), attach{login}); err != nil {
 		return nil, errors.Join(err, conn.Close())
 	}
 	return conn, nil

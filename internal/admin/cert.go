@@ -20,64 +20,56 @@ import (
 	"example.com/sluice/storage"
 )
 
-// certificateYears is long since services know a certificate by its fingerprint, which a renewal would change.
+func init() { Register(NetworkCertificate{}) }
+
+// certificateYears is long because services know a certificate by its fingerprint, which renewing would change.
 const certificateYears = 30
 
-// NetworkCertificate prints the fingerprints of a network's client certificate, and makes one if there is none.
+// NetworkCertificate returns the fingerprints of a network's client certificate, and creates one if there is none.
 type NetworkCertificate struct {
-	NamedNetwork
-	// Replace makes a new one in any case.
+	NetworkName
+	// Replace creates a new certificate even if there is one.
 	Replace bool
 }
 
+// Certificate is the result of [NetworkCertificate]. Its fingerprints are in hexadecimal.
+type Certificate struct {
+	Network string `json:"network"`
+	Created bool   `json:"created"`
+	// SASLExternal is set if the network is configured to log in with the certificate.
+	SASLExternal bool   `json:"sasl_external"`
+	SHA512       string `json:"sha512"`
+	SHA256       string `json:"sha256"`
+	SHA1         string `json:"sha1"`
+}
+
 // Run implements [Command].
-func (c NetworkCertificate) Run(_ context.Context, env Env) error {
-	n, err := c.settings(env)
+func (c NetworkCertificate) Run(_ context.Context, env Env) (Certificate, error) {
+	n, err := c.load(env)
 	if err != nil {
-		return err
+		return Certificate{}, err
 	}
 	if !slices.ContainsFunc(n.URLs(), usesTLS) {
-		return fmt.Errorf("a client certificate needs TLS, which no server of %s has; give one with 'network set %[1]s --url ircs://HOST'", n.Name)
+		return Certificate{}, fmt.Errorf("a client certificate needs TLS, but no server of %s uses it; set one with 'network set %[1]s --url ircs://HOST'", n.Name)
 	}
-	made := n.TLSIdentity == "" || c.Replace
-	if made {
+	create := n.TLSIdentity == "" || c.Replace
+	if create {
 		if n.TLSIdentity, err = newIdentity(n.Nick); err != nil {
-			return err
+			return Certificate{}, err
 		}
 		if err := env.Bouncer.UpdateNetwork(n.User, n.Name, func(stored *storage.Network) { stored.TLSIdentity = n.TLSIdentity }, nil); err != nil {
-			return err
+			return Certificate{}, err
 		}
 	}
 	identity, err := tls.X509KeyPair([]byte(n.TLSIdentity), []byte(n.TLSIdentity))
 	if err != nil {
-		return err
-	}
-	heading := "The client certificate of " + n.Name + " has these fingerprints:"
-	if made {
-		heading = "Made a client certificate for " + n.Name + ", which is presented from now on. Its fingerprints:"
+		return Certificate{}, err
 	}
 	der := identity.Certificate[0]
-	return env.printf(`%s
-  SHA-512 (Libera.Chat uses this): %x
-  SHA-256: %x
-  SHA-1 (OFTC uses this): %x
-While you are logged in to your account, give NickServ the one that the network uses. On Libera.Chat:
-  /msg NickServ CERT ADD %[2]x
-On OFTC:
-  /msg NickServ CERT ADD %[4]x
-%s`, heading, sha512.Sum512(der), sha256.Sum256(der), sha1.Sum(der), stepAfterCertificate(n, made))
-}
-
-func stepAfterCertificate(n storage.Network, made bool) string {
-	set := "'network set " + n.Name
-	switch {
-	case n.SASLMechanism != string(engine.External):
-		return "Then log in by it with " + set + " --sasl-mechanism external'. Where there is no SASL, as on OFTC, 'network reconnect " + n.Name + "' is enough."
-	case made:
-		return "The login by certificate fails until then. To get in meanwhile, use " + set + " --sasl-mechanism plain --sasl-user ACCOUNT', and afterwards --sasl-mechanism external."
-	default:
-		return "The network already logs in by this certificate."
-	}
+	return Certificate{
+		Network: n.Name, Created: create, SASLExternal: n.SASLMechanism == string(engine.External),
+		SHA512: fmt.Sprintf("%x", sha512.Sum512(der)), SHA256: fmt.Sprintf("%x", sha256.Sum256(der)), SHA1: fmt.Sprintf("%x", sha1.Sum(der)),
+	}, nil
 }
 
 func usesTLS(url string) bool {

@@ -2,57 +2,71 @@ package admin
 
 import (
 	"context"
-	"strconv"
 	"strings"
 
 	"example.com/sluice/engine"
 	"example.com/sluice/storage"
 )
 
-// ListChannels prints the channels that a user stays in.
+func init() {
+	Register(ListChannels{})
+	Register(JoinChannel{})
+	Register(PartChannel{})
+	Register(DetachChannel{})
+}
+
+// ListChannels returns the channels that the bouncer keeps a user in.
 type ListChannels struct {
 	Scope
 }
 
+// Channels is the result of [ListChannels].
+type Channels struct {
+	Channels []Channel `json:"channels"`
+}
+
+// A Channel is the state of one of a user's channels. Members is 0 unless it is joined.
+type Channel struct {
+	Network  string `json:"network"`
+	Name     string `json:"name"`
+	Joined   bool   `json:"joined"`
+	Members  int    `json:"members"`
+	Detached bool   `json:"detached"`
+	Pinned   bool   `json:"pinned"`
+	Muted    bool   `json:"muted"`
+}
+
 // Run implements [Command].
-func (c ListChannels) Run(_ context.Context, env Env) error {
-	rows := [][]string{{"NETWORK", "CHANNEL", "MEMBERS", "STATE"}}
-	err := c.each(env, func(user, network string) error {
+func (c ListChannels) Run(_ context.Context, env Env) (list Channels, err error) {
+	err = c.each(env, func(user, network string) error {
 		channels, err := env.Bouncer.Channels(user, network)
-		for _, channel := range channels {
-			state, members := []string{"not joined"}, "-"
-			if channel.Joined {
-				state[0], members = "joined", strconv.Itoa(channel.Members)
-			}
-			for _, mark := range []struct {
-				on   storage.Preference
-				name string
-			}{{storage.Detached, "detached"}, {storage.Pinned, "pinned"}, {storage.Muted, "muted"}} {
-				if channel.On&mark.on != 0 {
-					state = append(state, mark.name)
-				}
-			}
-			rows = append(rows, []string{network, channel.Name, members, strings.Join(state, ", ")})
+		for _, s := range channels {
+			list.Channels = append(list.Channels, Channel{
+				Network: network, Name: s.Name, Joined: s.Joined, Members: s.Members,
+				Detached: s.On&storage.Detached != 0, Pinned: s.On&storage.Pinned != 0, Muted: s.On&storage.Muted != 0,
+			})
 		}
 		return err
 	})
-	if err != nil {
-		return err
-	}
-	return env.table(rows)
+	return list, err
 }
 
-// JoinChannel makes a user stay in a channel, and shows it if it is detached.
+// A ChannelName is the result of a command that changed that channel.
+type ChannelName string
+
+// JoinChannel joins a channel now and on every reconnect, and reattaches it if it is detached.
 type JoinChannel struct {
 	Scope
-	engine.Channel
+	Name, Key string
 }
 
 // Run implements [Command].
-func (c JoinChannel) Run(_ context.Context, env Env) error {
-	return c.in(env, func(user, network string) error {
-		return env.report(env.Bouncer.JoinChannel(user, network, c.Channel), "Joining %s.", c.Name)
-	})
+func (c JoinChannel) Run(_ context.Context, env Env) (ChannelName, error) {
+	user, network, err := c.one(env)
+	if err != nil {
+		return "", err
+	}
+	return ChannelName(c.Name), env.Bouncer.JoinChannel(user, network, engine.Channel{Name: c.Name, Key: c.Key})
 }
 
 // PartChannel leaves a channel.
@@ -62,20 +76,24 @@ type PartChannel struct {
 }
 
 // Run implements [Command].
-func (c PartChannel) Run(_ context.Context, env Env) error {
-	return c.in(env, func(user, network string) error {
-		return env.report(env.Bouncer.PartChannel(user, network, c.Name), "Left %s. Its history stays.", c.Name)
-	})
+func (c PartChannel) Run(_ context.Context, env Env) (ChannelName, error) {
+	user, network, err := c.one(env)
+	if err != nil {
+		return "", err
+	}
+	return ChannelName(c.Name), env.Bouncer.PartChannel(user, network, c.Name)
 }
 
 // DetachChannel hides a channel from a user's devices.
 type DetachChannel PartChannel
 
 // Run implements [Command].
-func (c DetachChannel) Run(_ context.Context, env Env) error {
-	return c.in(env, func(user, network string) error {
-		return env.report(env.Bouncer.DetachChannel(user, network, c.Name), "Detached %s. A mention, or joining it, brings it back.", c.Name)
-	})
+func (c DetachChannel) Run(_ context.Context, env Env) (ChannelName, error) {
+	user, network, err := c.one(env)
+	if err != nil {
+		return "", err
+	}
+	return ChannelName(c.Name), env.Bouncer.DetachChannel(user, network, c.Name)
 }
 
 // parseChannels reads a list such as "#a, #b key".

@@ -1,7 +1,6 @@
 package admin
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"fmt"
@@ -12,27 +11,43 @@ import (
 	"example.com/sluice/storage"
 )
 
-// exportPage is how many records an export holds in memory.
-const exportPage = 2000
+func init() {
+	RegisterStreamer(Search{})
+	RegisterStreamer(Export{})
+}
 
-// A Selection names a part of one user's history. What is empty selects all.
+// pageSize is the most entries that [Search] and [Export] yield at a time.
+const pageSize = 2000
+
+// An Entry is a message or event in history, with the network and buffer that it belongs to.
+type Entry struct {
+	Network, Buffer string
+	Time            storage.Millis
+	Kind            storage.Kind
+	// Line is the IRC message without its tags, in the bytes that were received.
+	ID, Tags, Line string
+}
+
+func newEntry(network, buffer string, r *storage.Record) Entry {
+	return Entry{network, buffer, r.Time, r.Kind, r.ID, r.Tags, r.Line}
+}
+
+// A Selection names a part of one user's history. An empty field matches everything.
 type Selection struct {
 	User, Network, Buffer string
 	// Since is inclusive and Until exclusive.
 	Since, Until time.Time
-	// JSON prints JSON Lines in place of text.
-	JSON bool
 }
 
 // histories returns the selected networks. It is an error if none has the selected buffer.
 func (s Selection) histories(env Env) ([]bouncer.History, error) {
-	user, err := env.user(s.User)
+	user, err := env.User(s.User)
 	if err != nil {
 		return nil, err
 	}
 	histories, err := env.Bouncer.Histories(user, s.Network)
 	if err == nil && s.Buffer != "" && !slices.ContainsFunc(histories, func(h bouncer.History) bool { return h.Buffer(s.Buffer) != nil }) {
-		err = fmt.Errorf("there is no history of %q; a channel's name begins with #, in quotes", s.Buffer)
+		err = fmt.Errorf("there is no history of %q; write a channel with its #, in quotes, as in '#go'", s.Buffer)
 	}
 	return histories, err
 }
@@ -47,18 +62,18 @@ func (s Selection) query() (q storage.Query) {
 	return q
 }
 
-// Search prints the latest messages that hold every word of Text, oldest first.
+// Search streams the latest messages that contain every word of Text, oldest first.
 type Search struct {
 	Selection
 	Text, From string
 	Limit      int
 }
 
-// Run implements [Command].
-func (c Search) Run(_ context.Context, env Env) error {
-	const most = 100_000
-	if c.Limit < 1 || c.Limit > most {
-		return fmt.Errorf("the limit must be from 1 to %d; for more, use 'sluice export'", most)
+// Stream implements [Streamer].
+func (c Search) Stream(_ context.Context, env Env, yield func([]Entry) error) error {
+	const maxLimit = 100_000
+	if c.Limit < 1 || c.Limit > maxLimit {
+		return fmt.Errorf("the limit must be from 1 to %d; for more, use 'sluice export'", maxLimit)
 	}
 	histories, err := c.histories(env)
 	if err != nil {
@@ -66,62 +81,63 @@ func (c Search) Run(_ context.Context, env Env) error {
 	}
 	q := c.query()
 	q.Kinds, q.Text, q.From, q.Newest, q.Limit = storage.Chat, c.Text, c.From, true, c.Limit
-	var hits []entry
+	var hits []Entry
 	for _, h := range histories {
 		records, origins, err := storage.Search(h.Select(c.Buffer), q)
 		if err != nil {
 			return err
 		}
 		for i := range records {
-			hits = append(hits, entry{h.Network.Name, origins[records[i].SortKey()].Name(), &records[i]})
+			hits = append(hits, newEntry(h.Network.Name, origins[records[i].SortKey()].Name(), &records[i]))
 		}
 	}
-	slices.SortStableFunc(hits, func(a, b entry) int { return cmp.Compare(a.Time, b.Time) })
-	w := bufio.NewWriter(env.Out)
-	for _, hit := range hits[max(len(hits)-c.Limit, 0):] {
-		if err := hit.print(w, c.JSON); err != nil {
+	slices.SortStableFunc(hits, func(a, b Entry) int { return cmp.Compare(a.Time, b.Time) })
+	for page := range slices.Chunk(hits[max(len(hits)-c.Limit, 0):], pageSize) {
+		if err := yield(page); err != nil {
 			return err
 		}
 	}
-	return w.Flush()
+	return nil
 }
 
-// Export prints history, one buffer after another, oldest first.
+// Export streams history, one buffer after another, oldest first.
 type Export struct {
 	Selection
 }
 
-// Run implements [Command].
-func (c Export) Run(ctx context.Context, env Env) error {
+// Stream implements [Streamer].
+func (c Export) Stream(ctx context.Context, env Env, yield func([]Entry) error) error {
 	histories, err := c.histories(env)
 	if err != nil {
 		return err
 	}
-	w := bufio.NewWriterSize(env.Out, 64<<10)
 	for _, h := range histories {
 		buffers := h.Select(c.Buffer)
 		slices.SortFunc(buffers, func(a, b *storage.Buffer) int { return cmp.Compare(a.Name(), b.Name()) })
 		for _, b := range buffers {
-			if err := c.export(ctx, w, h.Network.Name, b); err != nil {
+			if err := c.exportBuffer(ctx, h.Network.Name, b, yield); err != nil {
 				return err
 			}
 		}
 	}
-	return w.Flush()
+	return nil
 }
 
-func (c Export) export(ctx context.Context, w *bufio.Writer, network string, b *storage.Buffer) error {
+func (c Export) exportBuffer(ctx context.Context, network string, b *storage.Buffer, yield func([]Entry) error) error {
 	q := c.query()
-	q.Kinds, q.Limit = storage.Visible, exportPage
+	q.Kinds, q.Limit = storage.Visible, pageSize
+	var page []Entry
 	for ctx.Err() == nil {
 		records, err := b.Read(q)
 		if err != nil || len(records) == 0 {
 			return err
 		}
+		page = slices.Grow(page[:0], len(records))
 		for i := range records {
-			if err := (entry{network, b.Name(), &records[i]}).print(w, c.JSON); err != nil {
-				return err
-			}
+			page = append(page, newEntry(network, b.Name(), &records[i]))
+		}
+		if err := yield(page); err != nil {
+			return err
 		}
 		q.After = records[len(records)-1].SortKey()
 	}

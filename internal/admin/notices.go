@@ -4,47 +4,58 @@ import (
 	"context"
 	"fmt"
 	"time"
-
-	"example.com/sluice/internal/textio"
 )
 
-// ListNotices prints the notices that stand.
+func init() {
+	Register(ListNotices{})
+	Register(DismissNotice{})
+}
+
+// ListNotices returns the notices that have been neither resolved nor dismissed.
 type ListNotices struct {
 	Scope
 }
 
+// Notices is the result of [ListNotices].
+type Notices struct {
+	Notices []Notice `json:"notices"`
+}
+
+// A Notice is a problem, mention or invite that the bouncer has reported to a user.
+type Notice struct {
+	ID      string    `json:"id"`
+	Network string    `json:"network"`
+	Time    time.Time `json:"time"`
+	Text    string    `json:"text"`
+}
+
 // Run implements [Command].
-func (c ListNotices) Run(_ context.Context, env Env) error {
-	rows := [][]string{{"ID", "NETWORK", "SINCE (UTC)", "NOTICE"}}
-	err := c.each(env, func(user, network string) error {
+func (c ListNotices) Run(_ context.Context, env Env) (list Notices, err error) {
+	err = c.each(env, func(user, network string) error {
 		notices, err := env.Bouncer.Notices(user, network)
-		for _, notice := range notices {
-			rows = append(rows, []string{notice.ID, network, notice.Time.Time().Format(time.DateTime), notice.Text})
+		for _, n := range notices {
+			list.Notices = append(list.Notices, Notice{n.ID, network, n.Time.Time(), n.Text})
 		}
 		return err
 	})
-	if err != nil || len(rows) == 1 {
-		return env.report(err, "There are no notices.")
-	}
-	return env.table(rows)
+	return list, err
 }
 
-// DismissNotice dismisses the notice of an ID, or every notice if that is "all".
+// DismissNotice dismisses one notice, or every notice if ID is "all", and returns the number dismissed.
 type DismissNotice struct {
 	Scope
 	ID string
 }
 
 // Run implements [Command].
-func (c DismissNotice) Run(_ context.Context, env Env) error {
-	total := 0
-	err := c.each(env, func(user, network string) error {
+func (c DismissNotice) Run(_ context.Context, env Env) (total int, err error) {
+	err = c.each(env, func(user, network string) error {
 		dismissed, err := env.Bouncer.Dismiss(user, network, c.ID)
 		total += dismissed
 		return err
 	})
 	if err == nil && total == 0 && c.ID != "all" {
-		err = fmt.Errorf("there is no notice %q; see 'notices'", c.ID)
+		err = fmt.Errorf("there is no notice %q; 'notices' lists their IDs", c.ID)
 	}
-	return env.report(err, "Dismissed %s.", textio.Count(total, "notice"))
+	return total, err
 }

@@ -6,25 +6,36 @@ import (
 	"slices"
 )
 
-// Profile sets keys of a user's own profile on a network, and prints it. An empty value deletes its key.
-type Profile struct {
+func init() { Register(EditProfile{}) }
+
+// EditProfile sets a user's own metadata on a network, and returns all of it. An empty value deletes its key.
+type EditProfile struct {
 	Scope
 	Edits map[string]string
 }
 
+// Profile is the result of [EditProfile], sorted by key.
+type Profile struct {
+	Metadata []ProfileEntry `json:"metadata"`
+}
+
+// A ProfileEntry is one metadata key, such as display-name, with its value.
+type ProfileEntry struct {
+	Key   string `json:"key"`
+	Value string `json:"value"`
+}
+
 // Run implements [Command].
-func (c Profile) Run(_ context.Context, env Env) error {
-	return c.in(env, func(user, network string) error {
-		profile, err := env.Bouncer.EditProfile(user, network, c.Edits)
-		var rows [][]string
-		for _, key := range slices.Sorted(maps.Keys(profile)) {
-			if profile[key] != "" {
-				rows = append(rows, []string{key, profile[key]})
-			}
+func (c EditProfile) Run(_ context.Context, env Env) (profile Profile, err error) {
+	user, network, err := c.one(env)
+	if err != nil {
+		return profile, err
+	}
+	values, err := env.Bouncer.EditProfile(user, network, c.Edits)
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		if values[key] != "" {
+			profile.Metadata = append(profile.Metadata, ProfileEntry{key, values[key]})
 		}
-		if err != nil || len(rows) == 0 {
-			return env.report(err, "The profile is empty; set it with --display-name and --avatar.")
-		}
-		return env.table(rows)
-	})
+	}
+	return profile, err
 }

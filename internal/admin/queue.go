@@ -6,39 +6,56 @@ import (
 
 	"github.com/ergochat/irc-go/ircmsg"
 
-	"example.com/sluice/internal/textio"
 	"example.com/sluice/wire"
 )
 
-// ListQueue prints what waits to be sent to a network.
+func init() {
+	Register(ListQueue{})
+	Register(ClearQueue{})
+}
+
+// ListQueue returns what is waiting to be sent to a network.
 type ListQueue struct {
 	Scope
 }
 
-// Run implements [Command].
-func (c ListQueue) Run(_ context.Context, env Env) error {
-	return c.in(env, func(user, network string) error {
-		waiting, total, err := env.Bouncer.Queue(user, network)
-		err = env.report(err, "Waiting to be sent: %s.", textio.Count(total, "command"))
-		if err != nil || len(waiting) == 0 {
-			return err
-		}
-		rows := [][]string{{"TYPED (UTC)", "TO", "MESSAGE"}}
-		for _, o := range waiting {
-			m, _ := ircmsg.ParseLine(o.Line) // the bouncer made it
-			rows = append(rows, []string{o.Typed.Time().Format(time.TimeOnly), wire.Param(&m, 0), wire.Param(&m, 1)})
-		}
-		return env.table(rows)
-	})
+// Queue is the result of [ListQueue].
+type Queue struct {
+	// Total counts all waiting commands. Messages has those that are held until the network is connected.
+	Total    int             `json:"total"`
+	Messages []QueuedMessage `json:"messages"`
 }
 
-// ClearQueue drops what waits to be sent to a network.
+// A QueuedMessage is a message that a device typed and the network has not yet been sent.
+type QueuedMessage struct {
+	Time   time.Time `json:"time"`
+	Target string    `json:"target"`
+	Text   string    `json:"text"`
+}
+
+// Run implements [Command].
+func (c ListQueue) Run(_ context.Context, env Env) (Queue, error) {
+	user, network, err := c.one(env)
+	if err != nil {
+		return Queue{}, err
+	}
+	waiting, total, err := env.Bouncer.Queue(user, network)
+	queue := Queue{Total: total}
+	for _, o := range waiting {
+		m, _ := ircmsg.ParseLine(o.Line) // the bouncer encoded it
+		queue.Messages = append(queue.Messages, QueuedMessage{o.Typed.Time(), wire.Param(&m, 0), wire.Param(&m, 1)})
+	}
+	return queue, err
+}
+
+// ClearQueue drops what is waiting to be sent to a network, and returns the number of commands dropped.
 type ClearQueue ListQueue
 
 // Run implements [Command].
-func (c ClearQueue) Run(_ context.Context, env Env) error {
-	return c.in(env, func(user, network string) error {
-		dropped, err := env.Bouncer.ClearQueue(user, network)
-		return env.report(err, "Dropped %s.", textio.Count(dropped, "queued command"))
-	})
+func (c ClearQueue) Run(_ context.Context, env Env) (int, error) {
+	user, network, err := c.one(env)
+	if err != nil {
+		return 0, err
+	}
+	return env.Bouncer.ClearQueue(user, network)
 }

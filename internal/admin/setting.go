@@ -13,20 +13,30 @@ type SettingKind uint8
 const (
 	Text   SettingKind = iota
 	Switch             // "true" or "false"
-	Secret             // never an argument
-	File               // the contents of a file that is named
-	List               // any number of texts; empty ones are dropped
+	Secret             // a password, which the shell never takes as an argument
+	File               // the contents of a file
+	List               // any number of values; empty ones are dropped
 )
 
-// A Setting is one of a network's settings, as users name it.
+// A SettingValue is the value of one setting, in a form that is safe to show. Kind says which field holds it.
+type SettingValue struct {
+	Name string
+	Kind SettingKind
+	Text string
+	List []string
+	// On is the state of a Switch, or whether a Secret or File is set.
+	On bool
+}
+
+// A Setting describes one of a network's settings: its name for users, and how to change and show it.
 type Setting struct {
 	Name  string
 	Kind  SettingKind
 	Usage string
 	// set is given at least one value.
 	set func(n *storage.Network, values []string)
-	// show returns the value as a string, a bool or a []string, without any secret.
-	show func(n *storage.Network) any
+	// show fills in Text, List or On, and never includes a secret.
+	show func(n *storage.Network) SettingValue
 }
 
 // textSetting returns a setting that is held in a string. Of a Secret or a File, only its presence is shown.
@@ -34,11 +44,11 @@ func textSetting(name string, kind SettingKind, usage string, field func(*storag
 	return Setting{
 		Name: name, Kind: kind, Usage: usage,
 		set: func(n *storage.Network, values []string) { *field(n) = values[0] },
-		show: func(n *storage.Network) any {
+		show: func(n *storage.Network) SettingValue {
 			if kind != Text {
-				return *field(n) != ""
+				return SettingValue{On: *field(n) != ""}
 			}
-			return *field(n)
+			return SettingValue{Text: *field(n)}
 		},
 	}
 }
@@ -47,7 +57,7 @@ func switchSetting(name, usage string, field func(*storage.Network) *bool) Setti
 	return Setting{
 		Name: name, Kind: Switch, Usage: usage,
 		set:  func(n *storage.Network, values []string) { *field(n) = values[0] == "true" },
-		show: func(n *storage.Network) any { return *field(n) },
+		show: func(n *storage.Network) SettingValue { return SettingValue{On: *field(n)} },
 	}
 }
 
@@ -58,7 +68,7 @@ func listSetting(name, usage string, set func(*storage.Network, []string), show 
 			// An empty list is nil, as it is when read from the store.
 			set(n, append([]string(nil), slices.DeleteFunc(slices.Clone(values), func(v string) bool { return v == "" })...))
 		},
-		show: func(n *storage.Network) any { return append([]string{}, show(n)...) },
+		show: func(n *storage.Network) SettingValue { return SettingValue{List: show(n)} },
 	}
 }
 

@@ -41,8 +41,8 @@ func TestOnlyAnAdministratorsAddressMayBePrivate(t *testing.T) {
 func TestOneKindOfLoginGivenAloneReplacesTheOther(t *testing.T) {
 	var n storage.Network
 	for i, step := range []struct {
-		values               Values
-		sasl, identify, told bool
+		values                   Values
+		sasl, identify, replaces bool
 	}{
 		{Values{"sasl-user": {"al"}, "sasl-password": {"secret"}}, true, false, false},
 		{Values{"identify": {"NickServ"}, "identify-password": {"secret"}}, false, true, true},
@@ -51,9 +51,9 @@ func TestOneKindOfLoginGivenAloneReplacesTheOther(t *testing.T) {
 		{Values{"identify": {"q"}, "identify-password": {"secret"}, "sasl-optional": {"true"}}, true, true, false},
 		{Values{"identify": {""}}, true, false, false},
 	} {
-		note := step.values.apply(bouncer.Local, &n)
-		if bouncer.UsesSASL(n) != step.sasl || (n.Identify+n.IdentifyPassword != "") != step.identify || (note != "") != step.told {
-			t.Fatalf("step %d: got %+v, and told %q", i, n, note)
+		removed := step.values.apply(bouncer.Local, &n)
+		if bouncer.UsesSASL(n) != step.sasl || (n.Identify+n.IdentifyPassword != "") != step.identify || (removed != NoLogin) != step.replaces {
+			t.Fatalf("step %d: got %+v, and removed %v", i, n, removed)
 		}
 	}
 }

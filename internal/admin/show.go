@@ -1,60 +1,55 @@
 package admin
 
 import (
-	"cmp"
+	"bytes"
 	"context"
 	"strings"
 
 	"example.com/sluice/internal/textio"
-	"example.com/sluice/storage"
 )
 
-// ShowNetwork prints a network's settings. Of a password or a file it says only whether there is one.
+func init() { Register(ShowNetwork{}) }
+
+// ShowNetwork returns a network's settings without its secrets.
 type ShowNetwork struct {
-	NamedNetwork
-	JSON bool
+	NetworkName
+}
+
+// NetworkSettings is the result of [ShowNetwork].
+type NetworkSettings struct {
+	NetworkName
+	// Restricted is set if the network may connect only to public addresses.
+	Restricted bool
+	// Values has one entry for each of [Settings], in the same order.
+	Values []SettingValue
 }
 
 // Run implements [Command].
-func (c ShowNetwork) Run(_ context.Context, env Env) error {
-	n, err := c.settings(env)
-	if err != nil {
-		return err
-	}
-	if c.JSON {
-		fields := map[string]any{"user": n.User, "network": n.Name, "restricted": n.Restricted}
-		for _, s := range Settings {
-			fields[strings.ReplaceAll(s.Name, "-", "_")] = s.show(&n)
-		}
-		return textio.EncodeJSON(env.Out, fields)
-	}
-	rows := [][]string{{"network", n.User + "/" + n.Name}}
+func (c ShowNetwork) Run(_ context.Context, env Env) (NetworkSettings, error) {
+	n, err := c.load(env)
+	shown := NetworkSettings{NetworkName: NetworkName{n.User, n.Name}, Restricted: n.Restricted}
 	for _, s := range Settings {
-		for _, text := range s.texts(&n) {
-			rows = append(rows, []string{s.Name, cmp.Or(text, "-")})
-		}
+		value := s.show(&n)
+		value.Name, value.Kind = s.Name, s.Kind
+		shown.Values = append(shown.Values, value)
 	}
-	if n.Restricted {
-		rows = append(rows, []string{"restricted", "to public addresses"})
-	}
-	return env.table(rows)
+	return shown, err
 }
 
-// texts returns a setting's value for people to read, as at least one row.
-func (s Setting) texts(n *storage.Network) []string {
-	switch value := s.show(n).(type) {
-	case string:
-		return []string{value}
-	case []string:
-		if len(value) > 0 {
-			return value
-		}
-	case bool:
-		if value && s.Kind == Switch {
-			return []string{"on"}
-		} else if value {
-			return []string{"(set)"}
+// MarshalJSON returns one flat object with a field for each setting.
+func (n NetworkSettings) MarshalJSON() ([]byte, error) {
+	fields := map[string]any{"user": n.User, "network": n.Name, "restricted": n.Restricted}
+	for _, value := range n.Values {
+		switch name := strings.ReplaceAll(value.Name, "-", "_"); value.Kind {
+		case Text:
+			fields[name] = value.Text
+		case List:
+			fields[name] = value.List
+		default:
+			fields[name] = value.On
 		}
 	}
-	return []string{""}
+	var out bytes.Buffer
+	err := textio.EncodeJSON(&out, fields)
+	return out.Bytes(), err
 }

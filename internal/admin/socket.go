@@ -16,7 +16,7 @@ const (
 )
 
 // Listen opens the owner-only control socket of a data folder. The caller must
-// have the folder open, which shows that any socket already there is dead.
+// have the folder open, which proves that any existing socket is stale.
 func Listen(ctx context.Context, dir string) (listener net.Listener, err error) {
 	path := filepath.Join(dir, socketName)
 	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -44,7 +44,7 @@ func dial(ctx context.Context, dir string) (conn net.Conn, err error) {
 }
 
 // withShortPath calls use with a path to the socket that fits in a socket
-// address, by way of a passing link if the folder lies deep.
+// address, through a temporary symlink if the real path is too long.
 func withShortPath(dir string, use func(string) error) error {
 	dir, err := filepath.Abs(dir)
 	if err != nil {

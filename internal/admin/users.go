@@ -1,61 +1,88 @@
 package admin
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 )
 
-// AddUser makes a user.
+func init() {
+	Register(ListUsers{})
+	Register(ResolveUser{})
+	Register(AddUser{})
+	Register(SetPassword{})
+	Register(RemoveUser{})
+	Register(SetRole{})
+	Register(SetCertificate{})
+}
+
+// ListUsers returns all users to an administrator, and to anyone else their own account.
+type ListUsers struct{}
+
+// Users is the result of [ListUsers].
+type Users struct {
+	Users []User `json:"users"`
+}
+
+// A User is an account without its password.
+type User struct {
+	Name  string `json:"name"`
+	Admin bool   `json:"admin"`
+	// Certificates holds the SHA-256 fingerprints of the client certificates that can log in.
+	Certificates []string `json:"certificates"`
+}
+
+// Run implements [Command].
+func (ListUsers) Run(_ context.Context, env Env) (list Users, err error) {
+	users, err := env.Bouncer.Users()
+	for _, u := range users {
+		if env.Caller.Admin || u.Name == env.Caller.User {
+			list.Users = append(list.Users, User{u.Name, u.Admin, u.Certificates})
+		}
+	}
+	return list, err
+}
+
+// A UserName is the result of a command that found or changed that user.
+type UserName string
+
+// ResolveUser returns the stored name of a user, as [Env.User] does.
+type ResolveUser struct {
+	Name string
+}
+
+// Run implements [Command].
+func (c ResolveUser) Run(_ context.Context, env Env) (UserName, error) {
+	user, err := env.User(c.Name)
+	return UserName(user), err
+}
+
+// AddUser creates a user.
 type AddUser struct {
 	Name, Password string
 	Admin          bool
 }
 
 // Run implements [Command].
-func (c AddUser) Run(_ context.Context, env Env) error {
-	if err := env.needAdmin(); err != nil {
-		return err
+func (c AddUser) Run(_ context.Context, env Env) (UserName, error) {
+	if !env.Caller.Admin {
+		return "", ErrNotAdmin
 	}
-	return env.report(env.Bouncer.AddUser(c.Name, c.Password, c.Admin), "Added the user %s.", c.Name)
+	return UserName(c.Name), env.Bouncer.AddUser(c.Name, c.Password, c.Admin)
 }
 
-// ListUsers prints every user, or to one who is no administrator, that user.
-type ListUsers struct{}
-
-// Run implements [Command].
-func (ListUsers) Run(_ context.Context, env Env) error {
-	users, err := env.Bouncer.Users()
-	if err != nil {
-		return err
-	}
-	rows := [][]string{{"USER", "ROLE", "CERTIFICATES"}}
-	for _, u := range users {
-		role := "user"
-		if u.Admin {
-			role = "admin"
-		}
-		if env.Caller.Admin || u.Name == env.Caller.User {
-			rows = append(rows, []string{u.Name, role, cmp.Or(strings.Join(u.Certificates, " "), "-")})
-		}
-	}
-	return env.table(rows)
-}
-
-// SetPassword changes the password of a user, or of the only user if Name is empty.
+// SetPassword changes a user's password.
 type SetPassword struct {
 	Name, Password string
 }
 
 // Run implements [Command].
-func (c SetPassword) Run(_ context.Context, env Env) error {
-	user, err := env.user(c.Name)
+func (c SetPassword) Run(_ context.Context, env Env) (UserName, error) {
+	user, err := env.User(c.Name)
 	if err != nil {
-		return err
+		return "", err
 	}
-	return env.report(env.Bouncer.SetPassword(user, c.Password), "Changed the password of %s.", user)
+	return UserName(user), env.Bouncer.SetPassword(user, c.Password)
 }
 
 // RemoveUser deletes a user with all their data.
@@ -64,77 +91,49 @@ type RemoveUser struct {
 }
 
 // Run implements [Command].
-func (c RemoveUser) Run(_ context.Context, env Env) error {
-	if err := env.needAdmin(); err != nil {
-		return err
+func (c RemoveUser) Run(_ context.Context, env Env) (UserName, error) {
+	if !env.Caller.Admin {
+		return "", ErrNotAdmin
 	}
 	if c.Name == "" {
-		return errors.New("name the user to remove")
+		return "", errors.New("name the user to remove")
 	}
-	user, err := env.user(c.Name)
+	user, err := env.User(c.Name)
 	if err != nil {
-		return err
+		return "", err
 	}
-	return env.report(env.Bouncer.RemoveUser(user), "Removed the user %s.", user)
+	return UserName(user), env.Bouncer.RemoveUser(user)
 }
 
-// SetRole makes a user an administrator, or no longer one.
+// SetRole gives a user the role "admin" or "user". Its result is the change that was made.
 type SetRole struct {
 	Name, Role string
 }
 
 // Run implements [Command].
-func (c SetRole) Run(_ context.Context, env Env) error {
-	if err := env.needAdmin(); err != nil {
-		return err
+func (c SetRole) Run(_ context.Context, env Env) (_ SetRole, err error) {
+	if !env.Caller.Admin {
+		return c, ErrNotAdmin
 	}
-	user, err := env.user(c.Name)
-	if err != nil {
-		return err
+	if c.Name, err = env.User(c.Name); err != nil {
+		return c, err
 	}
 	if c.Role != "admin" && c.Role != "user" {
-		return fmt.Errorf("a role is admin or user, not %q", c.Role)
+		return c, fmt.Errorf("a role is admin or user, not %q", c.Role)
 	}
-	return env.report(env.Bouncer.SetAdmin(user, c.Role == "admin"), "The role of %s is now %s.", user, c.Role)
+	return c, env.Bouncer.SetAdmin(c.Name, c.Role == "admin")
 }
 
-// SetCertificate lets a user log in with a client certificate, or takes that back.
+// SetCertificate allows or forbids a user's login with a client certificate. Its result is the change that was made.
 type SetCertificate struct {
 	User, Fingerprint string
 	Allowed           bool
 }
 
 // Run implements [Command].
-func (c SetCertificate) Run(_ context.Context, env Env) error {
-	user, err := env.user(c.User)
-	if err != nil {
-		return err
+func (c SetCertificate) Run(_ context.Context, env Env) (_ SetCertificate, err error) {
+	if c.User, err = env.User(c.User); err != nil {
+		return c, err
 	}
-	outcome := "%s can no longer log in with that certificate."
-	if c.Allowed {
-		outcome = "%s can now log in with that certificate."
-	}
-	return env.report(env.Bouncer.SetCertificate(user, c.Fingerprint, c.Allowed), outcome, user)
-}
-
-// resolveUser prints the stored name of a user.
-type resolveUser struct {
-	Name string
-}
-
-// Run implements [Command].
-func (c resolveUser) Run(_ context.Context, env Env) error {
-	user, err := env.user(c.Name)
-	return env.report(err, "%s", user)
-}
-
-// ResolveUser returns the stored name of a user of the data folder dir. An empty name stands for the only user.
-func ResolveUser(ctx context.Context, dir, name string) (string, error) {
-	s, err := Connect(ctx, dir)
-	if err != nil {
-		return "", err
-	}
-	var out strings.Builder
-	err = errors.Join(s.Run(ctx, resolveUser{name}, &out), s.Close())
-	return strings.TrimSpace(out.String()), err
+	return c, env.Bouncer.SetCertificate(c.User, c.Fingerprint, c.Allowed)
 }

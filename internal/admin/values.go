@@ -30,18 +30,34 @@ func (values Values) hasPrefix(prefix string) bool {
 	return false
 }
 
-// permit refuses the settings that are not the caller's to give.
-func (values Values) permit(caller bouncer.Caller) error {
+// NeedsSecret reports whether the values set up a login that requires the secret setting of that name.
+func (values Values) NeedsSecret(name string) bool {
+	switch name {
+	case "sasl-password":
+		return values.Get("sasl-user") != "" && !values.saslExternal()
+	case "identify-password":
+		return values.Get("identify") != ""
+	default:
+		return false
+	}
+}
+
+func (values Values) saslExternal() bool {
+	return strings.EqualFold(values.Get("sasl-mechanism"), string(engine.External))
+}
+
+// checkRights refuses the settings that only an administrator may give.
+func (values Values) checkRights(caller bouncer.Caller) error {
 	if values.Get("capture") == "true" && !caller.Admin {
-		return fmt.Errorf("--capture writes to the bouncer's disk, and %w", errNotAdmin)
+		return fmt.Errorf("--capture writes to the bouncer's disk, and %w", ErrNotAdmin)
 	}
 	if len(values["bind"]) > 0 && !caller.Admin {
-		return fmt.Errorf("--bind chooses among the bouncer's addresses, and %w", errNotAdmin)
+		return fmt.Errorf("--bind chooses among the bouncer's addresses, and %w", ErrNotAdmin)
 	}
 	return nil
 }
 
-// checkBind tries the bind address, if the values give one, against the network as it would be.
+// checkBind checks that n, with the values applied, can connect from the bind address that they give.
 func (values Values) checkBind(ctx context.Context, n storage.Network) error {
 	if values.Get("bind") == "" {
 		return nil
@@ -50,9 +66,19 @@ func (values Values) checkBind(ctx context.Context, n storage.Network) error {
 	return bouncer.CheckBind(ctx, n)
 }
 
-// apply changes n on behalf of caller. It returns a sentence for the user if that removed a login.
-func (values Values) apply(caller bouncer.Caller, n *storage.Network) (note string) {
-	note = values.replaceLogin(n)
+// A Login is a way of logging in to an account on a network.
+type Login uint8
+
+// The ways of logging in.
+const (
+	NoLogin Login = iota
+	SASLLogin
+	IdentifyLogin // a message to NickServ or a similar service
+)
+
+// apply changes n on behalf of caller, and returns the login that this removed.
+func (values Values) apply(caller bouncer.Caller, n *storage.Network) (removed Login) {
+	removed = values.replaceLogin(n)
 	caller.Change(n, func(n *storage.Network) {
 		for _, s := range Settings {
 			if given := values[s.Name]; len(given) > 0 {
@@ -60,24 +86,24 @@ func (values Values) apply(caller bouncer.Caller, n *storage.Network) (note stri
 			}
 		}
 	})
-	// An administrator allows the private addresses that a user has set by giving them again.
+	// To approve a private address that a user has set, an administrator sets it again.
 	if caller.Admin && values.Get("url") != "" && (values.Get("proxy") != "" || n.Proxy == "") {
 		n.Restricted = false
 	}
-	return note
+	return removed
 }
 
-// replaceLogin removes one kind of login when only the other is given: a SASL
-// login that was left in place would keep us off a server without SASL.
-func (values Values) replaceLogin(n *storage.Network) (note string) {
-	sasl := values.Get("sasl-user") != "" || strings.EqualFold(values.Get("sasl-mechanism"), string(engine.External))
+// replaceLogin removes one kind of login when only the other is given, because
+// a leftover SASL login would fail on a server without SASL.
+func (values Values) replaceLogin(n *storage.Network) (removed Login) {
+	sasl := values.Get("sasl-user") != "" || values.saslExternal()
 	switch {
 	case values.Get("identify") != "" && !values.hasPrefix("sasl-") && bouncer.UsesSASL(*n):
 		removeSASL(n)
-		return "The login by message replaces its SASL login."
+		return SASLLogin
 	case sasl && !values.hasPrefix("identify") && n.Identify != "":
 		removeIdentify(n)
-		return "The SASL login replaces its login by message."
+		return IdentifyLogin
 	}
-	return ""
+	return NoLogin
 }

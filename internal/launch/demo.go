@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"image"
-	"io"
 	"net"
 	"os"
 	"sync"
@@ -30,7 +29,7 @@ func Demo(ctx context.Context, opts serve.Options) (err error) {
 	}
 	var server sync.WaitGroup
 	defer server.Wait()
-	serving, stop := context.WithCancel(context.WithoutCancel(ctx)) // it outlasts the bouncer, to hear its QUIT
+	serving, stop := context.WithCancel(context.WithoutCancel(ctx)) // the server stops last, so that it receives the bouncer's QUIT
 	defer stop()
 	server.Go(func() {
 		simulator.New(simulator.Options{Members: demoMembers, Chatter: demoChatter, Seed: 1}).Serve(serving, listener)
@@ -56,10 +55,10 @@ func Demo(ctx context.Context, opts serve.Options) (err error) {
 }
 
 func addDemoNetwork(ctx context.Context, dir string, server net.Addr) error {
-	session, err := admin.Connect(ctx, dir)
-	if err != nil {
+	add := admin.AddNetwork{Values: admin.Values{"url": {"irc://" + server.String()}, "nick": {"you"}}, Join: simulator.Channel}
+	add.Name = demoNetwork
+	return admin.WithRunner(ctx, dir, func(r *admin.Runner) error {
+		_, err := admin.Run(ctx, r, add)
 		return err
-	}
-	add := admin.AddNetwork{Name: demoNetwork, Values: admin.Values{"url": {"irc://" + server.String()}, "nick": {"you"}}, Join: simulator.Channel}
-	return errors.Join(session.Run(ctx, add, io.Discard), session.Close())
+	})
 }

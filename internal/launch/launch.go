@@ -13,8 +13,23 @@ import (
 
 	"github.com/gdamore/tcell/v2"
 
+	"example.com/sluice/internal/serve"
 	"example.com/sluice/internal/tui"
 )
+
+// Client runs the terminal client with the settings of the config file, overridden by the flags that were given.
+// It connects to their URL, or without one to the local bouncer.
+func Client(ctx context.Context, opts serve.Options, file, flags serve.ClientConfig, given func(flag string) bool, password func() (string, error)) error {
+	// The file's login belongs to the file's URL, and must not be sent to another.
+	if flags.URL != "" && flags.URL != file.URL {
+		file = serve.ClientConfig{Avatars: file.Avatars}
+	}
+	config := serve.Override(file, flags, given)
+	if config.URL == "" {
+		return local(ctx, opts, config)
+	}
+	return remote(ctx, config, password)
+}
 
 // show runs the client on the terminal.
 func show(ctx context.Context, opts tui.Options) (tui.Place, error) {

@@ -14,8 +14,8 @@ import (
 	"example.com/sluice/internal/tui"
 )
 
-// Local runs the client on the bouncer of a data folder. If none is serving that, one runs for as long as the client does.
-func Local(ctx context.Context, opts serve.Options, config serve.ClientConfig) error {
+// local runs the client on the bouncer of a data folder. If none is running, it starts one until the client quits.
+func local(ctx context.Context, opts serve.Options, config serve.ClientConfig) error {
 	return withBouncer(ctx, opts, func() error {
 		client, err := localClient(ctx, opts.DataDir, config.User)
 		if err != nil {
@@ -47,8 +47,13 @@ func withBouncer(ctx context.Context, opts serve.Options, use func() error) erro
 }
 
 // localClient returns the options of a client that attaches by the control socket, and so needs no password.
-func localClient(ctx context.Context, dir, user string) (tui.Options, error) {
-	user, err := admin.ResolveUser(ctx, dir, user)
+func localClient(ctx context.Context, dir, name string) (tui.Options, error) {
+	var user string
+	err := admin.WithRunner(ctx, dir, func(r *admin.Runner) error {
+		stored, err := admin.Run(ctx, r, admin.ResolveUser{Name: name})
+		user = string(stored)
+		return err
+	})
 	if err != nil {
 		return tui.Options{}, err
 	}

@@ -13,8 +13,8 @@ import (
 	"example.com/sluice/internal/tui"
 )
 
-// Remote runs the client on the bouncer or server at config.URL. It calls password only if there is a user to log in as.
-func Remote(ctx context.Context, config serve.ClientConfig, password func() (string, error)) error {
+// remote runs the client on the bouncer or server at config.URL. It calls password only if there is a user to log in as.
+func remote(ctx context.Context, config serve.ClientConfig, password func() (string, error)) error {
 	endpoint := engine.Endpoint{URL: config.URL, Pin: config.TLSPin}
 	if err := endpoint.Validate(); err != nil {
 		return err
@@ -23,7 +23,7 @@ func Remote(ctx context.Context, config serve.ClientConfig, password func() (str
 	var secret string
 	if config.User != "" {
 		if !address.Secure && !bouncer.IsLoopback(address.Host) {
-			return errors.New("without TLS the password would show to the whole path; use ircs:// or wss://")
+			return errors.New("the password would be sent without TLS; use ircs:// or wss://")
 		}
 		var err error
 		if secret, err = password(); err != nil {

@@ -12,7 +12,7 @@ import (
 	"example.com/sluice/internal/tui"
 )
 
-// resume is show for real use: it reopens the buffer that was last open on target, and fetches real pictures.
+// resume runs the client at the buffer that was last open on target, and saves the one that is open when it quits.
 func resume(ctx context.Context, target string, opts tui.Options) error {
 	path := filepath.Join(xdg.StateHome, "sluice", "tui.json")
 	opts.Last = readPlaces(path)[target]
@@ -29,7 +29,7 @@ func resume(ctx context.Context, target string, opts tui.Options) error {
 	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, data, 0o600))
 }
 
-// readPlaces takes a missing or damaged file for an empty one, since all that is lost is where to begin.
+// readPlaces treats a missing or damaged file as empty, since it only chooses the first buffer to show.
 func readPlaces(path string) map[string]tui.Place {
 	var places map[string]tui.Place
 	if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &places) != nil || places == nil {

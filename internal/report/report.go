@@ -1,52 +1,89 @@
-// Package report prints what the replay of a log shows.
+// Package report prints the results of commands, as text for people or as JSON.
+// The shell and the service bot both print through it.
+//
+// Results contain other people's text, so tables and JSON escape anything that could control a terminal.
 package report
 
 import (
-	"bufio"
-	"errors"
 	"fmt"
 	"io"
+	"reflect"
+	"strings"
+	"text/tabwriter"
+	"unicode/utf8"
 
 	"example.com/sluice/internal/textio"
-	"example.com/sluice/replay"
 )
 
-// A View says what to print. The zero value is the summary.
-type View struct {
-	// JSON prints the final state.
-	JSON bool
-	// Events and Sent print a timeline as the log plays.
-	Events, Sent bool
+// JSON prints a result as one line of JSON, with [] for each empty list.
+func JSON[R any](w io.Writer, result R) error {
+	replaceNilSlices(reflect.ValueOf(&result).Elem())
+	return textio.EncodeJSON(w, result)
 }
 
-// Run replays a log and prints the view to out. What was skipped is part of
-// the summary, and otherwise goes to notes.
-func Run(log io.Reader, opts replay.Options, view View, out, notes io.Writer) error {
-	p, err := replay.NewPlayer(log, opts)
-	if err != nil {
+// replaceNilSlices is needed because encoding/json prints a nil slice as null, and gob turns an empty slice into nil.
+func replaceNilSlices(v reflect.Value) {
+	switch {
+	case !v.CanSet():
+	case v.Kind() == reflect.Struct:
+		for _, field := range v.Fields() {
+			replaceNilSlices(field)
+		}
+	case v.Kind() == reflect.Slice && v.IsNil():
+		v.Set(reflect.MakeSlice(v.Type(), 0, 0))
+	case v.Kind() == reflect.Slice:
+		for i := range v.Len() {
+			replaceNilSlices(v.Index(i))
+		}
+	}
+}
+
+// WrappedJSON is [JSON] in lines of at most width bytes, which give the document when they are concatenated.
+// Lines break between values, except inside a value that is longer than a line.
+func WrappedJSON[R any](w io.Writer, result R, width int) error {
+	var line, out strings.Builder
+	if err := JSON(&line, result); err != nil {
 		return err
 	}
-	w := bufio.NewWriter(out)
-	s := summary{player: p, start: p.Now()}
-	p.OnEvent, p.OnSent = s.countEvent, func(replay.Sent) {} // by default they would be collected
-	if view.Events {
-		p.OnEvent = func(e replay.Event) { fmt.Fprintln(w, e.Since(s.start)) }
+	text := strings.TrimSuffix(line.String(), "\n")
+	start, afterComma, inString, escaped := 0, 0, false, false
+	for i, r := range text {
+		for i+utf8.RuneLen(r)-start > width {
+			end := i
+			if afterComma > start {
+				end = afterComma
+			}
+			out.WriteString(text[start:end] + "\n")
+			start = end
+		}
+		switch {
+		case escaped:
+			escaped = false
+		case r == '\\':
+			escaped = true
+		case r == '"':
+			inString = !inString
+		case r == ',' && !inString:
+			afterComma = i + 1
+		}
 	}
-	if view.Sent {
-		p.OnSent = func(line replay.Sent) { fmt.Fprintln(w, line.Since(s.start)) }
-	}
-	if err := p.ToEnd(); err != nil {
-		return errors.Join(w.Flush(), err)
-	}
-	switch {
-	case view.JSON:
-		err = textio.EncodeJSON(w, p.Snapshot())
-	case view == View{}:
-		s.print(w)
-		return w.Flush()
-	}
-	if p.SkippedCount > 0 {
-		s.printSkipped(notes)
-	}
-	return errors.Join(err, w.Flush())
+	_, err := fmt.Fprintln(w, out.String()+text[start:])
+	return err
 }
+
+// table returns rows in aligned columns, without a final newline.
+func table(rows [][]string) string {
+	var out strings.Builder
+	w := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		for i, cell := range row {
+			row[i] = textio.Escape(cell)
+		}
+		fmt.Fprintln(w, strings.Join(row, "\t"))
+	}
+	_ = w.Flush() // a strings.Builder cannot fail
+	return strings.TrimSuffix(out.String(), "\n")
+}
+
+// sentence is fmt.Sprintf with the result made safe for a terminal.
+func sentence(format string, args ...any) string { return textio.Escape(fmt.Sprintf(format, args...)) }

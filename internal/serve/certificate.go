@@ -19,7 +19,7 @@ type certificate struct {
 	pair    *tls.Certificate
 }
 
-// loadCertificate returns what gives each handshake its certificate, or nil if none is configured.
+// loadCertificate returns a function for tls.Config.GetCertificate, or nil if none is configured.
 func loadCertificate(config Config, log *slog.Logger) (func(*tls.ClientHelloInfo) (*tls.Certificate, error), error) {
 	if config.TLSCert == "" && config.TLSKey == "" {
 		return nil, nil // only a TLS listener needs one, and it says so
@@ -49,7 +49,7 @@ func (c *certificate) reload() error {
 	return err
 }
 
-// get keeps to the old pair while the new is unusable, as it is halfway through a renewal.
+// get returns the old pair while the files are unusable, as they are halfway through a renewal.
 func (c *certificate) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

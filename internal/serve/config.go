@@ -51,7 +51,7 @@ func (c *Config) dialInterval() (time.Duration, error) {
 	return interval, nil
 }
 
-// DefaultConfig returns the settings that hold unless a file or a flag says otherwise.
+// DefaultConfig returns the settings that apply unless a file or a flag overrides them.
 func DefaultConfig() Config {
 	return Config{Listen: []string{"irc://127.0.0.1:6667"}, DialInterval: defaultDialInterval, LogFormat: "text", LogLevel: "info"}
 }
@@ -71,7 +71,7 @@ type ConfigFile struct {
 	TUI   ClientConfig `toml:"tui"`
 }
 
-// Override returns file with each setting from flags that was given as a flag, or that file leaves empty.
+// Override merges settings: a flag that was given wins over the file, which wins over the flag's default.
 func Override[T Config | ClientConfig](file, flags T, given func(name string) bool) T {
 	from := reflect.ValueOf(flags)
 	for field, value := range reflect.ValueOf(&file).Elem().Fields() {

@@ -14,9 +14,8 @@ import (
 
 const passwordFile = "first-password"
 
-// greet makes a first user if there is none, and says what to do next for as
-// long as there is no network.
-func greet(b *bouncer.Bouncer, opts Options, urls []*url.URL) error {
+// firstRun creates a user if there is none, and prints the next steps if there is no network yet.
+func firstRun(b *bouncer.Bouncer, opts Options, urls []*url.URL) error {
 	users, err := b.Users()
 	if err != nil {
 		return err
@@ -71,7 +70,7 @@ func addFirstUser(b *bouncer.Bouncer, opts Options) (string, error) {
 	return name, nil
 }
 
-// commandFor returns how a shell command for the data folder dir begins.
+// commandFor returns "sluice", with a --data flag if dir is not the default.
 func commandFor(dir string) string {
 	if dir == DefaultDataDir() {
 		return "sluice"

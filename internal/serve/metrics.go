@@ -35,7 +35,7 @@ func serveMetrics(ctx context.Context, b *bouncer.Bouncer, address string) (net.
 	mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
 	mux.HandleFunc("GET /debug/pprof/trace", pprof.Trace)
 	server := &http.Server{ReadHeaderTimeout: 10 * time.Second, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		// A web page can reach loopback under a name of its own.
+		// Checking the Host header stops DNS rebinding.
 		if !bouncer.IsLoopback((&url.URL{Host: r.Host}).Hostname()) {
 			http.Error(w, "ask for localhost or a loopback address", http.StatusForbidden)
 			return
@@ -47,6 +47,7 @@ func serveMetrics(ctx context.Context, b *bouncer.Bouncer, address string) (net.
 	return listener.Addr(), nil
 }
 
+// A networkMetric is one figure that is exported for each network.
 type networkMetric struct {
 	desc  *prometheus.Desc
 	kind  prometheus.ValueType
@@ -66,13 +67,13 @@ var networkMetrics = []networkMetric{
 	}},
 	{describe("connections_total", "Connections made."), prometheus.CounterValue, func(n bouncer.NetworkStatus) float64 { return float64(n.Connections) }},
 	{describe("lag_seconds", "Round trip to the server."), prometheus.GaugeValue, func(n bouncer.NetworkStatus) float64 { return float64(n.LagMillis) / 1000 }},
-	{describe("queued_commands", "The user's commands that wait."), prometheus.GaugeValue, func(n bouncer.NetworkStatus) float64 { return float64(n.Queued) }},
-	{describe("queued_lookups", "Profile lookups that wait."), prometheus.GaugeValue, func(n bouncer.NetworkStatus) float64 { return float64(n.Lookups) }},
+	{describe("queued_commands", "The user's commands waiting to be sent."), prometheus.GaugeValue, func(n bouncer.NetworkStatus) float64 { return float64(n.Queued) }},
+	{describe("queued_lookups", "Profile lookups waiting to be sent."), prometheus.GaugeValue, func(n bouncer.NetworkStatus) float64 { return float64(n.Lookups) }},
 	{describe("devices", "Devices attached."), prometheus.GaugeValue, func(n bouncer.NetworkStatus) float64 { return float64(len(n.Devices)) }},
-	{describe("notices", "Notices that stand."), prometheus.GaugeValue, func(n bouncer.NetworkStatus) float64 { return float64(n.Notices) }},
+	{describe("notices", "Notices neither resolved nor dismissed."), prometheus.GaugeValue, func(n bouncer.NetworkStatus) float64 { return float64(n.Notices) }},
 }
 
-// A networkCollector reports what 'sluice status' does.
+// A networkCollector exports the figures of 'sluice status' to Prometheus.
 type networkCollector struct {
 	bouncer *bouncer.Bouncer
 }

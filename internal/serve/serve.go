@@ -1,5 +1,5 @@
-// Package serve runs the bouncer as a program: it opens the data folder and
-// the listeners, and sets up a first run.
+// Package serve runs the long-lived servers: the bouncer, with its config file,
+// listeners, metrics and first-run setup, and the server of "sluice replay --serve".
 package serve
 
 import (
@@ -19,7 +19,7 @@ type Options struct {
 	Config
 	DataDir string
 	Version string
-	// Out takes what the person who started the bouncer needs to know.
+	// Out receives the listen addresses and first-run instructions.
 	Out io.Writer
 	// Interactive is set if Out is a terminal, and so not a log.
 	Interactive bool
@@ -27,7 +27,7 @@ type Options struct {
 	// Started, if set, is called once the bouncer is serving.
 	Started func()
 	// Bot runs a command that was given to the service bot.
-	Bot func(ctx context.Context, env admin.Env, args []string) error
+	Bot func(ctx context.Context, r *admin.Runner, args []string, out io.Writer) error
 }
 
 // Run serves until ctx is done, and then quits every network and closes the data folder.
@@ -44,14 +44,14 @@ func Run(ctx context.Context, opts Options) (err error) {
 	defer func() { err = errors.Join(err, b.Close()) }()
 	b.PaceDials(dialInterval)
 	b.Bot = func(ctx context.Context, caller bouncer.Caller, args []string, out io.Writer) error {
-		return opts.Bot(ctx, admin.Env{Bouncer: b, Caller: caller, Out: out}, args)
+		return opts.Bot(ctx, admin.InProcess(admin.Env{Bouncer: b, Caller: caller}), args, out)
 	}
 	listen := bouncer.ListenOptions{AllowPlaintext: opts.AllowPlaintext, Origins: opts.Origins}
 	if listen.Certificate, err = loadCertificate(opts.Config, opts.Log); err != nil {
 		return err
 	}
 
-	// Every listener is bound first, so that a mistake in one costs no network a connection.
+	// Bind every listener before connecting, so that a bad address fails without a connect and quit on each network.
 	var urls []*url.URL
 	for _, address := range opts.Listen {
 		u, err := b.Listen(address, listen)
@@ -72,7 +72,7 @@ func Run(ctx context.Context, opts Options) (err error) {
 		return fmt.Errorf("cannot open the control socket: %w", err)
 	}
 	b.Accept(control, admin.Serve(b))
-	if err := greet(b, opts, urls); err != nil {
+	if err := firstRun(b, opts, urls); err != nil {
 		return err
 	}
 	if err := b.Start(); err != nil {

@@ -1,4 +1,4 @@
-package admin
+package importer
 
 import (
 	"cmp"
@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"example.com/sluice/engine"
+	"example.com/sluice/internal/admin"
 	"example.com/sluice/internal/bouncer"
 	"example.com/sluice/internal/importer/zncconf"
 	"example.com/sluice/internal/textio"
@@ -30,73 +31,76 @@ func isZNCConfig(path string) bool {
 	return zncconf.Recognise(head)
 }
 
-func (im Import) importConfig(ctx context.Context, s *Session, path string, out io.Writer) error {
+func (im Import) importConfig(ctx context.Context, r *admin.Runner, path string) (ConfigResult, error) {
 	f, err := os.Open(path)
 	if err != nil {
-		return err
+		return ConfigResult{}, err
 	}
 	defer f.Close()
 	config, err := zncconf.Read(f, os.DirFS(filepath.Join(filepath.Dir(path), "..")))
 	switch {
 	case err != nil:
-		return fmt.Errorf("%s: %w", path, err)
+		return ConfigResult{}, fmt.Errorf("%s: %w", path, err)
 	case im.User != "" && len(config.Users) != 1:
-		return fmt.Errorf("%s has %s, so --user cannot stand for them", path, textio.Count(len(config.Users), "user"))
+		return ConfigResult{}, fmt.Errorf("%s has %s, but --user can rename only one; leave it out", path, textio.Count(len(config.Users), "user"))
 	case im.User != "":
 		config.Users[0].Name = im.User
 	}
-	return s.Run(ctx, importZNC{config}, out)
+	return admin.Run(ctx, r, storeConfig{config})
 }
 
-// importZNC adds the users and networks of a znc.conf. It changes none that exists.
-type importZNC struct {
+// A ConfigResult is what importing one znc.conf did.
+type ConfigResult struct {
+	Items []ConfigItem
+	// NotImported has a sentence for each thing that was left out or needs attention.
+	NotImported []string
+}
+
+// A ConfigItem is an imported network, or an imported user if Network is empty.
+type ConfigItem struct {
+	User, Network string
+	Channels      int
+	// Existed is set if Sluice already had it, and so left it unchanged.
+	Existed bool
+}
+
+// storeConfig is the command that adds the users and networks of a znc.conf. It changes none that exists.
+type storeConfig struct {
 	Config zncconf.Config
 }
 
-// A zncImport is the outcome so far.
+// A zncImport is a [storeConfig] in progress.
 type zncImport struct {
 	*bouncer.Bouncer
-	told strings.Builder
-	left []string
-	// taken holds the names that this import has given out.
+	ConfigResult
+	// taken holds the user and user/network names that this import has used.
 	taken map[string]bool
 }
 
-// Run implements [Command].
-func (c importZNC) Run(ctx context.Context, env Env) error {
-	if err := env.needAdmin(); err != nil {
-		return err
+// Run implements [admin.Command].
+func (c storeConfig) Run(ctx context.Context, env admin.Env) (ConfigResult, error) {
+	if !env.Caller.Admin {
+		return ConfigResult{}, admin.ErrNotAdmin
 	}
 	im := zncImport{Bouncer: env.Bouncer, taken: map[string]bool{}}
 	for _, u := range c.Config.Users {
 		name, err := im.addUser(u)
 		if err != nil {
-			im.leave("The user %s, with their networks: %v.", u.Name, err)
+			im.warn("The user %s, with their networks: %v.", u.Name, err)
 			continue
 		}
 		for _, n := range u.Networks {
 			if err := im.addNetwork(ctx, name, n); err != nil {
-				im.leave("The network %s of %s: %v.", n.Settings.Name, u.Name, err)
+				im.warn("The network %s of %s: %v.", n.Settings.Name, u.Name, err)
 			}
 		}
 	}
-	im.left = append(im.left, c.Config.Left...)
-	if len(im.left) > 0 {
-		im.tell("Not carried over:")
-	}
-	for _, line := range im.left {
-		im.tell("  - %s", line)
-	}
-	_, err := io.WriteString(env.Out, im.told.String())
-	return err
+	im.NotImported = append(im.NotImported, c.Config.Left...)
+	return im.ConfigResult, nil
 }
 
-func (im *zncImport) tell(format string, args ...any) {
-	fmt.Fprintln(&im.told, textio.Escape(fmt.Sprintf(format, args...)))
-}
-
-func (im *zncImport) leave(format string, args ...any) {
-	im.left = append(im.left, fmt.Sprintf(format, args...))
+func (im *zncImport) warn(format string, args ...any) {
+	im.NotImported = append(im.NotImported, fmt.Sprintf(format, args...))
 }
 
 var errNameTaken = errors.New("its name differs from another's only in case or punctuation; rename it and import again")
@@ -123,24 +127,20 @@ func (im *zncImport) addUser(u zncconf.User) (string, error) {
 		err = im.AddHashedUser(name, hash, u.Admin)
 	default:
 		if err = im.AddUser(name, rand.Text(), u.Admin); err == nil {
-			im.leave("The password of %s; set one with 'sluice user passwd %[1]s'.", name)
+			im.warn("The password of %s; set one with 'sluice user passwd %[1]s'.", name)
 		}
 	}
-	if errors.Is(err, storage.ErrExists) {
-		im.tell("The user %s is here already, and keeps their password and role.", name)
-		return name, nil
+	if err != nil && !errors.Is(err, storage.ErrExists) {
+		return "", err
 	}
-	if err == nil {
-		im.tell("Added the user %s.", name)
-	}
-	return name, err
+	im.Items = append(im.Items, ConfigItem{User: name, Existed: err != nil})
+	return name, nil
 }
 
 func (im *zncImport) addNetwork(ctx context.Context, user string, n zncconf.Network) error {
 	settings := n.Settings
 	settings.User, settings.Name = user, bouncer.Slug(settings.Name)
-	login := user + "/" + settings.Name
-	if err := im.claim(login); err != nil {
+	if err := im.claim(user + "/" + settings.Name); err != nil {
 		return err
 	}
 	channels := make([]engine.Channel, len(n.Channels))
@@ -150,16 +150,16 @@ func (im *zncImport) addNetwork(ctx context.Context, user string, n zncconf.Netw
 	caveats := []string{protectPasswords(&settings), reviewBind(ctx, &settings)}
 	_, err := im.AddNetwork(settings, channels)
 	if errors.Is(err, storage.ErrExists) {
-		im.tell("The network %s is here already, and is unchanged.", login)
+		im.Items = append(im.Items, ConfigItem{User: user, Network: settings.Name, Existed: true})
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	im.tell("Added the network %s, with %s.", login, textio.Count(len(channels), "channel"))
+	im.Items = append(im.Items, ConfigItem{User: user, Network: settings.Name, Channels: len(channels)})
 	for _, caveat := range caveats {
 		if caveat != "" {
-			im.leave("%s", caveat)
+			im.warn("%s", caveat)
 		}
 	}
 	for _, c := range n.Channels {
@@ -186,7 +186,7 @@ func protectPasswords(n *storage.Network) string {
 		return ""
 	case len(safe) == 0:
 		n.PlainPasswords, n.Disabled = true, true
-		return fmt.Sprintf("%s/%s would send a password without TLS, so it is disabled; see to its --url, then 'sluice network set %[2]s --user %[1]s --disabled=false'.", n.User, n.Name)
+		return fmt.Sprintf("%s/%s would send a password without TLS, so it is disabled; give it an ircs:// --url, then run 'sluice network set %[2]s --user %[1]s --disabled=false'.", n.User, n.Name)
 	default:
 		n.SetURLs(safe)
 		for _, url := range exposed {
@@ -196,8 +196,8 @@ func protectPasswords(n *storage.Network) string {
 	}
 }
 
-// reviewBind returns what is wrong with a network's bind address, or "". One that
-// this machine lacks is kept, since connecting from another would show that to the network.
+// reviewBind returns what is wrong with a network's bind address, or "". An address that this
+// machine lacks is kept, because connecting without it would reveal a different address to the network.
 func reviewBind(ctx context.Context, n *storage.Network) string {
 	if err := bouncer.ValidateBind(n.Bind); err != nil {
 		n.Bind = ""

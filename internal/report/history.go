@@ -1,6 +1,7 @@
-package admin
+package report
 
 import (
+	"bufio"
 	"cmp"
 	"fmt"
 	"io"
@@ -10,18 +11,26 @@ import (
 	"github.com/ergochat/irc-go/ircfmt"
 	"github.com/ergochat/irc-go/ircmsg"
 
+	"example.com/sluice/internal/admin"
 	"example.com/sluice/internal/textio"
 	"example.com/sluice/storage"
 	"example.com/sluice/wire"
 )
 
-// An entry is a record and where it is filed, as search and export print it.
-type entry struct {
-	network, buffer string
-	*storage.Record
+// History returns a function that prints a page of search or export results to out, as text or JSON Lines.
+func History(out io.Writer, asJSON bool) func([]admin.Entry) error {
+	w := bufio.NewWriterSize(out, 64<<10)
+	return func(page []admin.Entry) error {
+		for i := range page {
+			if err := printEntry(w, &page[i], asJSON); err != nil {
+				return err
+			}
+		}
+		return w.Flush()
+	}
 }
 
-// jsonEntry is the documented form of a line of JSON.
+// jsonEntry is one line of JSON Lines, as docs/json.md describes it.
 type jsonEntry struct {
 	Time    string            `json:"time"`
 	Network string            `json:"network"`
@@ -33,23 +42,26 @@ type jsonEntry struct {
 	Params  []string          `json:"params"`
 	Text    string            `json:"text,omitempty"`
 	Tags    map[string]string `json:"tags,omitempty"`
-	// Raw is the line, where JSON could not hold its bytes.
+	// Raw holds the line if it is not UTF-8, which a JSON string cannot represent.
 	Raw []byte `json:"raw,omitempty"`
 }
 
-func (e entry) print(w io.Writer, asJSON bool) error {
+func printEntry(w io.Writer, e *admin.Entry, asJSON bool) error {
 	line, stamp := e.Line, e.Time.Time().Format(wire.TimeFormat)
 	if e.Tags != "" && (asJSON || e.Kind == storage.Reaction) {
 		line = "@" + e.Tags + " " + line
 	}
 	m, _ := ircmsg.ParseLine(line) // it was parsed before it was stored
 	if !asJSON {
-		_, err := fmt.Fprintln(w, stamp, e.network, textio.Escape(e.buffer), textio.Escape(describe(&m)))
+		_, err := fmt.Fprintln(w, stamp, e.Network, textio.Escape(e.Buffer), textio.Escape(describe(&m)))
 		return err
 	}
 	out := jsonEntry{
-		Time: stamp, Network: e.network, Buffer: e.buffer, ID: e.ID,
+		Time: stamp, Network: e.Network, Buffer: e.Buffer, ID: e.ID,
 		Source: m.Source, Nick: m.Nick(), Command: m.Command, Params: m.Params, Tags: m.AllTags(),
+	}
+	if out.Params == nil {
+		out.Params = []string{}
 	}
 	if e.Kind == storage.Chat {
 		out.Text = wire.Param(&m, 1)
@@ -60,7 +72,7 @@ func (e entry) print(w io.Writer, asJSON bool) error {
 	return textio.EncodeJSON(w, out)
 }
 
-// describe puts a message as a chat log would, without its formatting codes.
+// describe returns a message as a line of a chat log, without formatting codes.
 func describe(m *ircmsg.Message) string {
 	nick, text := m.Nick(), ircfmt.Strip(wire.Param(m, 1))
 	reason := func(i int) string {
@@ -101,4 +113,10 @@ func describe(m *ircmsg.Message) string {
 		}
 	}
 	return "*** " + nick + " " + what
+}
+
+// Compacted confirms "compact".
+func Compacted(size admin.Compacted) string {
+	const mib = 1 << 20
+	return fmt.Sprintf("Compacted the database from %.1f MiB to %.1f MiB.", float64(size.Before)/mib, float64(size.After)/mib)
 }

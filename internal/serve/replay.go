@@ -1,4 +1,4 @@
-package report
+package serve
 
 import (
 	"context"
@@ -12,8 +12,8 @@ import (
 	"example.com/sluice/replay"
 )
 
-// Serve plays the log at path to clients of a loopback address, until ctx is done.
-func Serve(ctx context.Context, path, address string, opts replay.ServeOptions, out io.Writer) error {
+// Replay plays the log at path to clients of a loopback address, until ctx is done.
+func Replay(ctx context.Context, path, address string, opts replay.ServeOptions, out io.Writer) error {
 	address = strings.TrimPrefix(address, "irc://")
 	if !strings.Contains(address, ":") {
 		address = ":" + address
@@ -22,10 +22,10 @@ func Serve(ctx context.Context, path, address string, opts replay.ServeOptions, 
 		address = "127.0.0.1" + address
 	}
 	if host, _, _ := net.SplitHostPort(address); host != "localhost" && !net.ParseIP(host).IsLoopback() {
-		return fmt.Errorf("a log may hold private talk, so it is served on loopback only, not on %s", address)
+		return fmt.Errorf("a log may contain private messages, so it is served on loopback only, not on %s", address)
 	}
 	if path == "-" {
-		return errors.New("each client is played the log from its start, so --serve needs a file")
+		return errors.New("--serve needs a file, not standard input, because it replays the log from the start for each client")
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err != nil {

@@ -1,10 +1,12 @@
-package admin
+package importer
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
 
+	"example.com/sluice/internal/admin"
 	"example.com/sluice/storage"
 )
 
@@ -16,5 +18,11 @@ func TestImportNeverLeavesAPasswordToCrossInClear(t *testing.T) {
 	plain := storage.Network{URL: "irc://a.test", IdentifyPassword: "secret"}
 	if told := protectPasswords(&plain); !strings.Contains(told, "disabled") || !plain.Disabled {
 		t.Errorf("got %+v, and told %q", plain, told)
+	}
+}
+
+func TestOnlyAnAdministratorImportsUsers(t *testing.T) {
+	if _, err := (storeConfig{}).Run(t.Context(), admin.Env{}); !errors.Is(err, admin.ErrNotAdmin) {
+		t.Errorf("got %v", err)
 	}
 }

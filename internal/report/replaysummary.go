@@ -20,6 +20,7 @@ import (
 // maxRows is the length of a list in the summary. The rest are counted.
 const maxRows = 20
 
+// A summary counts the events of a replay, and prints the totals with the final state.
 type summary struct {
 	player *replay.Player
 	start  time.Time

@@ -19,7 +19,7 @@ func TestSummaryCountsOneInTheSingular(t *testing.T) {
 :irc.test 315 me #go :End
 `
 	var out strings.Builder
-	if err := report.Run(strings.NewReader(log), replay.Options{}, report.View{}, &out, io.Discard); err != nil {
+	if err := report.Replay(strings.NewReader(log), replay.Options{}, report.ReplayView{}, &out, io.Discard); err != nil {
 		t.Fatal(err)
 	}
 	for _, want := range []string{"7 messages", "1 member\n", "1 row "} {

@@ -1,4 +1,4 @@
-package admin
+package importer
 
 import (
 	"bytes"
@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/sluice/internal/admin"
 	"example.com/sluice/internal/bouncer"
 	"example.com/sluice/internal/importer/chatlog"
 	"example.com/sluice/internal/secrets"
@@ -19,7 +20,7 @@ import (
 	"example.com/sluice/wire"
 )
 
-// A converter makes records of one file's entries.
+// A converter turns the entries of one log file into history records.
 type converter struct {
 	buffer string
 	state  *ircstate.State
@@ -33,8 +34,8 @@ func newConverter(buffer string) *converter {
 	return &converter{buffer: buffer, state: ircstate.New().State, repeats: map[[sha256.Size]byte]int{}}
 }
 
-// next has the errors of [chatlog.Reader.Next]. It gives each record an id that its content and its
-// count among identical ones decide, so that importing again adds nothing and a real repeat is kept.
+// next returns the next record, or an error of [chatlog.Reader.Next]. A record's ID is a hash of its content
+// and a count of identical entries, so importing twice adds nothing, while a line that was really repeated is kept.
 func (c *converter) next(log *chatlog.Reader) (storage.Record, error) {
 	e, err := log.Next()
 	if err != nil {
@@ -58,39 +59,45 @@ func (c *converter) next(log *chatlog.Reader) (storage.Record, error) {
 	return r, nil
 }
 
-// importBatch stores records of one buffer, and prints how many were new.
-type importBatch struct {
+// storeRecords is the command that adds records to one buffer. With no records, it only checks that the network exists.
+type storeRecords struct {
 	User, Network, Buffer string
-	// Lone lets the user's only network stand in for Network.
-	Lone    bool
-	Records []storage.Record
+	// OrOnlyNetwork uses the user's only network, whatever its name.
+	OrOnlyNetwork bool
+	Records       []storage.Record
 }
 
-// Run implements [Command].
-func (c importBatch) Run(_ context.Context, env Env) error {
-	user, err := env.user(c.User)
+// storedRecords is the result of [storeRecords]: the network that took the records, and how many were new.
+type storedRecords struct {
+	Network string
+	Added   int
+}
+
+// Run implements [admin.Command].
+func (c storeRecords) Run(_ context.Context, env admin.Env) (storedRecords, error) {
+	user, err := env.User(c.User)
 	if err != nil {
-		return err
+		return storedRecords{}, err
 	}
 	histories, err := env.Bouncer.Histories(user, "")
 	if err != nil {
-		return err
+		return storedRecords{}, err
 	}
 	i := slices.IndexFunc(histories, func(h bouncer.History) bool {
-		return strings.EqualFold(h.Network.Name, c.Network) || c.Lone && len(histories) == 1
+		return strings.EqualFold(h.Network.Name, c.Network) || c.OrOnlyNetwork && len(histories) == 1
 	})
 	if i < 0 {
-		return fmt.Errorf("%s has no network %q; add it, or name one with --network", user, c.Network)
+		return storedRecords{}, fmt.Errorf("%s has no network %q; add it, or name one with --network", user, c.Network)
 	}
 	h := histories[i]
 	for i := range c.Records {
 		addressToUs(&c.Records[i], c.Buffer, h.Network.Nick)
 	}
 	added, err := env.Bouncer.Import(h, c.Buffer, c.Records)
-	return env.report(err, "%d %s", added, h.Network.Name)
+	return storedRecords{h.Network.Name, added}, err
 }
 
-// addressToUs gives the other person's side of a private log its real target.
+// addressToUs makes our nick the target of a private message from the other person, since logs do not record the target.
 func addressToUs(r *storage.Record, buffer, nick string) {
 	if r.Kind == storage.Chat && strings.EqualFold(r.Nick(), buffer) {
 		head, command, _ := wire.SplitCommand(r.Line)
