@@ -14,7 +14,7 @@ const zncLog = "znc-log-lobby-2027-01-02.log"
 // importSample imports a log, written an hour east of UTC, into #lobby.
 func importSample(t *testing.T, sluice *rig.Sluice, name string) (added, known int) {
 	t.Helper()
-	path := filepath.Join("..", "internal", "chatlog", "testdata", name)
+	path := filepath.Join("..", "internal", "importer", "chatlog", "testdata", name)
 	out := sluice.Run("import", path, "--network", "test", "--buffer", "#lobby", "--tz", "Europe/Paris")
 	const report = "Imported %d messages and events from 1 file, with local times in Europe/Paris; %d were already there."
 	if _, err := fmt.Sscanf(out, report, &added, &known); err != nil || !strings.Contains(out, "Skipped ") {
@@ -60,6 +60,6 @@ func TestImportSaysWhenItTakesTheOnlyNetwork(t *testing.T) {
 	sluice := rig.NewSluice(t)
 	addUser(sluice, "alice")
 	sluice.Run("network", "add", "test", "ircs://irc.invalid", "--disabled")
-	result := sluice.Try("", "import", filepath.Join("..", "internal", "chatlog", "testdata", zncLog), "--buffer", "#lobby")
+	result := sluice.Try("", "import", filepath.Join("..", "internal", "importer", "chatlog", "testdata", zncLog), "--buffer", "#lobby")
 	expectMentions(t, result.Stderr, "These went to test")
 }
