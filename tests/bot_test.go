@@ -61,9 +61,19 @@ func TestBotHelp(t *testing.T) {
 	_, serve := install(t, true)
 	bot := openBot(t, serve(), "alice")
 	bot.expect("help", "user:", "network:", "channel:", "notices:", "queue:", "profile:", "status:")
-	bot.expect("help network add", "--nick", "--join")
+	bot.expect("help network add", "--nick", "--join", "Example: network add libera")
 	for _, command := range []string{"serve", "backup", "restore", "import", "replay", "frobnicate"} {
 		bot.expect(command, "Error:", "unknown command")
+	}
+}
+
+func TestBotSplitsLongJSONOverMessages(t *testing.T) {
+	t.Parallel()
+	sluice, serve := install(t, true)
+	sluice.Run("network", "add", "home", "ircs://127.0.0.1:1", "--disabled", "--on-connect", "JOIN "+strings.Repeat("#a,", 128)+"#b")
+	answer := openBot(t, serve(), "alice").ask("network show home --json")
+	if want := sluice.Run("network", "show", "home", "--json"); !strings.Contains(answer, "\n") || strings.ReplaceAll(answer, "\n", "")+"\n" != want {
+		t.Errorf("got:\n%s\nwant, in several messages:\n%s", answer, want)
 	}
 }
 

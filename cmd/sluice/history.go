@@ -15,7 +15,7 @@ import (
 )
 
 // historyCommand returns a command that prints the entries of c, with flags that fill in its selection s.
-func (a *app) historyCommand(h help, c admin.Streamer[[]admin.Entry], s *admin.Selection) *cobra.Command {
+func (a *app) historyCommand(h help, c admin.Streamer[admin.Page], s *admin.Selection) *cobra.Command {
 	cmd := command(h, func(cmd *cobra.Command, _ []string) error {
 		return a.withRunner(cmd, func(r *admin.Runner) error {
 			return admin.Stream(cmd.Context(), r, c, report.History(cmd.OutOrStdout(), wantsJSON(cmd)))
@@ -24,7 +24,7 @@ func (a *app) historyCommand(h help, c admin.Streamer[[]admin.Entry], s *admin.S
 	flags := cmd.Flags()
 	flags.StringVar(&s.User, "user", "", "the `USER` whose history to read; needed only if there are several")
 	flags.StringVar(&s.Network, "network", "", "read only this `NETWORK`")
-	flags.StringVar(&s.Buffer, "buffer", "", "read only the channel, or the private messages with the nick, of this `NAME`")
+	flags.StringVar(&s.Buffer, "buffer", "", "read only this channel or private conversation, by `NAME`: '#go' or bo")
 	layouts := []string{time.DateOnly, time.RFC3339Nano}
 	flags.TimeVar(&s.Since, "since", time.Time{}, layouts, "start at this `TIME`: 2026-01-02 (UTC) or 2026-01-02T03:04:05+01:00")
 	flags.TimeVar(&s.Until, "until", time.Time{}, layouts, "stop before this `TIME`")

@@ -19,7 +19,7 @@ func (a *app) serveCommand() *cobra.Command {
 	flagged := serve.DefaultConfig()
 	cmd := command(help{
 		use: "serve", short: "Run the bouncer",
-		long:    "Connects to your networks and accepts IRC clients until it is interrupted. The first run\ncreates the data folder and a user, and tells you how to log in.\nThe flags below --config can also be set under [serve] in the config file.",
+		long:    "Connects to your networks and accepts IRC clients until it is interrupted. The first run\ncreates the data folder and a user, and tells you how to log in.\nEach flag but --config and --data can also be set under [serve] in the config file.",
 		example: "sluice serve\nsluice serve --listen ircs://:6697 --tls-cert fullchain.pem --tls-key privkey.pem",
 	}, func(cmd *cobra.Command, _ []string) error {
 		file, err := serve.LoadConfig(configPath)

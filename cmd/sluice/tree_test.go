@@ -101,7 +101,12 @@ func startBouncer(t *testing.T, dir string) {
 	}()
 	select {
 	case <-started:
-		t.Cleanup(func() { stop(); <-ended })
+		t.Cleanup(func() {
+			stop()
+			if err := <-ended; err != nil {
+				t.Error(err)
+			}
+		})
 	case err := <-ended:
 		stop()
 		t.Fatal(err)

@@ -16,22 +16,6 @@ func init() {
 	RegisterStreamer(Export{})
 }
 
-// pageSize is the most entries that [Search] and [Export] yield at a time.
-const pageSize = 2000
-
-// An Entry is a message or event in history, with the network and buffer that it belongs to.
-type Entry struct {
-	Network, Buffer string
-	Time            storage.Millis
-	Kind            storage.Kind
-	// Line is the IRC message without its tags, in the bytes that were received.
-	ID, Tags, Line string
-}
-
-func newEntry(network, buffer string, r *storage.Record) Entry {
-	return Entry{network, buffer, r.Time, r.Kind, r.ID, r.Tags, r.Line}
-}
-
 // A Selection names a part of one user's history. An empty field matches everything.
 type Selection struct {
 	User, Network, Buffer string
@@ -70,7 +54,7 @@ type Search struct {
 }
 
 // Stream implements [Streamer].
-func (c Search) Stream(_ context.Context, env Env, yield func([]Entry) error) error {
+func (c Search) Stream(_ context.Context, env Env, yield func(Page) error) error {
 	const maxLimit = 100_000
 	if c.Limit < 1 || c.Limit > maxLimit {
 		return fmt.Errorf("the limit must be from 1 to %d; for more, use 'sluice export'", maxLimit)
@@ -81,7 +65,7 @@ func (c Search) Stream(_ context.Context, env Env, yield func([]Entry) error) er
 	}
 	q := c.query()
 	q.Kinds, q.Text, q.From, q.Newest, q.Limit = storage.Chat, c.Text, c.From, true, c.Limit
-	var hits []Entry
+	var hits Page
 	for _, h := range histories {
 		records, origins, err := storage.Search(h.Select(c.Buffer), q)
 		if err != nil {
@@ -106,7 +90,7 @@ type Export struct {
 }
 
 // Stream implements [Streamer].
-func (c Export) Stream(ctx context.Context, env Env, yield func([]Entry) error) error {
+func (c Export) Stream(ctx context.Context, env Env, yield func(Page) error) error {
 	histories, err := c.histories(env)
 	if err != nil {
 		return err
@@ -123,10 +107,10 @@ func (c Export) Stream(ctx context.Context, env Env, yield func([]Entry) error) 
 	return nil
 }
 
-func (c Export) exportBuffer(ctx context.Context, network string, b *storage.Buffer, yield func([]Entry) error) error {
+func (c Export) exportBuffer(ctx context.Context, network string, b *storage.Buffer, yield func(Page) error) error {
 	q := c.query()
 	q.Kinds, q.Limit = storage.Visible, pageSize
-	var page []Entry
+	var page Page
 	for ctx.Err() == nil {
 		records, err := b.Read(q)
 		if err != nil || len(records) == 0 {

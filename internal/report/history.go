@@ -18,9 +18,9 @@ import (
 )
 
 // History returns a function that prints a page of search or export results to out, as text or JSON Lines.
-func History(out io.Writer, asJSON bool) func([]admin.Entry) error {
+func History(out io.Writer, asJSON bool) func(admin.Page) error {
 	w := bufio.NewWriterSize(out, 64<<10)
-	return func(page []admin.Entry) error {
+	return func(page admin.Page) error {
 		for i := range page {
 			if err := printEntry(w, &page[i], asJSON); err != nil {
 				return err
@@ -46,18 +46,22 @@ type jsonEntry struct {
 	Raw []byte `json:"raw,omitempty"`
 }
 
-func printEntry(w io.Writer, e *admin.Entry, asJSON bool) error {
-	line, stamp := e.Line, e.Time.Time().Format(wire.TimeFormat)
+func printEntry(w *bufio.Writer, e *admin.Entry, asJSON bool) error {
+	line := e.Line
 	if e.Tags != "" && (asJSON || e.Kind == storage.Reaction) {
 		line = "@" + e.Tags + " " + line
 	}
 	m, _ := ircmsg.ParseLine(line) // it was parsed before it was stored
 	if !asJSON {
-		_, err := fmt.Fprintln(w, stamp, e.Network, textio.Escape(e.Buffer), textio.Escape(describe(&m)))
+		text := e.Time.Time().AppendFormat(w.AvailableBuffer(), wire.TimeFormat)
+		for _, field := range [...]string{e.Network, textio.Escape(e.Buffer), textio.Escape(describe(&m))} {
+			text = append(append(text, ' '), field...)
+		}
+		_, err := w.Write(append(text, '\n'))
 		return err
 	}
 	out := jsonEntry{
-		Time: stamp, Network: e.Network, Buffer: e.Buffer, ID: e.ID,
+		Time: e.Time.Time().Format(wire.TimeFormat), Network: e.Network, Buffer: e.Buffer, ID: e.ID,
 		Source: m.Source, Nick: m.Nick(), Command: m.Command, Params: m.Params, Tags: m.AllTags(),
 	}
 	if out.Params == nil {
