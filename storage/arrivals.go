@@ -34,7 +34,7 @@ func (v *view) walkArrivals(span Span, visit func(h *header, open func() ([]Reco
 	return nil
 }
 
-// Totals tallies the talk that arrived in a span. It opens only the blocks at the span's edges.
+// Totals counts the messages that arrived in a span. It opens only the blocks at the edges of the span.
 func (b *Buffer) Totals(span Span) (total Totals, err error) {
 	err = b.view(func(v *view) error {
 		count := func(records []Record) {

@@ -1,150 +1,144 @@
 package storage
 
 import (
-	"errors"
-	"time"
+	"maps"
+	"slices"
+	"sync"
 )
 
 const (
-	// A power cut costs no more than syncEvery, and the time that a sync takes.
-	syncEvery = 800 * time.Millisecond
-
-	// A fold rewrites at least a page for each buffer that it touches, so it
-	// waits for a backlog of foldPerBuffer for each, within these bounds.
-	minFold       = 512 << 10
-	maxFold       = 4 << 20
-	foldPerBuffer = 2 << 10
-
-	// A smaller backlog is folded once it has been still for foldPause, if it
-	// is worth it, and in any case after foldAge.
-	foldPause = time.Second
-	worthFold = 128 << 10
-	foldAge   = 10 * time.Minute
+	// A checkpoint rewrites at least a page for each buffer that it touches, so it
+	// waits for a backlog of checkpointPerBuffer for each, within these bounds.
+	minCheckpoint       = 512 << 10
+	maxCheckpoint       = 4 << 20
+	checkpointPerBuffer = 2 << 10
 
 	// maxBacklog bounds memory while the disk is failing. Past it, nothing more is stored.
 	maxBacklog = 128 << 20
-	// retryEvery is how often a fold is tried while the disk is failing.
-	retryEvery = 5 * time.Second
 )
 
-// Flush hands all that has been appended or queued to the operating system. A
-// failure is reported, and what failed stays in memory to be tried again.
-func (s *Store) Flush() {
-	s.setFault(s.journal.flush())
+// A backlog holds in memory the writes that are in the journal and not yet in bbolt.
+type backlog struct {
+	journal *journal
+	// wake tells the writer to check whether a checkpoint is due.
+	wake chan struct{}
+
+	// mu guards the fields below, and those of every Log and Buffer. Nothing waits while holding it.
+	mu         sync.Mutex
+	rows       map[row][]byte // a nil value deletes the row
+	committing map[row][]byte // the rows that a running checkpoint has taken
+	dirty      []*Buffer      // the buffers that have a tail
+	size       int            // in bytes
+
+	shrunk sync.Cond // signalled when throttle may be able to return
+	// unthrottled counts the operations, such as a compaction, that hold checkpoints up for too long to wait.
+	unthrottled int
+	// writeErr is set while the disk is failing.
+	writeErr error
 }
 
-// FlushAndThrottle flushes, and then waits while folding is far behind, so that a source
-// which calls it between reads cannot outrun the disk. It does not wait while
-// the disk is failing.
-func (s *Store) FlushAndThrottle() {
-	s.Flush()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for s.backlog > 2*s.checkpointSize() && s.stalled == 0 && s.fault == nil {
-		signal(s.wakeFolder)
-		s.buf.Wait()
+func newBacklog() *backlog {
+	b := &backlog{rows: map[row][]byte{}, wake: make(chan struct{}, 1)}
+	b.shrunk.L = &b.mu
+	return b
+}
+
+// queue writes a row, or deletes it if value is nil. Only the last write to a row reaches bbolt.
+func (b *backlog) queue(r row, value []byte) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if _, queued := b.rows[r]; queued || b.size < maxBacklog {
+		b.rows[r] = value
+		b.grow(b.journal.add(func(entry []byte) []byte { return appendRowEntry(entry, r, value) }))
 	}
 }
 
-// checkpointSize returns the backlog that calls for a fold. The caller holds s.mu.
-func (s *Store) checkpointSize() int { return min(max(len(s.dirty)*foldPerBuffer, minFold), maxFold) }
+// queuedRows returns the writes to one table, by key.
+func (b *backlog) queuedRows(id NetworkID, t table) map[string][]byte {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	rows := map[string][]byte{}
+	for _, queued := range []map[row][]byte{b.committing, b.rows} {
+		for r, value := range queued {
+			if r.network == id && r.table == t {
+				rows[r.key] = value
+			}
+		}
+	}
+	return rows
+}
 
-// grow counts an entry into the backlog. The caller holds s.mu.
-func (s *Store) grow(size int) {
-	before, limit := s.backlog, s.checkpointSize()
-	s.backlog += size
-	if before == 0 || before < limit && s.backlog >= limit {
-		signal(s.wakeFolder)
+// checkpointSize returns the size at which a checkpoint is due. The caller holds b.mu.
+func (b *backlog) checkpointSize() int {
+	return min(max(len(b.dirty)*checkpointPerBuffer, minCheckpoint), maxCheckpoint)
+}
+
+// grow adds the size of an entry. The caller holds b.mu.
+func (b *backlog) grow(size int) {
+	before, limit := b.size, b.checkpointSize()
+	b.size += size
+	if before == 0 || before < limit && b.size >= limit {
+		signal(b.wake)
 	}
 }
 
-func (s *Store) stall(change int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.stalled += change
-	s.buf.Broadcast()
+// throttle waits while the backlog is far too large and a checkpoint can shrink it.
+func (b *backlog) throttle() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for b.size > 2*b.checkpointSize() && b.unthrottled == 0 && b.writeErr == nil {
+		signal(b.wake)
+		b.shrunk.Wait()
+	}
 }
 
-// setFault notes that a write has failed, unless err is nil.
-func (s *Store) setFault(err error) {
-	if err == nil {
+// suspendThrottle makes throttle return at once, until resumeThrottle.
+func (b *backlog) suspendThrottle() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.unthrottled++
+	b.shrunk.Broadcast()
+}
+
+func (b *backlog) resumeThrottle() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.unthrottled--
+}
+
+// snapshot returns the backlog as a checkpoint that shares b.rows. The caller
+// holds b.mu and the database's write lock.
+func (b *backlog) snapshot() checkpoint {
+	c := checkpoint{size: b.size, rows: b.rows}
+	for _, buffer := range b.dirty {
+		c.tails = append(c.tails, bufferTail{buffer, buffer.summary, buffer.tail})
+	}
+	return c
+}
+
+// finishCheckpoint drops from memory what c has committed. If c failed part of
+// the way, its rows go back in the queue.
+func (b *backlog) finishCheckpoint(c *checkpoint, succeeded bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, t := range c.tails[:c.committed] {
+		t.buffer.tail = append([]Record(nil), t.buffer.tail[len(t.records):]...)
+	}
+	b.dirty = slices.DeleteFunc(b.dirty, func(buffer *Buffer) bool { return len(buffer.tail) == 0 })
+	b.committing = nil
+	if !succeeded {
+		maps.Copy(c.rows, b.rows)
+		b.rows = c.rows
 		return
 	}
-	s.mu.Lock()
-	first := s.fault == nil
-	s.fault = err
-	s.buf.Broadcast()
-	s.mu.Unlock()
-	if first {
-		signal(s.wakeFolder)
-		s.report(err)
-	}
+	b.size -= c.size
+	b.shrunk.Broadcast()
 }
 
-// retry ends a fault if both the database and the journal can be written. A
-// fold alone does not show that, since bbolt may have free pages on a full disk.
-func (s *Store) retry() {
-	if s.checkpoint() == nil && s.journal.probe() == nil {
-		s.clearFault()
-	}
-}
-
-// clearFault ends a fault, unless the journal has failed again since the last fold began.
-func (s *Store) clearFault() {
-	s.mu.Lock()
-	cleared := s.journal.complete()
-	if cleared {
-		s.fault = nil
-	}
-	s.mu.Unlock()
-	if cleared {
-		s.report(nil)
-	}
-}
-
-// sleep waits for d, or for wake if that is not nil. It reports whether the Store is still open.
-func (s *Store) sleep(d time.Duration, wake chan struct{}) bool {
-	var elapsed <-chan time.Time
-	if d > 0 {
-		elapsed = time.After(d)
-	}
+// signal wakes the goroutine that waits on c, without waiting for it.
+func signal(c chan struct{}) {
 	select {
-	case <-elapsed:
-	case <-wake:
-	case <-s.quit:
-		return false
-	}
-	return true
-}
-
-func (s *Store) keepSyncing() {
-	for s.sleep(0, s.journal.unsynced) && s.sleep(syncEvery, nil) {
-		s.setFault(errors.Join(s.journal.flush(), s.journal.sync()))
-	}
-}
-
-func (s *Store) keepCheckpointing() {
-	seen, seenAt, since := 0, time.Now(), time.Now()
-	for open := true; open; {
-		s.mu.Lock()
-		backlog, limit, failing := s.backlog, s.checkpointSize(), s.fault != nil
-		s.mu.Unlock()
-		if backlog != seen {
-			seen, seenAt = backlog, time.Now()
-		}
-		switch {
-		case failing:
-			open = s.sleep(retryEvery, nil)
-			if open {
-				s.retry()
-			}
-		case backlog == 0:
-			open, since = s.sleep(0, s.wakeFolder), time.Now()
-		case backlog >= limit, backlog >= worthFold && time.Since(seenAt) >= foldPause, time.Since(since) >= foldAge:
-			s.setFault(s.checkpoint())
-			since = time.Now()
-		default:
-			open = s.sleep(foldPause, s.wakeFolder)
-		}
+	case c <- struct{}{}:
+	default:
 	}
 }

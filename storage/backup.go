@@ -12,7 +12,7 @@ import (
 )
 
 // A backup is the database, the backlog as journal entries, and a trailer: the
-// database's size, a checksum of all so far, and backupMark.
+// database's size, a checksum of all so far, and backupMagic.
 const (
 	backupMagic          = "sluicebk"
 	checksumAndMagicSize = 4 + 8
@@ -22,19 +22,19 @@ const (
 // Backup writes a copy of everything stored so far, which [Restore] takes. It
 // writes nothing in the data folder, so it works when that disk is full.
 func (s *Store) Backup(w io.Writer) error {
-	// No fold may come between taking the backlog and starting the transaction.
-	s.writing.Lock()
-	release := sync.OnceFunc(s.writing.Unlock)
+	// No checkpoint may come between taking the backlog and starting the transaction.
+	s.db.writing.Lock()
+	release := sync.OnceFunc(s.db.writing.Unlock)
 	defer release()
-	s.mu.Lock()
-	backlog := s.snapshot()
+	s.backlog.mu.Lock()
+	backlog := s.backlog.snapshot()
 	backlog.rows = maps.Clone(backlog.rows)
-	s.mu.Unlock()
+	s.backlog.mu.Unlock()
 
 	sum := crc32.New(castagnoli)
 	out := bufio.NewWriter(io.MultiWriter(w, sum))
 	var size int64
-	if err := s.view(func(tx *bolt.Tx) (err error) {
+	if err := s.db.view(func(tx *bolt.Tx) (err error) {
 		release()
 		size, err = tx.WriteTo(out)
 		return err
@@ -50,13 +50,13 @@ func (s *Store) Backup(w io.Writer) error {
 	return err
 }
 
-// writeEntries writes f as a journal would have it. Any error is left for out's Flush.
-func (f *checkpoint) writeEntries(out *bufio.Writer) {
+// writeEntries writes c as a journal would have it. Any error is left for out's Flush.
+func (c *checkpoint) writeEntries(out *bufio.Writer) {
 	write := func(encode func([]byte) []byte) { _, _ = out.Write(appendFramed(out.AvailableBuffer(), encode)) }
-	for r, value := range f.rows {
+	for r, value := range c.rows {
 		write(func(b []byte) []byte { return appendRowEntry(b, r, value) })
 	}
-	for _, t := range f.tails {
+	for _, t := range c.tails {
 		for i := range t.records {
 			write(func(b []byte) []byte {
 				return appendRecordEntry(b, t.buffer.log.id, &t.records[i], []*Buffer{t.buffer})

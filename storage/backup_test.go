@@ -25,13 +25,13 @@ func TestBackupOnAFullDiskHasWhatIsOnlyInMemory(t *testing.T) {
 		defer s.Close()
 		l.Append(chat(1, "a", "folded"), "#go")
 		l.Append(chat(2, "b", "taken back"), "#go")
-		ok(t, s.checkpoint())
+		ok(t, s.writer.checkpoint())
 		fillJournal(t, s, 2)
 		fillDatabase(s, l)
 		l.Append(&Record{Time: 3, Kind: Redaction, Line: ":op REDACT #go b"}, "#go")
 		l.Append(&Record{Time: 4, Kind: Membership, Line: ":bo QUIT :bye"}, "#go", "bo")
 		s.QueueChannelRemoval(l.id, "#gone")
-		if s.checkpoint() == nil {
+		if s.writer.checkpoint() == nil {
 			t.Fatal("the database has room")
 		}
 		dir := t.TempDir()
@@ -53,9 +53,9 @@ func TestRestoreSaysWhatIsWrong(t *testing.T) {
 	s, id := withNetwork(t, t.TempDir())
 	defer s.Close()
 	must(s.Log(id)).Append(chat(1, "", "text"), "#go")
-	ok(t, s.checkpoint())
+	ok(t, s.writer.checkpoint())
 	good := backupOf(t, s)
-	ok(t, s.update(func(tx *bolt.Tx) error {
+	ok(t, s.db.update(func(tx *bolt.Tx) error {
 		blocks := tableOf(tx, id, blocksTable)
 		key, value := blocks.Cursor().First()
 		value = bytes.Clone(value)
@@ -84,7 +84,7 @@ func TestFailedBackupLeavesTheStoreWritable(t *testing.T) {
 	if err := s.Backup(brokenWriter{}); err == nil {
 		t.Error("no error")
 	}
-	ok(t, errors.Join(s.checkpoint(), s.Close()))
+	ok(t, errors.Join(s.writer.checkpoint(), s.Close()))
 }
 
 // FuzzRestore changes bytes of a backup, or cuts it short. Only the whole may be restored, and a refusal leaves nothing.

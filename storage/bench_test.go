@@ -40,7 +40,7 @@ func benchLog(b *testing.B) *Log {
 	return must(s.Log(id))
 }
 
-// BenchmarkAppend includes the journal and the folds.
+// BenchmarkAppend includes the journal and the checkpoints.
 func BenchmarkAppend(b *testing.B) {
 	l, records := benchLog(b), chatter()
 	names := []string{"#a", "#b", "#c", "#d", "#e", "#f", "#g", "#h"}
@@ -60,7 +60,7 @@ func benchRead(b *testing.B, q Query, want int) {
 	for _, r := range chatter() {
 		l.Append(&r, "#go")
 	}
-	ok(b, l.store.checkpoint())
+	ok(b, l.store.writer.checkpoint())
 	q.Kinds, q.Newest, q.Limit = Visible, true, 100
 	for b.Loop() {
 		if got := len(must(l.Buffer("#go").Read(q))); got != want {
@@ -73,6 +73,7 @@ func BenchmarkPage(b *testing.B) { benchRead(b, Query{Before: StartOf(benchRecor
 
 func BenchmarkSearch(b *testing.B) {
 	b.Run("absent", func(b *testing.B) { benchRead(b, Query{Text: "dirigible"}, 0) })
+	b.Run("too short to filter", func(b *testing.B) { benchRead(b, Query{Text: "~q"}, 0) })
 	b.Run("rare", func(b *testing.B) { benchRead(b, Query{Text: rareWord}, benchRecords/1000) })
 	b.Run("common", func(b *testing.B) { benchRead(b, Query{Text: "the"}, 100) })
 }

@@ -7,13 +7,13 @@ import (
 	bolt "go.etcd.io/bbolt"
 )
 
-// heapUse counts the references on a network's shelves, and the blocks and bundles in its heap.
-func heapUse(t *testing.T, l *Log) (references, blocks, bundles int) {
+// blobUse counts a network's references to blobs, its blobs, and the buckets of the full ones.
+func blobUse(t *testing.T, l *Log) (references, blocks, buckets int) {
 	t.Helper()
-	ok(t, l.store.view(func(tx *bolt.Tx) error {
+	ok(t, l.store.db.view(func(tx *bolt.Tx) error {
 		full := tableOf(tx, l.id, fullTable).Stats()
-		bundles = full.BucketN - 1
-		blocks = full.KeyN - bundles + tableOf(tx, l.id, partialTable).Stats().KeyN
+		buckets = full.BucketN - 1
+		blocks = full.KeyN - buckets + tableOf(tx, l.id, partialTable).Stats().KeyN
 		return tableOf(tx, l.id, blocksTable).ForEach(func(_, value []byte) error {
 			if _, is := parseBlobRef(value); is {
 				references++
@@ -21,10 +21,10 @@ func heapUse(t *testing.T, l *Log) (references, blocks, bundles int) {
 			return nil
 		})
 	}))
-	return references, blocks, bundles
+	return references, blocks, buckets
 }
 
-func TestHeapKeepsNothingThatIsDeleted(t *testing.T) {
+func TestBlobStoreKeepsNothingThatIsDeleted(t *testing.T) {
 	s, id := withNetwork(t, t.TempDir())
 	defer s.Close()
 	l, records := must(s.Log(id)), chatter()
@@ -32,16 +32,16 @@ func TestHeapKeepsNothingThatIsDeleted(t *testing.T) {
 		for i := range some {
 			l.Append(&some[i], "#go")
 		}
-		ok(t, s.checkpoint())
+		ok(t, s.writer.checkpoint())
 	}
 	l.Append(chat(records[900].Time, "late", "splits a full block"), "#go")
 	l.Append(&Record{Time: 1, Kind: Redaction, Line: ":op REDACT #go " + records[2000].ID}, "#go")
-	ok(t, s.checkpoint())
+	ok(t, s.writer.checkpoint())
 	for _, from := range []int{0, 1500, 4990} {
 		must(l.Trim(Retention{All: records[from].Time}))
-		references, blocks, bundles := heapUse(t, l)
-		if references != blocks || bundles > blocks || references < (len(records)-from)/blockRecords {
-			t.Errorf("from %d on: %d references to %d blocks in %d bundles", from, references, blocks, bundles)
+		references, blocks, buckets := blobUse(t, l)
+		if references != blocks || buckets > blocks || references < (len(records)-from)/blockRecords {
+			t.Errorf("from %d on: %d references to %d blocks in %d buckets", from, references, blocks, buckets)
 		}
 	}
 	if got := everything(t, l, "#go"); !slices.Equal(got, records[4990:]) {

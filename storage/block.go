@@ -10,9 +10,9 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-// A block is a run of one buffer's records in place order, compressed together,
-// behind a header and two filters that spare most reads from opening it. The
-// blocks of a buffer do not overlap, and each is keyed by its last place.
+// A block is a sorted run of one buffer's records, compressed together. A header and two Bloom
+// filters come first, so that most reads need not decompress it. The blocks of a buffer do not
+// overlap, and each is keyed by its last SortKey.
 const (
 	blockRecords = 256
 	blockBytes   = 96 << 10
@@ -20,13 +20,13 @@ const (
 	maxBlockSize = 1 << 20
 )
 
-// A codec compresses and opens blocks.
+// A codec compresses and decompresses blocks.
 type codec struct {
 	compressor   *zstd.Encoder
 	decompressor *zstd.Decoder
 }
 
-// newCodec keeps both halves small: a block needs little window, and folds are serial.
+// newCodec uses little memory: a block needs only a small window, and checkpoints run one at a time.
 func newCodec() (c codec, err error) {
 	c.compressor, err = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(64<<10), zstd.WithLowerEncoderMem(true),
 		zstd.WithAllLitEntropyCompression(true)) // ids never repeat, but have a small alphabet
@@ -38,20 +38,20 @@ func newCodec() (c codec, err error) {
 
 var scratch = sync.Pool{New: func() any { return new([]byte) }}
 
-// A header sums up a block.
+// A header summarises a block.
 type header struct {
 	count, size int
 	first       Millis
 	memberships int
-	// These leave out imported records. Without any other, maxSeq is zero.
+	// minSeq and maxSeq leave out imported records. If all are imported, maxSeq is zero.
 	minSeq, maxSeq Seq
 	Totals
 }
 
-// A Totals measures the [Talk] among some records.
+// Totals counts the [Messages] among some records, other than imported ones.
 type Totals struct {
 	Count, Bytes int
-	// Backfilled is how many of them are late.
+	// Backfilled is how many of them came from a server's history.
 	Backfilled int
 }
 
@@ -98,7 +98,7 @@ func (d *decoder) header() (h header) {
 	return h
 }
 
-// A block is a stored one, parsed but not opened. It is valid during its transaction.
+// A block is a stored block with its records still compressed. It is valid only during its transaction.
 type block struct {
 	header
 	codec      codec
@@ -121,7 +121,7 @@ func (c codec) encode(records []Record) (header, []byte) {
 	for _, f := range [...]bloomFilter{idFilter(records), wordFilter(records)} {
 		*value = append(appendUints(*value, uint64(len(f))), f...)
 	}
-	// A frame each gives every piece a code for its own alphabet. They unpack as one.
+	// Each piece gets its own zstd frame, and so its own entropy code. The frames decompress as one.
 	writeColumns(records, func(piece []byte) {
 		if len(piece) > 0 {
 			*value = c.compressor.EncodeAll(piece, *value)
@@ -133,8 +133,9 @@ func (c codec) encode(records []Record) (header, []byte) {
 // open returns the block's records, which outlive the transaction. It reuses records if that has room.
 func (b *block) open(records []Record) ([]Record, error) { return b.search(records, nil) }
 
-// search is open, except that it need not return the messages whose text is not wanted.
-func (b *block) search(records []Record, wanted *skimmer) ([]Record, error) {
+// search is open, except that it may leave out the messages whose text is not wanted. Building
+// their records too would add 80% to the CPU of a search that opens every block.
+func (b *block) search(records []Record, wanted *textScanner) ([]Record, error) {
 	buf := scratch.Get().(*[]byte)
 	defer scratch.Put(buf)
 	plain, err := b.codec.decompressor.DecodeAll(b.compressed, (*buf)[:0])

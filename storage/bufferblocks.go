@@ -9,11 +9,11 @@ import (
 	bolt "go.etcd.io/bbolt"
 )
 
-// A bufferBlocks is the blocks of one buffer, within a transaction.
+// A bufferBlocks reads and writes the blocks of one buffer, within a transaction.
 type bufferBlocks struct {
 	buffer *Buffer
 	codec  codec
-	// blocks is keyed by the buffer and the last place of each block, and is nil if there are none.
+	// blocks is keyed by the buffer and the last SortKey of each block, and is nil if there are none.
 	blocks *bolt.Bucket
 	// arrivals is keyed by the buffer and the highest Seq of each block, and gives its key and header.
 	arrivals *bolt.Bucket
@@ -63,7 +63,7 @@ func (s *bufferBlocks) owns(key []byte, size int) bool {
 	return len(key) == size && binary.BigEndian.Uint32(key) == s.buffer.id
 }
 
-// lastCommitted returns the last Seq that the transaction has on the shelf.
+// lastCommitted returns the buffer's highest Seq as of this transaction.
 func (s *bufferBlocks) lastCommitted() Seq {
 	if s.buffers == nil {
 		return 0
@@ -72,8 +72,8 @@ func (s *bufferBlocks) lastCommitted() Seq {
 	return d.summary().last
 }
 
-// walk calls visit with each block that may hold a record between two places,
-// oldest or newest first, until that returns false. visit must not change the shelf.
+// walk calls visit with each block that may hold a record between two keys, oldest or newest
+// first, until visit returns false. visit must not change the blocks.
 func (s *bufferBlocks) walk(after, before SortKey, newestFirst bool, visit func(key []byte, b *block) (bool, error)) error {
 	if s.blocks == nil {
 		return nil
@@ -119,7 +119,7 @@ func previous(cursor *bolt.Cursor, at []byte) (key, value []byte) {
 	return key, value
 }
 
-// A loadedBlock is a block that has been opened, to be replaced.
+// A loadedBlock is a block decoded into memory, so that it can be rewritten.
 type loadedBlock struct {
 	key     []byte
 	header  header
@@ -135,7 +135,7 @@ func (s *bufferBlocks) remove(h loadedBlock) error {
 	return errors.Join(s.blobs.release(s.blocks.Get(h.key)), s.blocks.Delete(h.key), s.arrivals.Delete(s.arrivalKey(h.header.maxSeq)))
 }
 
-// write stores records, which are in place order, in blocks of at most size.
+// write stores sorted records in blocks of at most size records.
 func (s *bufferBlocks) write(records []Record, size int) error {
 	for len(records) > 0 {
 		n, total := 0, 0
@@ -163,7 +163,7 @@ func (s *bufferBlocks) put(records []Record) (err error) {
 	return s.arrivals.Put(s.arrivalKey(h.maxSeq), h.append(bytes.Clone(key)))
 }
 
-// replace puts records in the place of a block, in as few blocks as will do, of even size.
+// replace stores records instead of a block, in as few blocks as possible, of even size.
 func (s *bufferBlocks) replace(h loadedBlock, records []Record) error {
 	if err := s.remove(h); err != nil || len(records) == 0 {
 		return err
@@ -172,7 +172,7 @@ func (s *bufferBlocks) replace(h loadedBlock, records []Record) error {
 	return s.write(records, (len(records)+blocks-1)/blocks)
 }
 
-// addTail files a buffer's tail.
+// addTail stores a buffer's tail and its summary, and erases what the tail redacts.
 func (s *bufferBlocks) addTail(tail []Record, sum summary) error {
 	records := tail
 	if !slices.IsSortedFunc(tail, bySortKey) {
@@ -191,7 +191,7 @@ func (s *bufferBlocks) addTail(tail []Record, sum summary) error {
 	return s.buffers.Put(s.buffer.key(), append(sum.append(nil), s.buffer.name...))
 }
 
-// insert puts each record into the block that covers its place, and the rest at the end.
+// insert merges each sorted record into the block that covers its key, and appends the rest.
 func (s *bufferBlocks) insert(records []Record) error {
 	for len(records) > 0 {
 		var covering loadedBlock
@@ -215,9 +215,9 @@ func (s *bufferBlocks) insert(records []Record) error {
 	return nil
 }
 
-// extend adds records after all others. It takes in the last blocks that are not
-// much larger, so that a quiet buffer also ends up in full blocks, while each
-// record is rewritten only a few times.
+// extend adds records after all others. It merges them with the last blocks unless those are
+// much larger. So a quiet buffer also ends up with full blocks, and each record is rewritten
+// only a few times.
 func (s *bufferBlocks) extend(records []Record) error {
 	var absorbed []loadedBlock
 	if err := s.walk(Start, End, true, func(key []byte, b *block) (bool, error) {

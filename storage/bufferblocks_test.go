@@ -7,15 +7,15 @@ import (
 	bolt "go.etcd.io/bbolt"
 )
 
-// A fold removes blocks and then looks for what is redacted, in one transaction.
+// A checkpoint removes blocks and then looks for what is redacted, in one transaction.
 func TestRecordIsFoundBeyondPagesThatWereJustEmptied(t *testing.T) {
 	s, id := withNetwork(t, t.TempDir())
 	defer s.Close()
 	l := must(s.Log(id))
 	l.Append(chat(0, "first", "text"), "#go")
-	ok(t, s.checkpoint())
+	ok(t, s.writer.checkpoint())
 	change := func(f func(*bufferBlocks)) {
-		ok(t, s.db.Update(func(tx *bolt.Tx) error { f(must(openBlocks(tx, l.Buffer("#go")))); return nil }))
+		ok(t, s.db.bolt.Update(func(tx *bolt.Tx) error { f(must(openBlocks(tx, l.Buffer("#go")))); return nil }))
 	}
 	const blocks = 200
 	change(func(sh *bufferBlocks) {

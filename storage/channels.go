@@ -14,10 +14,10 @@ func (s *Store) Channels(id NetworkID) (channels []wire.Channel, err error) {
 
 // QueueChannel adds a channel, or changes the one of exactly that name.
 func (s *Store) QueueChannel(id NetworkID, c wire.Channel) {
-	s.queue(row{id, channelsTable, c.Name}, encodeChannel(c))
+	s.backlog.queue(row{id, channelsTable, c.Name}, encodeChannel(c))
 }
 
 // QueueChannelRemoval deletes the channel of exactly that name.
 func (s *Store) QueueChannelRemoval(id NetworkID, name string) {
-	s.queue(row{id, channelsTable, name}, nil)
+	s.backlog.queue(row{id, channelsTable, name}, nil)
 }

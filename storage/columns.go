@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// Within a block, like is stored with like, which compresses better: first the
-// numbers of all its records, and then each column of their strings.
+// A block is stored by column, which compresses better than by record: first the numbers of
+// all its records, and then each of their string fields.
 const (
 	originColumn = iota
 	idColumn
@@ -28,7 +28,7 @@ func (r *Record) cells() [columnCount]string {
 	return [...]string{r.Origin, r.ID, r.Tags, r.Line[:len(r.Line)-len(text)], text}
 }
 
-// writeColumns passes records to write in pieces that each have an alphabet of their own.
+// writeColumns encodes records, and passes them to write in pieces that each hold one kind of data.
 func writeColumns(records []Record, write func(piece []byte)) {
 	buf := scratch.Get().(*[]byte)
 	defer scratch.Put(buf)
@@ -72,7 +72,7 @@ func writeColumns(records []Record, write func(piece []byte)) {
 
 // readColumns fills records from what [writeColumns] wrote. If wanted is not nil,
 // it may leave out those whose text is not wanted, and returns the rest.
-func readColumns(plain []byte, records []Record, wanted *skimmer) ([]Record, error) {
+func readColumns(plain []byte, records []Record, wanted *textScanner) ([]Record, error) {
 	var bounds cellBounds
 	columns, err := readNumbers(plain, records, &bounds)
 	if err != nil {
@@ -87,7 +87,7 @@ func readColumns(plain []byte, records []Record, wanted *skimmer) ([]Record, err
 	n := 0
 	for i := range records {
 		start, end := bounds[textColumn][i], bounds[textColumn][i+1]
-		if wanted != nil && start < end && !wanted.passes(int(start), int(end)) {
+		if wanted != nil && start < end && !wanted.matchesText(int(start), int(end)) {
 			continue
 		}
 		var cells [columnCount][]byte

@@ -15,11 +15,11 @@ const compactStep = 16 << 20
 // last traces of what was deleted. Reading and appending go on meanwhile. It
 // returns the file's size before and after.
 func (s *Store) Compact() (before, after int64, err error) {
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	s.stall(1)
-	defer s.stall(-1)
-	if err := s.checkpointLocked(); err != nil {
+	s.db.writing.Lock()
+	defer s.db.writing.Unlock()
+	s.backlog.suspendThrottle()
+	defer s.backlog.resumeThrottle()
+	if err := s.writer.checkpointLocked(); err != nil {
 		return 0, 0, err
 	}
 	path := filepath.Join(s.dir, fileName)
@@ -30,15 +30,12 @@ func (s *Store) Compact() (before, after int64, err error) {
 		return 0, 0, err
 	}
 	before = sizeOf(path)
-	if err = bolt.Compact(fresh, s.db, compactStep); err == nil {
+	if err = bolt.Compact(fresh, s.db.bolt, compactStep); err == nil {
 		err = os.Rename(temp, path)
 	}
 	if err != nil {
 		return 0, 0, errors.Join(err, fresh.Close(), os.Remove(temp))
 	}
-	s.swapping.Lock()
-	old := s.db
-	s.db = fresh
-	s.swapping.Unlock()
+	old := s.db.replace(fresh)
 	return before, sizeOf(path), errors.Join(syncDir(s.dir), old.Close())
 }

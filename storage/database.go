@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"strconv"
+	"sync"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -16,7 +17,7 @@ const (
 	fileName = "sluice.db"
 	// version is the format that this code writes, and the newest that it reads.
 	version = 2
-	// lockWait is how long Open waits for another process to let go.
+	// lockWait is how long Open waits for another process to release the file.
 	lockWait = 200 * time.Millisecond
 
 	// mmapReserve is address space mapped beyond the file. Outgrowing the map makes
@@ -31,7 +32,7 @@ var (
 	usersBucket    = []byte("users")
 	networksBucket = []byte("networks")
 	versionKey     = []byte("version")
-	checkpointKey  = []byte("folded")
+	checkpointKey  = []byte("folded") // the last journal generation that a checkpoint has committed
 )
 
 func openBolt(path string) (*bolt.DB, error) {
@@ -50,7 +51,7 @@ func openBolt(path string) (*bolt.DB, error) {
 	return db, nil
 }
 
-// openDatabase lays out a new database, upgrades an old one, and refuses one from a later release.
+// openDatabase initialises a new database, upgrades an old one, and refuses one from a later release.
 func openDatabase(path string) (*bolt.DB, error) {
 	before, _ := os.Stat(path)
 	db, err := openBolt(path)
@@ -71,7 +72,7 @@ func openDatabase(path string) (*bolt.DB, error) {
 	return db, nil
 }
 
-// formatOf returns zero for a database that is not laid out, and an error for one that is too new.
+// formatOf returns zero for a database that has no buckets yet, and an error for one that is too new.
 func formatOf(db *bolt.DB) (found int, err error) {
 	err = db.View(func(tx *bolt.Tx) error {
 		meta := tx.Bucket(metaBucket)
@@ -96,14 +97,30 @@ func createBuckets(tx *bolt.Tx) error {
 	return tx.Bucket(metaBucket).Put(versionKey, []byte(strconv.Itoa(version)))
 }
 
-func (s *Store) view(read func(*bolt.Tx) error) error {
-	s.swapping.RLock()
-	defer s.swapping.RUnlock()
-	return s.db.View(read)
+// A database is a bbolt handle that a compaction can replace while others use it.
+type database struct {
+	// writing is held by whatever changes the database, and replacing by whatever replaces the handle.
+	writing   sync.Mutex
+	replacing sync.RWMutex
+	bolt      *bolt.DB
 }
 
-func (s *Store) update(write func(*bolt.Tx) error) error {
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	return s.db.Update(write)
+func (db *database) view(read func(*bolt.Tx) error) error {
+	db.replacing.RLock()
+	defer db.replacing.RUnlock()
+	return db.bolt.View(read)
+}
+
+func (db *database) update(write func(*bolt.Tx) error) error {
+	db.writing.Lock()
+	defer db.writing.Unlock()
+	return db.bolt.Update(write)
+}
+
+// replace switches to another handle, and returns the old one. The caller holds db.writing.
+func (db *database) replace(fresh *bolt.DB) (old *bolt.DB) {
+	db.replacing.Lock()
+	defer db.replacing.Unlock()
+	old, db.bolt = db.bolt, fresh
+	return old
 }

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// A second copy of a record may differ from the first in time by idSlack,
-	// or without an id by lineSlack: some servers keep history to the second.
+	// Two copies of a record may differ in time by idTolerance, or without an id by lineTolerance:
+	// some servers keep history to the second.
 	idTolerance   Millis = 10 * 60_000
 	lineTolerance Millis = 1000
 	// Some programs log to the minute.
@@ -21,21 +21,21 @@ const (
 )
 
 // Dedupe returns those of records that the named buffer does not hold, reusing
-// their slice. Each is either Late, or is taken to be imported.
+// their slice. A record that is not Backfilled is treated as imported.
 //
-// A record is known by its id. Failing that, it is known by its time and
-//   - its line, if it has no id, or is late and the stored one came without an id;
+// A record is matched by its id. Failing that, it is matched by its time and
+//   - its line, if it has no id, or is backfilled and the stored one came without an id;
 //   - its nick, command and text, if just one of the two is imported.
 //
-// Each stored record accounts for only one of records, so that a real repeat is kept.
+// Each stored record matches only one of records, so that a real repeat is kept.
 func (l *Log) Dedupe(name string, records []Record) ([]Record, error) {
-	s := newDeduper(l, records)
+	d := newDeduper(l, records)
 	if b := l.Buffer(name); b != nil && len(records) > 0 {
-		if err := b.view(s.findCandidates); err != nil {
+		if err := b.view(d.findCandidates); err != nil {
 			return nil, err
 		}
 	}
-	seen := s.findDuplicates()
+	seen := d.findDuplicates()
 	fresh := records[:0]
 	for i := range records {
 		if !seen[i] {
@@ -45,7 +45,7 @@ func (l *Log) Dedupe(name string, records []Record) ([]Record, error) {
 	return fresh, nil
 }
 
-// A deduper compares offered records with stored ones. Its maps have keys only for what is offered.
+// A deduper finds which incoming records are already stored. Its maps have keys only for the incoming records.
 type deduper struct {
 	log                 *Log
 	incoming            []incomingRecord
@@ -60,13 +60,13 @@ type incomingRecord struct {
 	fingerprint string
 }
 
-// A candidate is a stored record that an offered one may be a copy of.
+// A candidate is a stored record that an incoming one may be a copy of.
 type candidate struct {
 	timestamp
 	madeUpID, paired bool
 }
 
-// A timestamp is a record's time, and what decides how exact that is.
+// A timestamp is a record's time, and whether it is imported, which decides how exact the time is.
 type timestamp struct {
 	time     Millis
 	imported bool
@@ -83,91 +83,92 @@ func (s timestamp) near(other timestamp) bool {
 	return max(s.time-other.time, other.time-s.time) <= max(s.tolerance(), other.tolerance())
 }
 
-// compare puts first the stamp that goes out of reach first. Pairing in that order leaves the fewest unpaired.
+// compare orders timestamps by the end of their tolerance. Pairing in that order leaves the fewest unpaired.
 func (s timestamp) compare(other timestamp) int {
 	return cmp.Compare(s.time+s.tolerance(), other.time+other.tolerance())
 }
 
 func newDeduper(l *Log, records []Record) *deduper {
-	s := &deduper{log: l, ids: map[string]bool{}, lines: map[string][]*candidate{}, fingerprints: map[string][]*candidate{}}
+	d := &deduper{log: l, ids: map[string]bool{}, lines: map[string][]*candidate{}, fingerprints: map[string][]*candidate{}}
 	for i := range records {
 		r := &records[i]
-		o := incomingRecord{r, timestamp{r.Time, r.Imported || !r.Backfilled}, i, r.fingerprint()}
-		s.incoming, s.lines[r.Line], s.fingerprints[o.fingerprint] = append(s.incoming, o), nil, nil
+		in := incomingRecord{r, timestamp{r.Time, r.Imported || !r.Backfilled}, i, r.fingerprint()}
+		d.incoming, d.lines[r.Line], d.fingerprints[in.fingerprint] = append(d.incoming, in), nil, nil
 		if r.ID != "" {
-			s.ids[r.ID] = false
+			d.ids[r.ID] = false
 		}
 	}
-	return s
+	return d
 }
 
-// findCandidates notes the stored records that may be the same as any that is offered.
-func (s *deduper) findCandidates(v *view) error {
+// findCandidates reads the stored records that may be the same as an incoming one.
+func (d *deduper) findCandidates(v *view) error {
 	var hashes []uint64
-	for id := range s.ids {
+	for id := range d.ids {
 		hashes = append(hashes, hashID(id))
 	}
 	first, last := End.Time, Start.Time
-	for _, o := range s.incoming {
-		first, last = min(first, o.time), max(last, o.time)
+	for _, in := range d.incoming {
+		first, last = min(first, in.time), max(last, in.time)
 	}
 	from, to := first-minuteTolerance, last+minuteTolerance
-	s.addCandidates(v.tail, from, to)
+	d.addCandidates(v.tail, from, to)
 	var opened []Record
 	return v.walk(StartOf(first-idTolerance), EndOf(last+idTolerance), false, func(key []byte, b *block) (_ bool, err error) {
 		if b.first <= to && sortKeyOf(key).Time >= from || slices.ContainsFunc(hashes, func(hash uint64) bool { return b.ids.mayHold(hash, idProbes) }) {
 			opened, err = b.open(opened)
-			s.addCandidates(opened, from, to)
+			d.addCandidates(opened, from, to)
 		}
 		return true, err
 	})
 }
 
-// addCandidates looks for ids among all of stored, and for twins between two times.
-func (s *deduper) addCandidates(stored []Record, from, to Millis) {
+// addCandidates looks for incoming ids among all of stored, and for candidates between two times.
+func (d *deduper) addCandidates(stored []Record, from, to Millis) {
 	for i := range stored {
 		r := &stored[i]
-		if _, wanted := s.ids[r.ID]; wanted {
-			s.ids[r.ID] = true
+		if _, wanted := d.ids[r.ID]; wanted {
+			d.ids[r.ID] = true
 			continue
 		}
 		if r.Time < from || r.Time > to || r.Kind == Redacted {
 			continue
 		}
-		t := &candidate{timestamp: timestamp{r.Time, r.Imported}, madeUpID: r.ID == s.log.idFor(r.Seq)}
-		if candidates, wanted := s.lines[r.Line]; wanted {
-			s.lines[r.Line] = append(candidates, t)
+		c := &candidate{timestamp: timestamp{r.Time, r.Imported}, madeUpID: r.ID == d.log.idFor(r.Seq)}
+		if candidates, wanted := d.lines[r.Line]; wanted {
+			d.lines[r.Line] = append(candidates, c)
 		}
-		gist := r.fingerprint()
-		if candidates, wanted := s.fingerprints[gist]; wanted {
-			s.fingerprints[gist] = append(candidates, t)
+		fingerprint := r.fingerprint()
+		if candidates, wanted := d.fingerprints[fingerprint]; wanted {
+			d.fingerprints[fingerprint] = append(candidates, c)
 		}
 	}
 }
 
-// findDuplicates reports, by index, which of the offered records are copies.
-func (s *deduper) findDuplicates() []bool {
-	seen := make([]bool, len(s.incoming))
-	for i, o := range s.incoming {
-		if o.ID != "" {
-			seen[i], s.ids[o.ID] = s.ids[o.ID], true
+// findDuplicates reports, by index, which of the incoming records are copies.
+func (d *deduper) findDuplicates() []bool {
+	seen := make([]bool, len(d.incoming))
+	for i, in := range d.incoming {
+		if in.ID != "" {
+			seen[i], d.ids[in.ID] = d.ids[in.ID], true
 		}
 	}
-	slices.SortStableFunc(s.incoming, func(a, b incomingRecord) int { return a.compare(b.timestamp) })
-	for _, o := range s.incoming {
-		seen[o.index] = seen[o.index] ||
-			o.pair(s.lines[o.Line], func(t *candidate) bool { return o.ID == "" || !o.imported && t.madeUpID }) ||
-			o.pair(s.fingerprints[o.fingerprint], func(t *candidate) bool { return o.imported != t.imported })
+	slices.SortStableFunc(d.incoming, func(a, b incomingRecord) int { return a.compare(b.timestamp) })
+	for _, in := range d.incoming {
+		seen[in.index] = seen[in.index] ||
+			in.pair(d.lines[in.Line], func(c *candidate) bool { return in.ID == "" || !in.imported && c.madeUpID }) ||
+			in.pair(d.fingerprints[in.fingerprint], func(c *candidate) bool { return in.imported != c.imported })
 	}
 	return seen
 }
 
-// pair pairs o with a free twin that is near it and fits, if there is one.
-func (o incomingRecord) pair(candidates []*candidate, fits func(*candidate) bool) bool {
+// pair matches in with an unpaired candidate that is near it in time and fits, and reports
+// whether there was one.
+func (in incomingRecord) pair(candidates []*candidate, fits func(*candidate) bool) bool {
 	var best *candidate
-	for _, t := range candidates {
-		if !t.paired && o.near(t.timestamp) && fits(t) && (best == nil || t.compare(best.timestamp) < 0) {
-			best = t
+	for _, c := range candidates {
+		if !c.paired && in.near(c.timestamp) && fits(c) && (best == nil || c.compare(best.timestamp) < 0) {
+			best = c
 		}
 	}
 	if best != nil {

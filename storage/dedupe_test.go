@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func late(at Millis, id, line string) Record {
+func backfilled(at Millis, id, line string) Record {
 	return Record{Time: at, Kind: Chat, ID: id, Line: line, Backfilled: true}
 }
 
@@ -13,8 +13,8 @@ func imported(at Millis, id, line string) Record {
 	return Record{Time: at, Kind: Chat, ID: id, Line: line, Imported: true}
 }
 
-// checkUnseen compares the ids of what is unseen, before and after stored is folded.
-func checkUnseen(t *testing.T, stored, offered []Record, want ...string) {
+// checkDedupe compares the ids of what Dedupe keeps, before and after a checkpoint of stored.
+func checkDedupe(t *testing.T, stored, offered []Record, want ...string) {
 	t.Helper()
 	s, id := withNetwork(t, t.TempDir())
 	defer s.Close()
@@ -30,7 +30,7 @@ func checkUnseen(t *testing.T, stored, offered []Record, want ...string) {
 		if !slices.Equal(got, want) {
 			t.Errorf("unseen are %q, want %q", got, want)
 		}
-		ok(t, s.checkpoint())
+		ok(t, s.writer.checkpoint())
 	}
 }
 
@@ -38,8 +38,8 @@ const okLine, okLogged = ":bo!u@h PRIVMSG #go :ok", ":bo PRIVMSG #go :ok"
 
 func TestUnseenDropsDuplicatesAndKeepsRepeats(t *testing.T) {
 	const again = ":bo!u@h PRIVMSG #go :again"
-	checkUnseen(t, []Record{late(5000, "a", okLine), late(9400, "", again)}, []Record{
-		late(5900, "a", okLine), late(5000, "b", okLine), late(5000, "b", okLine), late(9000, "", again), late(9000, "", again),
+	checkDedupe(t, []Record{backfilled(5000, "a", okLine), backfilled(9400, "", again)}, []Record{
+		backfilled(5900, "a", okLine), backfilled(5000, "b", okLine), backfilled(5000, "b", okLine), backfilled(9000, "", again), backfilled(9000, "", again),
 	}, "b", "")
 }
 
@@ -69,25 +69,25 @@ func TestImportAndBackfillDoNotDoubleEachOther(t *testing.T) {
 			if !c.same {
 				want = []string{"new"}
 			}
-			checkUnseen(t, []Record{imported(c.loggedAt, "old", c.logged)}, []Record{late(c.at, "new", c.served)}, want...)
-			checkUnseen(t, []Record{late(c.at, "old", c.served)}, []Record{{Time: c.loggedAt, ID: "new", Line: c.logged}}, want...)
+			checkDedupe(t, []Record{imported(c.loggedAt, "old", c.logged)}, []Record{backfilled(c.at, "new", c.served)}, want...)
+			checkDedupe(t, []Record{backfilled(c.at, "old", c.served)}, []Record{{Time: c.loggedAt, ID: "new", Line: c.logged}}, want...)
 		})
 	}
 }
 
 func TestImportedRepeatsArePairedOneForOne(t *testing.T) {
 	logged := []Record{imported(60_000, "i1", okLogged), imported(120_000, "i2", okLogged)}
-	served := []Record{late(119_500, "a", okLine), late(150_000, "b", okLine), late(151_000, "c", okLine)}
-	checkUnseen(t, logged, served, "c")
-	checkUnseen(t, append(logged, served[2]), served)
-	checkUnseen(t, served[:1], logged, "i2")
-	checkUnseen(t, logged[:1], logged[1:], "i2")
+	served := []Record{backfilled(119_500, "a", okLine), backfilled(150_000, "b", okLine), backfilled(151_000, "c", okLine)}
+	checkDedupe(t, logged, served, "c")
+	checkDedupe(t, append(logged, served[2]), served)
+	checkDedupe(t, served[:1], logged, "i2")
+	checkDedupe(t, logged[:1], logged[1:], "i2")
 }
 
 func TestLateRecordIsKnownByLineIfWeMadeUpTheStoredID(t *testing.T) {
 	const quit = ":me!u@h QUIT :bye"
-	offered := []Record{late(5001, "a", quit), late(5002, "b", quit)}
-	checkUnseen(t, []Record{{Time: 5000, Kind: Membership, Line: quit}}, offered, "b")
-	checkUnseen(t, []Record{{Time: 3000, Kind: Membership, Line: quit}}, offered, "a", "b")
-	checkUnseen(t, []Record{{Time: 5000, Kind: Membership, Line: quit, ID: "s1-1"}}, offered, "a", "b")
+	offered := []Record{backfilled(5001, "a", quit), backfilled(5002, "b", quit)}
+	checkDedupe(t, []Record{{Time: 5000, Kind: Membership, Line: quit}}, offered, "b")
+	checkDedupe(t, []Record{{Time: 3000, Kind: Membership, Line: quit}}, offered, "a", "b")
+	checkDedupe(t, []Record{{Time: 5000, Kind: Membership, Line: quit, ID: "s1-1"}}, offered, "a", "b")
 }

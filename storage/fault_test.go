@@ -15,7 +15,7 @@ func withReports(t *testing.T) (*Store, *Log, *[]bool) {
 	t.Helper()
 	s, id := withNetwork(t, t.TempDir())
 	reports := new([]bool)
-	s.report = func(err error) { *reports = append(*reports, err != nil) }
+	s.writer.report = func(err error) { *reports = append(*reports, err != nil) }
 	return s, must(s.Log(id)), reports
 }
 
@@ -25,18 +25,18 @@ func fillJournal(t *testing.T, s *Store, n uint64) {
 	if _, err := os.Stat("/dev/full"); err != nil {
 		t.Skip(err)
 	}
-	s.journal.writing.Lock()
-	defer s.journal.writing.Unlock()
+	s.backlog.journal.writing.Lock()
+	defer s.backlog.journal.writing.Unlock()
 	for i := range n {
-		ok(t, os.Symlink("/dev/full", s.journal.path(s.journal.generation+i)))
+		ok(t, os.Symlink("/dev/full", s.backlog.journal.path(s.backlog.journal.generation+i)))
 	}
 }
 
 // fillDatabase appends more than the database has room for, and stops it from growing.
 func fillDatabase(s *Store, l *Log) (appended int) {
-	s.writing.Lock()
-	s.db.MaxSize = 1
-	s.writing.Unlock()
+	s.db.writing.Lock()
+	s.db.bolt.MaxSize = 1
+	s.db.writing.Unlock()
 	for i := range 4000 {
 		l.Append(chat(Millis(i), noise(i), noise(-i)), "#go")
 	}
@@ -72,15 +72,15 @@ func TestFaultLastsWhileOnlyTheDatabaseHasRoom(t *testing.T) {
 	})
 }
 
-func TestJournalTornDuringAFoldKeepsItsFault(t *testing.T) {
+func TestJournalFailureDuringACheckpointIsNotCleared(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, l, reports := withReports(t)
 		defer s.Close()
-		ok(t, s.checkpoint())
+		ok(t, s.writer.checkpoint())
 		fillJournal(t, s, 1)
 		l.Append(chat(1, "", "text"), "#go")
 		s.Flush()
-		s.clearFault()
+		s.writer.clearError()
 		if !slices.Equal(*reports, []bool{true}) {
 			t.Errorf("reported %v", *reports)
 		}
@@ -95,11 +95,11 @@ func TestRetriesLeaveNoEmptyFiles(t *testing.T) {
 		fillDatabase(s, l)
 		for range 3 {
 			l.Append(chat(1, "", "text"), "#go")
-			if s.checkpoint() == nil {
+			if s.writer.checkpoint() == nil {
 				t.Fatal("the database has room")
 			}
 		}
-		if files := must(s.journal.generations()); len(files) > 0 {
+		if files := must(s.backlog.journal.generations()); len(files) > 0 {
 			t.Errorf("left files %v", files)
 		}
 	})
@@ -110,7 +110,7 @@ func TestCloseOnAFullDiskFailsOnlyIfSomethingIsLost(t *testing.T) {
 		s, l, _ := withReports(t)
 		want := fillDatabase(s, l)
 		ok(t, s.Close())
-		if len(must(s.journal.generations())) == 0 {
+		if len(must(s.backlog.journal.generations())) == 0 {
 			t.Fatal("the database has room")
 		}
 		s = open(t, s.dir)
@@ -122,36 +122,36 @@ func TestCloseOnAFullDiskFailsOnlyIfSomethingIsLost(t *testing.T) {
 		s, l, _ = withReports(t)
 		fillJournal(t, s, 1)
 		fillDatabase(s, l)
-		if s.checkpoint() == nil || s.Close() == nil {
+		if s.writer.checkpoint() == nil || s.Close() == nil {
 			t.Error("lost records in silence")
 		}
 	})
 }
 
-func TestFoldThatEndsHalfwayRepeatsNothing(t *testing.T) {
+func TestCheckpointThatEndsHalfwayRepeatsNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, l, _ := withReports(t)
 		defer s.Close()
-		s.writing.Lock()
+		s.db.writing.Lock()
 		for i := range buffersPerCommit {
 			l.Append(chat(1, "", "once"), fmt.Sprint("#", i))
 		}
-		s.db.MaxSize = 512 << 10 // which the second step outgrows
+		s.db.bolt.MaxSize = 512 << 10 // which the second step outgrows
 		const many = 20_000
 		for i := range many {
 			l.Append(chat(Millis(i), noise(i), noise(-i)), "#go")
 		}
-		err := s.checkpointLocked()
-		s.writing.Unlock()
+		err := s.writer.checkpointLocked()
+		s.db.writing.Unlock()
 		if err == nil || len(l.Buffer("#0").tail) > 0 {
-			t.Fatalf("the fold did not end halfway: %v", err)
+			t.Fatalf("the checkpoint did not end halfway: %v", err)
 		}
 		restarted := open(t, killed(t, s))
 		defer restarted.Close()
 		synctest.Wait()
-		s.db.MaxSize = 0
+		s.db.bolt.MaxSize = 0
 		for _, s := range []*Store{s, restarted} {
-			ok(t, s.checkpoint())
+			ok(t, s.writer.checkpoint())
 			l := must(s.Log(l.id))
 			if first, last := texts(everything(t, l, "#0")), len(everything(t, l, "#go")); first != "once" || last != many {
 				t.Errorf("got %q and %d records", first, last)

@@ -1,20 +1,22 @@
 package storage
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"hash/fnv"
+)
 
-// A bloomFilter is a Bloom filter: it can show that a block lacks something. Its
-// hashes are part of the format.
+// A bloomFilter can show that a block lacks an id or a word. Its hashes are part of the format.
 type bloomFilter []byte
 
 const (
-	idBits   = 12 // of filter for each id
+	idBits   = 12 // the size of the filter for each id
 	idProbes = 8
 
-	// Text is filed by every run of gram bytes, so that any part of a word, and
+	// Text is indexed by every run of gramSize bytes, so that any part of a word, and
 	// text without spaces, can be ruled out.
 	gramSize   = 4
 	gramProbes = 2
-	// textPerByte is how many bytes of text share one of the filter.
+	// textPerByte is how many bytes of text share one byte of the filter.
 	textPerByte = 8
 )
 
@@ -47,11 +49,9 @@ func mix(n uint64) uint64 {
 
 // hashID is FNV-1a, mixed.
 func hashID(id string) uint64 {
-	hash := uint64(0xcbf29ce484222325)
-	for _, c := range []byte(id) {
-		hash = (hash ^ uint64(c)) * 0x100000001b3
-	}
-	return mix(hash)
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(id)) // it never fails
+	return mix(hash.Sum64())
 }
 
 func hashGram(text []byte) uint64 { return mix(uint64(binary.LittleEndian.Uint32(text))) }
@@ -75,7 +75,7 @@ func wordFilter(records []Record) bloomFilter {
 	}
 	*buf = text
 	f := make(bloomFilter, (len(text)+textPerByte-1)/textPerByte)
-	run := 0 // of bytes since a space, which no search term spans
+	run := 0 // the bytes since a space, which no search term spans
 	for i, c := range text {
 		run++
 		if c == ' ' {

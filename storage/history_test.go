@@ -43,8 +43,8 @@ func everything(t testing.TB, l *Log, buffer string) []Record {
 func killed(t testing.TB, s *Store) string {
 	t.Helper()
 	s.Flush()
-	s.writing.Lock()
-	defer s.writing.Unlock()
+	s.db.writing.Lock()
+	defer s.db.writing.Unlock()
 	dir := t.TempDir()
 	ok(t, os.CopyFS(dir, os.DirFS(s.dir)))
 	return dir
@@ -123,7 +123,7 @@ func (m logModel) check(t *rapid.T, l *Log, name string) {
 func TestLogAgreesWithAModel(t *testing.T) {
 	seeded.Check(t, 40, func(rt *rapid.T) {
 		s, id := withNetwork(t, t.TempDir())
-		s.db.NoSync = true
+		s.db.bolt.NoSync = true
 		defer func() { ok(t, s.Close()) }()
 		model := logModel{}
 		for range 25 {
@@ -132,7 +132,7 @@ func TestLogAgreesWithAModel(t *testing.T) {
 			case 0, 1, 2:
 				model.append(rt, l)
 			case 3:
-				ok(t, s.checkpoint())
+				ok(t, s.writer.checkpoint())
 			case 4:
 				model.redact(rt, l)
 			default:
@@ -186,7 +186,7 @@ func TestNumbersThatAPowerCutLostAreNotReused(t *testing.T) {
 	})
 }
 
-func TestJournalIsWrittenWithinASecondAndFoldedWhenStill(t *testing.T) {
+func TestJournalIsWrittenWithinASecondAndCommittedWhenIdle(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, id := withNetwork(t, t.TempDir())
 		defer s.Close()
@@ -196,7 +196,7 @@ func TestJournalIsWrittenWithinASecondAndFoldedWhenStill(t *testing.T) {
 		for _, want := range []int{1, 0} {
 			time.Sleep(time.Second - time.Millisecond + time.Duration(1-want)*2*time.Second)
 			synctest.Wait()
-			if files := must(s.journal.generations()); len(files) != want {
+			if files := must(s.backlog.journal.generations()); len(files) != want {
 				t.Errorf("the journal has %d files, want %d", len(files), want)
 			}
 		}
@@ -208,17 +208,17 @@ func TestFullDiskIsReportedOnceAndLosesNothingInMemory(t *testing.T) {
 		dir := t.TempDir()
 		s, id := withNetwork(t, dir)
 		var reports []bool
-		s.report = func(err error) { reports = append(reports, err != nil) }
-		s.db.MaxSize = 1
-		ok(t, os.Mkdir(s.journal.path(s.journal.generation), 0o700))
+		s.writer.report = func(err error) { reports = append(reports, err != nil) }
+		s.db.bolt.MaxSize = 1
+		ok(t, os.Mkdir(s.backlog.journal.path(s.backlog.journal.generation), 0o700))
 		for i := range 30_000 {
 			must(s.Log(id)).Append(chat(Millis(i), fmt.Sprint(hashID(fmt.Sprint(i))), strings.Repeat("x", 200)), "#go")
 			s.FlushAndThrottle()
 		}
 		time.Sleep(time.Minute)
-		s.writing.Lock()
-		s.db.MaxSize = 0
-		s.writing.Unlock()
+		s.db.writing.Lock()
+		s.db.bolt.MaxSize = 0
+		s.db.writing.Unlock()
 		time.Sleep(time.Minute)
 		ok(t, s.Close())
 		s = open(t, dir)
@@ -229,7 +229,7 @@ func TestFullDiskIsReportedOnceAndLosesNothingInMemory(t *testing.T) {
 	})
 }
 
-func TestMeasureCountsTalkInASpan(t *testing.T) {
+func TestTotalsCountMessagesInASpan(t *testing.T) {
 	s, id := withNetwork(t, t.TempDir())
 	defer s.Close()
 	l := must(s.Log(id))
@@ -237,7 +237,7 @@ func TestMeasureCountsTalkInASpan(t *testing.T) {
 	for i := range 1000 {
 		l.Append(chat(Millis(i), "id", "text"), "#go")
 		if i == 900 {
-			ok(t, s.checkpoint())
+			ok(t, s.writer.checkpoint())
 		}
 		l.Append(&Record{Time: Millis(i), Kind: Membership}, "#go")
 	}
@@ -324,9 +324,8 @@ func FuzzDecoders(f *testing.F) {
 	f.Add(appendRowEntry(nil, row{1, gapsTable, "#go"}, []byte{1}))
 	f.Add(appendRecordEntry(nil, 1, chat(1, "a", "text"), []*Buffer{{name: "#go"}}))
 	// Replaying takes no lock, since Open does it before these goroutines start.
-	close(s.quit)
-	s.background.Wait()
-	f.Cleanup(func() { _ = s.db.Close() })
+	s.writer.stop()
+	f.Cleanup(func() { _ = s.db.bolt.Close() })
 	f.Fuzz(func(t *testing.T, data []byte) {
 		// The second form gets past the compressor's checksum.
 		for _, value := range [][]byte{data, s.codec.compressor.EncodeAll(data, append((&header{count: 2}).append(nil), 0, 0))} {
@@ -336,7 +335,7 @@ func FuzzDecoders(f *testing.F) {
 				}
 			}
 		}
-		s.logs, s.rows, s.dirty = map[NetworkID]*Log{}, map[row][]byte{}, nil
+		s.logs, s.backlog.rows, s.backlog.dirty = map[NetworkID]*Log{}, map[row][]byte{}, nil
 		_ = s.applyEntry(data)
 	})
 }

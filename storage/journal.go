@@ -17,9 +17,9 @@ import (
 
 const (
 	journalPrefix = "journal-"
-	// frameSize is that of the length and the checksum before each entry.
+	// frameSize is the size of the length and the checksum before each entry.
 	frameSize = 8
-	// keptJournalBuffer is the largest buffer that outlives the burst that grew it.
+	// keptJournalBuffer is the size of the largest buffer that is reused after a write.
 	keptJournalBuffer = 256 << 10
 
 	// A disk that had failed must take a file of probeSize to count as having room.
@@ -29,8 +29,8 @@ const (
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-// A journal is a series of files of checksummed entries. Each fold ends one
-// file, called a generation, and deletes it once bbolt holds its entries.
+// A journal is a series of files of checksummed entries. Each file is called a generation. A
+// checkpoint ends the current one, and deletes it once bbolt holds its entries.
 type journal struct {
 	dir string
 	// unsynced is signalled by each entry.
@@ -41,7 +41,7 @@ type journal struct {
 	pending []byte
 	// added and written count entries, so that a flush with nothing to do takes no lock.
 	added, written atomic.Uint64
-	// incomplete is the last generation that failed to keep an entry, or zero once bbolt holds all such.
+	// incomplete is the last generation that failed to store an entry, or zero once bbolt holds all such entries.
 	incomplete atomic.Uint64
 
 	// writing guards the rest.
@@ -50,7 +50,7 @@ type journal struct {
 	generation uint64
 	file       *os.File // nil until the generation has an entry
 	dirSynced  bool     // the file's name is durable
-	// abandoned is set after a failed write, beyond which nothing in the file could be read back.
+	// abandoned is set after a failed write, because nothing after that in the file could be read back.
 	abandoned bool
 }
 
@@ -94,7 +94,7 @@ func (j *journal) take() ([]byte, uint64) {
 	return entries, j.added.Load()
 }
 
-// write takes the result of take. The caller holds j.writing.
+// write writes the entries that take returned. The caller holds j.writing.
 func (j *journal) write(entries []byte, count uint64) (err error) {
 	defer j.written.Store(count)
 	if cap(entries) <= keptJournalBuffer {
@@ -115,12 +115,13 @@ func (j *journal) write(entries []byte, count uint64) (err error) {
 	return err
 }
 
-// abandon gives up on a generation, and on its file if that is empty. The caller holds j.writing.
+// abandon stops writing to the current generation, and removes its file if that is empty. The
+// caller holds j.writing.
 func (j *journal) abandon() {
 	j.abandoned = true
 	j.markIncomplete(j.generation)
 	if path := j.path(j.generation); j.file != nil && sizeOf(path) == 0 {
-		_, _ = j.file.Close(), os.Remove(path) // the next fold to succeed removes it otherwise
+		_, _ = j.file.Close(), os.Remove(path) // the next successful checkpoint removes it if this fails
 		j.file = nil
 	}
 }
@@ -149,7 +150,7 @@ func (j *journal) probe() error {
 // sync makes what is written durable, without holding up further writes.
 func (j *journal) sync() error {
 	j.writing.Lock()
-	file, named, generation := j.file, j.dirSynced, j.generation
+	file, dirSynced, generation := j.file, j.dirSynced, j.generation
 	j.dirSynced = file != nil
 	j.writing.Unlock()
 	if file == nil {
@@ -157,9 +158,9 @@ func (j *journal) sync() error {
 	}
 	err := file.Sync()
 	if errors.Is(err, fs.ErrClosed) {
-		return nil // its generation has ended, and the fold syncs that
+		return nil // its generation has ended, and the checkpoint syncs the file
 	}
-	if err == nil && !named {
+	if err == nil && !dirSynced {
 		err = syncDir(j.dir)
 	}
 	if err != nil {
@@ -168,14 +169,14 @@ func (j *journal) sync() error {
 	return err
 }
 
-// rotate ends a generation at the entries that cut takes, and returns its
-// number. cut runs with no write under way.
-func (j *journal) rotate(cut func(take func())) (ended uint64, file *os.File, err error) {
+// rotate ends the current generation, and returns its number and its file. It calls snapshot
+// with no write under way. The generation ends at the moment when snapshot calls takeEntries.
+func (j *journal) rotate(snapshot func(takeEntries func())) (ended uint64, file *os.File, err error) {
 	j.writing.Lock()
 	defer j.writing.Unlock()
 	var entries []byte
 	var count uint64
-	cut(func() { entries, count = j.take() })
+	snapshot(func() { entries, count = j.take() })
 	err = j.write(entries, count)
 	ended, file = j.generation, j.file
 	j.generation, j.file, j.dirSynced, j.abandoned = ended+1, nil, false, false
@@ -223,8 +224,8 @@ func (j *journal) removeThrough(last uint64) error {
 	return err
 }
 
-// readEntries passes each whole entry of a file to apply. A crash may have cut
-// the last short, so the first that is not whole ends the file.
+// readEntries passes each entry of a file to apply. It stops at the first that is incomplete
+// or fails its checksum, since a crash may have interrupted the last write.
 func readEntries(file []byte, apply func(entry []byte) error) error {
 	for len(file) >= frameSize {
 		size, sum := uint64(binary.LittleEndian.Uint32(file)), binary.LittleEndian.Uint32(file[4:])

@@ -20,7 +20,7 @@ const (
 	MaxBuffers = 100_000
 )
 
-// A Log is the history of one network: its records in arrival order, filed in buffers.
+// A Log is the history of one network: its records in arrival order, grouped into buffers.
 type Log struct {
 	store *Store
 	id    NetworkID
@@ -28,8 +28,8 @@ type Log struct {
 	head    Seq
 	newest  Millis
 	buffers []*Buffer
-	// Names are filed under the one rule that every server shares, and again
-	// under the network's own, which is known only while it is connected.
+	// Buffers are indexed by the ASCII case mapping, which every server includes, and again by the
+	// network's own, which is known only while it is connected.
 	byASCII, byMapping map[string]*Buffer
 	mapping            ircstate.CaseMapping
 }
@@ -41,14 +41,14 @@ type Buffer struct {
 	name string
 
 	summary
-	// tail holds the records that are not yet folded, in arrival order. Its elements never change.
+	// tail holds the records that no checkpoint has committed, in arrival order. Its elements never change.
 	tail []Record
 }
 
 // A summary is what is known of a buffer without reading it.
 type summary struct {
 	last Seq
-	// newest and spoken are the times of the latest record, and of the latest Chat.
+	// newest and lastChat are the times of the latest record, and of the latest Chat.
 	newest, lastChat Millis
 }
 
@@ -57,15 +57,15 @@ func (b *Buffer) Name() string { return b.name }
 
 // Times returns the time of the buffer's latest record, and of its latest [Chat]. Zero means none.
 func (b *Buffer) Times() (newest, lastChat Millis) {
-	b.log.store.mu.Lock()
-	defer b.log.store.mu.Unlock()
+	b.log.store.backlog.mu.Lock()
+	defer b.log.store.backlog.mu.Unlock()
 	return b.newest, b.lastChat
 }
 
-// Last returns the Seq of the buffer's latest arrival.
+// Last returns the highest Seq in the buffer.
 func (b *Buffer) Last() Seq {
-	b.log.store.mu.Lock()
-	defer b.log.store.mu.Unlock()
+	b.log.store.backlog.mu.Lock()
+	defer b.log.store.backlog.mu.Unlock()
 	return b.last
 }
 
@@ -73,18 +73,18 @@ func (b *Buffer) key() []byte { return binary.BigEndian.AppendUint32(make([]byte
 
 // Log returns the history of a network.
 func (s *Store) Log(id NetworkID) (*Log, error) {
-	s.mu.Lock()
+	s.backlog.mu.Lock()
 	l := s.logs[id]
-	s.mu.Unlock()
+	s.backlog.mu.Unlock()
 	if l != nil {
 		return l, nil
 	}
 	l = &Log{store: s, id: id, head: s.firstSeq, byASCII: map[string]*Buffer{}, mapping: ircstate.ASCII}
-	if err := s.view(l.load); err != nil {
+	if err := s.db.view(l.load); err != nil {
 		return nil, err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.backlog.mu.Lock()
+	defer s.backlog.mu.Unlock()
 	if s.logs[id] == nil {
 		s.logs[id] = l
 	}
@@ -121,14 +121,14 @@ func (d *decoder) summary() summary { return summary{Seq(d.uint()), Millis(d.int
 // Append adds r to the named buffers as one record. It sets r.Seq, and r.ID if that is empty.
 func (l *Log) Append(r *Record, names ...string) {
 	s := l.store
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.backlog.mu.Lock()
+	defer s.backlog.mu.Unlock()
 	r.Seq = l.head + 1
 	if r.ID == "" {
 		r.ID = l.idFor(r.Seq)
 	}
 	l.head = r.Seq
-	if s.backlog >= maxBacklog {
+	if s.backlog.size >= maxBacklog {
 		return
 	}
 	var few [8]*Buffer
@@ -139,8 +139,9 @@ func (l *Log) Append(r *Record, names ...string) {
 			buffers = append(buffers, b)
 		}
 	}
-	const recordSize = 96
-	s.grow(s.journal.add(func(b []byte) []byte { return appendRecordEntry(b, l.id, r, buffers) }) + (len(buffers)-1)*recordSize)
+	const recordSize = 96 // of a Record, which each further buffer has a copy of
+	size := s.backlog.journal.add(func(b []byte) []byte { return appendRecordEntry(b, l.id, r, buffers) })
+	s.backlog.grow(size + (len(buffers)-1)*recordSize)
 }
 
 // idFor returns the id that is made up for a record that came without one.
@@ -150,7 +151,7 @@ func (l *Log) idFor(seq Seq) string {
 
 func (l *Log) add(b *Buffer, r *Record) {
 	if len(b.tail) == 0 {
-		l.store.dirty = append(l.store.dirty, b)
+		l.store.backlog.dirty = append(l.store.backlog.dirty, b)
 	}
 	b.tail, b.last = append(b.tail, *r), r.Seq
 	b.newest, l.newest, l.head = max(b.newest, r.Time), max(l.newest, r.Time), max(l.head, r.Seq)
@@ -188,10 +189,10 @@ func (l *Log) create(name string) *Buffer {
 	return b
 }
 
-// SetCaseMapping says which further spellings name the same buffer.
+// SetCaseMapping sets the server's rule for which names are the same buffer.
 func (l *Log) SetCaseMapping(mapping ircstate.CaseMapping) {
-	l.store.mu.Lock()
-	defer l.store.mu.Unlock()
+	l.store.backlog.mu.Lock()
+	defer l.store.backlog.mu.Unlock()
 	if mapping == l.mapping {
 		return
 	}
@@ -203,22 +204,22 @@ func (l *Log) SetCaseMapping(mapping ircstate.CaseMapping) {
 
 // Buffer returns the buffer of that name, or nil if there is none.
 func (l *Log) Buffer(name string) *Buffer {
-	l.store.mu.Lock()
-	defer l.store.mu.Unlock()
+	l.store.backlog.mu.Lock()
+	defer l.store.backlog.mu.Unlock()
 	return l.find(name)
 }
 
 // Buffers returns the buffers that have had a record after since, oldest first.
 func (l *Log) Buffers(since Seq) []*Buffer {
-	l.store.mu.Lock()
-	defer l.store.mu.Unlock()
+	l.store.backlog.mu.Lock()
+	defer l.store.backlog.mu.Unlock()
 	return slices.DeleteFunc(slices.Clone(l.buffers), func(b *Buffer) bool { return b.last <= since })
 }
 
-// Head returns a number that no record is above, and every later one will be,
-// and the latest time of any record. From then on the numbers have no holes.
+// Head returns the latest Seq, and the latest time of any record. No record has a higher Seq,
+// and those appended afterwards count up from it by one.
 func (l *Log) Head() (Seq, Millis) {
-	l.store.mu.Lock()
-	defer l.store.mu.Unlock()
+	l.store.backlog.mu.Lock()
+	defer l.store.backlog.mu.Unlock()
 	return l.head, l.newest
 }

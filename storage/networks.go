@@ -72,7 +72,7 @@ type Network struct {
 	NoMultiline bool   `json:"no_multiline,omitempty"`
 	// Monitor is the nicks to watch for, separated by commas.
 	Monitor string `json:"monitor,omitempty"`
-	// Keep and KeepMovements are how long history is kept, such as "90d". Empty means for ever.
+	// Keep and KeepMembership are how long history is kept, such as "90d". Empty means for ever.
 	Keep           string `json:"keep,omitempty"`
 	KeepMembership string `json:"keep_movements,omitempty"`
 
@@ -96,7 +96,7 @@ func (n *Network) SetURLs(urls []string) {
 
 // AddNetwork stores a new network with its channels, and returns its ID.
 func (s *Store) AddNetwork(n Network, channels []wire.Channel) (id NetworkID, err error) {
-	err = s.update(func(tx *bolt.Tx) error {
+	err = s.db.update(func(tx *bolt.Tx) error {
 		if _, err := getUser(tx, n.User); err != nil {
 			return err
 		}
@@ -109,7 +109,7 @@ func (s *Store) AddNetwork(n Network, channels []wire.Channel) (id NetworkID, er
 			return err
 		}
 		id = NetworkID(sequence)
-		s.noteOwner(n.User, id)
+		s.owners.add(n.User, id)
 		bucket, err := networks.CreateBucket(id.key())
 		if err != nil {
 			return err
@@ -126,7 +126,7 @@ func (s *Store) AddNetwork(n Network, channels []wire.Channel) (id NetworkID, er
 
 // Networks returns the networks of a user, or of all users if user is empty, oldest first.
 func (s *Store) Networks(user string) (networks []Network, err error) {
-	err = s.view(func(tx *bolt.Tx) error {
+	err = s.db.view(func(tx *bolt.Tx) error {
 		networks, err = s.listNetworks(tx, user)
 		return err
 	})
@@ -135,7 +135,7 @@ func (s *Store) Networks(user string) (networks []Network, err error) {
 
 // UpdateNetwork changes a stored network, unless change returns an error.
 func (s *Store) UpdateNetwork(id NetworkID, change func(*Network) error) error {
-	return s.update(func(tx *bolt.Tx) error {
+	return s.db.update(func(tx *bolt.Tx) error {
 		n, err := getNetwork(tx, id)
 		if err != nil {
 			return err
@@ -152,13 +152,13 @@ func (s *Store) UpdateNetwork(id NetworkID, change func(*Network) error) error {
 
 // RemoveNetwork deletes a network with all that is stored for it.
 func (s *Store) RemoveNetwork(id NetworkID) error {
-	return s.update(func(tx *bolt.Tx) error { return s.deleteNetwork(tx, id) })
+	return s.db.update(func(tx *bolt.Tx) error { return s.deleteNetwork(tx, id) })
 }
 
 func (s *Store) deleteNetwork(tx *bolt.Tx, id NetworkID) error {
 	tx.OnCommit(func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
+		s.backlog.mu.Lock()
+		defer s.backlog.mu.Unlock()
 		delete(s.logs, id)
 	})
 	return tx.Bucket(networksBucket).DeleteBucket(id.key())
@@ -179,27 +179,16 @@ func getNetwork(tx *bolt.Tx, id NetworkID) (Network, error) {
 	return n, err
 }
 
-// noteOwner records that a network may be the user's.
-func (s *Store) noteOwner(user string, id NetworkID) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if !slices.Contains(s.owned[user], id) {
-		s.owned[user] = append(s.owned[user], id)
-	}
-}
-
 func (s *Store) loadOwners() error {
 	networks, err := s.Networks("")
 	for _, n := range networks {
-		s.noteOwner(n.User, n.ID)
+		s.owners.add(n.User, n.ID)
 	}
 	return err
 }
 
 func (s *Store) listNetworks(tx *bolt.Tx, user string) (networks []Network, err error) {
-	s.mu.Lock()
-	ids := s.owned[user]
-	s.mu.Unlock()
+	ids := s.owners.networksOf(user)
 	if user == "" {
 		_ = tx.Bucket(networksBucket).ForEachBucket(func(key []byte) error {
 			ids = append(ids, NetworkID(binary.BigEndian.Uint64(key)))

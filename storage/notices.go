@@ -7,7 +7,7 @@ type Notice struct {
 	ID        string
 	Kind      string
 	Time      Millis
-	Seq       Seq // of the record that told it
+	Seq       Seq // of its record in history
 	Dismissed bool
 	Text      string
 }
@@ -23,31 +23,31 @@ func (s *Store) Notices(id NetworkID) (map[string]Notice, error) {
 // QueueNotice adds or changes a notice.
 func (s *Store) QueueNotice(id NetworkID, n Notice) {
 	value := binary.AppendVarint(appendStrings(nil, n.Kind), int64(n.Time))
-	s.queue(row{id, noticesTable, n.ID}, appendStrings(appendUints(value, uint64(n.Seq), bit(n.Dismissed)), n.Text))
+	s.backlog.queue(row{id, noticesTable, n.ID}, appendStrings(appendUints(value, uint64(n.Seq), bit(n.Dismissed)), n.Text))
 }
 
 // QueueNoticeRemoval deletes a notice.
 func (s *Store) QueueNoticeRemoval(id NetworkID, notice string) {
-	s.queue(row{id, noticesTable, notice}, nil)
+	s.backlog.queue(row{id, noticesTable, notice}, nil)
 }
 
-// A Fault is the marker that keeps a standing fault quiet.
+// A Fault records that the user has been told of an ongoing problem, so that they are told only once.
 type Fault struct {
-	// Notice is the id of the notice that told of it, or "" after a recovery.
+	// Notice is the id of the notice that reported the problem, or "" after a recovery.
 	Notice string
-	// Recoveries counts those, so that the same fault afterwards has another id.
+	// Recoveries counts the recoveries, so that the same problem gets a new notice id when it returns.
 	Recoveries uint64
 }
 
-// Faults returns the markers of a network, by kind and subject.
+// Faults returns the faults of a network, by kind and subject.
 func (s *Store) Faults(id NetworkID) (map[string]Fault, error) {
 	faults := map[string]Fault{}
 	return faults, s.scan(id, faultsTable, func(key string, d *decoder) { faults[key] = Fault{d.string(), d.uint()} })
 }
 
-// QueueFault sets a marker.
+// QueueFault adds or changes a fault.
 func (s *Store) QueueFault(id NetworkID, key string, c Fault) {
-	s.queue(row{id, faultsTable, key}, appendUints(appendStrings(nil, c.Notice), c.Recoveries))
+	s.backlog.queue(row{id, faultsTable, key}, appendUints(appendStrings(nil, c.Notice), c.Recoveries))
 }
 
 func bit(set bool) uint64 {

@@ -2,7 +2,7 @@ package storage
 
 import "encoding/binary"
 
-// An Outgoing is a message that waits for its network.
+// An Outgoing is a message that waits in the outbox until its network is connected.
 type Outgoing struct {
 	// Number orders the messages of a network.
 	Number uint64
@@ -10,7 +10,7 @@ type Outgoing struct {
 	Device string
 	// Line has the message with its client tags.
 	Line string
-	// MaybeSent is set once it may have been sent.
+	// MaybeSent is set once the message may have reached the server.
 	MaybeSent bool
 }
 
@@ -29,11 +29,11 @@ func (s *Store) Outbox(id NetworkID) (outbox []*Outgoing, err error) {
 // QueueOutgoing adds or changes a waiting message.
 func (s *Store) QueueOutgoing(id NetworkID, o Outgoing) {
 	value := binary.AppendVarint(appendUints(nil, o.Number), int64(o.Typed))
-	s.queue(o.row(id), appendUints(appendStrings(value, o.Device, o.Line), bit(o.MaybeSent)))
+	s.backlog.queue(o.row(id), appendUints(appendStrings(value, o.Device, o.Line), bit(o.MaybeSent)))
 }
 
 // QueueOutgoingRemoval deletes a waiting message.
-func (s *Store) QueueOutgoingRemoval(id NetworkID, o Outgoing) { s.queue(o.row(id), nil) }
+func (s *Store) QueueOutgoingRemoval(id NetworkID, o Outgoing) { s.backlog.queue(o.row(id), nil) }
 
 // ProfileEdits returns the keys of our own profile that wait to be set. An empty value deletes its key.
 func (s *Store) ProfileEdits(id NetworkID) (map[string]string, error) {
@@ -43,10 +43,10 @@ func (s *Store) ProfileEdits(id NetworkID) (map[string]string, error) {
 
 // QueueProfileEdit adds an edit.
 func (s *Store) QueueProfileEdit(id NetworkID, key, value string) {
-	s.queue(row{id, editsTable, key}, appendStrings(nil, value))
+	s.backlog.queue(row{id, editsTable, key}, appendStrings(nil, value))
 }
 
 // QueueProfileEditRemoval deletes an edit.
 func (s *Store) QueueProfileEditRemoval(id NetworkID, key string) {
-	s.queue(row{id, editsTable, key}, nil)
+	s.backlog.queue(row{id, editsTable, key}, nil)
 }

@@ -25,5 +25,5 @@ func (s *Store) QueuePolicies(id NetworkID, policies []wire.Policy) {
 	for _, p := range policies {
 		value = binary.AppendUvarint(appendStrings(value, p.Host, p.Port), uint64(p.Expires.Unix()))
 	}
-	s.queue(row{id, policiesTable, policyKey}, value)
+	s.backlog.queue(row{id, policiesTable, policyKey}, value)
 }

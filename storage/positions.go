@@ -23,7 +23,7 @@ func (s *Store) QueuePosition(id NetworkID, device string, p Position) {
 	if p != (Position{}) {
 		value = binary.AppendVarint(appendUints(nil, uint64(p.Seq)), int64(p.Newest))
 	}
-	s.queue(row{id, positionsTable, "@" + device}, value) // a key cannot be empty, and a device's name can
+	s.backlog.queue(row{id, positionsTable, "@" + device}, value) // a key cannot be empty, and a device's name can
 }
 
 // ReadMarkers returns the time up to which the user has read each buffer of a network.
@@ -33,7 +33,7 @@ func (s *Store) ReadMarkers(id NetworkID) (map[string]Millis, error) {
 
 // QueueReadMarker sets the read marker of a buffer.
 func (s *Store) QueueReadMarker(id NetworkID, buffer string, read Millis) {
-	s.queue(row{id, markersTable, buffer}, binary.AppendVarint(nil, int64(read)))
+	s.backlog.queue(row{id, markersTable, buffer}, binary.AppendVarint(nil, int64(read)))
 }
 
 // Gaps returns the time from which each buffer of a network may lack messages.
@@ -41,11 +41,13 @@ func (s *Store) Gaps(id NetworkID) (map[string]Millis, error) { return s.times(i
 
 // QueueGap opens the gap of a buffer, or moves its start.
 func (s *Store) QueueGap(id NetworkID, buffer string, from Millis) {
-	s.queue(row{id, gapsTable, buffer}, binary.AppendVarint(nil, int64(from)))
+	s.backlog.queue(row{id, gapsTable, buffer}, binary.AppendVarint(nil, int64(from)))
 }
 
 // QueueGapClosed closes the gap of a buffer.
-func (s *Store) QueueGapClosed(id NetworkID, buffer string) { s.queue(row{id, gapsTable, buffer}, nil) }
+func (s *Store) QueueGapClosed(id NetworkID, buffer string) {
+	s.backlog.queue(row{id, gapsTable, buffer}, nil)
+}
 
 func (s *Store) times(id NetworkID, t table) (map[string]Millis, error) {
 	times := map[string]Millis{}

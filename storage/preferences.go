@@ -19,7 +19,7 @@ type Preferences struct {
 	DetachedAt Seq
 }
 
-// Preferences returns those of a network, by the key that they were queued under.
+// Preferences returns a network's preferences, by the key that they were queued under.
 func (s *Store) Preferences(id NetworkID) (map[string]Preferences, error) {
 	all := map[string]Preferences{}
 	return all, s.scan(id, preferencesTable, func(key string, d *decoder) {
@@ -27,11 +27,11 @@ func (s *Store) Preferences(id NetworkID) (map[string]Preferences, error) {
 	})
 }
 
-// QueuePreferences sets those of one name, or deletes them if none is on.
+// QueuePreferences sets the preferences of one channel or person, or deletes them if none is on.
 func (s *Store) QueuePreferences(id NetworkID, key string, p Preferences) {
 	var value []byte
 	if p.On != 0 {
 		value = appendUints(appendStrings(nil, p.Name), uint64(p.On), uint64(p.DetachedAt))
 	}
-	s.queue(row{id, preferencesTable, key}, value)
+	s.backlog.queue(row{id, preferencesTable, key}, value)
 }

@@ -34,5 +34,5 @@ func (s *Store) QueueProfile(id NetworkID, p metadata.Saved, at time.Time) {
 			value = appendStrings(value, entry.Key, entry.Visibility, entry.Value)
 		}
 	}
-	s.queue(row{id, profilesTable, p.Name}, value)
+	s.backlog.queue(row{id, profilesTable, p.Name}, value)
 }

@@ -31,11 +31,11 @@ type Query struct {
 
 	// Arrived, unless zero, selects by arrival, and leaves out what was imported.
 	Arrived Span
-	// Backfilled selects only late records.
+	// Backfilled selects only records that came from a server's history.
 	Backfilled bool
 }
 
-// A Span is the arrivals after one Seq, up to and including another.
+// A Span is a range of arrival order: the records after one Seq, up to and including another.
 type Span struct {
 	After, Through Seq
 }
@@ -44,22 +44,22 @@ func (s Span) holds(r *Record) bool { return r.Seq > s.After && r.Seq <= s.Throu
 
 func (s Span) touches(h *header) bool { return h.maxSeq > s.After && h.minSeq <= s.Through }
 
-// A matcher is a Query made ready.
+// A matcher tests blocks and records against a Query.
 type matcher struct {
 	Query
 	words      [][]byte
 	grams      []uint64
-	searchable []byte
+	searchable []byte // reused for each text
 }
 
 func newMatcher(q Query) *matcher {
 	q.After, q.Before = cmp.Or(q.After, Start), cmp.Or(q.Before, End)
 	m := &matcher{Query: q}
 	for word := range strings.FieldsSeq(q.Text) {
-		folded := appendSearchable(nil, word)
-		m.words, m.Kinds = append(m.words, folded), m.Kinds&Chat
-		for i := range len(folded) - gramSize + 1 {
-			m.grams = append(m.grams, hashGram(folded[i:]))
+		searchable := appendSearchable(nil, word)
+		m.words, m.Kinds = append(m.words, searchable), m.Kinds&Chat
+		for i := range len(searchable) - gramSize + 1 {
+			m.grams = append(m.grams, hashGram(searchable[i:]))
 		}
 	}
 	return m
@@ -90,26 +90,26 @@ func hasWords[Text string | []byte](m *matcher, text Text) bool {
 	return !slices.ContainsFunc(m.words, func(word []byte) bool { return !bytes.Contains(m.searchable, word) })
 }
 
-// A view is a buffer at one moment: its shelf, and the records not yet on it.
+// A view is a consistent snapshot of a buffer: its blocks and its tail.
 type view struct {
 	*bufferBlocks
 	tail []Record
-	// redacted holds the ids that the tail takes back, which a fold has yet to erase.
+	// redacted holds the ids that the tail redacts, which a checkpoint has yet to erase from the blocks.
 	redacted map[string]bool
 }
 
 // view calls read with a view of b, unless its network is removed.
 func (b *Buffer) view(read func(*view) error) error {
 	s := b.log.store
-	s.mu.Lock()
-	v := view{tail: b.tail} // first, since a fold moves records from there to bbolt
-	s.mu.Unlock()
-	return s.view(func(tx *bolt.Tx) (err error) {
+	s.backlog.mu.Lock()
+	v := view{tail: b.tail} // read before bbolt, because a checkpoint moves records from the tail to there
+	s.backlog.mu.Unlock()
+	return s.db.view(func(tx *bolt.Tx) (err error) {
 		if v.bufferBlocks, err = openBlocks(tx, b); v.bufferBlocks == nil {
 			return err
 		}
-		folded, _ := slices.BinarySearchFunc(v.tail, v.lastCommitted()+1, func(r Record, seq Seq) int { return cmp.Compare(r.Seq, seq) })
-		v.tail = v.tail[folded:]
+		committed, _ := slices.BinarySearchFunc(v.tail, v.lastCommitted()+1, func(r Record, seq Seq) int { return cmp.Compare(r.Seq, seq) })
+		v.tail = v.tail[committed:]
 		for i := range v.tail {
 			if r := &v.tail[i]; r.Kind == Redaction {
 				if v.redacted == nil {
@@ -148,9 +148,9 @@ func (b *Buffer) Read(q Query) (found []Record, err error) {
 			m.narrow(fresh)
 		}
 		var opened []Record
-		var wanted *skimmer
+		var wanted *textScanner
 		if len(m.words) > 0 {
-			wanted = &skimmer{matcher: m}
+			wanted = &textScanner{matcher: m}
 		}
 		err := v.walk(m.After, m.Before, m.Newest, func(_ []byte, b *block) (_ bool, err error) {
 			if m.mayMatch(b) {
@@ -174,7 +174,8 @@ func (q *Query) truncate(records []Record) []Record {
 	return records[:min(len(records), q.Limit)]
 }
 
-// narrow rules out what could not displace any of a full, sorted result.
+// narrow shrinks the query's range, given a sorted result that has reached the limit, to the
+// records that could still enter it.
 func (q *Query) narrow(full []Record) {
 	switch {
 	case len(full) == 0:
@@ -208,7 +209,7 @@ func Search(buffers []*Buffer, q Query) ([]Record, map[SortKey]*Buffer, error) {
 	return found, origins, nil
 }
 
-// Locate returns the place of the record with that id, even one since redacted.
+// Locate returns the SortKey of the record with that id, even if it has been redacted.
 func (b *Buffer) Locate(id string) (key SortKey, ok bool, err error) {
 	err = b.view(func(v *view) error {
 		records := v.tail

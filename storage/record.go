@@ -9,7 +9,7 @@ import (
 	"example.com/sluice/wire"
 )
 
-// A Seq is a record's place in the arrival order of its network. None is ever reused.
+// A Seq numbers a record in the arrival order of its network. None is ever reused.
 type Seq uint64
 
 // seqPerSecondBits spaces the numbers of processes that start a second apart.
@@ -34,10 +34,10 @@ const (
 	Redaction                      // REDACT
 	Membership                     // JOIN, PART, QUIT and NICK
 	ChannelChange                  // KICK, MODE and TOPIC
-	// Redacted is what remains of a message that was taken back: its id and its place.
+	// Redacted is what remains of a message after a REDACT: its id and its SortKey.
 	Redacted
 
-	// Messages is what a device has missed if it was away.
+	// Messages is the kinds that a device has missed if it was away.
 	Messages = Chat | Reaction | Redaction
 	// Visible is every kind that has a line.
 	Visible = Messages | Membership | ChannelChange
@@ -66,7 +66,7 @@ type Record struct {
 	Seq  Seq
 	Time Millis
 	Kind Kind
-	// Backfilled marks a record that came from a server's history, after its time.
+	// Backfilled marks a record that was fetched from a server's history, not received live.
 	Backfilled bool
 	// Imported marks a record from another program's log, which no device has missed.
 	Imported bool
@@ -114,7 +114,7 @@ func (r *Record) Text() string {
 	return strings.TrimPrefix(text, ":")
 }
 
-// redacts returns the id that a [Redaction] takes back.
+// redacts returns the id of the message that a [Redaction] deletes.
 func (r *Record) redacts() string {
 	id, _, _ := strings.Cut(r.Text(), " ")
 	return id
@@ -127,25 +127,25 @@ func (r *Record) Size() int {
 	return len("@msgid=;time="+wire.TimeFormat+"; \r\n") + len(r.ID) + len(r.Tags) + len(r.Line)
 }
 
-// A SortKey is a position in a buffer, whose order is by time and then by arrival.
+// A SortKey orders the records of a buffer: by time, and then by arrival.
 type SortKey struct {
 	Time Millis
 	Seq  Seq
 }
 
-// The places beyond every record.
+// Start sorts before every record, and End after.
 var (
 	Start = SortKey{Time: math.MinInt64}
 	End   = SortKey{Time: math.MaxInt64, Seq: math.MaxUint64}
 )
 
-// StartOf returns the place just before every record of a time.
+// StartOf returns the key just before every record of a time.
 func StartOf(t Millis) SortKey { return SortKey{Time: t} }
 
-// EndOf returns the place just after every record of a time.
+// EndOf returns the key just after every record of a time.
 func EndOf(t Millis) SortKey { return SortKey{Time: t, Seq: math.MaxUint64} }
 
-// SortKey returns where r stands.
+// SortKey returns the key by which r is ordered in its buffer.
 func (r *Record) SortKey() SortKey { return SortKey{r.Time, r.Seq} }
 
 // Compare returns -1, 0 or 1 as p is before, at or after other.

@@ -9,7 +9,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 )
 
-// The kinds of journal entry, which each begins with, followed by its network.
+// The kinds of journal entry. An entry begins with its kind and its network.
 const (
 	putEntry = iota + 1
 	deleteEntry
@@ -33,34 +33,35 @@ func appendRecordEntry(b []byte, network NetworkID, r *Record, buffers []*Buffer
 	return b
 }
 
-// recover loads into memory the entries that the last process did not fold.
-func (s *Store) recover() error {
-	var folded uint64
-	if err := s.view(func(tx *bolt.Tx) error {
-		folded, _ = binary.Uvarint(tx.Bucket(metaBucket).Get(checkpointKey))
+// recoverJournal opens the journal, and loads into the backlog the entries that no checkpoint has committed.
+func (s *Store) recoverJournal() error {
+	var committed uint64
+	if err := s.db.view(func(tx *bolt.Tx) error {
+		committed, _ = binary.Uvarint(tx.Bucket(metaBucket).Get(checkpointKey))
 		return nil
 	}); err != nil {
 		return err
 	}
-	s.journal = &journal{dir: s.dir, unsynced: make(chan struct{}, 1), generation: folded + 1}
-	if err := s.journal.removeThrough(folded); err != nil {
+	j := &journal{dir: s.dir, unsynced: make(chan struct{}, 1), generation: committed + 1}
+	s.backlog.journal = j
+	if err := j.removeThrough(committed); err != nil {
 		return err
 	}
-	generations, err := s.journal.generations()
+	generations, err := j.generations()
 	if err != nil {
 		return err
 	}
 	for _, generation := range generations {
-		file, err := os.ReadFile(s.journal.path(generation))
+		file, err := os.ReadFile(j.path(generation))
 		if err != nil {
 			return err
 		}
 		if err := readEntries(file, s.applyEntry); err != nil {
 			return err
 		}
-		s.journal.generation = generation + 1
-		s.backlog += len(file)
-		signal(s.wakeFolder)
+		j.generation = generation + 1
+		s.backlog.size += len(file)
+		signal(s.backlog.wake)
 	}
 	return nil
 }
@@ -71,9 +72,9 @@ func (s *Store) applyEntry(entry []byte) error {
 	switch kind {
 	case putEntry, deleteEntry:
 		r := row{network, table(d.string()), d.string()}
-		s.rows[r] = slices.Clone(d.rest)
+		s.backlog.rows[r] = slices.Clone(d.rest)
 		if kind == deleteEntry {
-			s.rows[r] = nil
+			s.backlog.rows[r] = nil
 		}
 	case recordEntry:
 		r := Record{Seq: Seq(d.uint())}
@@ -86,7 +87,7 @@ func (s *Store) applyEntry(entry []byte) error {
 			return err
 		}
 		for d.more() {
-			if b := log.bufferFor(d.string()); r.Seq > b.last { // else a fold got that far
+			if b := log.bufferFor(d.string()); r.Seq > b.last { // otherwise a checkpoint has committed it
 				log.add(b, &r)
 			}
 		}

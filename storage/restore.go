@@ -103,12 +103,12 @@ func (c codec) openEveryBlock(tx *bolt.Tx) error {
 	return networks.ForEachBucket(func(id []byte) error {
 		network := networks.Bucket(id)
 		blocks := network.Bucket([]byte(blocksTable))
-		large := blobStore{network.Bucket([]byte(partialTable)), network.Bucket([]byte(fullTable))}
+		blobs := blobStore{network.Bucket([]byte(partialTable)), network.Bucket([]byte(fullTable))}
 		if blocks == nil {
 			return nil
 		}
 		return blocks.ForEach(func(_, value []byte) error {
-			b, err := c.parse(large.resolve(value))
+			b, err := c.parse(blobs.resolve(value))
 			if err == nil {
 				opened, err = b.open(opened)
 			}
@@ -123,10 +123,10 @@ func commitEntries(path string, c codec, entries []byte) error {
 	if err != nil {
 		return err
 	}
-	s := &Store{db: db, codec: c, logs: map[NetworkID]*Log{}, rows: map[row][]byte{}}
+	s := newStore(filepath.Dir(path), db, c)
 	if err = readEntries(entries, s.applyEntry); err == nil {
-		f := s.snapshot()
-		err = f.commit(db)
+		all := s.backlog.snapshot()
+		err = all.commit(db)
 	}
 	return errors.Join(err, db.Close())
 }

@@ -42,16 +42,6 @@ func (r row) compare(other row) int {
 	return cmp.Or(cmp.Compare(r.network, other.network), cmp.Compare(r.table, other.table), cmp.Compare(r.key, other.key))
 }
 
-// queue writes a row, or deletes it if value is nil. Only the last write to a row reaches bbolt.
-func (s *Store) queue(r row, value []byte) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if _, queued := s.rows[r]; queued || s.backlog < maxBacklog {
-		s.rows[r] = value
-		s.grow(s.journal.add(func(b []byte) []byte { return appendRowEntry(b, r, value) }))
-	}
-}
-
 // put writes one row, or deletes it if value is nil.
 func put(network *bolt.Bucket, t table, key string, value []byte) error {
 	bucket, err := network.CreateBucketIfNotExists([]byte(t))
@@ -74,8 +64,8 @@ func tableOf(tx *bolt.Tx, id NetworkID, t table) *bolt.Bucket {
 
 // scan reads every row of a table in key order, queued writes included.
 func (s *Store) scan(id NetworkID, t table, read func(key string, value *decoder)) error {
-	rows := s.queuedRows(id, t) // first, since a fold moves rows from there to bbolt
-	return s.view(func(tx *bolt.Tx) error {
+	rows := s.backlog.queuedRows(id, t) // read before bbolt, because a checkpoint moves rows from the queue to there
+	return s.db.view(func(tx *bolt.Tx) error {
 		if bucket := tableOf(tx, id, t); bucket != nil {
 			cursor := bucket.Cursor()
 			for key, value := cursor.First(); key != nil; key, value = cursor.Next() {
@@ -96,18 +86,4 @@ func (s *Store) scan(id NetworkID, t table, read func(key string, value *decoder
 		}
 		return nil
 	})
-}
-
-func (s *Store) queuedRows(id NetworkID, t table) map[string][]byte {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	rows := map[string][]byte{}
-	for _, queued := range []map[row][]byte{s.folded, s.rows} {
-		for r, value := range queued {
-			if r.network == id && r.table == t {
-				rows[r.key] = value
-			}
-		}
-	}
-	return rows
 }

@@ -3,7 +3,7 @@
 //
 // Users and networks are committed to bbolt as they change. Everything that a
 // running network produces is appended to a journal and held in memory, and a
-// background goroutine folds it into bbolt in large steps.
+// background goroutine commits it to bbolt in large steps, called checkpoints.
 //
 // # Concurrency
 //
@@ -17,51 +17,36 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"sync"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
 )
 
-// Errors that callers tell apart.
+// Errors to test for with [errors.Is].
 var (
 	ErrLocked   = errors.New("another process has the data folder open")
 	ErrExists   = errors.New("already exists")
 	ErrNotFound = errors.New("does not exist")
 )
 
-// A Store is an open data folder.
+// A Store is an open data folder. It gives access to the users, the networks and their logs.
 type Store struct {
 	dir     string
-	journal *journal
+	db      *database
 	codec   codec
-	report  func(error)
+	owners  ownerIndex
+	backlog *backlog
+	writer  *writer
+
+	// logs holds the logs that have been loaded. backlog.mu guards it.
+	logs map[NetworkID]*Log
 	// firstSeq is below every sequence number that this process gives out.
 	firstSeq Seq
+}
 
-	// writing is held by whatever changes the database, and swapping by whatever replaces it.
-	writing  sync.Mutex
-	swapping sync.RWMutex
-	db       *bolt.DB
-
-	// mu guards all that is in memory, the logs' fields included. Nothing waits while holding it.
-	mu   sync.Mutex
-	logs map[NetworkID]*Log
-	// owned spares a login from reading every network. It may list ones that are gone.
-	owned  map[string][]NetworkID
-	rows   map[row][]byte // not yet folded; nil deletes
-	folded map[row][]byte // being folded
-	dirty  []*Buffer      // those with a tail
-	// backlog is the size of what is not yet folded.
-	backlog int
-	buf     sync.Cond // signalled when the backlog shrinks
-	// stalled counts the reasons for which waiting would not shrink it.
-	stalled int
-	fault   error
-
-	wakeFolder chan struct{}
-	quit       chan struct{}
-	background sync.WaitGroup
+// newStore returns a Store with no journal and no writer.
+func newStore(dir string, db *bolt.DB, c codec) *Store {
+	return &Store{dir: dir, db: &database{bolt: db}, codec: c, backlog: newBacklog(), logs: map[NetworkID]*Log{}}
 }
 
 // Open opens the data folder dir, making it if need be. report is called, from
@@ -78,41 +63,35 @@ func Open(dir string, report func(error)) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{
-		dir: dir, db: db, codec: codec, report: report, logs: map[NetworkID]*Log{}, rows: map[row][]byte{},
-		owned: map[string][]NetworkID{}, wakeFolder: make(chan struct{}, 1), quit: make(chan struct{}),
-		// A power cut or a restore may have lost numbers that devices have seen.
-		firstSeq: Seq(max(time.Now().Unix(), 0)) << seqPerSecondBits,
-	}
-	s.buf.L = &s.mu
+	s := newStore(dir, db, codec)
+	// A power cut or a restore may have lost numbers that devices have seen, so they come from the clock.
+	s.firstSeq = Seq(max(time.Now().Unix(), 0)) << seqPerSecondBits
 	if err := s.loadOwners(); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot read the networks in %s: %w", dir, err), db.Close())
 	}
-	if err := s.recover(); err != nil {
+	if err := s.recoverJournal(); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot read the journal in %s: %w", dir, err), db.Close())
 	}
-	s.background.Go(s.keepSyncing)
-	s.background.Go(s.keepCheckpointing)
+	s.writer = startWriter(s.db, s.backlog, report)
 	return s, nil
 }
 
-// Close folds what is in memory and releases the folder. A failed fold is no
-// error if the journal has it all, for the next [Open] to read.
+// Close takes a last checkpoint and releases the folder. A failed checkpoint is
+// not an error if the journal is complete, because the next [Open] reads that.
 func (s *Store) Close() error {
-	close(s.quit)
-	s.background.Wait()
-	s.stall(1)
-	foldErr, journalErr := s.checkpoint(), s.journal.close()
-	if s.journal.complete() {
-		foldErr = nil
-	}
-	return errors.Join(foldErr, journalErr, s.db.Close())
+	return errors.Join(s.writer.close(), s.db.bolt.Close())
 }
 
-// signal wakes the goroutine that waits on c, without waiting for it.
-func signal(c chan struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
+// Flush hands all that has been appended or queued to the operating system. A
+// failure is reported, and what failed stays in memory to be tried again.
+func (s *Store) Flush() {
+	s.writer.setError(s.backlog.journal.flush())
+}
+
+// FlushAndThrottle flushes, and then waits while checkpoints are far behind. A
+// source that calls it between reads cannot outrun the disk. It does not wait
+// while the disk is failing.
+func (s *Store) FlushAndThrottle() {
+	s.Flush()
+	s.backlog.throttle()
 }

@@ -101,7 +101,7 @@ func TestFolderIsPrivateAndExclusive(t *testing.T) {
 func TestNewerFormatIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	s := open(t, dir)
-	ok(t, s.db.Update(func(tx *bolt.Tx) error { return tx.Bucket(metaBucket).Put(versionKey, []byte("99")) }))
+	ok(t, s.db.bolt.Update(func(tx *bolt.Tx) error { return tx.Bucket(metaBucket).Put(versionKey, []byte("99")) }))
 	ok(t, s.Close())
 	if _, err := Open(dir, nil); err == nil || !strings.Contains(err.Error(), "upgrade sluice") {
 		t.Errorf("got %v", err)

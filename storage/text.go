@@ -33,8 +33,10 @@ func appendSearchable[Text string | []byte](b []byte, text Text) []byte {
 }
 
 // lowerPrintable puts text in lower case as far as it is printable ASCII, and returns how far that is.
+//
+// It takes eight bytes at a time. With one at a time, a search that opens every block needs 6% more CPU.
 func lowerPrintable(text []byte) (size int) {
-	// Eight bytes at a time: adding 0x80-c to each sets its top bit if it is c or above.
+	// Adding 0x80-c to a byte sets its top bit if it is c or above.
 	const each, tops = 0x0101010101010101, 0x8080808080808080
 	for rest := text; len(rest) >= 8; rest, size = rest[8:], size+8 {
 		n := binary.LittleEndian.Uint64(rest)
@@ -54,6 +56,9 @@ func lowerPrintable(text []byte) (size int) {
 
 // displayed returns text without formatting or the wrapper of an action. A byte
 // that is not part of any UTF-8 is read as Windows-1252, which includes Latin-1.
+//
+// ircfmt.Strip cannot do this: it leaves hex colours in, so it would make
+// different words from those in the stored filters.
 func displayed(text string) string {
 	text, _ = wire.ParseAction(text)
 	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r == utf8.RuneError }) {

@@ -25,7 +25,7 @@ func TestSearchMatchesWhatIsDisplayed(t *testing.T) {
 				t.Errorf("%q in %s found %q, want %q", query, where, got, want)
 			}
 		}
-		ok(t, s.checkpoint())
+		ok(t, s.writer.checkpoint())
 	}
 }
 
@@ -36,29 +36,31 @@ func TestPlainTextIsMadeSearchableWithoutAllocating(t *testing.T) {
 	}
 }
 
-func TestEveryByteIsLoweredWhereverItStands(t *testing.T) {
-	for c := range 256 {
-		for at := range 11 {
-			text := []byte("@AZ[`az{ Mm")
-			text[at] = byte(c)
-			want, printable := strings.ToLower(string(text)), ' ' <= c && c < 0x80
-			if got := lowerPrintable(text); (got == len(text)) != printable || got < at || printable && string(text) != want {
-				t.Fatalf("%#x at %d gave %q, %v", c, at, text, got)
+func TestShortcutForASCIIAgreesWithFullCaseFolding(t *testing.T) {
+	const sample = "@AZ[`az{ Mm Plain Text"
+	for size := range len(sample) {
+		for at := range size {
+			for c := range 256 {
+				text := []byte(sample[:size])
+				text[at] = byte(c)
+				if got, want := string(appendSearchable([]byte("X"), text)), "X"+caseless.String(displayed(string(text))); got != want {
+					t.Fatalf("%q gave %q, want %q", text, got, want)
+				}
 			}
 		}
 	}
 }
 
-func TestSkimmerAgreesWithTryingEachText(t *testing.T) {
+func TestTextScannerAgreesWithTryingEachText(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"a", "B", "ab", " ", "\x02", "\x034", "É", "é", "\xc3", "\xa9", "plain text"})
 	phrase := rapid.Map(rapid.SliceOfN(pieces, 1, 5), func(p []string) string { return strings.Join(p, "") })
 	rapid.Check(t, func(t *rapid.T) {
 		texts := rapid.SliceOf(phrase).Draw(t, "texts")
 		m := newMatcher(Query{Text: "a" + phrase.Draw(t, "query")})
-		s, start := skimmer{matcher: m}, 0
+		s, start := textScanner{matcher: m}, 0
 		s.load([]byte(strings.Join(texts, "")))
 		for _, text := range texts {
-			if got := s.passes(start, start+len(text)); got != hasWords(m, text) {
+			if got := s.matchesText(start, start+len(text)); got != hasWords(m, text) {
 				t.Fatalf("%q gave %v", text, got)
 			}
 			start += len(text)

@@ -9,7 +9,7 @@ import (
 // trimStep is how many blocks one transaction deletes or rewrites.
 const trimStep = 256
 
-// expiredKey holds, in a network's bucket, the highest Seq of any talk that has expired.
+// expiredKey holds, in a network's bucket, the highest Seq of any message that has expired.
 var expiredKey = []byte("expired")
 
 // A Retention gives the times before which history is deleted. Zero deletes nothing.
@@ -27,11 +27,11 @@ func (l *Log) Trim(keep Retention) (deleted int, err error) {
 	if keep == (Retention{}) {
 		return 0, nil
 	}
-	if err := l.store.checkpoint(); err != nil {
+	if err := l.store.writer.checkpoint(); err != nil {
 		return 0, err
 	}
 	for _, b := range l.Buffers(0) {
-		// Most buffers have nothing to lose, and are spared a commit.
+		// Most buffers have nothing to delete, so check before starting a write transaction.
 		next := End
 		err = b.view(func(v *view) error {
 			blocks, err := v.expiring(Start, keep, 1)
@@ -41,7 +41,7 @@ func (l *Log) Trim(keep Retention) (deleted int, err error) {
 			return err
 		})
 		for next != End && err == nil {
-			err = l.store.update(func(tx *bolt.Tx) (err error) {
+			err = l.store.db.update(func(tx *bolt.Tx) (err error) {
 				var n int
 				n, next, err = trim(tx, b, next, keep)
 				deleted += n
@@ -55,7 +55,7 @@ func (l *Log) Trim(keep Retention) (deleted int, err error) {
 	return deleted, err
 }
 
-// expiring returns up to most blocks after a place that hold something too old.
+// expiring returns the first blocks after a key that hold something too old, up to most of them.
 func (s *bufferBlocks) expiring(after SortKey, keep Retention, most int) (blocks []loadedBlock, err error) {
 	err = s.walk(after, StartOf(max(keep.All, keep.Membership)), false, func(key []byte, b *block) (bool, error) {
 		if b.memberships == 0 && keep.Keeps(&Record{Time: b.first}) {
@@ -70,7 +70,7 @@ func (s *bufferBlocks) expiring(after SortKey, keep Retention, most int) (blocks
 	return blocks, err
 }
 
-// trim takes one step through a buffer, and returns where the next begins.
+// trim deletes from up to trimStep blocks of a buffer, and returns the key to continue from.
 func trim(tx *bolt.Tx, b *Buffer, after SortKey, keep Retention) (deleted int, next SortKey, err error) {
 	s, err := openBlocks(tx, b)
 	if s == nil {
@@ -107,10 +107,10 @@ func expiredIn(tx *bolt.Tx, id NetworkID) Seq {
 	return Seq(d.uint())
 }
 
-// Expired returns the highest Seq of a message that retention has deleted. A
-// position below it has missed something for good.
+// Expired returns the highest Seq of a message that retention has deleted. A device whose
+// position is below it has missed messages that no longer exist.
 func (l *Log) Expired() (seq Seq, err error) {
-	err = l.store.view(func(tx *bolt.Tx) error {
+	err = l.store.db.view(func(tx *bolt.Tx) error {
 		seq = expiredIn(tx, l.id)
 		return nil
 	})

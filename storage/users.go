@@ -20,7 +20,7 @@ type User struct {
 
 // AddUser stores a new user. It returns an error that wraps [ErrExists] if the name is taken.
 func (s *Store) AddUser(u User) error {
-	return s.update(func(tx *bolt.Tx) error {
+	return s.db.update(func(tx *bolt.Tx) error {
 		users := tx.Bucket(usersBucket)
 		if users.Get([]byte(u.Name)) != nil {
 			return fmt.Errorf("user %q %w", u.Name, ErrExists)
@@ -31,7 +31,7 @@ func (s *Store) AddUser(u User) error {
 
 // User returns the user of that name, or an error that wraps [ErrNotFound].
 func (s *Store) User(name string) (u User, err error) {
-	err = s.view(func(tx *bolt.Tx) error {
+	err = s.db.view(func(tx *bolt.Tx) error {
 		u, err = getUser(tx, name)
 		return err
 	})
@@ -40,7 +40,7 @@ func (s *Store) User(name string) (u User, err error) {
 
 // Users returns every user, sorted by name.
 func (s *Store) Users() (users []User, err error) {
-	err = s.view(func(tx *bolt.Tx) error {
+	err = s.db.view(func(tx *bolt.Tx) error {
 		return tx.Bucket(usersBucket).ForEach(func(name, _ []byte) error {
 			u, err := getUser(tx, string(name))
 			users = append(users, u)
@@ -52,7 +52,7 @@ func (s *Store) Users() (users []User, err error) {
 
 // UpdateUser changes a stored user. change must leave the name alone.
 func (s *Store) UpdateUser(name string, change func(*User)) error {
-	return s.update(func(tx *bolt.Tx) error {
+	return s.db.update(func(tx *bolt.Tx) error {
 		u, err := getUser(tx, name)
 		if err != nil {
 			return err
@@ -64,7 +64,7 @@ func (s *Store) UpdateUser(name string, change func(*User)) error {
 
 // RemoveUser deletes a user with all their networks.
 func (s *Store) RemoveUser(name string) error {
-	return s.update(func(tx *bolt.Tx) error {
+	return s.db.update(func(tx *bolt.Tx) error {
 		if _, err := getUser(tx, name); err != nil {
 			return err
 		}
