@@ -2,10 +2,10 @@
 // that they can be applied to the state as one change.
 //
 // A channel's rows are released at its 315. If the server trickles or never
-// ends, they are released after [Idle] without a row, or [MaxWait] after the
+// ends, they are released after 60 ms without a row, or a second after the
 // first. A reply about one nick or a pattern is released at once.
 //
-// Rows wait while the network moves on, so the Batcher must see every live
+// The network can change while rows wait, so the Batcher must see every live
 // message: a row never undoes a PART, QUIT, NICK or other change that follows it.
 //
 // # Concurrency
@@ -26,10 +26,10 @@ import (
 )
 
 const (
-	// Idle is how long rows wait for the next one.
-	Idle = 60 * time.Millisecond
-	// MaxWait is how long rows wait in all.
-	MaxWait = time.Second
+	// idleWait is how long rows wait for the next one.
+	idleWait = 60 * time.Millisecond
+	// maxWait is how long rows wait in all.
+	maxWait = time.Second
 
 	// maxRows bounds one channel's waiting rows; at the bound they are released.
 	maxRows = 100_000

@@ -11,7 +11,7 @@ import (
 // early release, because rows that trickle in afterwards are just as old.
 type reply struct {
 	channel     string
-	rows        []ircstate.WhoRow // a struck row has no nick
+	rows        []ircstate.WhoRow // a removed row has no nick
 	index       map[string]int    // of rows, by folded nick
 	left        map[string]bool   // folded nicks that the channel has lost since the first row
 	first, last time.Time         // arrival of the waiting rows
@@ -42,7 +42,7 @@ func (r *reply) due() time.Time {
 	if len(r.rows) == 0 {
 		return time.Time{}
 	}
-	return r.first.Add(min(r.last.Sub(r.first)+Idle, MaxWait))
+	return r.first.Add(min(r.last.Sub(r.first)+idleWait, maxWait))
 }
 
 func (r *reply) release() Batch {

@@ -22,7 +22,7 @@ type Effect struct {
 	Channels []string
 }
 
-// An update is one message on its way into the state.
+// An update is a message that is being applied, and its effect so far.
 type update struct {
 	*ircmsg.Message
 	Effect
@@ -53,17 +53,17 @@ var appliers = map[string]struct {
 	"SETNAME": {1, ofSender(func(p *Person, params []string) { p.setRealname(params[0]) })},
 
 	irc.RPL_WELCOME:     {1, (*Tracker).applyWelcome},
-	irc.RPL_ISUPPORT:    {3, func(s *Tracker, u *update) { s.updateSupport(u.Params[1 : len(u.Params)-1]) }},
+	irc.RPL_ISUPPORT:    {3, func(t *Tracker, u *update) { t.updateSupport(u.Params[1 : len(u.Params)-1]) }},
 	irc.RPL_UMODEIS:     {2, (*Tracker).applyUserModes},
-	irc.RPL_UNAWAY:      {0, func(s *Tracker, _ *update) { s.self.away = false }},
-	irc.RPL_NOWAWAY:     {0, func(s *Tracker, _ *update) { s.self.away = true }},
-	irc.RPL_LOGGEDIN:    {3, func(s *Tracker, u *update) { s.self.setAccount(u.Params[2]) }},
-	irc.RPL_LOGGEDOUT:   {0, func(s *Tracker, _ *update) { s.self.setAccount("") }},
+	irc.RPL_UNAWAY:      {0, func(t *Tracker, _ *update) { t.self.away = false }},
+	irc.RPL_NOWAWAY:     {0, func(t *Tracker, _ *update) { t.self.away = true }},
+	irc.RPL_LOGGEDIN:    {3, func(t *Tracker, u *update) { t.self.setAccount(u.Params[2]) }},
+	irc.RPL_LOGGEDOUT:   {0, func(t *Tracker, _ *update) { t.self.setAccount("") }},
 	irc.RPL_MONOFFLINE:  {2, (*Tracker).applyOffline},
 	wire.RplVisibleHost: {2, (*Tracker).applyVisibleHost},
 
 	irc.RPL_NAMREPLY:      {3, (*Tracker).applyNames},
-	irc.RPL_ENDOFNAMES:    {2, ofChannel(func(s *Tracker, c *Channel, _ []string) { s.endNames(c) })},
+	irc.RPL_ENDOFNAMES:    {2, ofChannel(func(t *Tracker, c *Channel, _ []string) { t.endNames(c) })},
 	irc.RPL_NOTOPIC:       {2, ofChannel(func(_ *Tracker, c *Channel, _ []string) { c.topic = Topic{} })},
 	irc.RPL_TOPIC:         {3, ofChannel(func(_ *Tracker, c *Channel, params []string) { setCopy(&c.topic.Text, params[0]) })},
 	wire.RplTopicWhoTime:  {4, ofChannel((*Tracker).applyTopicSetter)},
@@ -71,32 +71,32 @@ var appliers = map[string]struct {
 	wire.RplCreationTime:  {3, ofChannel(func(_ *Tracker, c *Channel, params []string) { c.created = unixTime(params[0]) })},
 }
 
-// Apply takes a live message that was sent at the given time. A message that
-// says nothing of the state, or lacks parameters, changes nothing. WHO replies
-// are left to [Tracker.ApplyWho].
-func (s *Tracker) Apply(m *ircmsg.Message, sent time.Time) Effect {
+// Apply updates the state from a live message that was sent at the given time. A message that
+// says nothing about the state, or lacks parameters, changes nothing. WHO replies are left to
+// [Tracker.ApplyWho].
+func (t *Tracker) Apply(m *ircmsg.Message, sent time.Time) Effect {
 	applier, ok := appliers[m.Command]
 	if !ok || len(m.Params) < applier.params {
 		return Effect{}
 	}
-	u := &s.update
+	u := &t.update
 	*u = update{Message: m, time: sent}
 	if !wire.IsNumeric(m.Command) {
-		u.Sender = s.senderOf(m)
+		u.Sender = t.senderOf(m)
 	}
-	applier.apply(s, u)
+	applier.apply(t, u)
 	return u.Effect
 }
 
 // senderOf returns the record of whoever sent m, brought up to date with its source, or nil.
-func (s *Tracker) senderOf(m *ircmsg.Message) *Person {
+func (t *Tracker) senderOf(m *ircmsg.Message) *Person {
 	nick, address := splitMask(m.Source)
-	p := s.Person(nick)
+	p := t.Person(nick)
 	switch {
 	case p != nil && address != p.address():
-		return s.upsert(nick, address)
-	case p == nil && s.Recover && address != "" && aboutSender(m.Command):
-		return s.getOrAdd(nick, address)
+		return t.upsert(nick, address)
+	case p == nil && t.Recover && address != "" && aboutSender(m.Command):
+		return t.getOrAdd(nick, address)
 	default:
 		return p
 	}
@@ -118,92 +118,92 @@ func ofSender(change func(*Person, []string)) func(*Tracker, *update) {
 // ofChannel adapts a change to the channel that a numeric is about. It is
 // given the parameters that follow the channel.
 func ofChannel(change func(*Tracker, *Channel, []string)) func(*Tracker, *update) {
-	return func(s *Tracker, u *update) {
-		if c := s.channelOf(u.Params[1]); c != nil {
+	return func(t *Tracker, u *update) {
+		if c := t.channelOf(u.Params[1]); c != nil {
 			u.setChannel(c)
-			change(s, c, u.Params[2:])
+			change(t, c, u.Params[2:])
 		}
 	}
 }
 
-func (s *Tracker) applyWelcome(u *update) {
-	s.SetNick(u.Params[0])
+func (t *Tracker) applyWelcome(u *update) {
+	t.SetNick(u.Params[0])
 }
 
-func (s *Tracker) applyUserModes(u *update) {
-	clear(s.userModes)
-	s.userModes.applyFlags(u.Params[1])
+func (t *Tracker) applyUserModes(u *update) {
+	clear(t.userModes)
+	t.userModes.applyFlags(u.Params[1])
 }
 
-func (s *Tracker) applyVisibleHost(u *update) {
-	user, _ := s.self.UserHost()
+func (t *Tracker) applyVisibleHost(u *update) {
+	user, _ := t.self.UserHost()
 	host := u.Params[1]
 	if newUser, newHost, ok := strings.Cut(host, "@"); ok {
 		user, host = newUser, newHost
 	}
-	s.self.setUserHost(user, host)
+	t.self.setUserHost(user, host)
 }
 
-// applyOffline takes the only word that we get of a stranger's leaving.
-func (s *Tracker) applyOffline(u *update) {
+// applyOffline handles MONITOR's 731, which is the only sign that a non-member has quit.
+func (t *Tracker) applyOffline(u *update) {
 	for nick := range strings.SplitSeq(u.Params[1], ",") {
-		if p := s.Person(nick); p != nil && s.IsNonMember(p) && p.address() != "" {
-			s.removePerson(p, Departed)
+		if p := t.Person(nick); p != nil && t.IsNonMember(p) && p.address() != "" {
+			t.removePerson(p, Departed)
 		}
 	}
 }
 
-func (s *Tracker) applyJoin(u *update) {
-	c := s.Channel(u.Params[0])
-	if c == nil && u.Sender == s.self {
-		c = s.addChannel(u.Params[0])
+func (t *Tracker) applyJoin(u *update) {
+	c := t.Channel(u.Params[0])
+	if c == nil && u.Sender == t.self {
+		c = t.addChannel(u.Params[0])
 	} else if c == nil {
-		c = s.channelOf(u.Params[0])
+		c = t.channelOf(u.Params[0])
 	}
 	if c == nil {
 		return
 	}
 	u.setChannel(c)
-	if u.Sender != nil && s.IsNonMember(u.Sender) {
+	if u.Sender != nil && t.IsNonMember(u.Sender) {
 		// They may have quit and someone else connected from the same host.
-		s.replace(u.Sender)
+		t.replace(u.Sender)
 	}
-	u.Sender, _ = s.addMember(u.Source, c)
+	u.Sender, _ = t.addMember(u.Source, c)
 	if u.Sender != nil && len(u.Params) >= 3 {
 		u.Sender.learn(&WhoRow{Fields: WhoAccount | WhoRealname, Account: u.Params[1], Realname: u.Params[2]})
 	}
 }
 
-func (s *Tracker) applyPart(u *update) { s.applyDeparture(u, u.Sender) }
+func (t *Tracker) applyPart(u *update) { t.applyDeparture(u, u.Sender) }
 
-func (s *Tracker) applyKick(u *update) { s.applyDeparture(u, s.Person(u.Params[1])) }
+func (t *Tracker) applyKick(u *update) { t.applyDeparture(u, t.Person(u.Params[1])) }
 
-func (s *Tracker) applyDeparture(u *update, p *Person) {
-	c := s.channelOf(u.Params[0])
+func (t *Tracker) applyDeparture(u *update, p *Person) {
+	c := t.channelOf(u.Params[0])
 	if c == nil {
 		return
 	}
 	u.setChannel(c)
-	if p == s.self {
-		s.removeChannel(c)
+	if p == t.self {
+		t.removeChannel(c)
 	} else if p != nil {
-		s.removeMember(p, c, Departed)
+		t.removeMember(p, c, Departed)
 	}
 }
 
-func (s *Tracker) applyQuit(u *update) {
+func (t *Tracker) applyQuit(u *update) {
 	u.setSharedChannels()
-	if u.Sender != nil && u.Sender != s.self {
-		s.removePerson(u.Sender, Departed)
+	if u.Sender != nil && u.Sender != t.self {
+		t.removePerson(u.Sender, Departed)
 	}
 }
 
-func (s *Tracker) applyNick(u *update) {
+func (t *Tracker) applyNick(u *update) {
 	u.setSharedChannels()
 	if u.Sender != nil {
-		s.rename(u.Sender, u.Params[0])
-	} else if other := s.Person(u.Params[0]); other != nil && other != s.self {
-		s.removePerson(other, Departed)
+		t.rename(u.Sender, u.Params[0])
+	} else if other := t.Person(u.Params[0]); other != nil && other != t.self {
+		t.removePerson(other, Departed)
 	}
 }
 
@@ -216,31 +216,31 @@ func (u *update) setSharedChannels() {
 	}
 }
 
-func (s *Tracker) applyMode(u *update) {
-	if s.IsSelf(u.Params[0]) {
-		s.userModes.applyFlags(u.Params[1])
-	} else if c := s.channelOf(u.Params[0]); c != nil {
+func (t *Tracker) applyMode(u *update) {
+	if t.IsSelf(u.Params[0]) {
+		t.userModes.applyFlags(u.Params[1])
+	} else if c := t.channelOf(u.Params[0]); c != nil {
 		u.setChannel(c)
-		s.changeModes(c, u.Params[1:])
+		t.changeModes(c, u.Params[1:])
 	}
 }
 
-func (s *Tracker) applyChannelModes(c *Channel, params []string) {
+func (t *Tracker) applyChannelModes(c *Channel, params []string) {
 	key, keyed := c.modes['k']
 	clear(c.modes)
-	s.changeModes(c, params)
+	t.changeModes(c, params)
 	if arg, ok := c.modes['k']; ok && keyed && arg == "*" {
 		c.modes['k'] = key
 	}
 	c.hasModes = true
 }
 
-func (s *Tracker) changeModes(c *Channel, params []string) {
-	for _, change := range s.support.ParseModes(params) {
+func (t *Tracker) changeModes(c *Channel, params []string) {
+	for _, change := range t.support.ParseModes(params) {
 		switch change.Kind {
 		case ListMode:
 		case MemberMode:
-			s.changeRank(c, change)
+			t.changeRank(c, change)
 		default:
 			c.applyMode(change)
 			c.updateStatus(change)
@@ -248,43 +248,43 @@ func (s *Tracker) changeModes(c *Channel, params []string) {
 	}
 }
 
-func (s *Tracker) changeRank(c *Channel, change ModeChange) {
-	var seat *membership
+func (t *Tracker) changeRank(c *Channel, change ModeChange) {
+	var m *membership
 	if c.guessed && !strings.ContainsAny(change.Arg, "!@") {
-		_, seat = s.addMember(change.Arg, c)
-	} else if p := s.Person(change.Arg); p != nil {
-		seat = p.membershipIn(c)
+		_, m = t.addMember(change.Arg, c)
+	} else if p := t.Person(change.Arg); p != nil {
+		m = p.membershipIn(c)
 	}
-	if seat == nil {
+	if m == nil {
 		return
 	}
-	rank := rankOf(s.support.prefixModes, change.Mode)
+	rank := rankOf(t.support.prefixModes, change.Mode)
 	if change.Add {
-		seat.ranks |= rank
+		m.ranks |= rank
 	} else {
-		seat.ranks &^= rank
+		m.ranks &^= rank
 	}
 }
 
-func (s *Tracker) applyTopic(u *update) {
-	if c := s.channelOf(u.Params[0]); c != nil {
+func (t *Tracker) applyTopic(u *update) {
+	if c := t.channelOf(u.Params[0]); c != nil {
 		u.setChannel(c)
 		if c.guessed && strings.Contains(u.Source, "!") {
-			s.addMember(u.Source, c)
+			t.addMember(u.Source, c)
 		}
 		c.topic = Topic{Text: strings.Clone(u.Params[1]), Setter: strings.Clone(u.Source), Time: u.time}
 	}
 }
 
-func (s *Tracker) applyTopicSetter(c *Channel, params []string) {
+func (t *Tracker) applyTopicSetter(c *Channel, params []string) {
 	setCopy(&c.topic.Setter, params[0])
 	c.topic.Time = unixTime(params[1])
 }
 
-func (s *Tracker) applyNames(u *update) {
+func (t *Tracker) applyNames(u *update) {
 	// RFC 1459 has no status symbol before the channel.
 	n := len(u.Params)
-	c := s.channelOf(u.Params[n-2])
+	c := t.channelOf(u.Params[n-2])
 	if c == nil {
 		return
 	}
@@ -292,14 +292,14 @@ func (s *Tracker) applyNames(u *update) {
 	if n > 3 && len(u.Params[1]) == 1 {
 		c.status = u.Params[1][0]
 	}
-	s.listNames(c, u.Params[n-1])
+	t.listNames(c, u.Params[n-1])
 }
 
-func (s *Tracker) applyChat(u *update) {
-	_, name := s.support.SplitStatus(u.Params[0])
-	c := s.Channel(name)
-	if c == nil && u.Sender != s.self { // we can write to a channel from outside
-		c = s.channelOf(name)
+func (t *Tracker) applyChat(u *update) {
+	_, name := t.support.SplitStatus(u.Params[0])
+	c := t.Channel(name)
+	if c == nil && u.Sender != t.self { // we can write to a channel from outside
+		c = t.channelOf(name)
 	}
 	if c != nil {
 		u.setChannel(c)
@@ -309,28 +309,28 @@ func (s *Tracker) applyChat(u *update) {
 		return // a server
 	}
 	if c != nil && c.guessed {
-		u.Sender, _ = s.addMember(u.Source, c)
+		u.Sender, _ = t.addMember(u.Source, c)
 	} else if u.Sender == nil {
-		u.Sender = s.upsert(nick, address)
+		u.Sender = t.upsert(nick, address)
 	}
 	if u.Sender != nil {
-		s.noteSpeaker(u.Sender, u.Message)
+		t.noteSpeaker(u.Sender, u.Message)
 	}
 }
 
-// noteSpeaker takes what a chat message shows of its sender.
-func (s *Tracker) noteSpeaker(p *Person, m *ircmsg.Message) {
-	nonMember := s.IsNonMember(p)
+// noteSpeaker updates the sender of a chat message from its account tag.
+func (t *Tracker) noteSpeaker(p *Person, m *ircmsg.Message) {
+	nonMember := t.IsNonMember(p)
 	// Our own echo may be made by the client, and then has no tags.
 	tagged, account := m.GetTag("account")
-	if tagged || s.AccountTag && p != s.self {
+	if tagged || t.AccountTag && p != t.self {
 		if before, _ := p.Account(); nonMember && before != "" && before != account {
-			s.replace(p)
+			t.replace(p)
 		}
 		p.setAccount(account)
 	}
 	if nonMember {
-		s.touchNonMember(p)
+		t.touchNonMember(p)
 	}
 }
 

@@ -32,7 +32,7 @@ func parseCaseMapping(name string) CaseMapping {
 	}
 }
 
-// Fold returns the key under which name is filed. It is for comparing only:
+// Fold returns the key by which name is compared. Never send the key:
 // send a name in its own spelling.
 func (c CaseMapping) Fold(name string) string {
 	var buf [64]byte

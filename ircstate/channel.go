@@ -18,12 +18,12 @@ type Channel struct {
 	hasModes bool
 	// synced is set once the first NAMES has ended.
 	synced bool
-	// guessed is set while all we know of the members is what their traffic showed.
+	// guessed is set while the members are known only from their traffic, with no NAMES.
 	guessed bool
-	// inNames holds those whom a later NAMES has named so far, and is nil at other times.
+	// inNames holds the people whom a repeated NAMES has listed so far, and is nil at other times.
 	inNames map[*Person]bool
 	status  byte
-	slot    uint16 // in State.slots
+	slot    uint16 // in Tracker.slots
 }
 
 // A Topic is a channel's topic. Setter and Time are zero where the server did not say.

@@ -26,8 +26,8 @@ type ModeChange struct {
 	Arg  string
 }
 
-// ModeKind returns the kind of a channel mode. An unknown mode is taken for a flag.
-func (s *ISupport) ModeKind(mode byte) ModeKind {
+// modeKind returns the kind of a channel mode. An unknown mode is taken for a flag.
+func (s *ISupport) modeKind(mode byte) ModeKind {
 	if strings.IndexByte(s.prefixModes, mode) >= 0 {
 		return MemberMode
 	}
@@ -52,7 +52,7 @@ func (s *ISupport) ParseModes(params []string) []ModeChange {
 			add = mode == '+'
 			continue
 		}
-		change := ModeChange{Add: add, Mode: mode, Kind: s.ModeKind(mode)}
+		change := ModeChange{Add: add, Mode: mode, Kind: s.modeKind(mode)}
 		takesArg := change.Kind != FlagMode && (add || change.Kind != SettingMode)
 		if takesArg && len(args) > 0 {
 			change.Arg, args = args[0], args[1:]

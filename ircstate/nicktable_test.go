@@ -11,7 +11,7 @@ import (
 	"example.com/sluice/internal/testkit/seeded"
 )
 
-func TestDirectoryAgreesWithAMap(t *testing.T) {
+func TestNickTableAgreesWithAMap(t *testing.T) {
 	seeded.Check(t, 100, func(t *rapid.T) {
 		var d nickTable
 		model := map[string]*Person{}

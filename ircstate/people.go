@@ -4,6 +4,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
 )
 
 // People yields everyone we know of when it is called, ourselves included, in no set order.
@@ -15,100 +17,99 @@ func (s *State) IsNonMember(p *Person) bool { return len(p.memberships.all()) ==
 
 // GetOrAddPerson returns the record of nick, making one if there is none. It returns nil
 // if nick cannot be a nick.
-func (s *Tracker) GetOrAddPerson(nick string) *Person { return s.getOrAdd(nick, "") }
+func (t *Tracker) GetOrAddPerson(nick string) *Person { return t.getOrAdd(nick, "") }
 
-func (s *Tracker) getOrAdd(nick, address string) *Person {
-	p := s.upsert(nick, address)
-	if p != nil && s.IsNonMember(p) {
-		s.touchNonMember(p)
+func (t *Tracker) getOrAdd(nick, address string) *Person {
+	p := t.upsert(nick, address)
+	if p != nil && t.IsNonMember(p) {
+		t.touchNonMember(p)
 	}
 	return p
 }
 
-// upsert returns the holder of nick, brought up to date with address if that
-// is given. The caller must seat a new record or keep it as a stranger.
-func (s *Tracker) upsert(nick, address string) *Person {
-	p := s.Person(nick)
+// upsert returns the holder of nick, adding them if they are new, and updates their address if
+// one is given. The caller must give a new person a membership, or call touchNonMember.
+func (t *Tracker) upsert(nick, address string) *Person {
+	p := t.Person(nick)
 	switch {
 	case p == nil:
-		if nick == "" || len(nick) > maxName || s.support.IsChannel(nick) || strings.ContainsAny(nick, " ,*?!@") {
+		if nick == "" || len(nick) > maxName || t.support.IsChannel(nick) || strings.ContainsAny(nick, " ,*?!@") {
 			return nil
 		}
-		p = &Person{shared: s.noWhoInfo}
+		p = &Person{shared: t.noWhoInfo}
 		p.setMask(nick, address)
-		s.people.add(s.support.mapping, p)
+		t.people.add(t.support.mapping, p)
 	case address != "" && address != p.address():
-		if s.IsNonMember(p) {
-			s.replace(p)
+		if t.IsNonMember(p) {
+			t.replace(p)
 		}
 		p.setMask(nick, address)
 	}
 	return p
 }
 
-// replace forgets all about a stranger but their mask, since it may now be someone else's.
-func (s *Tracker) replace(nonMember *Person) {
-	s.end(nonMember, Replaced)
+// replace forgets all about a non-member except their mask, because the nick may now be someone else's.
+func (t *Tracker) replace(nonMember *Person) {
+	t.end(nonMember, Replaced)
 	id := nonMember.identity()
-	*nonMember = Person{shared: s.noWhoInfo}
+	*nonMember = Person{shared: t.noWhoInfo}
 	nonMember.setMask(id.nick, id.address)
 }
 
-func (s *Tracker) touchNonMember(p *Person) {
-	if slot := s.strangerSlot[p]; slot != nil {
-		s.nonMembers.MoveToBack(slot)
-		return
+// touchNonMember marks p as just seen. At the limit, the non-member seen longest ago is removed.
+func (t *Tracker) touchNonMember(p *Person) {
+	if t.nonMembers == nil {
+		t.nonMembers, _ = simplelru.NewLRU[*Person, struct{}](MaxNonMembers, nil) // only a size below 1 fails
 	}
-	s.strangerSlot[p] = s.nonMembers.PushBack(p)
-	if s.nonMembers.Len() > MaxNonMembers {
-		s.removePerson(s.nonMembers.Front().Value.(*Person), Untracked)
+	oldest, _, _ := t.nonMembers.GetOldest()
+	if evicted := t.nonMembers.Add(p, struct{}{}); evicted {
+		t.removePerson(oldest, Untracked)
 	}
 }
 
-func (s *Tracker) dropStranger(p *Person) {
-	if slot := s.strangerSlot[p]; slot != nil {
-		s.nonMembers.Remove(slot)
-		delete(s.strangerSlot, p)
+func (t *Tracker) dropNonMember(p *Person) {
+	if t.nonMembers != nil {
+		t.nonMembers.Remove(p)
 	}
 }
 
 // removePerson removes p from their channels and from the network.
-func (s *Tracker) removePerson(p *Person, why EndReason) {
-	for seats := p.memberships.all(); len(seats) > 0; seats = p.memberships.all() {
-		s.removeMembership(p, p.channelAt(seats[len(seats)-1]))
+func (t *Tracker) removePerson(p *Person, why EndReason) {
+	for all := p.memberships.all(); len(all) > 0; all = p.memberships.all() {
+		t.removeMembership(p, p.channelAt(all[len(all)-1]))
 	}
-	s.dropStranger(p)
-	s.people.remove(s.support.mapping, p)
-	s.end(p, why)
+	t.dropNonMember(p)
+	t.people.remove(t.support.mapping, p)
+	t.end(p, why)
 }
 
-func (s *Tracker) rename(p *Person, nick string) {
+func (t *Tracker) rename(p *Person, nick string) {
 	if nick == "" || len(nick) > maxName {
 		return
 	}
-	if other := s.Person(nick); other != nil && other != p {
-		if other == s.self {
+	if other := t.Person(nick); other != nil && other != p {
+		if other == t.self {
 			return
 		}
-		s.removePerson(other, Departed)
+		t.removePerson(other, Departed)
 	}
-	s.people.remove(s.support.mapping, p)
+	t.people.remove(t.support.mapping, p)
 	p.setMask(nick, p.address())
-	s.people.add(s.support.mapping, p)
+	t.people.add(t.support.mapping, p)
 }
 
 // SetNick records our nick. [Tracker.Apply] does so at 001 and NICK; this is for
 // a log that begins later.
-func (s *Tracker) SetNick(nick string) {
-	if known := s.Person(nick); known != nil && s.self.Name() == "" {
-		s.dropStranger(known)
-		s.self = known
+func (t *Tracker) SetNick(nick string) {
+	if known := t.Person(nick); known != nil && t.self.Name() == "" {
+		t.dropNonMember(known)
+		t.self = known
 	}
-	s.rename(s.self, nick)
-	if s.self.Name() == "" {
+	t.rename(t.self, nick)
+	if t.self.Name() == "" {
 		return
 	}
-	for _, c := range s.channels {
-		s.addMembership(s.self, c)
+	for _, c := range t.channels {
+		t.addMembership(t.self, c)
 	}
 }

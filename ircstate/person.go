@@ -9,9 +9,9 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 )
 
-// A Person is someone on the network. There is one record for them however
-// many channels they share with us, and it keeps its address through a change
-// of nick, so other packages may hang data on the pointer.
+// A Person is someone on the network. There is one record for them however many channels they
+// share with us. The pointer stays the same through a change of nick, so other packages may
+// use it as a key.
 type Person struct {
 	// text is the nick, the address, the account and the real name, in one
 	// allocation: people are most of a bouncer's memory.
@@ -25,7 +25,7 @@ type Person struct {
 	known WhoFields // tells an empty account or real name from an unknown one
 }
 
-// An identity is a person's text in its parts.
+// An identity is Person.text split into its parts.
 type identity struct {
 	nick string
 	// address is "!user@host", or "" while it is unknown.
@@ -33,9 +33,9 @@ type identity struct {
 	account, realname string
 }
 
-// A sharedInfo is what many people have alike.
+// A sharedInfo holds the fields that are the same for many people, so that they are stored once.
 type sharedInfo struct {
-	slots    *[]*Channel // the State's
+	slots    *[]*Channel // the Tracker's
 	server   string
 	whoFlags string // flags that are neither presence nor rank
 }
@@ -69,8 +69,8 @@ func (p *Person) Away() bool { return p.away }
 // Server returns the server that WHO last placed the person on, if any.
 func (p *Person) Server() string { return p.sharedInfo().server }
 
-// WhoFlags returns the flags that WHO last gave the person beyond presence and
-// rank, such as * for an operator.
+// WhoFlags returns the person's flags from the last WHO, other than presence and rank, such as
+// * for an operator.
 func (p *Person) WhoFlags() string { return p.sharedInfo().whoFlags }
 
 // Channels yields the channels that the person shares with us.
@@ -84,7 +84,7 @@ func (p *Person) Channels() iter.Seq[*Channel] {
 	}
 }
 
-func (p *Person) channelAt(s membership) *Channel { return (*p.sharedInfo().slots)[s.slot] }
+func (p *Person) channelAt(m membership) *Channel { return (*p.sharedInfo().slots)[m.slot] }
 
 func (p *Person) membershipIn(c *Channel) *membership {
 	if at, found := p.memberships.search(c.slot); found && p.channelAt(p.memberships.all()[at]) == c {

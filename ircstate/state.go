@@ -20,9 +20,9 @@ import (
 )
 
 // Limits on what one State holds. Channels and memberships past them are not
-// recorded. Past MaxStrangers, the one longest silent is forgotten.
+// recorded. Past MaxNonMembers, the one seen longest ago is forgotten.
 const (
-	MaxChannels    = 10_000 // which a seat's slot must be able to count
+	MaxChannels    = 10_000 // must fit in a membership's slot
 	MaxMemberships = 2_000_000
 	MaxNonMembers  = 4096 // people who share no channel with us
 
@@ -51,7 +51,7 @@ func (s *State) Recovering() bool { return s.options.Recover }
 // ISupport returns what the server has advertised.
 func (s *State) ISupport() *ISupport { return &s.support }
 
-// Fold returns the key under which this server files name.
+// Fold returns the key by which this server compares name.
 func (s *State) Fold(name string) string { return s.support.mapping.Fold(name) }
 
 // Equal reports whether a and b are the same name on this server.

@@ -79,7 +79,7 @@ func TestCaseMappings(t *testing.T) {
 	check(t, "composed and decomposed", ircstate.PRECIS.Equal("#É", "#e\u0301"), true)
 }
 
-func TestLateMappingRefilesAndKeepsSpelling(t *testing.T) {
+func TestLateMappingRekeysAndKeepsSpelling(t *testing.T) {
 	s := welcomed(t, "X")
 	feed(t, s, `
 		:me!u@h JOIN #A[x]
@@ -165,7 +165,7 @@ func TestTopic(t *testing.T) {
 	check(t, "topic", s.Channel("#caf\xe9").Topic(), ircstate.Topic{Setter: "cy!u@h", Time: noon})
 }
 
-func TestStrangersAreBounded(t *testing.T) {
+func TestNonMembersAreBounded(t *testing.T) {
 	s := welcomed(t, "X")
 	for i := range ircstate.MaxNonMembers + 1 {
 		feed(t, s, fmt.Sprintf(":p%d!u@h PRIVMSG me :hi\n:p0!u@h PRIVMSG me :still here", i))

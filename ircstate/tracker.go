@@ -1,23 +1,24 @@
 package ircstate
 
 import (
-	"container/list"
 	"slices"
 	"strings"
 	"unique"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
 )
 
-// An EndReason says why what was known of a subject no longer holds.
+// An EndReason says why the record of a person or a channel no longer holds.
 type EndReason uint8
 
 // The ways in which a record ends.
 const (
 	// Departed means that the person quit or left the last channel we shared.
 	Departed EndReason = iota
-	// Untracked means that we left, lost the connection or ran out of room.
+	// Untracked means that we left the channel, lost the connection or reached a limit.
 	Untracked
-	// Replaced means that a stranger's nick may have changed hands unseen. The
-	// record lives on and describes the present holder.
+	// Replaced means that a non-member's nick may now belong to someone else. The record is
+	// cleared and kept, and describes the present holder.
 	Replaced
 )
 
@@ -27,8 +28,8 @@ type Options struct {
 	MultiPrefix bool
 	// AccountTag says that a message with no account tag is from someone logged out.
 	AccountTag bool
-	// Recover takes traffic in a channel as proof that we and the sender are
-	// in it, for logs that begin mid-session.
+	// Recover treats traffic in a channel as proof that we and the sender are in it. It is for
+	// logs that begin mid-session.
 	Recover bool
 	// OnEnd, if set, is called when a record ends. It must not call the Tracker.
 	OnEnd func(Subject, EndReason)
@@ -40,93 +41,92 @@ type Tracker struct {
 	Options
 
 	slots           *[]*Channel               // the channels by number, with nil where one was left
-	noWhoInfo       unique.Handle[sharedInfo] // of a person whom no WHO has described
+	noWhoInfo       unique.Handle[sharedInfo] // the sharedInfo of a person whom no WHO has described
 	membershipCount int
 	update          update // the message being applied, kept here to spare an allocation
-	// nonMembers orders the people with no seat, other than self, by when they were last met.
-	nonMembers   list.List
-	strangerSlot map[*Person]*list.Element
+	// nonMembers holds the people, other than self, who share no channel with us,
+	// by when they were last seen. It is nil until there is one.
+	nonMembers *simplelru.LRU[*Person, struct{}]
 }
 
 // New returns the Tracker of a client that has not yet been welcomed.
 func New() *Tracker {
-	s := &Tracker{State: &State{}}
-	s.Reset()
-	return s
+	t := &Tracker{State: &State{}}
+	t.Reset()
+	return t
 }
 
 // Reset forgets everything, as when the connection is lost. The State keeps its address.
-func (s *Tracker) Reset() {
-	for _, c := range s.channels {
-		s.end(c, Untracked)
+func (t *Tracker) Reset() {
+	for _, c := range t.channels {
+		t.end(c, Untracked)
 	}
-	for p := range s.People() {
-		s.end(p, Untracked)
+	for p := range t.People() {
+		t.end(p, Untracked)
 	}
-	slots := &[]*Channel{{}} // slot zero is taken, since it stands for no seat
-	*s = Tracker{
-		State:        s.State,
-		Options:      s.Options,
-		slots:        slots,
-		noWhoInfo:    unique.Make(sharedInfo{slots: slots}),
-		strangerSlot: map[*Person]*list.Element{},
+	slots := &[]*Channel{{}} // slot zero is taken, since it means no membership
+	*t = Tracker{
+		State:     t.State,
+		Options:   t.Options,
+		slots:     slots,
+		noWhoInfo: unique.Make(sharedInfo{slots: slots}),
 	}
-	*s.State = State{
-		options:   &s.Options,
+	*t.State = State{
+		options:   &t.Options,
 		support:   newISupport(),
-		self:      &Person{shared: s.noWhoInfo},
+		self:      &Person{shared: t.noWhoInfo},
 		userModes: modeSet{},
 		channels:  map[string]*Channel{},
 	}
 }
 
-func (s *Tracker) end(subject Subject, why EndReason) {
-	if s.OnEnd != nil {
-		s.OnEnd(subject, why)
+func (t *Tracker) end(subject Subject, why EndReason) {
+	if t.OnEnd != nil {
+		t.OnEnd(subject, why)
 	}
 }
 
-// updateSupport applies the tokens of a 005, and refiles what they affect.
-func (s *Tracker) updateSupport(tokens []string) {
-	old := s.support
-	s.support.update(tokens)
-	if s.support.prefixModes != old.prefixModes {
-		for p := range s.People() {
-			seats := p.memberships.all()
-			for i, seat := range seats {
-				seats[i].ranks = ranksOf(s.support.prefixModes, seat.ranks.format(old.prefixModes))
+// updateSupport applies the tokens of a 005, and updates what depends on PREFIX and CASEMAPPING.
+func (t *Tracker) updateSupport(tokens []string) {
+	old := t.support
+	t.support.update(tokens)
+	if t.support.prefixModes != old.prefixModes {
+		for p := range t.People() {
+			all := p.memberships.all()
+			for i, m := range all {
+				all[i].ranks = ranksOf(t.support.prefixModes, m.ranks.format(old.prefixModes))
 			}
 		}
 	}
-	if s.support.mapping != old.mapping {
-		s.rekey()
+	if t.support.mapping != old.mapping {
+		t.rekey()
 	}
 }
 
-// rekey keys every record anew. Of two names that have become one, the first
-// in byte order stays, unless the other is ours.
-func (s *Tracker) rekey() {
-	channels := s.Channels()
-	people := slices.SortedFunc(s.People(), func(a, b *Person) int { return strings.Compare(a.Mask(), b.Mask()) })
-	s.people = nickTable{}
-	clear(s.channels)
+// rekey indexes every record again after the case mapping has changed. If two names have
+// become the same, the first in byte order stays, unless the other is ours.
+func (t *Tracker) rekey() {
+	channels := t.Channels()
+	people := slices.SortedFunc(t.People(), func(a, b *Person) int { return strings.Compare(a.Mask(), b.Mask()) })
+	t.people = nickTable{}
+	clear(t.channels)
 	for _, p := range people {
-		first := s.Person(p.Name())
-		if first != nil && p != s.self {
-			s.removePerson(p, Untracked)
+		first := t.Person(p.Name())
+		if first != nil && p != t.self {
+			t.removePerson(p, Untracked)
 			continue
 		}
 		if first != nil {
-			s.removePerson(first, Untracked)
+			t.removePerson(first, Untracked)
 		}
-		s.people.add(s.support.mapping, p)
+		t.people.add(t.support.mapping, p)
 	}
 	for _, c := range channels {
-		key := s.Fold(c.name)
-		if first := s.channels[key]; first != nil {
-			s.removeChannel(c)
+		key := t.Fold(c.name)
+		if first := t.channels[key]; first != nil {
+			t.removeChannel(c)
 			c = first
 		}
-		s.channels[key] = c
+		t.channels[key] = c
 	}
 }

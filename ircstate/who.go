@@ -43,43 +43,43 @@ func (row *WhoRow) field(field WhoFields, value, old string) string {
 // ApplyWho takes rows about the members of a channel, adding any that were
 // missing. If we are not in the channel, or it is "", only people already
 // known are updated. It returns the people that the rows described.
-func (s *Tracker) ApplyWho(channel string, rows []WhoRow) []*Person {
-	c := s.channelOf(channel)
+func (t *Tracker) ApplyWho(channel string, rows []WhoRow) []*Person {
+	c := t.channelOf(channel)
 	people := make([]*Person, 0, len(rows))
 	for i := range rows {
 		row := &rows[i]
-		p, mask := s.Person(row.Nick), row.Nick
-		if p != nil && s.IsNonMember(p) && row.Fields&WhoUser != 0 && row.Fields&WhoHost != 0 {
+		p, mask := t.Person(row.Nick), row.Nick
+		if p != nil && t.IsNonMember(p) && row.Fields&WhoUser != 0 && row.Fields&WhoHost != 0 {
 			mask += "!" + row.User + "@" + row.Host
-			s.upsert(splitMask(mask))
+			t.upsert(splitMask(mask))
 		}
 		if c != nil {
-			var seat *membership
-			p, seat = s.addMember(mask, c)
-			if seat != nil && row.Fields&WhoRanks != 0 {
-				s.setRanks(seat, row.Flags)
+			var m *membership
+			p, m = t.addMember(mask, c)
+			if m != nil && row.Fields&WhoRanks != 0 {
+				t.setRanks(m, row.Flags)
 			}
 		}
 		if p != nil {
-			s.applyWhoRow(p, row)
+			t.applyWhoRow(p, row)
 			people = append(people, p)
 		}
 	}
 	return people
 }
 
-func (s *Tracker) applyWhoRow(p *Person, row *WhoRow) {
+func (t *Tracker) applyWhoRow(p *Person, row *WhoRow) {
 	p.learn(row)
-	listed := p.sharedInfo()
-	listed.server = row.field(WhoServer, row.Server, listed.server)
+	info := p.sharedInfo()
+	info.server = row.field(WhoServer, row.Server, info.server)
 	if row.Fields&WhoPresence != 0 && row.Flags != "" {
 		p.away = row.Flags[0] == 'G'
-		listed.whoFlags = strings.Map(func(r rune) rune {
-			if strings.ContainsRune(s.support.prefixSymbols, r) {
+		info.whoFlags = strings.Map(func(r rune) rune {
+			if strings.ContainsRune(t.support.prefixSymbols, r) {
 				return -1
 			}
 			return r
 		}, row.Flags[1:])
 	}
-	p.shared = unique.Make(listed)
+	p.shared = unique.Make(info)
 }

@@ -4,7 +4,7 @@
 // Profiles are filled lazily. A server pushes the subscribed keys by itself;
 // beyond that a person is looked up only when they first speak, are reported
 // visible or are asked for, through a first-in first-out queue called the
-// drip. An answer stands for as long as the subscription keeps it fresh.
+// drip. An answer stays valid for as long as the subscription covers it.
 //
 // The [Cache] decides whom to look up. When to send is up to its owner, which
 // takes lookups with [Cache.Begin] and reports on them with [Cache.Finish].
@@ -31,9 +31,6 @@ import (
 	"example.com/sluice/wire"
 )
 
-// maxEarly bounds the profiles held for nicks that NAMES has yet to introduce.
-const maxEarly = 100_000
-
 // A Change reports new values in a profile.
 type Change struct {
 	// Target is a nick or a channel.
@@ -56,7 +53,7 @@ type Hooks struct {
 	Saved func(Saved)
 }
 
-// A Cache holds the profiles of one network. Make one with [NewCache].
+// A Cache holds the profiles of one network, and queues the lookups that fill them. Make one with [NewCache].
 type Cache struct {
 	state *ircstate.Tracker
 	hooks Hooks
@@ -65,59 +62,50 @@ type Cache struct {
 	dialect      Dialect
 	subscription []string
 
-	// records hangs on the state's own records, so a profile follows a nick
-	// change and ends with the person.
+	// records is keyed by the state's own pointers, so a profile follows a nick
+	// change and is deleted with the person.
 	records map[ircstate.Subject]*record
-	// early holds, by folded nick, what Ergo pushes between our JOIN and NAMES.
-	early   map[string]Profile
-	joining int // channels between our JOIN and the end of NAMES
+	early   earlyProfiles
 	saved   savedProfiles
 
-	drip    list.List // of *record
-	current *lookup
-
-	sync            *pendingSync
-	schedules       map[*ircstate.Channel]*syncSchedule
-	syncPausedUntil time.Time
-
+	drip      list.List // of *record
+	current   *lookup
 	followUps followUpQueue
-	wanted    map[Asker][]string
-	// wantsFurtherKeys is set while wanted holds a key outside the subscription.
-	wantsFurtherKeys bool
+	syncs     syncState
 }
 
-// A record is what we hold on one person or channel.
+// A record is the profile of one person or channel, and the state of its lookup.
 type record struct {
 	subject ircstate.Subject
 	profile Profile
-	// restored is set while the profile is one from the archive that no lookup has confirmed.
+	// restored is set while the profile is a saved one that no lookup has confirmed.
 	restored bool
-	// stale is a saved profile of the same nick that was not inherited, and that callers may still show.
+	// stale is a saved profile of the same nick that was not restored, and that callers may still show.
 	stale Profile
 
 	answered time.Time // of the last answer; zero if there is none
 	watched  bool      // whether the subscription covered the subject then
 	partial  bool      // whether only a SYNC has answered, which gives the subscribed keys alone
 
-	misses  uint8
+	misses  uint8 // failed lookups in a row
 	lastErr error
 	retryAt time.Time
 
-	entry     *list.Element // in the drip
+	dripEntry *list.Element // nil unless it waits in the drip
 	requests  []request
-	countedIn []*syncSchedule
-	followUp  *list.Element // in the queue of follow-ups
+	countedIn []*syncSchedule // those whose waiting count includes it
+	followUp  *list.Element   // nil unless it waits in the queue of follow-ups
 }
 
 // NewCache returns a cache of the people and channels in state, which starts
-// from what an earlier one saved. The owner must pass every ending that state
-// reports to [Cache.End].
+// from what an earlier one saved. The owner must pass every call of
+// [ircstate.Options.OnEnd] to [Cache.End].
 func NewCache(state *ircstate.Tracker, saved []Saved, jitter *rand.Rand, hooks Hooks) *Cache {
 	c := &Cache{
 		state: state, hooks: hooks, rand: jitter,
 		records:   map[ircstate.Subject]*record{},
-		schedules: map[*ircstate.Channel]*syncSchedule{},
-		wanted:    map[Asker][]string{},
+		syncs:     syncState{schedules: map[*ircstate.Channel]*syncSchedule{}},
+		followUps: followUpQueue{wanted: map[Asker][]string{}},
 	}
 	c.saved.load(saved, hooks.Saved)
 	return c
@@ -126,16 +114,16 @@ func NewCache(state *ircstate.Tracker, saved []Saved, jitter *rand.Rand, hooks H
 // Dialect returns the dialect in use.
 func (c *Cache) Dialect() Dialect { return c.dialect }
 
-// SetDialect says what the server now speaks. Any change ends the
-// subscription, so earlier answers no longer stand, and fails waiting lookups.
+// SetDialect sets the dialect that the server speaks. A change ends the subscription,
+// invalidates earlier answers, and fails waiting lookups.
 func (c *Cache) SetDialect(d Dialect) {
 	if d == c.dialect {
 		return
 	}
 	c.dialect = d
 	c.SetSubscription(nil)
-	c.early, c.joining = nil, 0
-	c.sync, c.syncPausedUntil = nil, time.Time{}
+	c.early = earlyProfiles{}
+	c.syncs.pending, c.syncs.pausedUntil = nil, time.Time{}
 	if c.current != nil {
 		c.endLookup(c.current.record, ErrUnsupported)
 	}
@@ -146,13 +134,13 @@ func (c *Cache) SetDialect(d Dialect) {
 		r.answered, r.partial = time.Time{}, false
 		c.followUps.remove(r)
 	}
-	clear(c.schedules)
+	clear(c.syncs.schedules)
 }
 
 // SetSubscription says which keys the server keeps us up to date on.
 func (c *Cache) SetSubscription(keys []string) {
 	c.subscription = keys
-	c.reviewWanted()
+	c.followUps.review(keys)
 }
 
 // Subscribed reports whether the server keeps us up to date on key.
@@ -166,7 +154,7 @@ func (c *Cache) Profile(subject ircstate.Subject) Profile {
 	return nil
 }
 
-// Handle takes a live message after the state has, along with its effect
+// Handle updates the cache from a live message that the state has applied, with its effect
 // there. It reports whether the message gave or deleted a key.
 func (c *Cache) Handle(now time.Time, m *ircmsg.Message, effect ircstate.Effect) bool {
 	sender := effect.Sender
@@ -177,10 +165,10 @@ func (c *Cache) Handle(now time.Time, m *ircmsg.Message, effect ircstate.Effect)
 		}
 	case "JOIN":
 		if sender == c.state.Self() {
-			c.joining++
+			c.early.joining++
 		} else if sender != nil {
 			c.handleJoin(sender)
-			if c.sync != nil && c.state.Equal(wire.Param(m, 0), c.sync.channel.Name()) {
+			if c.syncs.pending != nil && c.state.Equal(wire.Param(m, 0), c.syncs.pending.channel.Name()) {
 				c.excludeFromSync(sender.Name())
 			}
 		}
@@ -204,10 +192,10 @@ func (c *Cache) Handle(now time.Time, m *ircmsg.Message, effect ircstate.Effect)
 	return false
 }
 
-// End takes an ending from the state.
+// End forgets a person or channel whose record in the state has ended.
 func (c *Cache) End(subject ircstate.Subject, why ircstate.EndReason) {
 	if channel, ok := subject.(*ircstate.Channel); ok {
-		delete(c.schedules, channel)
+		delete(c.syncs.schedules, channel)
 	}
 	r := c.records[subject]
 	if why == ircstate.Departed || why == ircstate.Replaced && r != nil && len(r.profile) > 0 {
@@ -219,7 +207,7 @@ func (c *Cache) End(subject ircstate.Subject, why ircstate.EndReason) {
 		// Any answer still to come is about the new holder, so the lookup stays.
 		c.announce(r, nil, nil)
 		c.followUps.remove(r)
-		*r = record{subject: subject, entry: r.entry, requests: r.requests, countedIn: r.countedIn}
+		*r = record{subject: subject, dripEntry: r.dripEntry, requests: r.requests, countedIn: r.countedIn}
 	default:
 		c.endLookup(r, ErrGone)
 		delete(c.records, subject)
@@ -257,41 +245,34 @@ func (c *Cache) isNonMember(subject ircstate.Subject) bool {
 	return isPerson && c.state.IsNonMember(p)
 }
 
-// handlePush takes an update that answers no lookup.
+// handlePush applies an update that is not the reply to a lookup.
 func (c *Cache) handlePush(target string, u Update) {
 	subject := c.subjectOf(target)
-	if subject == nil && c.state.Recover && c.joining == 0 {
+	if subject == nil && c.state.Recover && c.early.joining == 0 {
 		subject = c.getOrAddPerson(target)
 	}
-	// NAMES may be about to show that a stranger's nick has a new holder.
-	if subject != nil && (c.joining == 0 || !c.isNonMember(subject)) {
+	// NAMES may be about to show that a non-member's nick has a new holder.
+	if subject != nil && (c.early.joining == 0 || !c.isNonMember(subject)) {
 		r := c.recordOf(subject)
 		c.set(r, c.inherit(r).with(u))
 		return
 	}
-	key := c.state.Fold(target)
-	if _, held := c.early[key]; c.joining == 0 || !held && len(c.early) >= maxEarly {
-		return
-	}
-	if c.early == nil {
-		c.early = map[string]Profile{}
-	}
-	c.early[key] = c.early[key].with(u)
+	c.early.add(c.state.Fold(target), u)
 }
 
-// applyEarlyProfiles hands the early profiles to the people whom NAMES has introduced.
+// applyEarlyProfiles gives the early profiles to the people whom NAMES has introduced.
 func (c *Cache) applyEarlyProfiles() {
-	for _, nick := range slices.Sorted(maps.Keys(c.early)) {
+	early := c.early.endNames()
+	for _, nick := range slices.Sorted(maps.Keys(early)) {
 		if p := c.state.Person(nick); p != nil {
 			r := c.recordOf(p)
 			profile := c.inherit(r)
-			for _, entry := range c.early[nick] {
+			for _, entry := range early[nick] {
 				profile = profile.with(Update{Entry: entry})
 			}
 			c.set(r, profile)
 		}
 	}
-	c.early, c.joining = nil, max(c.joining-1, 0)
 }
 
 // set gives r a new profile, and reports and saves what differs.

@@ -46,7 +46,7 @@ func (d Dialect) ParseUpdate(m *ircmsg.Message) (target string, u Update, ok boo
 	default:
 		return "", u, false
 	}
-	if len(params) < 3 || len(params[1]) > MaxKeyBytes || len(params[2]) > MaxKeyBytes {
+	if len(params) < 3 || len(params[1]) > maxKeyBytes || len(params[2]) > maxKeyBytes {
 		return "", u, false
 	}
 	// The legacy module compares keys without regard to case.

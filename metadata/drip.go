@@ -12,25 +12,26 @@ const (
 	// Interval is the least time between two lookups.
 	Interval = 200 * time.Millisecond
 
-	// MaxQueue bounds the drip. At the bound a speaker is passed over until
-	// they next speak, and an asker gets [ErrQueueFull].
+	// MaxQueue bounds the drip. At the bound, someone who speaks is not looked up until they next
+	// speak, and an asker gets [ErrQueueFull].
 	MaxQueue = 1000
 
 	// MaxVisible is how many lookups one visibility report may hold in the drip.
 	MaxVisible = 30
 
-	// shortQueue is the longest drip in which someone who could be given the
-	// pushed keys at once is made to wait for the full list.
+	// While the drip is no longer than shortQueue, an asker waits for the full list of keys. Past
+	// that, it gets the pushed keys at once.
 	shortQueue = 5
 
-	// An answer that no subscription keeps fresh stands this long. A message
-	// shows whether a stranger is still the same person; a bare nick does not.
+	// An answer that no subscription covers is valid this long. The shorter time is for an
+	// explicit request: a message shows whether a non-member is still the same person, and a bare
+	// nick does not.
 	unwatchedLife      = 10 * time.Minute
 	unwatchedAskedLife = 30 * time.Second
 )
 
-// An Asker names a device or a caller, so that its wishes can be withdrawn
-// without touching anyone else's. Zero stands for the Cache itself.
+// An Asker identifies a device or a caller, so that its requests can be withdrawn without
+// affecting anyone else's. Zero stands for the Cache itself.
 type Asker uint64
 
 // A request is one reason why a record is in the drip.
@@ -49,7 +50,7 @@ const (
 	refreshed
 )
 
-// metBySync reports whether the subscribed keys are enough for cl.
+// metBySync reports whether the subscribed keys are enough for req.
 func (req request) metBySync() bool { return req.reason != askedAll && req.reason != refreshed }
 
 // Ask returns the profile of a nick or channel if the cache can answer for it.
@@ -92,14 +93,14 @@ func (c *Cache) Refresh(asker Asker, target string) error {
 	if err != nil {
 		return err
 	}
-	if r.entry == nil && c.drip.Len() >= MaxQueue {
+	if r.dripEntry == nil && c.drip.Len() >= MaxQueue {
 		c.makeRoom()
 	}
 	if !c.enqueue(r, request{asker, refreshed}) {
 		return ErrQueueFull
 	}
-	if r.entry != nil {
-		c.drip.MoveToFront(r.entry)
+	if r.dripEntry != nil {
+		c.drip.MoveToFront(r.dripEntry)
 	}
 	return nil
 }
@@ -133,8 +134,8 @@ func (c *Cache) Visible(now time.Time, asker Asker, nicks []string) {
 	c.release(func(r *record, req request) bool { return req == mine && !slices.Contains(taken, r.subject) })
 }
 
-// Withdraw drops every lookup that only asker wanted, which is not a miss, and
-// the keys that it gave to [Cache.Want].
+// Withdraw drops the lookups that only asker wanted, without counting them as failed, and the
+// keys that it gave to [Cache.Want].
 func (c *Cache) Withdraw(asker Asker) {
 	c.Want(asker, nil)
 	c.release(func(_ *record, req request) bool { return req.asker == asker })
@@ -152,7 +153,7 @@ func (c *Cache) queueIfNeeded(now time.Time, p *ircstate.Person, req request) bo
 	if r.fresh(now, unwatchedLife) || now.Before(r.retryAt) {
 		return false
 	}
-	if r.entry == nil {
+	if r.dripEntry == nil {
 		c.MatchSaved(p)
 	}
 	return c.enqueue(r, req)
@@ -177,26 +178,26 @@ func (r *record) fresh(now time.Time, life time.Duration) bool {
 	return !r.answered.IsZero() && (r.watched || now.Sub(r.answered) < life)
 }
 
-// enqueue adds a claim to r, and r to the drip unless it is there or in flight.
+// enqueue adds a request to r, and r to the drip unless it is there or in flight.
 func (c *Cache) enqueue(r *record, req request) bool {
-	if r.entry == nil && (c.current == nil || c.current.record != r) {
+	if r.dripEntry == nil && (c.current == nil || c.current.record != r) {
 		if c.drip.Len() >= MaxQueue {
 			return false
 		}
-		r.entry = c.drip.PushBack(r)
+		r.dripEntry = c.drip.PushBack(r)
 	}
 	if !slices.Contains(r.requests, req) {
 		r.requests = append(r.requests, req)
-		c.recount(r)
+		c.syncs.recount(r)
 	}
 	return true
 }
 
-// release removes claims, and from the drip the records that are left with none.
+// release removes requests, and from the drip the records that are left with none.
 func (c *Cache) release(drop func(*record, request) bool) {
 	prune := func(r *record) {
 		r.requests = slices.DeleteFunc(r.requests, func(req request) bool { return drop(r, req) })
-		c.recount(r)
+		c.syncs.recount(r)
 	}
 	c.followUps.release(drop)
 	if c.current != nil {
@@ -213,9 +214,9 @@ func (c *Cache) release(drop func(*record, request) bool) {
 }
 
 func (c *Cache) dequeue(r *record) {
-	if r.entry != nil {
-		c.drip.Remove(r.entry)
-		r.entry = nil
-		c.recount(r)
+	if r.dripEntry != nil {
+		c.drip.Remove(r.dripEntry)
+		r.dripEntry = nil
+		c.syncs.recount(r)
 	}
 }

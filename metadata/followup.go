@@ -8,20 +8,24 @@ import (
 	"example.com/sluice/ircstate"
 )
 
-// A followUp is the LIST that someone would have had, if a SYNC had not
-// answered for them. Only it can find keys outside the subscription.
+// A followUp is a LIST for someone whose lookup a SYNC has answered. It is the only way to
+// find keys outside the subscription.
 type followUp struct {
 	record   *record
 	requests []request
 }
 
-// followUpQueue is first in, first out. It is kept even while nobody wants
-// further keys, for the caller who comes to want them later.
+// A followUpQueue holds follow-ups, first in, first out. They are sent only while an asker
+// wants a key outside the subscription, but are queued at all times, in case one comes to.
 type followUpQueue struct {
 	list list.List // of *followUp
+	// wanted holds the keys that each asker shows.
+	wanted map[Asker][]string
+	// enabled is set while wanted holds a key outside the subscription.
+	enabled bool
 }
 
-// add gives r's follow-up a claim. Past [MaxQueue], the oldest is dropped.
+// add gives r's follow-up a request. Past [MaxQueue], the oldest is dropped.
 func (q *followUpQueue) add(r *record, req request) {
 	if r.followUp == nil {
 		if q.list.Len() >= MaxQueue {
@@ -43,7 +47,7 @@ func (q *followUpQueue) remove(r *record) {
 	}
 }
 
-// release removes claims, and the follow-ups that are left with none.
+// release removes requests, and the follow-ups that are left with none.
 func (q *followUpQueue) release(drop func(*record, request) bool) {
 	for e := q.list.Front(); e != nil; {
 		f := e.Value.(*followUp)
@@ -70,18 +74,19 @@ func (c *Cache) queueFollowUpIfNeeded(now time.Time, p *ircstate.Person, req req
 // answered also gets a LIST, when the drip has nothing else to send.
 func (c *Cache) Want(asker Asker, keys []string) {
 	if len(keys) == 0 {
-		delete(c.wanted, asker)
+		delete(c.followUps.wanted, asker)
 	} else {
-		c.wanted[asker] = slices.Clone(keys)
+		c.followUps.wanted[asker] = slices.Clone(keys)
 	}
-	c.reviewWanted()
+	c.followUps.review(c.subscription)
 }
 
-func (c *Cache) reviewWanted() {
-	c.wantsFurtherKeys = false
-	for _, keys := range c.wanted {
-		if slices.ContainsFunc(keys, func(key string) bool { return !c.Subscribed(key) }) {
-			c.wantsFurtherKeys = true
+// review sets q.enabled after the wanted keys or the subscription have changed.
+func (q *followUpQueue) review(subscription []string) {
+	q.enabled = false
+	for _, keys := range q.wanted {
+		if slices.ContainsFunc(keys, func(key string) bool { return !slices.Contains(subscription, key) }) {
+			q.enabled = true
 		}
 	}
 }
@@ -89,7 +94,7 @@ func (c *Cache) reviewWanted() {
 // followUpsWaiting returns how many follow-ups are to be sent.
 func (c *Cache) followUpsWaiting() int {
 	switch {
-	case !c.wantsFurtherKeys:
+	case !c.followUps.enabled:
 		return 0
 	case c.current != nil && c.current.record.followUp != nil:
 		return c.followUps.list.Len() - 1 // it stays queued until it ends, in case it must go again

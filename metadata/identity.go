@@ -6,7 +6,7 @@ import (
 	"example.com/sluice/ircstate"
 )
 
-// A ownership says whether a saved profile belongs to the present holder of its nick.
+// An ownership says whether a saved profile belongs to the present holder of its nick.
 type ownership uint8
 
 const (
@@ -54,8 +54,8 @@ func (c *Cache) SavedProfile(name string) Profile {
 	return nil
 }
 
-// MatchSaved is called when more has been learned about who a subject is. It
-// gives them their saved profile, or takes back one that proves not to be theirs.
+// MatchSaved gives a subject their saved profile, or removes one that proves not to be theirs.
+// Call it when more has been learned about who they are.
 func (c *Cache) MatchSaved(subject ircstate.Subject) {
 	r := c.records[subject]
 	s := c.saved.get(subject.Name())
@@ -80,9 +80,9 @@ func (c *Cache) MatchSaved(subject ircstate.Subject) {
 	}
 }
 
-// MatchSavedMembers is [Cache.Identify] for each member of a channel.
+// MatchSavedMembers is [Cache.MatchSaved] for each member of a channel.
 func (c *Cache) MatchSavedMembers(channel *ircstate.Channel) {
-	if len(c.records) == 0 && len(c.saved.entries) == 0 {
+	if len(c.records) == 0 && c.saved.empty() {
 		return // as on every server without metadata
 	}
 	for member := range channel.Members() {
@@ -90,7 +90,7 @@ func (c *Cache) MatchSavedMembers(channel *ircstate.Channel) {
 	}
 }
 
-// inherit returns the profile to which a push about r applies.
+// inherit returns the profile to which a pushed update of r applies, which is the saved one if that is theirs.
 func (c *Cache) inherit(r *record) Profile {
 	s := c.saved.get(r.subject.Name())
 	if s == nil || len(r.profile) > 0 || !r.answered.IsZero() || c.isSelf(r.subject) {
@@ -119,8 +119,8 @@ func (c *Cache) retract(name string, s *Saved) {
 	c.hooks.Changed(Change{Target: name, Updates: Profile(nil).diff(s.Profile)})
 }
 
-// handleJoin takes a live JOIN. Someone who was in none of our channels may have
-// only just connected, so a shared host says nothing of who they are.
+// handleJoin takes a live JOIN. Someone who was in none of our channels may have only just
+// connected, so having the same host does not show that they own the saved profile.
 func (c *Cache) handleJoin(p *ircstate.Person) {
 	if c.records[p] == nil {
 		c.saved.dropAnonymous(p.Name())
@@ -139,7 +139,7 @@ func (c *Cache) handleNick(p *ircstate.Person, oldNick string) {
 	c.resave(p)
 }
 
-// resave records who the owner of a profile now is.
+// resave saves p's profile again, with their current account, address and real name.
 func (c *Cache) resave(p *ircstate.Person) {
 	if r := c.records[p]; r != nil && len(r.profile) > 0 {
 		c.save(r)
@@ -154,7 +154,7 @@ func (c *Cache) save(r *record) {
 	case isPerson:
 		s.Address = addressOf(p)
 		if s.Address == "" {
-			return // we could not know them again
+			return // we could not recognise them later
 		}
 		s.Account, _ = p.Account()
 		s.Realname, _ = p.Realname()

@@ -9,7 +9,7 @@ import (
 	"example.com/sluice/wire"
 )
 
-// After a miss, triggers are ignored for a time that doubles from firstBackoff
+// After a failed lookup, no other is queued for a time that doubles from firstBackoff
 // to lastBackoff and is then stretched by up to half.
 const (
 	firstBackoff = time.Minute
@@ -58,7 +58,7 @@ func (c *Cache) Collect(m *ircmsg.Message) bool {
 	return true
 }
 
-// Finish ends the lookup in flight. Any error is a miss, except a rate limit,
+// Finish ends the lookup in flight. Any error counts as a failure, except a rate limit,
 // which puts the lookup back at the head of the drip, and [ErrUnrecorded].
 func (c *Cache) Finish(now time.Time, err error) {
 	l := c.current
@@ -72,15 +72,15 @@ func (c *Cache) Finish(now time.Time, err error) {
 		// After a nick change the reply is about nobody, or somebody else.
 		c.current = nil
 		if len(r.requests) > 0 {
-			r.entry = c.drip.PushFront(r)
-			c.recount(r)
+			r.dripEntry = c.drip.PushFront(r)
+			c.syncs.recount(r)
 		}
 		return
 	case errors.Is(err, ErrUnrecorded):
 		c.accept(now, r, r.profile)
 	case err != nil:
 		if refusal != nil && refusal.Code == InvalidTarget && c.isNonMember(r.subject) {
-			// They have left unseen, and whoever takes the nick is someone else.
+			// They have quit without our seeing it, and whoever takes the nick is someone else.
 			c.saved.dropAnonymous(r.subject.Name())
 			c.announce(r, nil, nil)
 			r.answered, r.restored = time.Time{}, false
@@ -134,7 +134,7 @@ func (c *Cache) endLookup(r *record, err error) {
 	}
 }
 
-// askersOf returns the owners of the claims that await an answer.
+// askersOf returns the owners of the requests that await an answer.
 func askersOf(requests []request) []Asker {
 	var askers []Asker
 	for _, req := range requests {

@@ -14,13 +14,13 @@ const (
 // Limits on one profile. Keys and values past them are not kept.
 const (
 	MaxKeys       = 64
-	MaxKeyBytes   = 128
-	MaxValueBytes = 2048
+	maxKeyBytes   = 128
+	maxValueBytes = 2048
 )
 
 // ValidKey reports whether key is a well-formed key name.
 func ValidKey(key string) bool {
-	return key != "" && len(key) <= MaxKeyBytes && strings.Trim(key, "abcdefghijklmnopqrstuvwxyz0123456789_./-") == ""
+	return key != "" && len(key) <= maxKeyBytes && strings.Trim(key, "abcdefghijklmnopqrstuvwxyz0123456789_./-") == ""
 }
 
 // An Entry is one key of a person or channel.
@@ -60,7 +60,7 @@ func (p Profile) with(u Update) Profile {
 		rest = rest[1:]
 	}
 	switch {
-	case u.Deleted || len(u.Value) > MaxValueBytes:
+	case u.Deleted || len(u.Value) > maxValueBytes:
 		return slices.Concat(p[:i], rest)
 	case held && p[i] == u.Entry, !held && len(p) >= MaxKeys:
 		return p

@@ -1,8 +1,9 @@
 package metadata
 
 import (
-	"container/list"
 	"slices"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"example.com/sluice/ircstate"
 )
@@ -15,7 +16,7 @@ const MaxSaved = 10_000
 const Own = "*"
 
 // A Saved is a profile that outlives its connection, with enough about its
-// owner to know them again.
+// owner to recognise them.
 type Saved struct {
 	// Name is a nick or channel with A-Z in lower case, or [Own]. It is the key of the entry.
 	Name     string
@@ -30,66 +31,63 @@ func (s *Saved) equal(other *Saved) bool {
 		slices.Equal(s.Profile, other.Profile)
 }
 
-// An savedProfiles mirrors what is on disk. Its keys do not depend on the server's
-// case mapping, which is unknown when it is loaded.
+// savedProfiles mirrors the profiles on disk. Its keys use the ASCII case
+// mapping, because the server's own is unknown when it is loaded.
 type savedProfiles struct {
-	order   list.List // of *Saved, oldest first
-	entries map[string]*list.Element
+	// entries is ordered by when each was saved. It is nil until there is one.
+	entries *simplelru.LRU[string, *Saved]
 	report  func(Saved)
 }
 
-func (a *savedProfiles) load(saved []Saved, report func(Saved)) {
-	a.entries, a.report = map[string]*list.Element{}, report
+func (p *savedProfiles) load(saved []Saved, report func(Saved)) {
+	p.report = report
 	for _, s := range saved {
-		a.insert(s)
+		p.insert(s)
 	}
 }
 
-func (a *savedProfiles) get(name string) *Saved {
-	if len(a.entries) == 0 {
+func (p *savedProfiles) empty() bool { return p.entries == nil || p.entries.Len() == 0 }
+
+func (p *savedProfiles) get(name string) *Saved {
+	if p.empty() {
 		return nil
 	}
-	if e := a.entries[ircstate.ASCII.Fold(name)]; e != nil {
-		return e.Value.(*Saved)
-	}
-	return nil
-}
-
-func (a *savedProfiles) put(s Saved) {
-	if len(s.Profile) == 0 {
-		a.drop(s.Name)
-	} else if old := a.get(s.Name); old == nil || !old.equal(&s) {
-		a.report(a.insert(s))
-	}
-}
-
-func (a *savedProfiles) insert(s Saved) Saved {
-	s.Name = ircstate.ASCII.Fold(s.Name)
-	if e := a.entries[s.Name]; e != nil {
-		a.order.Remove(e)
-	}
-	a.entries[s.Name] = a.order.PushBack(&s)
-	if a.order.Len() > MaxSaved {
-		if own := a.entries[Own]; own == a.order.Front() {
-			a.order.MoveToBack(own)
-		}
-		a.drop(a.order.Front().Value.(*Saved).Name)
-	}
+	s, _ := p.entries.Peek(ircstate.ASCII.Fold(name))
 	return s
 }
 
-func (a *savedProfiles) drop(name string) {
-	if s := a.get(name); s != nil {
-		a.order.Remove(a.entries[s.Name])
-		delete(a.entries, s.Name)
-		a.report(Saved{Name: s.Name})
+func (p *savedProfiles) put(s Saved) {
+	if len(s.Profile) == 0 {
+		p.drop(s.Name)
+	} else if old := p.get(s.Name); old == nil || !old.equal(&s) {
+		p.report(p.insert(s))
+	}
+}
+
+func (p *savedProfiles) insert(s Saved) Saved {
+	if p.entries == nil {
+		p.entries, _ = simplelru.NewLRU(MaxSaved, func(name string, _ *Saved) { // only a size below 1 fails
+			p.report(Saved{Name: name})
+		})
+	}
+	if oldest, _, _ := p.entries.GetOldest(); oldest == Own && p.entries.Len() == MaxSaved {
+		p.entries.Get(Own) // which makes it the newest, so that it is never evicted
+	}
+	s.Name = ircstate.ASCII.Fold(s.Name)
+	p.entries.Add(s.Name, &s)
+	return s
+}
+
+func (p *savedProfiles) drop(name string) {
+	if s := p.get(name); s != nil {
+		p.entries.Remove(s.Name)
 	}
 }
 
 // dropAnonymous forgets the profile of a nick whose holder has gone, unless an
 // account will tell them apart from the next. Many people may share a host.
-func (a *savedProfiles) dropAnonymous(nick string) {
-	if s := a.get(nick); s != nil && s.Account == "" {
-		a.drop(nick)
+func (p *savedProfiles) dropAnonymous(nick string) {
+	if s := p.get(nick); s != nil && s.Account == "" {
+		p.drop(nick)
 	}
 }

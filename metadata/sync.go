@@ -22,13 +22,20 @@ const (
 	minSyncLookups  = 6
 	valuesPerLookup = 100
 
-	// The next SYNC of a channel waits minSyncGap, and gapPerValue for each of its size.
+	// The next SYNC of a channel waits minSyncGap, and gapPerValue for each value of its size.
 	minSyncGap  = 2 * time.Second
 	gapPerValue = 5 * time.Millisecond
 
 	// syncPause is how long no SYNC follows one that was refused or ignored.
 	syncPause = time.Hour
 )
+
+// A syncState holds the SYNC in flight, and when each channel may have its next.
+type syncState struct {
+	pending     *pendingSync
+	schedules   map[*ircstate.Channel]*syncSchedule
+	pausedUntil time.Time
+}
 
 // A syncSchedule holds what decides when one channel gets a SYNC.
 type syncSchedule struct {
@@ -63,7 +70,7 @@ type syncTarget struct {
 // SyncDue returns the channel whose SYNC should take the next turn in the drip,
 // or nil if that turn is for a LIST.
 func (c *Cache) SyncDue(now time.Time) *ircstate.Channel {
-	if c.drip.Len() < minSyncLookups || !c.canSync() || now.Before(c.syncPausedUntil) {
+	if c.drip.Len() < minSyncLookups || !c.canSync() || now.Before(c.syncs.pausedUntil) {
 		return nil
 	}
 	head := c.drip.Front().Value.(*record)
@@ -74,7 +81,7 @@ func (c *Cache) SyncDue(now time.Time) *ircstate.Channel {
 	var best *ircstate.Channel
 	most := minSyncLookups - 1
 	for channel := range person.Channels() {
-		schedule, size := c.schedules[channel], c.syncSize(channel)
+		schedule, size := c.syncs.schedules[channel], c.syncSize(channel)
 		if schedule != nil && schedule.waiting > most && !now.Before(schedule.notBefore) &&
 			size <= min(maxSyncSize, schedule.waiting*valuesPerLookup) {
 			best, most = channel, schedule.waiting
@@ -91,26 +98,26 @@ func (c *Cache) canSync() bool {
 
 func (c *Cache) syncSize(channel *ircstate.Channel) int { return channel.Len() * len(c.subscription) }
 
-func (c *Cache) scheduleOf(channel *ircstate.Channel) *syncSchedule {
-	if c.schedules[channel] == nil {
-		c.schedules[channel] = &syncSchedule{}
+func (s *syncState) scheduleOf(channel *ircstate.Channel) *syncSchedule {
+	if s.schedules[channel] == nil {
+		s.schedules[channel] = &syncSchedule{}
 	}
-	return c.schedules[channel]
+	return s.schedules[channel]
 }
 
-// recount brings the channels' counts up to date after r's claims or its place in the drip changed.
-func (c *Cache) recount(r *record) {
+// recount brings the channels' counts up to date after r's requests or its place in the drip changed.
+func (s *syncState) recount(r *record) {
 	person, isPerson := r.subject.(*ircstate.Person)
 	switch {
 	case !isPerson:
-	case r.entry == nil || !slices.ContainsFunc(r.requests, request.metBySync):
+	case r.dripEntry == nil || !slices.ContainsFunc(r.requests, request.metBySync):
 		for _, schedule := range r.countedIn {
 			schedule.waiting--
 		}
 		r.countedIn = nil
 	case r.countedIn == nil:
 		for channel := range person.Channels() {
-			schedule := c.scheduleOf(channel)
+			schedule := s.scheduleOf(channel)
 			schedule.waiting++
 			r.countedIn = append(r.countedIn, schedule)
 		}
@@ -121,7 +128,7 @@ func (c *Cache) recount(r *record) {
 // channel is nil, a SYNC is in flight or it would be of no use. The lookups
 // keep their places in the drip until [Cache.FinishSync].
 func (c *Cache) BeginSync(channel *ircstate.Channel) (command ircmsg.Message, ok bool) {
-	if channel == nil || c.sync != nil || !c.canSync() {
+	if channel == nil || c.syncs.pending != nil || !c.canSync() {
 		return command, false
 	}
 	targets := map[string]*syncTarget{c.state.Fold(channel.Name()): {subject: channel}}
@@ -130,14 +137,14 @@ func (c *Cache) BeginSync(channel *ircstate.Channel) (command ircmsg.Message, ok
 			targets[c.state.Fold(member.Name())] = &syncTarget{subject: member.Person}
 		}
 	}
-	c.sync = &pendingSync{channel: channel, targets: targets}
+	c.syncs.pending = &pendingSync{channel: channel, targets: targets}
 	return wire.New("METADATA", channel.Name(), "SYNC"), true
 }
 
 // CollectSync takes a reply to the SYNC in flight, the start of a batch
 // included. It reports whether it has used m up. If not, m is for [Cache.Handle].
 func (c *Cache) CollectSync(m *ircmsg.Message) bool {
-	s := c.sync
+	s := c.syncs.pending
 	switch {
 	case s == nil:
 		return false
@@ -159,23 +166,23 @@ func (c *Cache) CollectSync(m *ircmsg.Message) bool {
 
 // excludeFromSync keeps the SYNC in flight from answering for a name.
 func (c *Cache) excludeFromSync(name string) {
-	if c.sync == nil {
+	if c.syncs.pending == nil {
 		return
 	}
-	if target := c.sync.targets[c.state.Fold(name)]; target != nil {
+	if target := c.syncs.pending.targets[c.state.Fold(name)]; target != nil {
 		target.outdated = true
 	}
 }
 
-// FinishSync ends the SYNC in flight. One that failed is no miss for anybody:
+// FinishSync ends the SYNC in flight. If it failed, that counts against nobody:
 // their lookups are still in the drip.
 func (c *Cache) FinishSync(now time.Time, err error) {
-	s := c.sync
-	c.sync = nil
+	s := c.syncs.pending
+	c.syncs.pending = nil
 	if s == nil || c.state.Channel(s.channel.Name()) != s.channel {
 		return // the dialect has changed, or we have left
 	}
-	schedule := c.scheduleOf(s.channel)
+	schedule := c.syncs.scheduleOf(s.channel)
 	gap := max(minSyncGap, time.Duration(c.syncSize(s.channel))*gapPerValue)
 	refusal, refused := errors.AsType[*Error](err)
 	if refused && refusal.Code == RateLimited {
@@ -188,7 +195,7 @@ func (c *Cache) FinishSync(now time.Time, err error) {
 	case refused && (refusal.Code == InvalidTarget || refusal.Code == NoPermission):
 		schedule.notBefore = now.Add(syncPause)
 	case err != nil || !s.batched:
-		c.syncPausedUntil = now.Add(syncPause)
+		c.syncs.pausedUntil = now.Add(syncPause)
 	default:
 		schedule.notBefore, schedule.postponedFor = now.Add(gap), 0
 		for _, name := range c.answerOrder(s) {
@@ -217,7 +224,7 @@ func (s *pendingSync) includes(subject ircstate.Subject) bool {
 	return !isPerson || isMember
 }
 
-// acceptSynced takes rows as all the subscribed keys of r, and ends the claims that wanted no more.
+// acceptSynced takes rows as all the subscribed keys of r, and ends the requests that wanted no more.
 func (c *Cache) acceptSynced(now time.Time, r *record, rows Profile) {
 	held := c.inherit(r)
 	if len(r.profile) == 0 && len(held) > 0 {
@@ -232,7 +239,7 @@ func (c *Cache) acceptSynced(now time.Time, r *record, rows Profile) {
 	r.answered, r.watched = now, true
 
 	var met []request
-	if r.entry != nil {
+	if r.dripEntry != nil {
 		met = slices.DeleteFunc(slices.Clone(r.requests), func(req request) bool { return !req.metBySync() })
 		r.requests = slices.DeleteFunc(r.requests, request.metBySync)
 	}
@@ -241,7 +248,7 @@ func (c *Cache) acceptSynced(now time.Time, r *record, rows Profile) {
 	if len(met) == 0 {
 		return
 	}
-	c.recount(r)
+	c.syncs.recount(r)
 	if r.partial {
 		c.followUps.add(r, request{})
 	}
