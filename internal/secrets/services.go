@@ -44,8 +44,8 @@ func addressesService(params []string, state *ircstate.State) bool {
 		if _, name := state.ISupport().SplitStatus(target); state.ISupport().IsChannel(name) {
 			continue
 		}
-		// Services go by any name, and a mistyped one is just as telling.
-		// Someone in one of our channels is given the benefit of the doubt.
+		// A service can have any name, and a login sent to a mistyped name still holds a password.
+		// Someone in one of our channels is assumed not to be a service.
 		person := state.Person(target)
 		talk := sentence && person != nil && !state.IsNonMember(person) && !isService(target)
 		if !state.IsSelf(target) && (login && !talk || isService(target) && (len(target) > 1 || slices.Contains(loginVerbs, verb))) {

@@ -10,13 +10,14 @@ import (
 )
 
 const (
-	// The heap may outgrow what is live by gcPercent, where Go's own figure is
-	// 100, and by gcRoom more, so that a small one is not collected all the time.
-	gcPercent = 20
-	gcRoom    = 3500 << 10
+	// The heap may grow beyond its live data by gcPercent, where Go's default is
+	// 100, and by gcHeadroom more. Without the headroom a small heap is collected
+	// all the time, and the benchmark's burst of messages needs half as much CPU again.
+	gcPercent  = 20
+	gcHeadroom = 3500 << 10
 
 	// A burst is over at the first second that allocates less than quietBytes,
-	// once burstBytes have been allocated since the last.
+	// if burstBytes have been allocated since memory was last released.
 	quietBytes = 64 << 10
 	burstBytes = 4 << 20
 )
@@ -29,8 +30,9 @@ func keepSmall(ctx context.Context) {
 		return
 	}
 	debug.SetGCPercent(gcPercent)
-	// The runtime has no setting for the room, but counts this as live. It is never touched, so it takes no memory.
-	defer runtime.KeepAlive(make([]byte, gcRoom*100/gcPercent))
+	// The runtime has no setting for headroom, so this ballast stands in for one:
+	// it counts as live data, but is never touched and so takes no memory.
+	defer runtime.KeepAlive(make([]byte, gcHeadroom*100/gcPercent))
 	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
 	var previous, released uint64
 	for tick := time.Tick(time.Second); ; {

@@ -18,7 +18,7 @@ type channel struct {
 	members []person
 }
 
-// newChannels deals people into n channels of a size. If there are seats for all, all are in one.
+// newChannels deals people into n channels of a size. If there is room, everyone is in at least one.
 func newChannels(people []person, n, size int) []*channel {
 	channels := make([]*channel, n)
 	for i := range channels {

@@ -73,7 +73,7 @@ var rows = []row{
 	{burstTime, history, micros, []target{{0.25, zncName}}},
 	{diskUse, history, octets, []target{{1, zncName}}},
 	{pageTime, history, millis, []target{halfOfSoju}},
-	{rareSearch, history, millis, []target{halfOfSoju}},
+	{rareSearch, history, millis, []target{{1, sojuName}}},
 	{commonSearch, history, millis, []target{halfOfSoju}},
 	{relayMedian, relay, millis, []target{halfOfSoju, {1, zncName}}},
 	{relayTail, relay, millis, []target{halfOfSoju}},

@@ -33,7 +33,7 @@ func (b *bouncer) peakMemory(work func() error) (float64, error) {
 	}
 }
 
-// disk returns the size of the data folder once nothing has been written to it for a rest.
+// disk returns the size of the data folder once nothing has been written to it for settleTime.
 func (b *bouncer) disk(ctx context.Context) (float64, error) {
 	written := time.Now()
 	for deadline := written.Add(idleTimeout); time.Now().Before(deadline); {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 )
 
-// measureUsers gives each user a device, and takes the most memory that the traffic needs, folds included.
+// measureUsers gives each user a device, and takes the most memory that the traffic needs, checkpoints included.
 func measureUsers(ctx context.Context, s *setup) error {
 	const userCount, channelCount, members, rate, seconds = 1000, 10, 100, 2000, 60
 	sessions := []session{s.session}

@@ -73,7 +73,7 @@ func TestChurnLeavesNothingBehind(t *testing.T) {
 	for end := time.Now().Add(10 * time.Minute); rounds < 4*warmUp || *full && time.Now().Before(end); rounds++ {
 		s.churn(b, rounds)
 	}
-	// The last device may still be leaving, and history waits in memory until it is folded into the database.
+	// The last device may still be leaving, and history waits in memory until it is committed to the database.
 	flat := func(f footprint) bool {
 		return f.goroutines <= before.goroutines+3 && f.descriptors <= before.descriptors+3 && f.heapMiB <= before.heapMiB+24
 	}

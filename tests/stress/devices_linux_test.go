@@ -10,11 +10,11 @@ import (
 
 func TestEndlessLineFromADevice(t *testing.T) {
 	runFloodTest(t, 64, func(s *floodTest) {
-		d, stranger := s.logIn(""), s.dial()
+		d, unauthenticated := s.logIn(""), s.dial()
 		d.flood(amount(17, 200<<10), func(int) string { return kibibyte })
 		s.equal("refusals", s.answers(d, "", " 417 "), 1)
-		stranger.flood(32, func(int) string { return kibibyte })
-		s.expect(stranger, "ERROR :You did not log in")
+		unauthenticated.flood(32, func(int) string { return kibibyte })
+		s.expect(unauthenticated, "ERROR :You did not log in")
 	})
 }
 

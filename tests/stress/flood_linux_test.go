@@ -36,7 +36,7 @@ func amount(justPast, farPast int) int {
 	}
 }
 
-// A floodTest is a stage with a second user, bo, whose server and devices the test plays.
+// A floodTest is a setup with a second user, bo, whose server and devices the test plays.
 type floodTest struct {
 	*setup
 	bouncer  *rig.Bouncer
