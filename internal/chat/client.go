@@ -12,6 +12,7 @@
 package chat
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -152,7 +153,7 @@ func (c *Client) show(b *Buffer) {
 // redirect moves the user and their draft to another buffer, if they are in from.
 func (c *Client) redirect(from, to *Buffer) {
 	if c.Current == from {
-		to.Draft = c.front.Draft()
+		to.Draft = cmp.Or(c.front.Draft(), to.Draft)
 		c.show(to)
 		from.Draft = ""
 	}

@@ -40,6 +40,10 @@ func describeReply(m *engine.Message) string {
 		return param(1) + " (" + param(2) + ") " + param(3)
 	case irc.RPL_AWAY:
 		return param(1) + " is away: " + param(2)
+	case irc.ERR_USERONCHANNEL:
+		return param(1) + " is already in " + param(2)
+	case irc.ERR_USERNOTINCHANNEL:
+		return param(1) + " is not in " + param(2)
 	case irc.RPL_INVITING:
 		return "You invited " + param(1) + " to " + param(2)
 	}

@@ -35,7 +35,7 @@ func (c *client) onJoin(m *ircmsg.Message) {
 			c.server.broadcast(c.from("JOIN", channel), in(channel))
 			if channel == Channel {
 				c.topic()
-				c.server.startTalk()
+				c.server.startChatter()
 			}
 			c.names(channel)
 		}

@@ -10,6 +10,7 @@ import (
 	"example.com/sluice/wire"
 )
 
+// A client is one real connection to the Server.
 type client struct {
 	person
 	server *Server
@@ -125,8 +126,8 @@ func (c *client) write(m ircmsg.Message) {
 	}
 }
 
-// meets reports whether other is c or shares a channel with it.
-func (c *client) meets(other *client) bool {
+// canSee reports whether other is c or shares a channel with it.
+func (c *client) canSee(other *client) bool {
 	for channel := range c.channels {
 		if other.channels[channel] {
 			return true

@@ -2,7 +2,7 @@ package simulator
 
 import "example.com/sluice/wire"
 
-// remarks are what the members say, each with the reply that it draws, if any.
+// remarks are what the members say, each with the reply that it gets, if any.
 var remarks = []struct{ text, reply string }{
 	{"good morning, or whatever it is where you are", "teatime here, as always"},
 	{"has anyone seen my other mitten?", "try the pocket of the coat you wore last winter"},

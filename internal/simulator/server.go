@@ -1,6 +1,6 @@
 // Package simulator is an IRC server with one channel of made-up people, for
 // the demo and for tests. It sends a member's profile only when asked for it,
-// and refuses SYNC, so that the demo shows the drip at work.
+// and refuses SYNC, so that the demo shows profiles being looked up one by one.
 //
 // A Server is safe for concurrent use. One mutex guards all of its state, and
 // nothing waits on a connection while holding it.
@@ -22,7 +22,7 @@ import (
 	"example.com/sluice/wire"
 )
 
-// Channel is where the members are.
+// Channel is the one channel that has simulated members.
 const Channel = "#demo"
 
 const (
@@ -35,7 +35,7 @@ const (
 type Options struct {
 	// Members is the number of simulated people.
 	Members int
-	// Chatter is the mean time between lines of talk. Zero means silence.
+	// Chatter is the mean time between the members' messages. Zero means silence.
 	Chatter time.Duration
 	// Seed decides who the members are and what they say.
 	Seed uint64
@@ -52,7 +52,7 @@ type Server struct {
 	clients []*client          // the registered ones
 	lookups []string
 	serial  int // numbers messages and batches
-	talk    talk
+	chatter chatter
 }
 
 // New returns a Server with no connections.
@@ -113,9 +113,9 @@ func (s *Server) remove(c *client) {
 	}
 	delete(s.people, fold(c.nick))
 	s.clients = slices.DeleteFunc(s.clients, func(other *client) bool { return other == c })
-	s.broadcast(c.from("QUIT", "Quit"), c.meets)
+	s.broadcast(c.from("QUIT", "Quit"), c.canSee)
 	if len(s.clients) == 0 {
-		s.stopTalk()
+		s.stopChatter()
 	}
 }
 

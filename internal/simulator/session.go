@@ -54,7 +54,7 @@ func (c *client) onNick(m *ircmsg.Message) {
 	case holder != nil && holder != &c.person:
 		c.reply(irc.ERR_NICKNAMEINUSE, nick, "That nick is taken")
 	case c.registered:
-		s.broadcast(c.from("NICK", nick), c.meets)
+		s.broadcast(c.from("NICK", nick), c.canSee)
 		delete(s.people, fold(c.nick))
 		c.nick, s.people[fold(nick)] = nick, &c.person
 	default:
@@ -109,5 +109,5 @@ func (c *client) onAway(m *ircmsg.Message) {
 		news.Params = []string{c.away}
 		c.reply(irc.RPL_NOWAWAY, "You are away")
 	}
-	c.server.broadcast(news, func(other *client) bool { return other != c && c.meets(other) })
+	c.server.broadcast(news, func(other *client) bool { return other != c && c.canSee(other) })
 }

@@ -28,6 +28,20 @@ type desk struct {
 	conn    net.Conn
 	down    bool
 	fetched []string
+	// loseNext keeps the next write from the server.
+	loseNext atomic.Bool
+}
+
+type lossyConn struct {
+	net.Conn
+	loseNext *atomic.Bool
+}
+
+func (c lossyConn) Write(p []byte) (int, error) {
+	if c.loseNext.Swap(false) {
+		return len(p), nil
+	}
+	return c.Conn.Write(p)
 }
 
 type watchedScreen struct {
@@ -39,6 +53,11 @@ func (s *watchedScreen) Show()       { s.SimulationScreen.Show(); s.frames.Add(1
 func (s *watchedScreen) Beep() error { s.bells.Add(1); return nil }
 
 func atDesk(t *testing.T, members int, test func(*desk)) {
+	t.Helper()
+	atDeskWithLogin(t, members, nil, test)
+}
+
+func atDeskWithLogin(t *testing.T, members int, login *engine.SASL, test func(*desk)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		d := &desk{T: t, server: simulator.New(simulator.Options{Members: members}), screen: &watchedScreen{SimulationScreen: tcell.NewSimulationScreen("")}}
@@ -59,11 +78,11 @@ func atDesk(t *testing.T, members int, test func(*desk)) {
 			ours, theirs := net.Pipe()
 			d.conn = theirs
 			running.Go(func() { d.server.ServeConn(ctx, theirs) })
-			return ours, nil
+			return lossyConn{ours, &d.loseNext}, nil
 		}
 		running.Go(func() {
 			_, err := Run(ctx, d.screen, Options{Name: "sim", Avatar: d.fetch, Connect: func(string) (engine.Endpoint, engine.Config) {
-				return engine.Endpoint{URL: "irc://sim.test", Dial: dial}, engine.Config{Nick: "me", Channels: []engine.Channel{{Name: simulator.Channel}}}
+				return engine.Endpoint{URL: "irc://sim.test", Dial: dial}, engine.Config{Nick: "me", SASL: login, Channels: []engine.Channel{{Name: simulator.Channel}}}
 			}})
 			if err != nil {
 				t.Error(err)

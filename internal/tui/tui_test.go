@@ -10,6 +10,7 @@ import (
 
 	"github.com/gdamore/tcell/v2"
 
+	"example.com/sluice/engine"
 	"example.com/sluice/internal/chat"
 	"example.com/sluice/internal/textio"
 )
@@ -128,6 +129,33 @@ func TestOwnMessageIsPendingThenSentOrFailed(t *testing.T) {
 		}
 		d.write("/msg nobody hi\n").wait(time.Second).shows("me: hi ✗ No such nick")
 		d.write("/nosuch x\n").shows("there is no /nosuch", "› /nosuch x")
+	})
+}
+
+func TestScrollPositionIsKeptForEachBuffer(t *testing.T) {
+	atDesk(t, 0, func(d *desk) {
+		for i := range 100 {
+			d.hear(fmt.Sprintf(":bo!u@h PRIVMSG #demo :line %d.", i))
+		}
+		d.press(tcell.KeyPgUp, 0).write("a draft").shows("line 80.").lacks("line 99.")
+		d.press(tcell.KeyCtrlP, 0).lacks("below").lacks("a draft")
+		d.press(tcell.KeyCtrlN, 0).shows("line 80.", "More below", "a draft").lacks("line 99.")
+	})
+}
+
+func TestMessageThatCameTooSoonSaysThatItWillBeSentAgain(t *testing.T) {
+	atDesk(t, 0, func(d *desk) {
+		d.write("hello").wait(time.Second).loseNext.Store(true)
+		d.write("\n").hear(":irc.test NOTICE me :*** Message to #demo throttled due to flooding")
+		d.wait(time.Second).shows("me: hello (the server asked you to slow down")
+		d.wait(time.Minute).shows("me: hello").lacks("slow down").lacks("✗")
+	})
+}
+
+func TestFailedLoginStaysInTheBanner(t *testing.T) {
+	atDeskWithLogin(t, 0, &engine.SASL{Username: "me", Password: "pw", Optional: true}, func(d *desk) {
+		d.shows("#demo", "! login failed", "not logged in")
+		d.hear(":irc 900 me me!u@h me :You are now logged in").lacks("not logged in")
 	})
 }
 

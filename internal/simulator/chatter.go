@@ -12,46 +12,46 @@ const (
 	answerPause  = 1500 * time.Millisecond
 )
 
-// talk is the state of the chatter, which runs from the first JOIN of Channel
+// chatter is the state of the members' conversation, which runs from the first JOIN of Channel
 // until the last client disconnects.
-type talk struct {
+type chatter struct {
 	timers  map[*time.Timer]bool // nil while there is no chatter
 	next    *time.Timer
 	opening int   // lines still to be said quickly
-	deck    []int // remarks not yet made, so that none repeats soon
+	unused  []int // remarks not yet made, so that none repeats soon
 }
 
-// after calls f under the lock, unless the timer has left talk.timers by then.
+// after calls f under the lock, unless the timer has left chatter.timers by then.
 func (s *Server) after(d time.Duration, f func()) (timer *time.Timer) {
 	timer = time.AfterFunc(d, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if s.talk.timers[timer] {
-			delete(s.talk.timers, timer)
+		if s.chatter.timers[timer] {
+			delete(s.chatter.timers, timer)
 			f()
 		}
 	})
-	s.talk.timers[timer] = true
+	s.chatter.timers[timer] = true
 	return timer
 }
 
-func (s *Server) startTalk() {
+func (s *Server) startChatter() {
 	if s.opts.Chatter <= 0 || len(s.members) == 0 {
 		return
 	}
-	if s.talk.timers == nil {
-		s.talk.timers = map[*time.Timer]bool{}
+	if s.chatter.timers == nil {
+		s.chatter.timers = map[*time.Timer]bool{}
 	}
-	delete(s.talk.timers, s.talk.next)
-	s.talk.opening = openingLines
-	s.talk.next = s.after(openingPause, s.converse)
+	delete(s.chatter.timers, s.chatter.next)
+	s.chatter.opening = openingLines
+	s.chatter.next = s.after(openingPause, s.converse)
 }
 
-func (s *Server) stopTalk() {
-	for timer := range s.talk.timers {
+func (s *Server) stopChatter() {
+	for timer := range s.chatter.timers {
 		timer.Stop()
 	}
-	s.talk = talk{}
+	s.chatter = chatter{}
 	for _, p := range s.members {
 		p.channels[Channel] = true
 	}
@@ -59,8 +59,8 @@ func (s *Server) stopTalk() {
 
 // pause returns the time until the next line.
 func (s *Server) pause() time.Duration {
-	s.talk.opening--
-	if s.talk.opening > 0 {
+	s.chatter.opening--
+	if s.chatter.opening > 0 {
 		return min(openingPause, s.opts.Chatter)
 	}
 	return s.opts.Chatter/2 + time.Duration(s.rand.Int64N(int64(s.opts.Chatter))) + 1
@@ -77,26 +77,26 @@ func (s *Server) speaker() *person {
 
 // converse makes one remark, and arranges what follows it.
 func (s *Server) converse() {
-	if len(s.talk.deck) == 0 {
-		s.talk.deck = s.rand.Perm(len(remarks))
+	if len(s.chatter.unused) == 0 {
+		s.chatter.unused = s.rand.Perm(len(remarks))
 	}
-	remark, p := remarks[s.talk.deck[0]], s.speaker()
-	s.talk.deck = s.talk.deck[1:]
+	remark, p := remarks[s.chatter.unused[0]], s.speaker()
+	s.chatter.unused = s.chatter.unused[1:]
 	id := s.emit(p.from("PRIVMSG", Channel, remark.text), nil)
 	pause := s.pause()
 	switch other, luck := s.speaker(), s.rand.IntN(12); {
 	case remark.reply != "":
 		s.emit(other.from("TAGMSG", Channel), map[string]string{"+typing": "active"})
-		s.talk.next = s.after(pause, func() {
+		s.chatter.next = s.after(pause, func() {
 			s.emit(other.from("PRIVMSG", Channel, remark.reply), map[string]string{"+draft/reply": id})
-			s.talk.next = s.after(s.pause(), s.converse)
+			s.chatter.next = s.after(s.pause(), s.converse)
 		})
 		return
 	case luck < 3:
 		s.after(pause/2, func() {
 			s.emit(other.from("TAGMSG", Channel), map[string]string{"+draft/reply": id, "+draft/react": pick(s.rand, reactions)})
 		})
-	case luck == 3 && other.prefixes == "" && s.talk.opening <= 0:
+	case luck == 3 && other.prefixes == "" && s.chatter.opening <= 0:
 		other.channels[Channel] = false
 		s.emit(other.from("PART", Channel, "back in a moment"), nil)
 		s.after(3*pause, func() {
@@ -104,7 +104,7 @@ func (s *Server) converse() {
 			s.emit(other.from("JOIN", Channel), nil)
 		})
 	}
-	s.talk.next = s.after(pause, s.converse)
+	s.chatter.next = s.after(pause, s.converse)
 }
 
 // emit sends m to the clients in Channel, and returns its msgid.
@@ -118,7 +118,7 @@ func (s *Server) emit(m ircmsg.Message, tags map[string]string) string {
 
 // answer has a member respond to the message id, which c sent to target.
 func (s *Server) answer(c *client, target, id string) {
-	if s.talk.timers == nil {
+	if s.chatter.timers == nil {
 		return
 	}
 	s.after(answerPause, func() {
