@@ -60,14 +60,16 @@ func crowded(b *testing.B) (*ui, *simulator.Server) {
 		(<-u.chat.Loop.Calls())()
 	}
 	members, start := u.chat.Current.Members.Sorted(), time.Now()
+	server.Send("BATCH +h chathistory " + simulator.Channel) // replayed, so that the speakers are not looked up meanwhile
 	for i := range 100_000 {
 		text := strings.Repeat("some \x02ordinary\x02 words, 日本語 ", 1+i%7) + "https://example.org/" + fmt.Sprint(i)
 		at := start.Add(time.Duration(i) * time.Second).UTC().Format(wire.TimeFormat)
-		server.Send(fmt.Sprintf("@msgid=%d;time=%s :%s PRIVMSG %s :%s", i, at, members[i*7%len(members)].Nick, simulator.Channel, text))
+		server.Send(fmt.Sprintf("@batch=h;msgid=%d;time=%s :%s PRIVMSG %s :%s", i, at, members[i*7%len(members)].Nick, simulator.Channel, text))
 		for i%1000 == 999 && u.chat.Current.Lines.ByID(fmt.Sprint(i)) == nil {
 			(<-u.chat.Loop.Calls())()
 		}
 	}
+	server.Send("BATCH -h")
 	drawFrame(u)
 	return u, server
 }
