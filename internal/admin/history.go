@@ -16,6 +16,9 @@ func init() {
 	RegisterStreamer(Export{})
 }
 
+// exportReadSize is how many records an export holds in memory.
+const exportReadSize = 2000
+
 // A Selection names a part of one user's history. An empty field matches everything.
 type Selection struct {
 	User, Network, Buffer string
@@ -109,19 +112,21 @@ func (c Export) Stream(ctx context.Context, env Env, yield func(Page) error) err
 
 func (c Export) exportBuffer(ctx context.Context, network string, b *storage.Buffer, yield func(Page) error) error {
 	q := c.query()
-	q.Kinds, q.Limit = storage.Visible, pageSize
+	q.Kinds, q.Limit = storage.Visible, exportReadSize
 	var page Page
 	for ctx.Err() == nil {
 		records, err := b.Read(q)
 		if err != nil || len(records) == 0 {
 			return err
 		}
-		page = slices.Grow(page[:0], len(records))
-		for i := range records {
-			page = append(page, newEntry(network, b.Name(), &records[i]))
-		}
-		if err := yield(page); err != nil {
-			return err
+		for chunk := range slices.Chunk(records, pageSize) {
+			page = page[:0]
+			for i := range chunk {
+				page = append(page, newEntry(network, b.Name(), &chunk[i]))
+			}
+			if err := yield(page); err != nil {
+				return err
+			}
 		}
 		q.After = records[len(records)-1].SortKey()
 	}

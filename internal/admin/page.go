@@ -7,8 +7,9 @@ import (
 	"example.com/sluice/storage"
 )
 
-// pageSize is the most entries in a [Page].
-const pageSize = 2000
+// pageSize is the most entries in a [Page]. Several pages fit in a socket's buffer, so the
+// bouncer reads on while the shell prints.
+const pageSize = 200
 
 // A Page is one piece of the result of [Search] or [Export].
 //

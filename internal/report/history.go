@@ -78,12 +78,12 @@ func printEntry(w *bufio.Writer, e *admin.Entry, asJSON bool) error {
 
 // describe returns a message as a line of a chat log, without formatting codes.
 func describe(m *ircmsg.Message) string {
-	nick, text := m.Nick(), ircfmt.Strip(wire.Param(m, 1))
+	nick, text := m.Nick(), stripFormatting(wire.Param(m, 1))
 	reason := func(i int) string {
 		if wire.Param(m, i) == "" {
 			return ""
 		}
-		return " (" + ircfmt.Strip(m.Params[i]) + ")"
+		return " (" + stripFormatting(m.Params[i]) + ")"
 	}
 	switch action, isAction := wire.ParseAction(text); {
 	case m.Command == "PRIVMSG" && isAction:
@@ -117,6 +117,16 @@ func describe(m *ircmsg.Message) string {
 		}
 	}
 	return "*** " + nick + " " + what
+}
+
+// stripFormatting skips the allocations of ircfmt.Strip for the usual text, which has no control characters.
+func stripFormatting(text string) string {
+	for i := range len(text) {
+		if text[i] < ' ' {
+			return ircfmt.Strip(text)
+		}
+	}
+	return text
 }
 
 // Compacted confirms "compact".
