@@ -20,27 +20,27 @@ const (
 type batch struct {
 	depth      int
 	historical bool
-	buffer     string     // whose history it is, if it says
-	flight     *flight    // that the batch answers
-	multiline  *multiline // set if the batch is one message
+	buffer     string          // whose history it is, if it says
+	pending    *pendingCommand // that the batch answers
+	multiline  *multiline      // set if the batch is one message
 }
 
-func (c *Core) routeBatch(m *ircmsg.Message, parent *batch) {
+func (rt *router) routeBatch(m *ircmsg.Message, parent *batch) {
 	ref := wire.Param(m, 0)
 	if id, ok := strings.CutPrefix(ref, "+"); ok && id != "" {
-		c.openBatch(m, id, parent)
+		rt.openBatch(m, id, parent)
 	} else if id, ok := strings.CutPrefix(ref, "-"); ok {
-		c.closeBatch(id)
+		rt.closeBatch(id)
 	}
 }
 
-func (c *Core) openBatch(m *ircmsg.Message, id string, parent *batch) {
+func (rt *router) openBatch(m *ircmsg.Message, id string, parent *batch) {
 	var b batch
 	if parent != nil {
 		b = *parent
 		b.multiline = nil
 	} else {
-		b.flight, _ = c.match(m)
+		b.pending, _ = rt.tracker.match(m)
 	}
 	b.depth++
 	switch wire.Param(m, 1) {
@@ -51,30 +51,54 @@ func (c *Core) openBatch(m *ircmsg.Message, id string, parent *batch) {
 	case multilineCap:
 		b.multiline = &multiline{head: *m}
 	}
-	if len(c.batches) >= maxOpenBatches || b.depth > maxBatchDepth {
-		c.fail(fmt.Errorf("the server opened more than %d batches, or nested more than %d", maxOpenBatches, maxBatchDepth))
+	if len(rt.batches) >= maxOpenBatches || b.depth > maxBatchDepth {
+		rt.fail(fmt.Errorf("the server opened more than %d batches, or nested more than %d", maxOpenBatches, maxBatchDepth))
 		return
 	}
-	if b.flight != nil && !b.flight.landed {
-		c.progress(b.flight)
-		if r := b.flight.request; r.onReply != nil && wire.Param(m, 1) == "metadata" {
+	if b.pending != nil && !b.pending.done {
+		rt.tracker.progress(b.pending)
+		if r := b.pending.request; r.onReply != nil && wire.Param(m, 1) == "metadata" {
 			r.onReply(m) // even an empty one answers a SYNC
 		}
 	}
-	c.batches[strings.Clone(id)] = &b
+	rt.batches[strings.Clone(id)] = &b
 }
 
-func (c *Core) closeBatch(id string) {
-	b := c.batches[id]
-	delete(c.batches, id)
+func (rt *router) closeBatch(id string) {
+	b := rt.batches[id]
+	delete(rt.batches, id)
 	if b == nil {
 		return
 	}
-	if b.flight != nil && b.flight.landed {
-		b.flight = nil
+	if b.pending != nil && b.pending.done {
+		b.pending = nil
 	}
-	c.presentParts(b)
-	if b.depth == 1 && b.flight != nil && (b.flight.endsWithBatch() || b.multiline != nil) {
-		c.land(b.flight, nil)
+	rt.deliverParts(b)
+	if b.depth == 1 && b.pending != nil && (b.pending.endsWithBatch() || b.multiline != nil) {
+		rt.tracker.complete(b.pending, nil)
 	}
+}
+
+func (rt *router) addPart(b *batch, m *ircmsg.Message) {
+	ml := b.multiline
+	if len(ml.parts) == 0 {
+		ml.first = *m
+	}
+	ml.parts = append(ml.parts, Part{Text: strings.Clone(m.Params[1]), Continues: len(ml.parts) > 0 && m.HasTag(concatTag)})
+	ml.bytes += len(m.Params[1])
+	if ml.bytes >= maxReceivedBytes || len(ml.parts) >= maxReceivedLines {
+		rt.deliverParts(b)
+	}
+}
+
+// deliverParts reports the lines that b has gathered as one message.
+func (rt *router) deliverParts(b *batch) {
+	ml := b.multiline
+	if ml == nil || len(ml.parts) == 0 {
+		return
+	}
+	m := ircmsg.MakeMessage(ml.head.AllTags(), ml.first.Source, ml.first.Command, ml.first.Params[0], joinParts(ml.parts))
+	rt.deliver(Message{Message: m, Parts: ml.parts, Historical: b.historical, Buffer: b.buffer}, b.pending)
+	ml.parts, ml.bytes = nil, 0
+	ml.head.DeleteTag("msgid") // it names what was just reported
 }

@@ -48,26 +48,26 @@ func keepsASCII(charset encoding.Encoding) bool {
 	return decoded == sample
 }
 
-func (c *Core) converts() bool { return c.charset != nil && !c.state.ISupport().Has("UTF8ONLY") }
+func (e *encoder) converts() bool { return e.charset != nil && !e.state.ISupport().Has("UTF8ONLY") }
 
 func endsInText(m *ircmsg.Message) bool {
 	n, ok := textCommands[m.Command]
 	return ok && len(m.Params) >= n
 }
 
-func (c *Core) decodeText(m *ircmsg.Message) {
-	if c.converts() && endsInText(m) {
+func (e *encoder) decodeText(m *ircmsg.Message) {
+	if e.converts() && endsInText(m) {
 		text := &m.Params[len(m.Params)-1]
-		*text, _ = c.charset.NewDecoder().String(*text) // a decoder replaces what it cannot read
+		*text, _ = e.charset.NewDecoder().String(*text) // a decoder replaces what it cannot read
 	}
 }
 
 // encodeText returns m in the network's charset, or unchanged if that cannot express it.
-func (c *Core) encodeText(m ircmsg.Message) (ircmsg.Message, error) {
-	if !c.converts() || !endsInText(&m) {
+func (e *encoder) encodeText(m ircmsg.Message) (ircmsg.Message, error) {
+	if !e.converts() || !endsInText(&m) {
 		return m, nil
 	}
-	text, err := c.charset.NewEncoder().String(wire.Last(&m))
+	text, err := e.charset.NewEncoder().String(wire.Last(&m))
 	if err != nil {
 		return m, ErrCharset
 	}
@@ -75,9 +75,9 @@ func (c *Core) encodeText(m ircmsg.Message) (ircmsg.Message, error) {
 	return m, nil
 }
 
-func (c *Core) encodedLen(text string) int {
-	if c.converts() {
-		text, _ = c.charset.NewEncoder().String(text) // it was checked on the way in
+func (e *encoder) encodedLen(text string) int {
+	if e.converts() {
+		text, _ = e.charset.NewEncoder().String(text) // it was checked on the way in
 	}
 	return len(text)
 }

@@ -128,7 +128,7 @@ func (c *Client) Disconnect() {
 // Reconnect ends the connection, or the wait for the next, and starts again with the first server.
 func (c *Client) Reconnect() {
 	c.Do(func(core *Core) {
-		core.failures, core.refusals = 0, 0
+		core.backoff.reset()
 		// An attempt that is held by Endpoint.Wait would only lose its turn.
 		if c.suspended || !c.Progress().Waiting {
 			c.suspended = false
@@ -308,8 +308,8 @@ func (c *Client) flush() {
 // stop ends what still waits for a connection that will not come.
 func (c *Client) stop() {
 	c.Do(func(core *Core) {
-		for _, r := range core.queue.drain(nil) {
-			core.abandon(r, ErrNotSent)
+		for _, r := range core.requests.user.drain(nil) {
+			core.requests.abandon(r, ErrNotSent)
 		}
 		if c.timer != nil {
 			c.timer.Stop()

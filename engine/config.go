@@ -72,9 +72,6 @@ type Config struct {
 
 	// Rand is the source of jitter. Nil means a random one.
 	Rand *rand.Rand
-
-	// Recorded says that the server's lines come from a log. See [Core.Observe].
-	Recorded bool
 }
 
 // A Mechanism is a way to log in.
@@ -209,29 +206,4 @@ func (cfg Config) withDefaults() Config {
 		cfg.Rand = rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))
 	}
 	return cfg
-}
-
-// Configure replaces the settings, other than Channels, Profiles, STS, Policies and Rand.
-// They take full effect on the next connection.
-func (c *Core) Configure(cfg Config) error {
-	if err := cfg.Validate(); err != nil {
-		return err
-	}
-	cfg.STS, cfg.Policies, cfg.Rand = Policy{}, nil, c.cfg.Rand
-	c.adopt(cfg)
-	c.failures, c.floods, c.refusals, c.pongs, c.joinSingly = 0, 0, 0, pongsUntested, false
-	return nil
-}
-
-// adopt takes settings that are valid.
-func (c *Core) adopt(cfg Config) {
-	c.countMonitors(cfg.Monitor, 1)
-	c.countMonitors(c.cfg.Monitor, -1)
-	c.charset, _ = findCharset(cfg.Charset)
-	cfg.Channels, cfg.Profiles = nil, nil
-	c.cfg = cfg.withDefaults()
-	c.keepPolicies(append([]Policy{cfg.STS}, cfg.Policies...)...)
-	if cfg.NoSTS {
-		c.forgetPolicies()
-	}
 }

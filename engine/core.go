@@ -14,26 +14,15 @@
 package engine
 
 import (
+	"cmp"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/ergochat/irc-go/ircmsg"
-	"golang.org/x/text/encoding"
 
-	"example.com/sluice/batcher"
-	"example.com/sluice/internal/quirks"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/metadata"
-	"example.com/sluice/wire"
-)
-
-// A phase is how far a connection has come.
-type phase uint8
-
-const (
-	offline     phase = iota
-	registering       // until 001
-	welcomed          // until the end of the MOTD
-	ready
 )
 
 // A Core is the protocol state of one network, across its connections.
@@ -42,69 +31,36 @@ const (
 // [Core.Tick] at [Core.Deadline]. Methods that take no time act at the last
 // time that the Core was told.
 type Core struct {
-	cfg   Config
-	now   time.Time
-	state *ircstate.Tracker
+	*upstream
 	cache *metadata.Cache
 
-	events []Event
-	output []string
-	// The line being handled lives here, which spares two allocations for each.
-	parsed   ircmsg.Message
-	incoming incoming
+	// A command passes through these, in this order.
+	requests  *requestQueues
+	scheduler *scheduler
+	tracker   *tracker
+	encoder   *encoder
+	pacer     *pacer
+	writer    *writer
 
-	// These outlive a connection.
-	wanted    wantedSet
-	queue     queue                 // the user's commands
-	monitored map[string]*monitored // by nick, folded as ASCII
-	charset   encoding.Encoding     // nil for none
-	lastID    RequestID
-	lastLabel uint64
-	failures  int           // connections since the last stable one
-	policies  []Policy      // one for each host
-	upgrade   *UpgradeError // that we are following
-	floods    int           // times that a server has dropped us for flooding
-	refusals  int           // connections in a row on which a server has refused to register us
-	pongs     pongRecord
-	// joinSingly is set once a server has closed the connection while it was listing a group of channels.
-	joinSingly bool
+	// A message from the server passes through these, and then to the part that handles it.
+	router     *router
+	dispatcher *dispatcher
 
-	connection
-}
+	registration *registration
+	keepalive    *keepalive
+	backoff      *backoff
+	identifier   *identifier
+	startup      *startup
+	wanted       *wantedSet
+	joiner       *joiner
+	channelSync  *channelSync
+	nickKeeper   *nickKeeper
+	monitor      *monitor
+	profileSync  *profileSync
+	editor       *editor
 
-// connection holds all that is forgotten when a connection ends.
-type connection struct {
-	phase     phase
-	err       error // why the connection must close
-	server    Server
-	family    *quirks.Family
-	sts       stsState
-	monitor   monitorState
-	recording recording
-	link      link
-	caps      capabilities
-	login     login
-	identify  identification
-	loggedIn  bool
-	startup   startup
-	nick      nickState
-	batches   map[string]*batch
-	who       *batcher.Batcher
-	surveys   map[*ircstate.Channel]*survey
-	joins     joinQueue
-	pace      pace
-	edits     map[edit]RequestID // the latest request that makes each
-	flights   []*flight
-	// unlabelled holds the commands whose labels the server has ignored.
-	unlabelled map[string]bool
-	// stalled is set when a line has timed out unread, so that its replies may still come.
-	stalled bool
-	// held holds others' messages that wait for the echo of one of ours.
-	held []heldMessage
-	// secrets holds the texts that we have sent to log in.
-	secrets map[string]bool
-	// answering is the caller's request that the line being handled replies to.
-	answering RequestID
+	// parsed holds the line being handled, which spares an allocation for each.
+	parsed ircmsg.Message
 }
 
 // NewCore returns a Core that is not connected.
@@ -112,58 +68,201 @@ func NewCore(cfg Config) (*Core, error) {
 	if err := cfg.Validate(); err != nil {
 		return nil, err
 	}
-	c := &Core{state: ircstate.New(), monitored: map[string]*monitored{}}
-	c.adopt(cfg)
-	c.state.Recover = cfg.Recorded
+	c := &Core{upstream: newUpstream(Config{Rand: cfg.withDefaults().Rand})}
+	c.dispatcher = &dispatcher{Core: c}
 	c.cache = metadata.NewCache(c.state, cfg.Profiles, c.cfg.Rand, metadata.Hooks{
-		Changed:  func(change metadata.Change) { c.emit(ProfileChanged{change, c.answering}) },
-		Answered: c.answered,
+		Changed:  func(change metadata.Change) { c.emit(ProfileChanged{change, c.dispatcher.answering}) },
+		Answered: func(answer metadata.Answer) { c.profileSync.answered(answer) },
 		Saved:    func(saved metadata.Saved) { c.emit(ProfileSaved{saved}) },
 	})
 	c.state.OnEnd = func(subject ircstate.Subject, why ircstate.EndReason) {
 		c.cache.End(subject, why)
 		if channel, ok := subject.(*ircstate.Channel); ok {
-			c.endSurvey(channel)
+			c.channelSync.forget(channel)
 		}
 	}
-	c.wanted.load(cfg.Channels)
+	c.assemble()
 	c.resetConnection()
+	c.wanted.load(cfg.Channels)
+	c.adopt(cfg)
 	return c, nil
 }
 
-func (c *Core) resetConnection() {
-	c.connection = connection{
-		caps:       capabilities{offered: map[string]string{}, enabled: map[string]bool{}},
-		batches:    map[string]*batch{},
-		who:        batcher.New(c.state.State),
-		surveys:    map[*ircstate.Channel]*survey{},
-		joins:      joinQueue{all: map[string]*join{}},
-		family:     quirks.Unknown,
-		secrets:    map[string]bool{},
-		unlabelled: map[string]bool{},
-		edits:      map[edit]RequestID{},
+// assemble makes the parts. Each is given only parts that stand above it here.
+func (c *Core) assemble() {
+	u := c.upstream
+	c.encoder = &encoder{upstream: u}
+	c.pacer = &pacer{upstream: u, encoder: c.encoder}
+	c.writer = &writer{upstream: u, encoder: c.encoder, pacer: c.pacer}
+	c.tracker = newTracker(c.writer, c.dispatcher)
+	c.registration = newRegistration(c.writer, c.dispatcher)
+	c.keepalive = &keepalive{upstream: u, writer: c.writer, tracker: c.tracker, pacer: c.pacer, timeout: deadAfter}
+	c.backoff = &backoff{upstream: u}
+
+	c.requests = &requestQueues{upstream: u}
+	c.wanted = &wantedSet{upstream: u}
+	c.joiner = &joiner{upstream: u, requests: c.requests, pacer: c.pacer, encoder: c.encoder, wanted: c.wanted}
+	c.startup = &startup{upstream: u, requests: c.requests, encoder: c.encoder, joiner: c.joiner}
+	c.identifier = &identifier{upstream: u, requests: c.requests, startup: c.startup, joiner: c.joiner}
+	c.channelSync = &channelSync{upstream: u, requests: c.requests, joiner: c.joiner, cache: c.cache}
+	c.monitor = &monitor{upstream: u, requests: c.requests, watched: map[string]*monitored{}}
+	c.nickKeeper = &nickKeeper{upstream: u, requests: c.requests, monitor: c.monitor}
+	c.editor = &editor{upstream: u, requests: c.requests}
+	c.profileSync = &profileSync{upstream: u, requests: c.requests, cache: c.cache, editor: c.editor}
+
+	c.scheduler = &scheduler{
+		upstream: u, requests: c.requests, tracker: c.tracker, pacer: c.pacer, encoder: c.encoder,
+		joins: c.joiner, lookups: c.profileSync, loginPending: c.identifier.holdsCommands,
 	}
-	c.noteCapabilities()
+	c.router = &router{
+		upstream: u, encoder: c.encoder, tracker: c.tracker, pacer: c.pacer,
+		throttled: c.scheduler.takeThrottled, deliver: c.dispatcher.deliver,
+	}
 }
 
-// State returns what the server has told us.
-func (c *Core) State() *ircstate.State { return c.state.State }
+// resetConnection has each part forget the connection that has ended.
+func (c *Core) resetConnection() {
+	c.connection = newConnection()
+	c.registration.reset()
+	c.joiner.reset()
+	c.channelSync.reset()
+	c.state.MultiPrefix, c.state.AccountTag = false, false
+	c.pacer.paceState = paceState{}
+	c.scheduler.turns = turns{}
+	c.router.batches = map[string]*batch{}
+	c.keepalive.pinged = false
+	c.identifier.identification = identification{}
+	c.startup.startupState = startupState{secrets: map[string]bool{}}
+	c.nickKeeper.regainState = regainState{}
+	c.monitor.monitorState = monitorState{}
+	c.profileSync.nextLookup = time.Time{}
+	c.editor.latest = map[edit]RequestID{}
+}
 
-// SetRecover sets [ircstate.Options.Recover], for a log that begins mid-session.
-func (c *Core) SetRecover(on bool) { c.state.Recover = on }
+// Configure replaces the settings, other than Channels, Profiles, STS, Policies and Rand.
+// They take full effect on the next connection.
+func (c *Core) Configure(cfg Config) error {
+	if err := cfg.Validate(); err != nil {
+		return err
+	}
+	cfg.STS, cfg.Policies = Policy{}, nil
+	c.adopt(cfg)
+	c.backoff.reset()
+	c.pacer.floods, c.pacer.joinSingly, c.pongs = 0, false, pongsUntested
+	return nil
+}
 
-// AssumeNick records our nick, for a log that begins after the welcome.
-func (c *Core) AssumeNick(nick string) { c.state.SetNick(nick) }
+// adopt takes settings that are valid.
+func (c *Core) adopt(cfg Config) {
+	c.monitor.count(cfg.Monitor, 1)
+	c.monitor.count(c.cfg.Monitor, -1)
+	c.encoder.charset, _ = findCharset(cfg.Charset)
+	cfg.Channels, cfg.Profiles, cfg.Rand = nil, nil, c.cfg.Rand
+	c.cfg = cfg.withDefaults()
+	c.registration.sts.keep(append([]Policy{cfg.STS}, cfg.Policies...)...)
+	if cfg.NoSTS {
+		c.registration.sts.forgetAll()
+	}
+}
 
-// Now returns the last time that the Core was told.
-func (c *Core) Now() time.Time { return c.now }
+// Connected starts registration on a connection that has just been made to address.
+func (c *Core) Connected(now time.Time, address Address) {
+	c.Tick(now)
+	c.registration.start(address)
+}
 
-// Ready reports whether registration is complete.
-func (c *Core) Ready() bool { return c.phase == ready }
+// Disconnected ends a connection, or an attempt at one, and returns how long to
+// wait before the next. The user's commands that were not yet sent wait for it.
+func (c *Core) Disconnected(now time.Time, cause error) time.Duration {
+	c.now = now
+	c.router.releaseHeld(true)
+	cause = cmp.Or(c.err, cause)
+	wait := c.backoff.next(cause)
+	if c.registration.sts.disconnected(cause) {
+		wait = 0
+	}
+	c.joiner.disconnected(cause)
+	c.emit(Disconnected{Err: cause, Retry: wait})
 
-// Err returns why the connection must be closed, or nil while it may go on.
-// The driver sends the last output, closes it and calls [Core.Disconnected].
-func (c *Core) Err() error { return c.err }
+	wasReady := c.phase == ready
+	c.phase = offline
+	// The state goes first, so that a pending lookup is not taken for a miss.
+	c.state.Reset()
+	c.cache.SetDialect(metadata.None)
+	c.tracker.abort()
+	c.requests.abort(wasReady)
+	c.resetConnection()
+	return wait
+}
+
+// Receive takes one line from the server, without its ending.
+func (c *Core) Receive(now time.Time, line string) {
+	m, err := ircmsg.ParseLine(line)
+	if err == nil {
+		c.receive(now, m)
+	} else if c.noteActivity(now) && strings.TrimSpace(line) != "" {
+		c.Skip(fmt.Errorf("malformed line: %w", err))
+	}
+}
+
+func (c *Core) receive(now time.Time, m ircmsg.Message) {
+	if c.noteActivity(now) {
+		c.parsed = m
+		c.encoder.decodeText(&c.parsed)
+		c.router.receive(&c.parsed)
+	}
+}
+
+// noteActivity notes that a line has arrived, and reports whether we are still listening.
+func (c *Core) noteActivity(now time.Time) bool {
+	c.Tick(now)
+	c.keepalive.heard()
+	return c.phase != offline && c.err == nil
+}
+
+// Skip reports a line that the driver could not pass on, such as one too long.
+func (c *Core) Skip(err error) { c.emit(Skipped{err}) }
+
+// Tick moves the clock and does what has fallen due.
+func (c *Core) Tick(now time.Time) {
+	c.now = now
+	if c.phase != ready {
+		c.requests.expire()
+	}
+	if c.phase == offline {
+		return
+	}
+	c.keepalive.tick()
+	c.registration.tick()
+	c.registration.sasl.tick()
+	c.nickKeeper.tick()
+	c.monitor.tick()
+	c.identifier.tick()
+	c.startup.tick()
+	c.joiner.tick()
+	c.channelSync.applyWho(c.channelSync.batcher.Due(now))
+	c.tracker.tick()
+	c.router.releaseHeld(false)
+}
+
+// Deadline returns when [Core.Tick] next has work, or the zero time if never.
+func (c *Core) Deadline() time.Time {
+	var next time.Time
+	if c.phase != ready {
+		next = c.requests.deadline()
+	}
+	if c.phase == offline || c.err != nil {
+		return next
+	}
+	for _, t := range [...]time.Time{
+		c.scheduler.plan().at, c.keepalive.deadline(), c.registration.deadline(), c.registration.sasl.deadline,
+		c.nickKeeper.retryAt, c.monitor.pollAt, c.identifier.deadline, c.identifier.retryAt, c.startup.resumeAt,
+		c.joiner.queue.giveUpAt, c.joiner.queue.retryAt, c.channelSync.batcher.Deadline(), c.tracker.deadline(), c.router.deadline(),
+	} {
+		next = sooner(next, t)
+	}
+	return next
+}
 
 // Flush passes each pending event to handle, which may call the Core, and
 // returns the lines that may now be sent, without their CRLF. The slice is
@@ -174,40 +273,12 @@ func (c *Core) Flush(handle func(Event)) []string {
 		for ; handled < len(c.events); handled++ {
 			handle(c.events[handled])
 		}
-		c.pump()
+		c.scheduler.sendDue()
 		if handled == len(c.events) {
 			break
 		}
 	}
 	clear(c.events)
 	c.events = c.events[:0]
-	lines := c.output
-	c.output = c.output[:0]
-	return lines
-}
-
-func (c *Core) emit(e Event) { c.events = append(c.events, e) }
-
-// fail asks the driver to close the connection. The first reason stands.
-func (c *Core) fail(err error) {
-	if c.err == nil {
-		c.err = err
-	}
-}
-
-// write puts m on the wire at once and returns its length. It is for what the
-// scheduler has released, and for what must never wait: PONG and registration.
-func (c *Core) write(m ircmsg.Message) int {
-	m, _ = c.encodeText(m)
-	line, err := wire.Encode(m)
-	if err != nil {
-		// Callers' messages were checked on the way in, so the server gave us a name that cannot be sent back.
-		c.emit(Skipped{err})
-		return 0
-	}
-	c.output = append(c.output, string(line[:len(line)-2]))
-	if !m.HasTag("batch") { // a server charges for a batch as a whole
-		c.spend(&m, len(line))
-	}
-	return len(line)
+	return c.writer.flush()
 }

@@ -16,43 +16,51 @@ const (
 	maxEdits = 4096
 )
 
+// An editor sends a METADATA SET or CLEAR again when the server limits their rate.
+type editor struct {
+	*upstream
+	requests *requestQueues
+	latest   map[edit]RequestID // the latest request that makes each edit
+}
+
 // An edit is what a METADATA SET or CLEAR changes. A CLEAR has no key.
 type edit struct {
 	target, key string
 }
 
-func (c *Core) editOf(r *request) (edit, bool) {
+func (ed *editor) editOf(r *request) (edit, bool) {
 	m := &r.command
-	e := edit{target: c.state.Fold(wire.Param(m, 0)), key: wire.Param(m, 2)}
-	if c.state.IsSelf(e.target) {
+	e := edit{target: ed.state.Fold(wire.Param(m, 0)), key: wire.Param(m, 2)}
+	if ed.state.IsSelf(e.target) {
 		e.target = "*"
 	}
 	verb := strings.ToUpper(wire.Param(m, 1))
 	return e, m.Command == "METADATA" && (verb == "SET" || verb == "CLEAR")
 }
 
-// prepareEdit arranges for a caller's SET or CLEAR to be sent again if the
+// prepare arranges for a caller's SET or CLEAR to be sent again if the
 // server limits its rate, unless a later edit has overtaken it by then.
-func (c *Core) prepareEdit(r *request) {
-	e, ok := c.editOf(r)
+func (ed *editor) prepare(r *request) {
+	e, ok := ed.editOf(r)
 	if !ok {
 		return
 	}
-	if len(c.edits) >= maxEdits {
-		clear(c.edits)
+	if len(ed.latest) >= maxEdits {
+		clear(ed.latest)
 	}
-	c.edits[e] = r.id
-	r.needed = func() bool { return r.retries == 0 || !c.superseded(r) }
+	ed.latest[e] = r.id
+	r.needed = func() bool { return r.retries == 0 || !ed.superseded(r) }
+	ed.retryIfLimited(r)
 	r.onReply = func(m *ircmsg.Message) bool {
 		refusal := metadata.ParseError(m)
-		return refusal != nil && refusal.Code == metadata.RateLimited && c.mayRetry(r)
+		return refusal != nil && refusal.Code == metadata.RateLimited && ed.mayRetry(r)
 	}
 }
 
 // superseded reports whether a later request has changed what r would change.
-func (c *Core) superseded(r *request) bool {
-	e, _ := c.editOf(r)
-	for other, id := range c.edits {
+func (ed *editor) superseded(r *request) bool {
+	e, _ := ed.editOf(r)
+	for other, id := range ed.latest {
 		if id > r.id && other.target == e.target && (other.key == e.key || other.key == "" || e.key == "") {
 			return true
 		}
@@ -60,20 +68,22 @@ func (c *Core) superseded(r *request) bool {
 	return false
 }
 
-func (c *Core) mayRetry(r *request) bool {
-	return c.phase == ready && r.retries < maxEditRetries && c.mayDefer()
+func (ed *editor) mayRetry(r *request) bool {
+	return ed.phase == ready && r.retries < maxEditRetries && ed.requests.mayDefer()
 }
 
-// deferEdit defers an edit that ended with err, if that is a rate limit.
-func (c *Core) deferEdit(r *request, err error) bool {
-	refusal := rateLimit(err)
-	if refusal == nil || !c.mayRetry(r) {
-		return false
+// retryIfLimited has r, if it is an edit, deferred when it meets a rate limit.
+func (ed *editor) retryIfLimited(r *request) {
+	if _, ok := ed.editOf(r); !ok {
+		return
 	}
-	if _, ok := c.editOf(r); !ok {
-		return false
+	r.onFailure = func(err error) bool {
+		refusal := rateLimit(err)
+		if refusal == nil || !ed.mayRetry(r) {
+			return false
+		}
+		r.class, r.err = backgroundClass, nil
+		ed.requests.retry(r, r.command, refusal.RetryAfter())
+		return true
 	}
-	r.lane, r.err = choreLane, nil
-	c.retry(r, r.command, refusal.RetryAfter())
-	return true
 }

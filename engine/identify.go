@@ -15,11 +15,11 @@ import (
 )
 
 const (
-	// Joins wait for a login by message for identifyPatience, and for one by certificate for certificatePatience.
-	identifyPatience    = 20 * time.Second
-	certificatePatience = 5 * time.Second
-	// modePatience is how long they then wait for the user mode that shows a login.
-	modePatience = time.Second
+	// Joins wait for a login by message for identifyTimeout, and for one by certificate for certificateTimeout.
+	identifyTimeout    = 20 * time.Second
+	certificateTimeout = 5 * time.Second
+	// loginModeTimeout is how long they then wait for the user mode that shows a login.
+	loginModeTimeout = time.Second
 
 	// While services are away, the wait between tries doubles between these.
 	firstIdentifyRetry = time.Minute
@@ -32,8 +32,20 @@ var (
 	ErrNoService = errors.New("the service cannot be reached")
 )
 
-// identification is the login by message on one connection.
+// An identifier knows whether we are logged in, and logs in by a message to
+// NickServ, Q or X on a network without SASL.
+type identifier struct {
+	*upstream
+	requests *requestQueues
+	startup  *startup
+	joiner   *joiner
+
+	identification
+}
+
+// identification is an identifier's state for one connection.
 type identification struct {
+	loggedIn bool
 	// deadline is set while the verdict on an attempt is awaited.
 	deadline time.Time
 	sentAt   time.Time // of the last attempt; zero if there has been none
@@ -50,59 +62,56 @@ type identification struct {
 // holdsCommands reports whether the user's commands wait, since they may need the login too.
 func (id *identification) holdsCommands() bool { return !id.deadline.IsZero() && id.retries == 0 }
 
-// AwaitsLogin reports whether a login by message or certificate is still to succeed on this connection.
-func (c *Core) AwaitsLogin() bool { return c.cfg.Identify != nil && !c.loggedIn }
+func (id *identifier) awaitsLogin() bool { return id.cfg.Identify != nil && !id.loggedIn }
 
-func (c *Core) identifyAccount() string { return cmp.Or(c.cfg.Identify.Account, c.cfg.Nick) }
+func (id *identifier) account() string { return cmp.Or(id.cfg.Identify.Account, id.cfg.Nick) }
 
-// startIdentify begins whatever login is still to come after registration.
-func (c *Core) startIdentify() {
+// start begins whatever login is still to come after registration.
+func (id *identifier) start() {
 	switch {
-	case c.loggedIn:
-		c.beginStartup()
-	case c.cfg.Identify != nil:
-		c.attemptIdentify()
-	case c.cfg.ClientCertificate && c.family.LateCertificateLogin:
-		c.identify.deadline = c.now.Add(certificatePatience)
+	case id.loggedIn:
+		id.startup.begin()
+	case id.cfg.Identify != nil:
+		id.attempt()
+	case id.cfg.ClientCertificate && id.family.LateCertificateLogin:
+		id.deadline = id.now.Add(certificateTimeout)
 	default:
-		c.beginStartup()
+		id.startup.begin()
 	}
 }
 
-// attemptIdentify sends the password by the safest route that the network has.
-func (c *Core) attemptIdentify() {
-	id := &c.identify
-	id.deadline, id.sentAt, id.heard, id.retryAt = c.now.Add(identifyPatience), c.now, false, time.Time{}
+// attempt sends the password by the safest route that the network has.
+func (id *identifier) attempt() {
+	id.deadline, id.sentAt, id.heard, id.retryAt = id.now.Add(identifyTimeout), id.now, false, time.Time{}
 	id.judged = false
-	service := quirks.ServiceNamed(string(c.cfg.Identify.Service))
-	text := service.Login(c.family, c.identifyAccount(), c.cfg.Identify.Password)
-	c.secrets[text] = true
+	service := quirks.ServiceNamed(string(id.cfg.Identify.Service))
+	text := service.Login(id.family, id.account(), id.cfg.Identify.Password)
 	if service.Address != "" {
-		c.sendLogin(wire.New("PRIVMSG", service.Address, text), nil)
+		id.sendLogin(wire.New("PRIVMSG", service.Address, text), nil)
 	} else {
-		c.identifyByAlias(service, service.Aliases, text)
+		id.byAlias(service, service.Aliases, text)
 	}
 }
 
-func (c *Core) identifyByAlias(service *quirks.Service, aliases []string, text string) {
+func (id *identifier) byAlias(service *quirks.Service, aliases []string, text string) {
 	if len(aliases) == 0 {
-		c.identifyByAddress(service, text)
+		id.byAddress(service, text)
 		return
 	}
-	c.sendLogin(wire.New(aliases[0], strings.Fields(text)...), func(refusal string) bool {
+	id.sendLogin(wire.New(aliases[0], strings.Fields(text)...), func(refusal string) bool {
 		if refusal == irc.ERR_UNKNOWNCOMMAND {
-			c.identifyByAlias(service, aliases[1:], text)
+			id.byAlias(service, aliases[1:], text)
 		}
 		return refusal == irc.ERR_UNKNOWNCOMMAND
 	})
 }
 
-// identifyByAddress is for a server with no alias. Anyone can take a nick while
+// byAddress is for a server with no alias. Anyone can take a nick while
 // services are away, so it first has WHOIS show that the holder is an operator, as services are.
-func (c *Core) identifyByAddress(service *quirks.Service, text string) {
+func (id *identifier) byAddress(service *quirks.Service, text string) {
 	var server string
 	var operator bool
-	whois := c.ownRequest(wire.New("WHOIS", service.Nick))
+	whois := internalRequest(wire.New("WHOIS", service.Nick))
 	whois.onReply = func(m *ircmsg.Message) bool {
 		operator = operator || m.Command == irc.RPL_WHOISOPERATOR
 		if m.Command == irc.RPL_WHOISSERVER {
@@ -110,127 +119,131 @@ func (c *Core) identifyByAddress(service *quirks.Service, text string) {
 		}
 		return false
 	}
-	byNick := func(string) bool { c.sendLogin(wire.New("PRIVMSG", service.Nick, text), nil); return true }
+	byNick := func(string) bool { id.sendLogin(wire.New("PRIVMSG", service.Nick, text), nil); return true }
 	whois.onDone = func(err error) {
 		switch {
 		case err != nil:
-			c.serviceAway(err)
+			id.serviceAway(err)
 		case !operator:
-			c.serviceAway(fmt.Errorf("whoever is called %s is not a service, so the password was not sent", service.Nick))
+			id.serviceAway(fmt.Errorf("whoever is called %s is not a service, so the password was not sent", service.Nick))
 		case !wire.IsWord(server) || strings.ContainsAny(server, "*,"): // the network hides its servers
 			byNick("")
 		default:
-			c.sendLogin(wire.New("PRIVMSG", service.Nick+"@"+server, text), byNick)
+			id.sendLogin(wire.New("PRIVMSG", service.Nick+"@"+server, text), byNick)
 		}
 	}
-	c.addSetup(whois)
+	id.requests.addSetup(whois)
 }
 
 // sendLogin sends a line that holds the password. If the server refuses it,
 // fallback is given the numeric, and reports whether it has another way.
-func (c *Core) sendLogin(m ircmsg.Message, fallback func(refusal string) bool) {
-	r := c.ownRequest(m)
-	r.urgent, r.onReply = true, c.isOwnChat
+func (id *identifier) sendLogin(m ircmsg.Message, fallback func(refusal string) bool) {
+	r := internalRequest(m)
+	r.urgent = true
+	id.startup.hideEcho(r)
 	r.onDone = func(err error) {
 		refusal, refused := errors.AsType[*ReplyError](err)
-		if !refused || c.loggedIn || c.identify.refused || c.phase != ready {
+		if !refused || id.loggedIn || id.refused || id.phase != ready {
 			return
 		}
-		c.identify.heard = false // whatever the service has said was no answer to this
+		id.heard = false // whatever the service has said was no answer to this
 		if fallback == nil || !fallback(refusal.Reply.Command) {
-			c.serviceAway(err)
+			id.serviceAway(err)
 		}
 	}
-	c.addSetup(r)
+	id.requests.addSetup(r)
 }
 
-func (c *Core) serviceAway(cause error) {
-	if c.phase != ready || !c.AwaitsLogin() || c.identify.refused {
+func (id *identifier) serviceAway(cause error) {
+	if id.phase != ready || !id.awaitsLogin() || id.refused {
 		return
 	}
-	c.identify.retryAt = c.now.Add(doubled(firstIdentifyRetry, lastIdentifyRetry, c.identify.retries))
-	c.emit(LoginFailed{fmt.Errorf("%w: %w: %w", ErrLogin, ErrNoService, cause)})
-	c.endIdentify()
+	id.retryAt = id.now.Add(doubled(firstIdentifyRetry, lastIdentifyRetry, id.retries))
+	id.emit(LoginFailed{fmt.Errorf("%w: %w: %w", ErrLogin, ErrNoService, cause)})
+	id.end()
 }
 
-func (c *Core) endIdentify() {
-	c.identify.deadline = time.Time{}
-	c.beginStartup()
+func (id *identifier) end() {
+	id.deadline = time.Time{}
+	id.startup.begin()
 }
 
-func (c *Core) tickIdentify() {
-	switch id := &c.identify; {
-	case c.due(id.deadline) && (id.heard || id.sentAt.IsZero()):
-		c.endIdentify() // the service's own words have reached the user
-	case c.due(id.deadline):
+func (id *identifier) tick() {
+	switch {
+	case id.due(id.deadline) && (id.heard || id.sentAt.IsZero()):
+		id.end() // the service's own words have reached the user
+	case id.due(id.deadline):
 		id.deadline = time.Time{}
-		c.serviceAway(fmt.Errorf("no answer within %v", identifyPatience))
-	case c.due(id.retryAt):
+		id.serviceAway(fmt.Errorf("no answer within %v", identifyTimeout))
+	case id.due(id.retryAt):
 		id.retries++
-		c.attemptIdentify()
-	}
-}
-
-func (c *Core) onChat(in *incoming) {
-	if len(in.Channels) > 0 {
-		c.countOthers(in)
-	} else if in.Own && c.secrets[in.Text()] {
-		in.hidden = true
-	} else if service := quirks.ServiceNamed(in.Nick()); service != nil && c.state.IsSelf(in.Params[0]) {
-		c.onService(in, service)
+		id.attempt()
 	}
 }
 
 // onService reads what a service says of our login, which the user may also have typed.
-func (c *Core) onService(in *incoming, service *quirks.Service) {
-	id, account := &c.identify, ""
-	ours := c.cfg.Identify != nil && quirks.ServiceNamed(string(c.cfg.Identify.Service)) == service
+func (id *identifier) onService(in *incoming) {
+	service := quirks.ServiceNamed(in.Nick())
+	if service == nil || !id.state.IsSelf(in.Params[0]) {
+		return
+	}
+	account := ""
+	ours := id.cfg.Identify != nil && quirks.ServiceNamed(string(id.cfg.Identify.Service)) == service
 	if ours {
-		account = c.identifyAccount()
+		account = id.account()
 	}
 	verdict, text := quirks.ReadVerdict(in.Text(), account)
 	// What is said on every connection is not passed on. A late verdict counts as well.
-	awaited := ours && (c.phase != ready || c.now.Sub(id.sentAt) < firstIdentifyRetry)
+	awaited := ours && (id.phase != ready || id.now.Sub(id.sentAt) < firstIdentifyRetry)
 	in.hidden = awaited && (verdict == quirks.LoginWanted || verdict != quirks.NoVerdict && !id.judged)
 	id.judged = id.judged || awaited && (verdict == quirks.LoggedIn || verdict == quirks.LoginRefused)
 	switch {
-	case verdict == quirks.LoggedIn && !c.loggedIn && (ours || c.cfg.Identify == nil):
-		c.noteLogin()
-	case !ours || c.phase != ready:
-	case verdict == quirks.LoginRefused && awaited && !id.refused && !c.loggedIn:
+	case verdict == quirks.LoggedIn && !id.loggedIn && (ours || id.cfg.Identify == nil):
+		id.noteLogin()
+	case !ours || id.phase != ready:
+	case verdict == quirks.LoginRefused && awaited && !id.refused && !id.loggedIn:
 		id.refused, id.heard, id.retryAt = true, true, time.Time{}
-		c.emit(LoginFailed{fmt.Errorf("%w: %w: %s", ErrLogin, ErrIdentify, strings.TrimSuffix(text, "."))})
-		c.endIdentify()
-	case verdict == quirks.LoginWanted && !awaited && !id.refused && (!c.loggedIn || c.state.IsSelf(account)):
+		id.emit(LoginFailed{fmt.Errorf("%w: %w: %s", ErrLogin, ErrIdentify, strings.TrimSuffix(text, "."))})
+		id.end()
+	case verdict == quirks.LoginWanted && !awaited && !id.refused && (!id.loggedIn || id.state.IsSelf(account)):
 		// Services have come back, and forgotten us.
-		in.hidden, c.loggedIn = true, false
+		in.hidden, id.loggedIn = true, false
 		id.retries++
-		c.attemptIdentify()
+		id.attempt()
 	case verdict == quirks.NoVerdict && awaited:
 		id.heard = true
 	}
 }
 
 // onLoginMode takes the user mode that shows a login.
-func (c *Core) onLoginMode() {
-	if !c.loggedIn {
-		c.noteLogin()
+func (id *identifier) onLoginMode() {
+	if !id.loggedIn {
+		id.noteLogin()
 		return
 	}
-	c.retryJoins()
-	c.endIdentify()
+	id.joiner.retryRefused()
+	id.end()
 }
 
 // noteLogin takes a login by any means, such as SASL, NickServ or a certificate.
-func (c *Core) noteLogin() {
-	c.loggedIn, c.identify.retryAt, c.identify.heard = true, time.Time{}, true
-	account, _ := c.state.Self().Account()
-	c.emit(LoggedIn{account})
-	c.retryJoins()
+func (id *identifier) noteLogin() {
+	id.loggedIn, id.retryAt, id.heard = true, time.Time{}, true
+	account, _ := id.state.Self().Account()
+	id.emit(LoggedIn{account})
+	id.joiner.retryRefused()
 	// Some servers admit to channels by the user mode, which can follow the service's word.
-	if mode := c.family.LoginMode; mode != 0 && !c.identify.deadline.IsZero() && !strings.ContainsRune(c.state.UserModes(), rune(mode)) {
-		c.identify.deadline = sooner(c.identify.deadline, c.now.Add(modePatience))
+	if mode := id.family.LoginMode; mode != 0 && !id.deadline.IsZero() && !strings.ContainsRune(id.state.UserModes(), rune(mode)) {
+		id.deadline = sooner(id.deadline, id.now.Add(loginModeTimeout))
 		return
 	}
-	c.endIdentify()
+	id.end()
+}
+
+// replaced gives up logging in by message, since a login by SASL has succeeded.
+func (id *identifier) replaced() {
+	if !id.loggedIn { // not every server sends 900
+		id.noteLogin()
+	}
+	id.identification = identification{loggedIn: true}
+	id.startup.begin()
 }

@@ -23,8 +23,8 @@ type join struct {
 	state joinState
 	// byCaller is set if a caller sent the JOIN, and so sees its replies.
 	byCaller bool
-	// flight is the JOIN that was last sent for it.
-	flight *flight
+	// pending is the JOIN that was last sent for it.
+	pending *pendingCommand
 	// abandoned is set if the user has left the channel since that JOIN was queued.
 	abandoned bool
 	// invited is set if the join may go even while the server takes no new targets.
@@ -122,8 +122,8 @@ func (q *joinQueue) first(list *[]*join, size int) (group []*join) {
 }
 
 // sent notes that the JOIN of j has gone.
-func (q *joinQueue) sent(j *join, f *flight) {
-	j.flight = f
+func (q *joinQueue) sent(j *join, cmd *pendingCommand) {
+	j.pending = cmd
 	if !slices.Contains(q.group, j) {
 		q.group = append(q.group, j)
 	}

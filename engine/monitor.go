@@ -30,7 +30,21 @@ type monitored struct {
 	users int
 }
 
+// A monitor follows who is online, by MONITOR or else by polling with ISON.
+type monitor struct {
+	*upstream
+	requests *requestQueues
+	watched  map[string]*monitored // by nick, folded as ASCII
+
+	monitorState
+}
+
+// monitorState is a monitor's state for one connection.
 type monitorState struct {
+	// ownNick is the nick that we want back, if any, and onFree is called when its holder leaves.
+	ownNick string
+	onFree  func()
+
 	started bool
 	// listed holds the nicks on the server's MONITOR list, by key.
 	listed map[string]string
@@ -40,164 +54,163 @@ type monitorState struct {
 	polling int // ISONs that are queued or in flight
 }
 
-// Monitor has [Presence] report on nicks, until as many calls of
-// [Core.Unmonitor] have named them. Where the server lacks MONITOR, or its list
-// is full, they are polled by ISON once a minute.
-func (c *Core) Monitor(nicks ...string) error {
+func (mon *monitor) add(nicks ...string) error {
 	if err := validateNicks(nicks); err != nil {
 		return err
 	}
 	added := map[string]bool{}
 	for _, nick := range nicks {
-		if key := ircstate.ASCII.Fold(nick); c.monitored[key] == nil {
+		if key := ircstate.ASCII.Fold(nick); mon.watched[key] == nil {
 			added[key] = true
 		}
 	}
-	if len(c.monitored)+len(added) > MaxMonitored {
+	if len(mon.watched)+len(added) > MaxMonitored {
 		return fmt.Errorf("no more than %d nicks can be monitored", MaxMonitored)
 	}
-	c.countMonitors(nicks, 1)
+	mon.count(nicks, 1)
 	return nil
 }
 
-// Unmonitor undoes one [Core.Monitor] of each nick.
-func (c *Core) Unmonitor(nicks ...string) { c.countMonitors(nicks, -1) }
-
-// Presence returns the last news of a monitored nick, if there has been any.
-func (c *Core) Presence(nick string) (Presence, bool) {
-	if m := c.monitored[ircstate.ASCII.Fold(nick)]; m != nil {
+func (mon *monitor) presence(nick string) (Presence, bool) {
+	if m := mon.watched[ircstate.ASCII.Fold(nick)]; m != nil {
 		return m.Presence, m.known
 	}
 	return Presence{}, false
 }
 
-// countMonitors changes how many callers monitor each nick.
-func (c *Core) countMonitors(nicks []string, change int) {
+// count changes how many callers monitor each nick.
+func (mon *monitor) count(nicks []string, change int) {
 	for _, nick := range nicks {
 		key := ircstate.ASCII.Fold(nick)
-		m := c.monitored[key]
+		m := mon.watched[key]
 		if m == nil {
 			m = &monitored{Presence: Presence{Nick: strings.Clone(nick)}}
-			c.monitored[key] = m
+			mon.watched[key] = m
 		}
 		m.users += change
 		if m.users <= 0 {
-			delete(c.monitored, key)
+			delete(mon.watched, key)
 		}
 	}
-	c.syncMonitor()
+	mon.sync()
 }
 
-func (c *Core) startMonitor() {
-	c.monitor = monitorState{started: true, listed: map[string]string{}}
-	c.syncMonitor()
+func (mon *monitor) start() {
+	mon.started, mon.listed = true, map[string]string{}
+	mon.sync()
 }
 
-// syncMonitor brings the server's list into line with what is wanted.
-func (c *Core) syncMonitor() {
-	if !c.monitor.started {
+// sync brings the server's list into line with what is wanted.
+func (mon *monitor) sync() {
+	if !mon.started {
 		return
 	}
-	listed, support := c.monitor.listed, c.state.ISupport()
-	own := ircstate.ASCII.Fold(c.nick.monitored)
+	listed, support := mon.listed, mon.state.ISupport()
+	own := ircstate.ASCII.Fold(mon.ownNick)
 	var added, removed []string
 	for _, key := range slices.Sorted(maps.Keys(listed)) {
-		if c.monitored[key] == nil && key != own {
-			removed, c.monitor.full = append(removed, listed[key]), false
+		if mon.watched[key] == nil && key != own {
+			removed, mon.full = append(removed, listed[key]), false
 			delete(listed, key)
 		}
 	}
-	for _, key := range slices.Insert(slices.Sorted(maps.Keys(c.monitored)), 0, own) {
-		nick, m := c.nick.monitored, c.monitored[key]
+	for _, key := range slices.Insert(slices.Sorted(maps.Keys(mon.watched)), 0, own) {
+		nick, m := mon.ownNick, mon.watched[key]
 		if m != nil {
 			nick = m.Nick
 		}
 		switch {
 		case key == "" || listed[key] != "":
-		case support.Has("MONITOR") && !c.monitor.full && len(listed) < support.Int("MONITOR", MaxMonitored+1):
+		case support.Has("MONITOR") && !mon.full && len(listed) < support.Int("MONITOR", MaxMonitored+1):
 			added, listed[key] = append(added, nick), nick
-		case c.monitor.pollAt.IsZero() || m != nil && !m.known:
-			c.monitor.pollAt = c.now.Add(time.Second)
+		case mon.pollAt.IsZero() || m != nil && !m.known:
+			mon.pollAt = mon.now.Add(time.Second)
 		}
 	}
-	c.changeList("-", removed)
-	c.changeList("+", added)
+	mon.changeList("-", removed)
+	mon.changeList("+", added)
 }
 
-func (c *Core) changeList(sign string, nicks []string) {
-	for group := range wire.Pack(slices.Values(nicks), wire.ListWidth, c.state.ISupport().MaxTargets("MONITOR")) {
-		c.addChore(c.ownRequest(wire.New("MONITOR", sign, strings.Join(group, ","))))
+func (mon *monitor) changeList(sign string, nicks []string) {
+	for group := range wire.Pack(slices.Values(nicks), wire.ListWidth, mon.state.ISupport().MaxTargets("MONITOR")) {
+		mon.requests.addBackground(internalRequest(wire.New("MONITOR", sign, strings.Join(group, ","))))
 	}
 }
 
-func (c *Core) onMonitorFull(in *incoming) {
-	in.hidden, c.monitor.full = true, true
+func (mon *monitor) onFull(in *incoming) {
+	in.hidden, mon.full = true, true
 	for nick := range strings.SplitSeq(in.Params[2], ",") {
-		delete(c.monitor.listed, ircstate.ASCII.Fold(nick))
+		delete(mon.listed, ircstate.ASCII.Fold(nick))
 	}
-	c.syncMonitor()
+	mon.sync()
 }
 
-func (c *Core) onMonitor(in *incoming) {
+func (mon *monitor) onStatus(in *incoming) {
 	in.hidden = true
 	online := in.Command == irc.RPL_MONONLINE
 	for mask := range strings.SplitSeq(in.Params[1], ",") {
 		nick, _, _ := strings.Cut(mask, "!")
-		c.notePresence(nick, mask, online)
-		if !online && c.nick.monitored != "" && c.state.Equal(nick, c.nick.monitored) {
-			c.regain()
+		mon.notePresence(nick, mask, online)
+		if !online && mon.ownNick != "" && mon.state.Equal(nick, mon.ownNick) {
+			mon.onFree()
 		}
 	}
 }
 
-func (c *Core) notePresence(nick, mask string, online bool) {
-	m := c.monitored[ircstate.ASCII.Fold(nick)]
-	if m == nil && c.state.ISupport().CaseMapping() != ircstate.ASCII {
-		for _, other := range c.monitored {
-			if c.state.Equal(other.Nick, nick) {
+func (mon *monitor) notePresence(nick, mask string, online bool) {
+	m := mon.watched[ircstate.ASCII.Fold(nick)]
+	if m == nil && mon.state.ISupport().CaseMapping() != ircstate.ASCII {
+		for _, other := range mon.watched {
+			if mon.state.Equal(other.Nick, nick) {
 				m = other
 			}
 		}
 	}
 	if m != nil && (!m.known || m.Online != online) {
 		m.known, m.Online, m.Mask = true, online, strings.Clone(mask)
-		c.emit(m.Presence)
+		mon.emit(m.Presence)
 	}
 }
 
-func (c *Core) tickMonitor() {
-	if !c.due(c.monitor.pollAt) {
+func (mon *monitor) tick() {
+	if !mon.due(mon.pollAt) {
 		return
 	}
 	var nicks []string
-	for _, key := range slices.Sorted(maps.Keys(c.monitored)) {
-		if c.monitor.listed[key] == "" {
-			nicks = append(nicks, c.monitored[key].Nick)
+	for _, key := range slices.Sorted(maps.Keys(mon.watched)) {
+		if mon.listed[key] == "" {
+			nicks = append(nicks, mon.watched[key].Nick)
 		}
 	}
-	c.monitor.pollAt = time.Time{}
+	mon.pollAt = time.Time{}
 	if len(nicks) > 0 {
-		c.monitor.pollAt = c.now.Add(pollEvery)
+		mon.pollAt = mon.now.Add(pollEvery)
 	}
-	if c.monitor.polling == 0 {
+	if mon.polling == 0 {
 		for group := range wire.Pack(slices.Values(nicks), wire.ListWidth, 0) {
-			c.poll(slices.Clone(group))
+			mon.poll(slices.Clone(group))
 		}
 	}
 }
 
-func (c *Core) poll(nicks []string) {
-	r := c.ownRequest(wire.New("ISON", strings.Join(nicks, " ")))
+func (mon *monitor) poll(nicks []string) {
+	r := internalRequest(wire.New("ISON", strings.Join(nicks, " ")))
 	r.onReply = func(m *ircmsg.Message) bool {
 		if m.Command == irc.RPL_ISON {
 			online := strings.Fields(wire.Param(m, 1))
 			for _, nick := range nicks {
-				c.notePresence(nick, nick, slices.ContainsFunc(online, func(other string) bool { return c.state.Equal(nick, other) }))
+				mon.notePresence(nick, nick, slices.ContainsFunc(online, func(other string) bool { return mon.state.Equal(nick, other) }))
 			}
 		}
 		return true
 	}
-	r.onDone = func(error) { c.monitor.polling-- }
-	c.monitor.polling++
-	c.addChore(r)
+	r.onDone = func(error) { mon.polling-- }
+	mon.polling++
+	mon.requests.addBackground(r)
+}
+
+// watchOwn has onFree called whenever nick goes offline. An empty nick ends that.
+func (mon *monitor) watchOwn(nick string, onFree func()) {
+	mon.ownNick, mon.onFree = nick, onFree
+	mon.sync()
 }

@@ -31,30 +31,6 @@ type multiline struct {
 	bytes int
 }
 
-func (c *Core) addPart(b *batch, m *ircmsg.Message) {
-	ml := b.multiline
-	if len(ml.parts) == 0 {
-		ml.first = *m
-	}
-	ml.parts = append(ml.parts, Part{Text: strings.Clone(m.Params[1]), Continues: len(ml.parts) > 0 && m.HasTag(concatTag)})
-	ml.bytes += len(m.Params[1])
-	if ml.bytes >= maxReceivedBytes || len(ml.parts) >= maxReceivedLines {
-		c.presentParts(b)
-	}
-}
-
-// presentParts reports the lines that b has gathered as one message.
-func (c *Core) presentParts(b *batch) {
-	ml := b.multiline
-	if ml == nil || len(ml.parts) == 0 {
-		return
-	}
-	m := ircmsg.MakeMessage(ml.head.AllTags(), ml.first.Source, ml.first.Command, ml.first.Params[0], joinParts(ml.parts))
-	c.present(Message{Message: m, Parts: ml.parts, Historical: b.historical, Buffer: b.buffer}, b.flight)
-	ml.parts, ml.bytes = nil, 0
-	ml.head.DeleteTag("msgid") // it names what was just reported
-}
-
 func joinParts(parts []Part) string {
 	var text strings.Builder
 	for i, part := range parts {
@@ -67,12 +43,12 @@ func joinParts(parts []Part) string {
 }
 
 // multilineLimits returns how large a message may be, or zeros if it must be one line.
-func (c *Core) multilineLimits() (bytes, lines int) {
-	if !c.HasCap(multilineCap) || !c.HasCap("batch") || c.converts() {
+func (e *encoder) multilineLimits() (bytes, lines int) {
+	if !e.HasCap(multilineCap) || !e.HasCap("batch") || e.converts() {
 		return 0, 0
 	}
-	bytes, _ = strconv.Atoi(c.capOption(multilineCap, "max-bytes"))
-	lines, _ = strconv.Atoi(c.capOption(multilineCap, "max-lines"))
+	bytes, _ = strconv.Atoi(e.capOption(multilineCap, "max-bytes"))
+	lines, _ = strconv.Atoi(e.capOption(multilineCap, "max-lines"))
 	if lines <= 0 {
 		lines = maxSentLines
 	}
@@ -81,8 +57,8 @@ func (c *Core) multilineLimits() (bytes, lines int) {
 
 // regroup joins lines into the texts of as few messages as the server takes. No
 // message begins with a blank line, since none may consist of only those.
-func (c *Core) regroup(parts []Part) []string {
-	maxBytes, maxLines := c.multilineLimits()
+func (e *encoder) regroup(parts []Part) []string {
+	maxBytes, maxLines := e.multilineLimits()
 	var texts []string
 	for len(parts) > 0 {
 		n, size := 1, len(parts[0].Text)
@@ -101,15 +77,15 @@ func (c *Core) regroup(parts []Part) []string {
 }
 
 // partsOf returns the lines in which m, which has been shortened, is to be sent.
-func (c *Core) partsOf(m *ircmsg.Message) []Part {
-	if limit, _ := c.multilineLimits(); limit <= 0 || !hasText(m) || c.room(m) < minRoom {
+func (e *encoder) partsOf(m *ircmsg.Message) []Part {
+	if limit, _ := e.multilineLimits(); limit <= 0 || !hasText(m) || e.room(m) < minRoom {
 		return nil
 	}
-	return c.cut(m)
+	return e.cut(m)
 }
 
-func (c *Core) multilineBatch(m *ircmsg.Message, parts []Part) []ircmsg.Message {
-	id, target := "m"+c.newLabel(), m.Params[0]
+func (e *encoder) multilineBatch(m *ircmsg.Message, parts []Part) []ircmsg.Message {
+	id, target := "m"+e.newLabel(), m.Params[0]
 	lines := []ircmsg.Message{ircmsg.MakeMessage(m.ClientOnlyTags(), "", "BATCH", "+"+id, multilineCap, target)}
 	for _, part := range parts {
 		line := wire.New(m.Command, target, part.Text)

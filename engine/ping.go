@@ -7,7 +7,6 @@ import (
 
 	"github.com/ergochat/irc-go/ircmsg"
 
-	"example.com/sluice/internal/quirks"
 	"example.com/sluice/wire"
 )
 
@@ -15,9 +14,9 @@ const (
 	pingPrefix = "sluice-"
 
 	// A server that has never answered a PING is taken to have read it after
-	// firstPongPatience, and from then on after pongPatience.
-	firstPongPatience = 2 * time.Second
-	pongPatience      = 500 * time.Millisecond
+	// firstPongTimeout, and from then on after pongTimeout.
+	firstPongTimeout = 2 * time.Second
+	pongTimeout      = 500 * time.Millisecond
 	// No server that answers PING keeps a PONG back for longestStall.
 	longestStall = time.Minute
 )
@@ -34,62 +33,57 @@ const (
 
 func (p pongRecord) missed() bool { return p == pongsOverdue || p == pongsIgnored }
 
-// mayIgnorePing reports whether nothing shows that the server answers PING.
-func (c *Core) mayIgnorePing() bool {
-	return c.pongs != pongsAnswered && c.family == quirks.Unknown && !c.labelled() && !c.cfg.Recorded
-}
-
-func (c *Core) ping(l lane, onDone func(error)) {
-	r := c.ownRequest(wire.New("PING", pingPrefix+c.newLabel()))
-	r.lane, r.onDone = l, onDone
-	f := c.launch(r)
+func (t *tracker) ping(l class, onDone func(error)) {
+	r := internalRequest(wire.New("PING", pingPrefix+t.newLabel()))
+	r.class, r.onDone = l, onDone
+	cmd := t.send(r)
 	switch {
-	case !c.mayIgnorePing():
-	case c.pongs.missed():
-		f.assumeAt = c.now.Add(pongPatience)
+	case !t.mayIgnorePing():
+	case t.pongs.missed():
+		cmd.assumeAt = t.now.Add(pongTimeout)
 	default:
-		f.assumeAt = c.now.Add(firstPongPatience)
+		cmd.assumeAt = t.now.Add(firstPongTimeout)
 	}
 }
 
-// assumePong goes on as if the PING f had been answered.
-func (c *Core) assumePong(f *flight) {
-	if c.pongs == pongsUntested {
-		c.pongs = pongsOverdue
+// assumePong goes on as if the PING cmd had been answered.
+func (t *tracker) assumePong(cmd *pendingCommand) {
+	if t.pongs == pongsUntested {
+		t.pongs = pongsOverdue
 	}
-	if p := &c.pace; p.firstAssumed.IsZero() {
-		p.firstAssumed = c.now
-	} else if c.pongs == pongsIgnored && c.now.Sub(p.firstAssumed) > longestStall {
+	if p := t.pacer; p.firstAssumed.IsZero() {
+		p.firstAssumed = t.now
+	} else if t.pongs == pongsIgnored && t.now.Sub(p.firstAssumed) > longestStall {
 		p.backlog = nil
 	}
-	lag := c.link.lag
-	c.progress(f)
-	c.link.lag = lag
-	c.land(f, nil)
+	lag := t.lag
+	t.progress(cmd)
+	t.lag = lag
+	t.complete(cmd, nil)
 }
 
-func (c *Core) onPong(in *incoming) {
+func (t *tracker) onPong(in *incoming) {
 	in.hidden = true
-	c.pongs = pongsAnswered
-	if in.flight != nil { // so all that we assumed to be read is
-		c.pace.backlog = nil
+	t.pongs = pongsAnswered
+	if in.pending != nil { // so all that we assumed to be read is
+		t.pacer.backlog = nil
 	}
-	for _, f := range c.flights {
-		f.assumeAt = time.Time{}
+	for _, cmd := range t.pending {
+		cmd.assumeAt = time.Time{}
 	}
 }
 
 // pingOf returns the PING that a PONG answers, or nil. Servers put the token first or last, and some leave it out.
-func (c *Core) pingOf(pong *ircmsg.Message) *flight {
-	var oldest *flight
-	for _, f := range c.flights {
-		if f.shape == &pingShape && slices.Contains(pong.Params, f.subject) {
-			return f
-		} else if f.shape == &pingShape && oldest == nil {
-			oldest = f
+func (t *tracker) pingOf(pong *ircmsg.Message) *pendingCommand {
+	var oldest *pendingCommand
+	for _, cmd := range t.pending {
+		if cmd.spec == &pingSpec && slices.Contains(pong.Params, cmd.subject) {
+			return cmd
+		} else if cmd.spec == &pingSpec && oldest == nil {
+			oldest = cmd
 		}
 	}
-	if c.cfg.Recorded || slices.ContainsFunc(pong.Params, func(p string) bool { return p == aliveToken || strings.HasPrefix(p, pingPrefix) }) {
+	if slices.ContainsFunc(pong.Params, func(p string) bool { return p == aliveToken || strings.HasPrefix(p, pingPrefix) }) {
 		return nil
 	}
 	return oldest

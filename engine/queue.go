@@ -16,8 +16,8 @@ const (
 	MaxOffline     = 2 * time.Minute
 )
 
-// maxOwnQueued bounds the engine's own requests in one queue: a few for each channel.
-const maxOwnQueued = 4 * ircstate.MaxChannels
+// maxInternalQueued bounds the engine's own requests in one queue: a few for each channel.
+const maxInternalQueued = 4 * ircstate.MaxChannels
 
 // A queue holds requests that have lines to send, in order.
 type queue struct {
@@ -34,7 +34,7 @@ func (q *queue) head() *request {
 }
 
 func (q *queue) push(r *request) bool {
-	if r.own && len(q.requests) >= maxOwnQueued || !r.own && (q.callers >= MaxQueued || q.bytes+r.size > MaxQueuedBytes) {
+	if r.internal && len(q.requests) >= maxInternalQueued || !r.internal && (q.callers >= MaxQueued || q.bytes+r.size > MaxQueuedBytes) {
 		return false
 	}
 	q.requests = append(q.requests, r)
@@ -85,62 +85,8 @@ func (q *queue) promote(r *request) {
 }
 
 func (q *queue) count(r *request, sign int) {
-	if !r.own {
+	if !r.internal {
 		q.callers += sign
 		q.bytes += sign * r.size
-	}
-}
-
-// Queued returns how many of the user's commands wait to be sent.
-func (c *Core) Queued() int { return len(c.queue.requests) }
-
-// BeforeSending has f called just before the first line of a queued command of
-// the user's goes out, for a caller that keeps such commands on disk. f must
-// not call the Core.
-func (c *Core) BeforeSending(id RequestID, f func()) {
-	for _, r := range slices.Backward(c.queue.requests) {
-		if r.id == id {
-			r.onSend = f
-			return
-		}
-	}
-}
-
-// Cancel drops those of the given requests that are still queued. Each ends
-// with [ErrCancelled].
-func (c *Core) Cancel(ids ...RequestID) {
-	doomed := make(map[RequestID]bool, len(ids))
-	for _, id := range ids {
-		doomed[id] = true
-	}
-	for _, q := range []*queue{&c.queue, &c.pace.chores} {
-		for _, r := range q.drain(func(r *request) bool { return !r.own && doomed[r.id] }) {
-			c.abandon(r, ErrCancelled)
-		}
-	}
-}
-
-// CancelQueued drops all of the user's commands that wait to be sent, such as
-// the rest of a paste, and returns how many there were.
-func (c *Core) CancelQueued() int {
-	dropped := c.queue.drain(nil)
-	for _, r := range dropped {
-		c.abandon(r, ErrCancelled)
-	}
-	return len(dropped)
-}
-
-func (c *Core) queueDeadline() time.Time {
-	if r := c.queue.head(); r != nil {
-		return r.expires
-	}
-	return time.Time{}
-}
-
-func (c *Core) expireQueued() {
-	for c.due(c.queueDeadline()) {
-		r := c.queue.head()
-		c.queue.remove(r)
-		c.abandon(r, ErrNotSent)
 	}
 }

@@ -1,6 +1,13 @@
 package engine
 
 import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/ergochat/irc-go/ircmsg"
+	"gopkg.in/irc.v4"
+
 	"errors"
 	"slices"
 	"time"
@@ -14,8 +21,12 @@ const (
 	// motdTimeout is how long a server may be silent after 001 before we stop
 	// waiting for the end of its MOTD.
 	motdTimeout = 2 * time.Second
-	// capsPatience is how long a password waits for a server that may not know CAP.
-	capsPatience = 5 * time.Second
+	// capsTimeout is how long a password waits for a server that may not know CAP.
+	capsTimeout = 5 * time.Second
+
+	maxNickAttempts = 12
+	// shortNick is the length that every server accepts.
+	shortNick = 9
 )
 
 // Server is how a server described itself in 004.
@@ -26,81 +37,164 @@ type Server struct {
 	Modes []string
 }
 
-// Server returns what the server we are connected to has said of itself.
-func (c *Core) Server() Server { return c.server }
+// A registrationListener is told of the progress of a [registration].
+type registrationListener interface {
+	capsChanged()
+	// registered is called when commands may be sent.
+	registered()
+}
 
-func (c *Core) register() {
-	c.write(wire.New("CAP", "LS", "302"))
+// A registration takes a connection from CAP LS to the end of the MOTD, and
+// goes on negotiating capabilities after that.
+type registration struct {
+	*upstream
+	writer   *writer
+	sasl     *saslLogin
+	sts      *stsPolicies
+	listener registrationListener
+	// timeout bounds the wait for the welcome.
+	timeout time.Duration
+
+	registrationState
+}
+
+// registrationState is a registration's state for one connection.
+type registrationState struct {
+	// identityAt is set while PASS, NICK and USER are held back.
+	identityAt   time.Time
+	refusedNicks int
+	capsListed   bool // the last line of CAP LS has come
+	capRequests  int  // that are not yet answered
+	capsEnded    bool // CAP END has gone
+}
+
+func newRegistration(w *writer, listener registrationListener) *registration {
+	reg := &registration{upstream: w.upstream, writer: w, sts: &stsPolicies{upstream: w.upstream}, listener: listener, timeout: registerTimeout}
+	reg.sasl = &saslLogin{upstream: w.upstream, writer: w, ended: reg.negotiate}
+	return reg
+}
+
+func (reg *registration) reset() {
+	reg.registrationState, reg.sasl.login, reg.sts.stsState = registrationState{}, login{}, stsState{}
+}
+
+// start begins registration on a connection that has just been made to address.
+func (reg *registration) start(address Address) {
+	reg.sts.address = address
+	reg.phase, reg.phaseSince, reg.lastHeard = registering, reg.now, reg.now
+	reg.writer.write(wire.New("CAP", "LS", "302"))
 	// The answer may tell us to use TLS, and then the password must not have gone without.
-	if c.cfg.Password != "" && c.mayUpgrade() {
-		c.link.introduceAt = c.now.Add(capsPatience)
+	if reg.cfg.Password != "" && reg.sts.mayUpgrade() {
+		reg.identityAt = reg.now.Add(capsTimeout)
 		return
 	}
-	c.introduce()
+	reg.sendIdentity()
 }
 
-func (c *Core) introduce() {
-	c.link.introduceAt = time.Time{}
-	if c.cfg.Password != "" {
-		c.write(wire.New("PASS", c.cfg.Password))
+func (reg *registration) sendIdentity() {
+	reg.identityAt = time.Time{}
+	if reg.cfg.Password != "" {
+		reg.writer.write(wire.New("PASS", reg.cfg.Password))
 	}
-	c.write(wire.New("NICK", c.cfg.Nick))
-	user := wire.New("USER", c.cfg.Username, "0", "*", c.cfg.Realname)
+	reg.writer.write(wire.New("NICK", reg.cfg.Nick))
+	user := wire.New("USER", reg.cfg.Username, "0", "*", reg.cfg.Realname)
 	user.ForceTrailing()
-	c.write(user)
+	reg.writer.write(user)
 }
 
-func (c *Core) onWelcome(in *incoming) {
-	if c.phase != registering {
+func (reg *registration) onWelcome(in *incoming) {
+	if reg.phase != registering {
 		return
 	}
-	c.phase, c.family = welcomed, quirks.Detect(in.Source, c.server.Version)
-	if c.cfg.SASL != nil && !c.login.done {
+	reg.phase, reg.family = welcomed, quirks.Detect(in.Source, reg.server.Version)
+	if reg.cfg.SASL != nil && !reg.sasl.done {
 		cause := errors.New("the server let us in without a login")
-		if !c.offers("sasl") {
+		if !reg.offers("sasl") {
 			cause = ErrNoSASL
 		}
-		c.loginFailed(cause)
+		reg.sasl.failed(cause)
 	}
 }
 
-func (c *Core) onMyInfo(in *incoming) {
-	if c.phase != ready {
-		c.server = Server{Name: in.Params[1], Version: in.Params[2], Modes: slices.Clone(in.Params[3:])}
-		c.family = quirks.Detect(c.server.Name, c.server.Version)
+func (reg *registration) onMyInfo(in *incoming) {
+	if reg.phase != ready {
+		reg.server = Server{Name: in.Params[1], Version: in.Params[2], Modes: slices.Clone(in.Params[3:])}
+		reg.family = quirks.Detect(reg.server.Name, reg.server.Version)
 	}
 }
 
-func (c *Core) onISupport(in *incoming) {
-	if c.phase == ready {
-		c.wanted.refile(c.state.State)
+func (reg *registration) onMOTDEnd(in *incoming) {
+	if reg.phase == welcomed {
 		in.hidden = true
-		c.emit(Features{})
+		reg.finish()
 	}
 }
 
-func (c *Core) onMOTDEnd(in *incoming) {
-	if c.phase == welcomed {
-		in.hidden = true
-		c.becomeReady()
+func (reg *registration) onRefused(in *incoming) {
+	if reg.phase == registering {
+		reg.fail(&ServerError{in.Text()})
 	}
 }
 
-func (c *Core) onRefused(in *incoming) {
-	if c.phase == registering {
-		c.fail(&ServerError{in.Text()})
+// finish ends registration.
+func (reg *registration) finish() {
+	reg.phase, reg.phaseSince = ready, reg.now
+	reg.listener.registered()
+}
+
+func (reg *registration) deadline() time.Time {
+	switch {
+	case reg.phase == ready || !reg.quitBy.IsZero():
+		return time.Time{}
+	case !reg.identityAt.IsZero():
+		return reg.identityAt
+	case reg.phase == registering:
+		return reg.phaseSince.Add(reg.timeout)
+	default:
+		return reg.lastHeard.Add(motdTimeout)
 	}
 }
 
-func (c *Core) becomeReady() {
-	c.phase, c.link.since = ready, c.now
-	c.wanted.refile(c.state.State)
-	c.emit(Ready{Nick: c.state.Self().Name()})
-	c.choosePace()
-	// The subscription must precede the joins, which deliver the subscribed keys.
-	c.startMetadata()
-	c.startJoins()
-	c.startIdentify()
-	c.startRegaining()
-	c.startMonitor()
+func (reg *registration) tick() {
+	switch {
+	case !reg.due(reg.deadline()):
+	case !reg.identityAt.IsZero():
+		reg.sendIdentity()
+	case reg.phase == registering:
+		reg.fail(fmt.Errorf("%w: no welcome within %v", ErrDeadLink, reg.timeout))
+	default:
+		reg.finish()
+	}
+}
+
+func (reg *registration) onNickRefused(in *incoming) {
+	if reg.phase != registering {
+		return
+	}
+	reg.refusedNicks++
+	n := reg.refusedNicks
+	// A nick that is too long is "erroneous" on ngIRCd, and others cut it
+	// silently, so later attempts are short.
+	base, suffix := reg.cfg.Nick, strings.Repeat("_", n)
+	if n > 2 || in.Command == irc.ERR_ERRONEUSNICKNAME {
+		suffix = strconv.Itoa(reg.cfg.Rand.IntN(900) + 100)
+		base = ircmsg.TruncateUTF8Safe(base, shortNick-len(suffix))
+	}
+	if n > maxNickAttempts {
+		reg.fail(fmt.Errorf("%w: %s", ErrNick, in.Text()))
+		return
+	}
+	reg.writer.write(wire.New("NICK", base+suffix))
+}
+
+// ErrNick is wrapped by the reason for closing a connection on which no nick was accepted.
+var ErrNick = errors.New("the server accepts none of our nicks")
+
+// authenticate logs in by SASL after registration.
+func (reg *registration) authenticate(sasl SASL) error {
+	err := reg.sasl.ask(sasl)
+	if err == nil && !reg.HasCap("sasl") {
+		reg.requestCaps([]string{"sasl"})
+	}
+	return err
 }

@@ -23,12 +23,23 @@ const (
 // ErrLogin is wrapped by the reason for closing a connection on which we could not log in.
 var ErrLogin = errors.New("login failed")
 
-// Causes of a failed login that no other password would mend.
+// Causes of a failed login that no other password would fix.
 var (
 	ErrNoSASL    = errors.New("the server does not offer SASL")
 	ErrMechanism = errors.New("the server does not take that SASL mechanism")
 )
 
+// A saslLogin logs in by SASL, during registration or after it.
+type saslLogin struct {
+	*upstream
+	writer *writer
+	// ended is called after each exchange, however it went.
+	ended func()
+
+	login
+}
+
+// login is a saslLogin's state for one connection.
 type login struct {
 	deadline  time.Time // set while an exchange runs
 	challenge ircutils.SASLBuffer
@@ -43,154 +54,130 @@ type login struct {
 
 func (l *login) running() bool { return !l.deadline.IsZero() }
 
-// Authenticate logs in by SASL on a connection that is already registered.
-// [Authenticated] reports the outcome. A login that succeeds replaces
-// Config.SASL and Config.Identify.
-func (c *Core) Authenticate(sasl SASL) error {
-	switch err := (Config{Nick: c.cfg.Nick, SASL: &sasl}).Validate(); {
+// ask begins a login that a caller wants, or leaves it until the capability is enabled.
+func (l *saslLogin) ask(sasl SASL) error {
+	switch err := (Config{Nick: l.cfg.Nick, SASL: &sasl}).Validate(); {
 	case err != nil:
 		return err
-	case c.phase != ready:
+	case l.phase != ready:
 		return ErrNotSent
-	case !c.offers("sasl"):
+	case !l.offers("sasl"):
 		return ErrNoSASL
-	case c.login.running() || c.login.asked != nil:
+	case l.running() || l.asked != nil:
 		return errors.New("another login is in progress")
 	}
-	c.login.asked = &sasl
-	if c.HasCap("sasl") {
-		c.startLogin()
-	} else {
-		c.requestCaps([]string{"sasl"})
+	l.asked = &sasl
+	if l.HasCap("sasl") {
+		l.start()
 	}
 	return nil
 }
 
-// startLogin begins the login if one is wanted and has not been tried since SASL was offered.
-func (c *Core) startLogin() {
-	l := &c.login
-	sasl := cmp.Or(l.asked, c.cfg.SASL)
+// start begins the login if one is wanted and has not been tried since SASL was offered.
+func (l *saslLogin) start() {
+	sasl := cmp.Or(l.asked, l.cfg.SASL)
 	switch {
 	case sasl == nil || l.running() || l.done && l.asked == nil:
 		return
-	case !c.HasCap("sasl"):
+	case !l.HasCap("sasl"):
 		l.tried = false
-		c.loginFailed(ErrNoSASL)
+		l.failed(ErrNoSASL)
 		return
 	case l.tried && l.asked == nil:
 		return
 	}
 	l.tried, l.reported = true, false
 	mechanism := string(cmp.Or(sasl.Mechanism, Plain))
-	if offered := c.caps.offered["sasl"]; offered != "" && !slices.Contains(strings.Split(offered, ","), mechanism) {
-		c.loginFailed(fmt.Errorf("%w: %s, only %s", ErrMechanism, mechanism, offered))
+	if offered := l.caps.offered["sasl"]; offered != "" && !slices.Contains(strings.Split(offered, ","), mechanism) {
+		l.failed(fmt.Errorf("%w: %s, only %s", ErrMechanism, mechanism, offered))
 		return
 	}
-	l.exchange, l.deadline = newExchange(sasl), c.now.Add(loginTimeout)
+	l.exchange, l.deadline = newExchange(sasl), l.now.Add(loginTimeout)
 	l.challenge = *ircutils.NewSASLBuffer(maxChallenge)
-	c.write(wire.New("AUTHENTICATE", mechanism))
+	l.writer.write(wire.New("AUTHENTICATE", mechanism))
 }
 
-func (c *Core) onAuthenticate(in *incoming) {
+func (l *saslLogin) onAuthenticate(in *incoming) {
 	in.hidden = true
-	if !c.login.running() {
+	if !l.running() {
 		return
 	}
-	complete, challenge, err := c.login.challenge.Add(in.Params[0])
+	complete, challenge, err := l.challenge.Add(in.Params[0])
 	var response string
 	if err == nil && complete {
-		response, err = c.login.exchange.respond(string(challenge))
+		response, err = l.exchange.respond(string(challenge))
 	}
 	switch {
 	case errors.Is(err, errUnproven):
-		c.fail(fmt.Errorf("%w: %w", ErrLogin, err))
+		l.fail(fmt.Errorf("%w: %w", ErrLogin, err))
 	case err != nil:
-		c.abortLogin(err)
+		l.abort(err)
 	case complete:
 		for _, chunk := range ircutils.EncodeSASLResponse([]byte(response)) {
-			c.write(wire.New("AUTHENTICATE", chunk))
+			l.writer.write(wire.New("AUTHENTICATE", chunk))
 		}
 	}
 }
 
-func (c *Core) onLoggedIn(*incoming) {
-	// A login that we asked for counts only if its own exchange succeeds.
-	if c.phase == ready && !c.login.running() {
-		c.login.done = true
-	}
-	c.noteLogin()
-}
-
-func (c *Core) onLoggedOut(*incoming) { c.loggedIn = false }
-
-func (c *Core) onAccount(in *incoming) {
-	switch {
-	case !in.Own:
-	case in.Params[0] == "*":
-		c.onLoggedOut(in)
-	default:
-		c.onLoggedIn(in)
-	}
-}
-
-func (c *Core) onLoginSuccess(in *incoming) {
-	l := &c.login
+func (l *saslLogin) onSuccess(in *incoming) {
 	switch {
 	case !l.running():
 		return
 	case l.asked != nil && in.Command == irc.ERR_SASLALREADY:
-		c.onLoginFailure(in) // the server has not checked this password
+		l.onFailure(in) // the server has not checked this password
 		return
 	case !l.exchange.verified():
 		// Not even an optional login goes on with a server that may be an impostor.
-		c.fail(fmt.Errorf("%w: %w", ErrLogin, errUnproven))
+		l.fail(fmt.Errorf("%w: %w", ErrLogin, errUnproven))
 		return
 	}
 	in.hidden = true
 	l.deadline, l.done = time.Time{}, true
 	if l.asked != nil {
-		c.cfg.SASL, c.cfg.Identify, l.asked = l.asked, nil, nil
-		if !c.loggedIn { // not every server sends 900
-			c.noteLogin()
-		}
-		c.identify = identification{}
-		c.emit(Authenticated{})
-		c.beginStartup()
+		l.cfg.SASL, l.cfg.Identify, l.asked = l.asked, nil, nil
+		l.emit(Authenticated{})
 	}
-	c.negotiate()
+	l.ended()
 }
 
-func (c *Core) onLoginFailure(in *incoming) {
-	in.hidden = c.cfg.SASL != nil || c.login.tried
-	if c.login.running() {
-		c.loginFailed(errors.New(in.Text()))
-		c.negotiate()
+func (l *saslLogin) onFailure(in *incoming) {
+	in.hidden = l.cfg.SASL != nil || l.tried
+	if l.running() {
+		l.failed(errors.New(in.Text()))
+		l.ended()
 	}
 }
 
-func (c *Core) tickLogin() {
-	if c.due(c.login.deadline) {
-		c.abortLogin(fmt.Errorf("no answer within %v; services may be down", loginTimeout))
+func (l *saslLogin) tick() {
+	if l.due(l.deadline) {
+		l.abort(fmt.Errorf("no answer within %v; services may be down", loginTimeout))
 	}
 }
 
-func (c *Core) abortLogin(cause error) {
-	c.write(wire.New("AUTHENTICATE", "*"))
-	c.loginFailed(cause)
-	c.negotiate()
+func (l *saslLogin) abort(cause error) {
+	l.writer.write(wire.New("AUTHENTICATE", "*"))
+	l.failed(cause)
+	l.ended()
 }
 
-func (c *Core) loginFailed(cause error) {
-	l := &c.login
+func (l *saslLogin) failed(cause error) {
 	l.deadline = time.Time{}
 	switch err := fmt.Errorf("%w: %w", ErrLogin, cause); {
 	case l.asked != nil:
 		l.asked = nil
-		c.emit(Authenticated{err})
-	case !c.cfg.SASL.Optional:
-		c.fail(err)
+		l.emit(Authenticated{err})
+	case !l.cfg.SASL.Optional:
+		l.fail(err)
 	case !l.reported:
 		l.reported = true
-		c.emit(LoginFailed{err})
+		l.emit(LoginFailed{err})
+	}
+}
+
+// onLoggedIn takes a login by other means, after which SASL is not tried.
+func (l *saslLogin) onLoggedIn() {
+	// A login that we asked for counts only if its own exchange succeeds.
+	if l.phase == ready && !l.running() {
+		l.done = true
 	}
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/ergochat/irc-go/ircmsg"
@@ -8,7 +9,6 @@ import (
 	"example.com/sluice/internal/flood"
 	"example.com/sluice/internal/quirks"
 	"example.com/sluice/metadata"
-	"example.com/sluice/wire"
 )
 
 const (
@@ -20,347 +20,318 @@ const (
 	// openWindow is the window on a server that has promised not to drop us.
 	openWindow = 256
 
-	// fenceDelay is how long a line that may succeed silently waits for some
+	// syncDelay is how long a line that may succeed silently waits for some
 	// other reply to confirm it, before a PING does.
-	fenceDelay = 3 * time.Second
+	syncDelay = 3 * time.Second
 	// echoDelay is how long the PING that confirms a message may wait, if the
 	// user's next line is due by then and can share it.
 	echoDelay = 1500 * time.Millisecond
-	// labelPatience is how long a labelled line goes unanswered before a PING
+	// labelTimeout is how long a labelled line goes unanswered before a PING
 	// finds out whether the server has ignored its label.
-	labelPatience = 10 * time.Second
+	labelTimeout = 10 * time.Second
 
-	// A reply slower than slowReply makes background work rest for twice as
-	// long as the reply took, up to maxRest. Each prompt one halves the rest.
+	// A reply slower than slowReply makes background work pause for twice as
+	// long as the reply took, up to maxPause. Each prompt one halves the pause.
 	slowReply = 250 * time.Millisecond
-	maxRest   = 10 * time.Second
+	maxPause  = 10 * time.Second
 )
 
-// A lane is a kind of work. PONG and registration need none: they go at once.
-type lane uint8
+// A class is a kind of traffic. PONG and registration need none: they go at once.
+type class uint8
 
 const (
-	userLane  lane = iota
-	setupLane      // the subscription, the login and the on-connect lines, which go ahead of the user
-	joinLane       // the wanted channels, one group at a time
-	fenceLane
-	probeLane
-	choreLane // background queries, one at a time
-	dripLane  // metadata lookups, one at a time
+	userClass       class = iota
+	setupClass            // the subscription, the login and the on-connect lines, which go ahead of the user
+	joinClass             // the wanted channels, one group at a time
+	syncClass             // sync PINGs
+	probeClass            // see [scheduler.probe]
+	backgroundClass       // background queries, one at a time
+	dripClass             // metadata lookups, one at a time
 	idle
 )
 
-// pace is the scheduler's state for one connection.
-type pace struct {
-	model *flood.Model // nil until registration ends
-	// registration holds what was sent before the model was known.
-	registration []sentLine
-	// backlog is nil unless the server may be ignoring PING. It stands in for the
-	// window from firstAssumed, when we first assumed that a PING was read.
-	backlog      *flood.Backlog
-	firstAssumed time.Time
-	// unlimited is set if the server has promised never to drop us for sending.
-	unlimited bool
-	probes    int // PINGs still to send; see probe
-	targets   targetState
-
-	setup, chores queue
-
-	// lastForeground lets the joins and the user's commands take turns.
-	lastForeground lane
-
-	rest       time.Duration
-	restUntil  time.Time
-	nextLookup time.Time
-	// The last background work: when it went, and its lane, so that the two take turns.
-	lastSpare time.Time
-	lastLane  lane
+// A joinSource supplies the scheduler with JOINs.
+type joinSource interface {
+	// delay returns what any JOIN has to wait for.
+	delay() delay
+	// next returns the JOIN of the next queued channels, if there are any, and from when it may go.
+	next() (m ircmsg.Message, at time.Time, ok bool)
+	// busy reports whether a group of channels is being joined.
+	busy() bool
+	// isQueued reports whether the JOIN of a case-folded channel is still to be sent.
+	isQueued(key string) bool
+	// postpone notes that a channel's JOIN came too soon, and reports whether it has one that is unanswered.
+	postpone(key string, until time.Time) bool
 }
 
-func (p *pace) noteTurn(l lane, now time.Time) {
-	switch l {
-	case choreLane, dripLane:
-		p.lastLane, p.lastSpare = l, now
-	case userLane, joinLane:
-		p.lastForeground = l
+// A lookupSource supplies the scheduler with metadata lookups.
+type lookupSource interface {
+	// nextTurn returns when the drip has its next turn, and whether any lookup waits for that.
+	nextTurn() (at time.Time, waiting bool)
+	// syncDue reports whether that turn goes to the SYNC of a whole channel.
+	syncDue() bool
+	// takeTurn returns the request to send now.
+	takeTurn() *request
+}
+
+// A scheduler decides which line is sent next, and when. It keeps within the
+// flood model and the window, and puts the user ahead of background work.
+type scheduler struct {
+	*upstream
+	requests *requestQueues
+	tracker  *tracker
+	pacer    *pacer
+	encoder  *encoder
+	joins    joinSource
+	lookups  lookupSource
+	// loginPending reports whether the user's commands wait for a login.
+	loginPending func() bool
+
+	turns
+}
+
+// turns is a scheduler's state for one connection.
+type turns struct {
+	// The classes that went last, so that joins take turns with the user's commands, and queries with lookups.
+	lastForeground, lastBackground class
+	lastBackgroundAt               time.Time
+	// pause is how long background work waits after each reply.
+	pause      time.Duration
+	pauseUntil time.Time
+}
+
+func (t *turns) noteTurn(c class, now time.Time) {
+	switch c {
+	case backgroundClass, dripClass:
+		t.lastBackground, t.lastBackgroundAt = c, now
+	case userClass, joinClass:
+		t.lastForeground = c
 	default:
 	}
 }
 
-type sentLine struct {
-	flood.Line
-	at time.Time
-}
-
 // A step is something to send, and from when.
 type step struct {
-	lane    lane
-	request *request // if the lane has a queue
+	class   class
+	request *request // if the class has a queue
 	at      time.Time
 }
 
-var noStep = step{lane: idle}
+var noStep = step{class: idle}
 
 // or returns the earlier of two steps, and s if they tie.
 func (s step) or(other step) step {
-	if s.lane == idle || other.lane != idle && other.at.Before(s.at) {
+	if s.class == idle || other.class != idle && other.at.Before(s.at) {
 		return other
 	}
 	return s
 }
 
-func (c *Core) addSetup(r *request) {
-	r.lane = setupLane
-	c.pace.setup.push(r)
-}
-
-func (c *Core) addChore(r *request) bool {
-	r.lane = choreLane
-	ok := c.pace.chores.push(r)
-	if ok && r.id != 0 {
-		c.pace.chores.promote(r)
-	}
-	return ok
-}
-
-// queueOf returns nil for a lane whose requests are made as they are sent.
-func (c *Core) queueOf(l lane) *queue {
-	switch l {
-	case userLane:
-		return &c.queue
-	case setupLane:
-		return &c.pace.setup
-	case choreLane:
-		return &c.pace.chores
-	default:
-		return nil
-	}
-}
-
-// pump sends all that may be sent now.
-func (c *Core) pump() {
+// sendDue sends all that may be sent now.
+func (s *scheduler) sendDue() {
 	for {
-		next := c.plan()
-		if next.lane == idle || next.at.After(c.now) {
+		next := s.plan()
+		if next.class == idle || next.at.After(s.now) {
 			return
 		}
-		c.pace.noteTurn(next.lane, c.now)
-		switch next.lane {
-		case joinLane:
-			c.sendJoins()
-		case dripLane:
-			c.lookUp()
-		case fenceLane:
-			c.ping(fenceLane, nil)
-		case probeLane:
-			c.probe()
+		s.noteTurn(next.class, s.now)
+		switch next.class {
+		case joinClass:
+			s.sendJoins()
+		case dripClass:
+			s.tracker.send(s.lookups.takeTurn())
+		case syncClass:
+			s.tracker.ping(syncClass, nil)
+		case probeClass:
+			s.probe()
 		default:
-			c.sendNext(next.request)
+			s.sendNext(next.request)
 		}
 	}
-}
-
-// A load sums up the lines in flight.
-type load struct {
-	// These count what the server has not read. A fence takes bytes, and no line of the window.
-	lines, bytes int
-	busy         [idle]bool
-	// fenceAt is when a fence is needed at the latest, or zero if the last
-	// line will be answered without one.
-	fenceAt time.Time
-	// unechoed is set if the echo of a message waits for that fence.
-	unechoed bool
-}
-
-func (c *Core) load() load {
-	var l load
-	for _, f := range c.flights {
-		l.busy[f.request.lane] = true
-		if !f.read {
-			l.bytes += f.size
-		}
-		if !f.read && f.request.lane != fenceLane {
-			l.lines++
-		}
-		switch {
-		case f.label != "" && f.shape.fence != noFence && !f.read && !c.cfg.Recorded:
-			l.fenceAt = f.deadline.Add(labelPatience - c.replyTimeout())
-		case !f.awaitsFence():
-			l.fenceAt, l.unechoed = time.Time{}, false
-		case f.shape.fence == eagerFence, f.request.urgent, f.throttled != nil:
-			l.fenceAt = f.sent
-		default:
-			l.fenceAt, l.unechoed = sooner(l.fenceAt, f.sent.Add(fenceDelay)), l.unechoed || f.needsEcho
-		}
-	}
-	return l
 }
 
 // plan returns what is to be sent next, or noStep if nothing can be until the
 // server answers or there is more to do.
-func (c *Core) plan() step {
-	if c.phase != ready || c.err != nil || !c.link.quitBy.IsZero() {
+func (s *scheduler) plan() step {
+	if s.phase != ready || s.err != nil || !s.quitBy.IsZero() {
 		return noStep
 	}
-	l := c.load()
-	work, waiting := c.planForeground(l)
-	// The messages that go while one fence is in flight share the next.
-	if l.unechoed && !l.busy[fenceLane] && (work.lane == idle || work.at.After(c.now.Add(echoDelay))) {
-		l.fenceAt = c.now
+	w := s.tracker.window()
+	work, waiting := s.planForeground(w)
+	// The messages that go while one sync PING is pending share the next.
+	if w.unechoed && !w.busy[syncClass] && (work.class == idle || work.at.After(s.now.Add(echoDelay))) {
+		w.syncAt = s.now
 	}
-	if waiting && work.lane == idle && !l.fenceAt.IsZero() && !l.busy[fenceLane] && !c.answersEveryLine() {
-		l.fenceAt = c.now // only that makes room
+	if waiting && work.class == idle && !w.syncAt.IsZero() && !w.busy[syncClass] && !s.answersEveryLine() {
+		w.syncAt = s.now // only that makes room
 	}
 	if !waiting {
-		work = work.or(c.planBackground(l))
+		work = work.or(s.planBackground(w))
 	}
-	if l.fenceAt.IsZero() {
+	if w.syncAt.IsZero() {
 		return work
 	}
-	fence := step{lane: fenceLane, at: later(l.fenceAt, c.pace.model.Next(c.now, flood.Line{Command: "PING", Bytes: 20}))}
-	if c.due(l.fenceAt) {
-		return fence
+	ping := step{class: syncClass, at: later(w.syncAt, s.pacer.model.Next(s.now, flood.Line{Command: "PING", Bytes: 20}))}
+	if s.due(w.syncAt) {
+		return ping
 	}
-	return work.or(fence)
+	return work.or(ping)
 }
-
-// answersEveryLine reports whether even a message gets a reply.
-func (c *Core) answersEveryLine() bool { return c.HasCap("echo-message") || c.labelled() }
 
 // planForeground returns the next of the setup, the joins and the user's
 // commands. It also reports whether any of them is waiting for its turn, as
 // opposed to a delay that the server has asked for.
-func (c *Core) planForeground(l load) (next step, waiting bool) {
-	if next, waiting = c.planQueue(&c.pace.setup, l); waiting {
+func (s *scheduler) planForeground(w window) (next step, waiting bool) {
+	if next, waiting = s.planQueue(&s.requests.setup, w); waiting {
 		return next, true
 	}
-	joins, joinsWaiting := c.planJoins(l)
-	if c.identify.holdsCommands() {
+	joins, joinsWaiting := s.planJoins(w)
+	if s.loginPending() {
 		return next.or(joins), true
 	}
-	user, userWaiting := c.planQueue(&c.queue, l)
-	if c.pace.lastForeground == joinLane {
+	user, userWaiting := s.planQueue(&s.requests.user, w)
+	if s.lastForeground == joinClass {
 		return next.or(user).or(joins), joinsWaiting || userWaiting
 	}
 	return next.or(joins).or(user), joinsWaiting || userWaiting
 }
 
 // admit returns the step that sends line, from no earlier than at, or noStep if the window has no room for it.
-func (c *Core) admit(next step, line flood.Line, l load) step {
+func (s *scheduler) admit(next step, line flood.Line, w window) step {
 	size := line.Bytes + line.TagBytes
-	switch p := &c.pace; {
-	case p.unlimited && l.lines < openWindow:
-	case l.lines > 0 && (l.lines >= windowLines || l.bytes+size > quirks.MaxUnread):
+	switch p := s.pacer; {
+	case p.unlimited && w.lines < openWindow:
+	case w.lines > 0 && (w.lines >= windowLines || w.bytes+size > quirks.MaxUnread):
 		return noStep
 	case p.backlog != nil && !p.firstAssumed.IsZero():
-		next.at = later(next.at, p.backlog.Below(c.now, quirks.MaxUnread-size))
+		next.at = later(next.at, p.backlog.Below(s.now, quirks.MaxUnread-size))
 	}
-	next.at = later(next.at, c.pace.model.Next(c.now, line))
+	next.at = later(next.at, s.pacer.model.Next(s.now, line))
 	return next
 }
 
-func (c *Core) planBackground(l load) step {
-	p := &c.pace
-	if l.busy[probeLane] {
+func (s *scheduler) planBackground(w window) step {
+	p := s.pacer
+	if w.busy[probeClass] {
 		return noStep
 	}
 	if p.probes > 0 {
-		return step{lane: probeLane, at: c.now}
+		return step{class: probeClass, at: s.now}
 	}
-	if l.lines >= windowLines-1 && !p.unlimited {
+	if w.lines >= windowLines-1 && !p.unlimited {
 		return noStep
 	}
-	chore, lookup := noStep, noStep
-	if !l.busy[choreLane] {
-		chore, _ = c.planQueue(&p.chores, l)
+	query, lookup := noStep, noStep
+	if !w.busy[backgroundClass] {
+		query, _ = s.planQueue(&s.requests.background, w)
 	}
-	if c.cache.Waiting() > 0 && !l.busy[dripLane] {
-		lookup = c.admit(step{lane: dripLane, at: p.nextLookup}, flood.Line{Command: "METADATA", Bytes: 80}, l)
+	if at, waiting := s.lookups.nextTurn(); waiting && !w.busy[dripClass] {
+		lookup = s.admit(step{class: dripClass, at: at}, flood.Line{Command: "METADATA", Bytes: 80}, w)
 	}
-	if chore.lane == idle && lookup.lane == idle {
+	if query.class == idle && lookup.class == idle {
 		return noStep
 	}
-	sync := lookup.lane != idle && c.cache.SyncDue(c.now) != nil
-	chore.at = later(later(chore.at, p.restUntil), p.model.NextBackground(c.now, p.lastSpare, false))
-	lookup.at = later(later(lookup.at, p.restUntil), p.model.NextBackground(c.now, p.lastSpare, sync))
+	sync := lookup.class != idle && s.lookups.syncDue()
+	query.at = later(later(query.at, s.pauseUntil), p.model.NextBackground(s.now, s.lastBackgroundAt, false))
+	lookup.at = later(later(lookup.at, s.pauseUntil), p.model.NextBackground(s.now, s.lastBackgroundAt, sync))
 	if sync {
 		return lookup
 	}
-	next := chore.or(lookup)
-	if p.lastLane == choreLane {
-		next = lookup.or(chore)
+	next := query.or(lookup)
+	if s.lastBackground == backgroundClass {
+		next = lookup.or(query)
 	}
 	return next
 }
 
 // sendNext sends the next line of a queued request.
-func (c *Core) sendNext(r *request) {
+func (s *scheduler) sendNext(r *request) {
 	var err error
 	switch {
 	case r.needed != nil && !r.needed():
 		err = ErrCancelled
-	case r.command.Command == "METADATA" && c.cache.Dialect() == metadata.None:
+	case r.command.Command == "METADATA" && s.dialect() == metadata.None:
 		err = metadata.ErrUnsupported
 	default:
-		r.lines, err = c.shorten(r.lines)
+		r.lines, err = s.encoder.shorten(r.lines, s.pacer.joinGroupSize())
 	}
 	if err != nil || len(r.lines) == 1 {
-		c.queueOf(r.lane).remove(r)
+		s.requests.queueOf(r.class).remove(r)
 	}
 	if err != nil {
-		c.abandon(r, err)
+		s.requests.abandon(r, err)
 		return
 	}
 	if r.onSend != nil {
 		r.onSend()
 		r.onSend = nil
 	}
-	c.launch(r)
+	s.tracker.send(r)
 }
 
-// measure takes the first reply to f as a sign of how loaded the server is with us.
-func (c *Core) measure(f *flight) {
-	p := &c.pace
-	if f.request.lane != choreLane && f.request.lane != dripLane {
+// measure takes the first reply to cmd as a sign of how loaded the server is with us.
+func (s *scheduler) measure(cmd *pendingCommand) {
+	if cmd.request.class != backgroundClass && cmd.request.class != dripClass {
 		return
 	}
-	switch took := c.now.Sub(f.sent); {
+	switch took := s.now.Sub(cmd.sent); {
 	case took > slowReply:
-		p.rest = min(2*took, maxRest)
-	case p.rest/2 < metadata.Interval:
-		p.rest = 0
+		s.pause = min(2*took, maxPause)
+	case s.pause/2 < metadata.Interval:
+		s.pause = 0
 	default:
-		p.rest /= 2
+		s.pause /= 2
 	}
-	p.restUntil = c.now.Add(p.rest)
+	s.pauseUntil = s.now.Add(s.pause)
 }
 
-// floodLine describes the first line in which m would be sent.
-func (c *Core) floodLine(m *ircmsg.Message) flood.Line {
-	line := flood.Line{Command: m.Command, Bytes: c.firstSize(m), TagBytes: c.tagSize(m)}
-	switch {
-	case wire.IsChat(m.Command):
-		line.Target = c.state.Fold(c.targetOf(m))
-		line.Privileged = c.privileged(line.Target)
-	case m.Command == "JOIN":
-		line.Channels = min(len(wire.ParseJoin(m.Params)), c.joinGroupSize())
+// planJoins is like [scheduler.planQueue] for the queued joins. Those that are under way also count as waiting.
+func (s *scheduler) planJoins(w window) (_ step, waiting bool) {
+	d := s.joins.delay()
+	if d.until.IsZero() {
+		return noStep, s.joins.busy()
 	}
-	return line
+	m, at, ok := s.joins.next()
+	if !ok {
+		return noStep, false
+	}
+	return s.admit(step{class: joinClass, at: later(at, d.until)}, s.pacer.floodLine(&m), w), !at.After(s.now)
 }
 
-// spend counts a line that has gone against the server's limits.
-func (c *Core) spend(m *ircmsg.Message, size int) {
-	line := c.floodLine(m)
-	line.Bytes = bodyLen(m)
-	line.TagBytes = max(size-line.Bytes, 0)
-	p := &c.pace
-	switch {
-	case p.model != nil:
-		p.model.Sent(c.now, line)
-	case len(p.registration) < maxCapabilities:
-		p.registration = append(p.registration, sentLine{line, c.now})
+// commandDone sends a throttled command again if that is safe, and otherwise
+// finishes its request if it was the last of its lines.
+func (s *scheduler) commandDone(cmd *pendingCommand, err error) {
+	if cmd.throttled != nil && cmd.ambiguous == nil && s.resend(cmd) {
+		return
 	}
-	if p.backlog != nil {
-		p.backlog.Sent(c.now, line)
+	r := cmd.request
+	r.err = cmp.Or(r.err, err)
+	if r.unanswered == 0 && len(r.lines) == 0 {
+		s.requests.finish(r, r.err)
 	}
+}
+
+// probe finds out whether an Ergo has its throttle switched off, as private
+// ones often do, so that the drip can run at full speed there. It sends PINGs
+// one after another until one is held back or more than a burst were not.
+//
+// It runs just after connecting, when the user is least likely to notice, and
+// only on Ergo, which merely delays and forgives within two seconds.
+func (s *scheduler) probe() {
+	p, sent := s.pacer, s.now
+	p.probes--
+	s.tracker.ping(probeClass, func(err error) {
+		if err != nil || s.now.Sub(sent) > slowReply {
+			p.probes = 0
+		} else if p.probes == 0 {
+			p.model.SetThrottle(quirks.Fast())
+		}
+	})
+}
+
+func (s *scheduler) sendJoins() {
+	m, _, _ := s.joins.next()
+	r := internalRequest(m)
+	r.class = joinClass
+	s.tracker.send(r)
 }

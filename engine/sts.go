@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,31 +25,35 @@ type UpgradeError struct {
 
 func (e *UpgradeError) Error() string { return "the server asks for TLS on port " + e.Port }
 
+// stsPolicies follows and remembers the strict transport security of a network's servers.
+type stsPolicies struct {
+	*upstream
+	policies []Policy      // one for each host
+	upgrade  *UpgradeError // that we are following
+
+	stsState
+}
+
+// stsState is the state of stsPolicies for one connection.
 type stsState struct {
 	address  Address
 	duration time.Duration // that the server has advertised over TLS
 }
 
-// Policies returns the policies that are in force, one for each host. See [Config.Policies].
-func (c *Core) Policies() []Policy {
-	return slices.DeleteFunc(slices.Clone(c.policies), func(p Policy) bool { return !c.now.Before(p.Expires) })
+func (s *stsPolicies) inForce() []Policy {
+	return slices.DeleteFunc(slices.Clone(s.policies), func(p Policy) bool { return !s.now.Before(p.Expires) })
 }
 
-// Secure returns where to connect in place of address: with TLS, if the server
-// has asked for that or a policy demands it.
-//
-// A policy for any of the network's other servers demands it too. Otherwise
-// whoever can block TLS to that one could steer us to a plain connection.
-func (c *Core) Secure(address Address, others ...Address) Address {
-	if address.Secure || c.cfg.NoSTS {
+func (s *stsPolicies) secure(address Address, others ...Address) Address {
+	if address.Secure || s.cfg.NoSTS {
 		return address
 	}
-	port := c.policyPort(address)
-	if port == "" && c.upgrade != nil && !address.WebSocket && strings.EqualFold(c.upgrade.Host, address.Host) {
-		port = c.upgrade.Port
+	port := s.policyPort(address)
+	if port == "" && s.upgrade != nil && !address.WebSocket && strings.EqualFold(s.upgrade.Host, address.Host) {
+		port = s.upgrade.Port
 	}
 	for _, other := range others {
-		port = cmp.Or(port, c.policyPort(other))
+		port = cmp.Or(port, s.policyPort(other))
 	}
 	switch {
 	case port == "":
@@ -63,8 +68,8 @@ func (c *Core) Secure(address Address, others ...Address) Address {
 }
 
 // policyPort returns the port of the policy that binds address, or "".
-func (c *Core) policyPort(address Address) string {
-	for _, policy := range c.Policies() {
+func (s *stsPolicies) policyPort(address Address) string {
+	for _, policy := range s.inForce() {
 		if !address.WebSocket && strings.EqualFold(policy.Host, address.Host) {
 			return policy.Port
 		}
@@ -72,65 +77,75 @@ func (c *Core) policyPort(address Address) string {
 	return ""
 }
 
-func (c *Core) stsApplies() bool {
-	return c.sts.address.Host != "" && !c.sts.address.WebSocket && !c.cfg.NoSTS
+func (s *stsPolicies) applies() bool {
+	return s.address.Host != "" && !s.address.WebSocket && !s.cfg.NoSTS
 }
 
-func (c *Core) mayUpgrade() bool { return c.stsApplies() && !c.sts.address.Secure }
+func (s *stsPolicies) mayUpgrade() bool { return s.applies() && !s.address.Secure }
 
-// followSTS acts on the sts capability. Each part of it counts on one kind of connection only.
-func (c *Core) followSTS() {
-	if !c.stsApplies() {
+// follow acts on the sts capability. Each part of it counts on one kind of connection only.
+func (s *stsPolicies) follow() {
+	if !s.applies() {
 		return
 	}
-	if c.mayUpgrade() {
-		if port := c.capOption("sts", "port"); validPort(port) {
-			c.fail(&UpgradeError{Host: c.sts.address.Host, Port: port})
+	if s.mayUpgrade() {
+		if port := s.capOption("sts", "port"); validPort(port) {
+			s.fail(&UpgradeError{Host: s.address.Host, Port: port})
 		}
 		return
 	}
-	seconds, err := strconv.ParseUint(c.capOption("sts", "duration"), 10, 64)
+	seconds, err := strconv.ParseUint(s.capOption("sts", "duration"), 10, 64)
 	if err != nil {
 		return
 	}
-	c.sts.duration = time.Duration(min(seconds, maxPolicySeconds)) * time.Second
+	s.duration = time.Duration(min(seconds, maxPolicySeconds)) * time.Second
 	if seconds == 0 {
-		c.setPolicy(Policy{Host: c.sts.address.Host})
+		s.set(Policy{Host: s.address.Host})
 	}
-	c.renewPolicy()
+	s.renew()
 }
 
-// renewPolicy counts the advertised duration from now, since a connection may outlast it.
-func (c *Core) renewPolicy() {
-	if c.sts.duration > 0 && c.stsApplies() {
-		c.setPolicy(Policy{Host: c.sts.address.Host, Port: c.sts.address.Port, Expires: c.now.Add(c.sts.duration).Round(0)})
+// renew counts the advertised duration from now, since a connection may outlast it.
+func (s *stsPolicies) renew() {
+	if s.duration > 0 && s.applies() {
+		s.set(Policy{Host: s.address.Host, Port: s.address.Port, Expires: s.now.Add(s.duration).Round(0)})
 	}
 }
 
-// setPolicy replaces the policy of one host, and leaves the others alone.
-func (c *Core) setPolicy(policy Policy) {
+// set replaces the policy of one host, and leaves the others alone.
+func (s *stsPolicies) set(policy Policy) {
 	old := Policy{Host: policy.Host}
-	if i := slices.IndexFunc(c.policies, func(p Policy) bool { return strings.EqualFold(p.Host, policy.Host) }); i >= 0 {
-		old = c.policies[i]
+	if i := slices.IndexFunc(s.policies, func(p Policy) bool { return strings.EqualFold(p.Host, policy.Host) }); i >= 0 {
+		old = s.policies[i]
 	}
 	if policy != old {
-		c.keepPolicies(policy)
-		c.emit(PolicyChanged{policy})
+		s.keep(policy)
+		s.emit(PolicyChanged{policy})
 	}
 }
 
-// keepPolicies adds policies in order. Past a bound, that which was renewed longest ago goes.
-func (c *Core) keepPolicies(policies ...Policy) {
+// keep adds policies in order. Past a bound, that which was renewed longest ago goes.
+func (s *stsPolicies) keep(policies ...Policy) {
 	for _, policy := range policies {
-		c.policies = slices.DeleteFunc(c.policies, func(p Policy) bool { return strings.EqualFold(p.Host, policy.Host) })
+		s.policies = slices.DeleteFunc(s.policies, func(p Policy) bool { return strings.EqualFold(p.Host, policy.Host) })
 		if !policy.Expires.IsZero() {
-			c.policies = append(c.policies[max(len(c.policies)-MaxServers+1, 0):], policy)
+			s.policies = append(s.policies[max(len(s.policies)-MaxServers+1, 0):], policy)
 		}
 	}
 }
 
-func (c *Core) forgetPolicies() {
-	for len(c.policies) > 0 {
-		c.setPolicy(Policy{Host: c.policies[0].Host})
+func (s *stsPolicies) forgetAll() {
+	for len(s.policies) > 0 {
+		s.set(Policy{Host: s.policies[0].Host})
 	}
+}
+
+// disconnected takes the end of a connection, and reports whether the next is to be made at once, with TLS.
+func (s *stsPolicies) disconnected(cause error) bool {
+	upgrade, ok := errors.AsType[*UpgradeError](cause)
+	if ok || s.phase == ready {
+		s.upgrade = upgrade
+	}
+	s.renew()
+	return ok
 }

@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"example.com/sluice/wire"
 )
 
 // grantedModes are for the server to give, or need a parameter, so they are not restored.
@@ -45,35 +43,16 @@ func validateUserModes(modes string) error {
 	return nil
 }
 
-func (c *Core) onMode(in *incoming) {
-	if c.state.IsSelf(in.Params[0]) {
-		c.onUserMode(in)
-	} else {
-		c.followKey(in.Params[0], in.Params[1:])
-	}
-}
-
-// onUserMode remembers those changes to our modes that the user asked for.
-func (c *Core) onUserMode(in *incoming) {
-	changes := parseModeChanges(in.Params[1])
-	if f := in.flight; f != nil && f.command == "MODE" && !f.request.own {
-		chosen, asked := parseModeChanges(c.cfg.UserModes), parseModeChanges(wire.Param(&f.line, 1))
-		for mode, on := range changes {
-			if want, ok := asked[mode]; ok && want == on && isModeLetter(mode) && !strings.ContainsRune(grantedModes, mode) {
-				chosen[mode] = on
-			}
+// rememberUserModes adds to cfg.UserModes those of the changes to our modes that the user asked for.
+func (u *upstream) rememberUserModes(asked, changes modeChanges) {
+	chosen := parseModeChanges(u.cfg.UserModes)
+	for mode, on := range changes {
+		if want, ok := asked[mode]; ok && want == on && isModeLetter(mode) && !strings.ContainsRune(grantedModes, mode) {
+			chosen[mode] = on
 		}
-		if modes := chosen.String(); modes != c.cfg.UserModes {
-			c.cfg.UserModes = modes
-			c.emit(UserModesChosen{modes})
-		}
-	} else if changes[rune(c.family.LoginMode)] {
-		c.onLoginMode()
 	}
-}
-
-func (c *Core) restoreUserModes() {
-	if modes := parseModeChanges(c.cfg.UserModes).String(); modes != "" {
-		c.addSetup(c.ownRequest(wire.New("MODE", c.Nick(), modes)))
+	if modes := chosen.String(); modes != u.cfg.UserModes {
+		u.cfg.UserModes = modes
+		u.emit(UserModesChosen{modes})
 	}
 }

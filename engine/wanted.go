@@ -11,39 +11,41 @@ import (
 // A wantedSet holds the channels to join on every connection. Wanting a channel
 // and being in it are separate: a kick or a ban leaves it wanted.
 type wantedSet struct {
+	*upstream
 	mapping  ircstate.CaseMapping
 	channels map[string]Channel
-	// A stand-in is the channel that the JOIN of a wanted one has led to. It is
+	// A redirect is the channel that the JOIN of a wanted one has led to. It is
 	// not wanted in its own right. These hold each by the folded name of the other.
-	standIns map[string]standIn
-	origins  map[string]string
+	redirects map[string]redirect
+	origins   map[string]string
 }
 
-type standIn struct {
+type redirect struct {
 	name string
-	why  standInCause
+	why  redirectCause
 }
 
-type standInCause uint8
+type redirectCause uint8
 
 const (
-	forwarded standInCause = iota // the wanted channel keeps us out
-	renamed                       // it is the wanted channel, by the server's name for it
+	forwarded redirectCause = iota // the wanted channel keeps us out
+	renamed                        // it is the wanted channel, by the server's name for it
 )
 
 func (w *wantedSet) load(channels []Channel) {
 	// Until a server has given its mapping, only ASCII is sure to merge nothing.
-	w.file(ircstate.ASCII, channels)
+	w.index(ircstate.ASCII, channels)
 }
 
-func (w *wantedSet) refile(state *ircstate.State) {
-	if mapping := state.ISupport().CaseMapping(); mapping != w.mapping {
-		w.file(mapping, w.list())
+// remap follows a change of the case mapping.
+func (w *wantedSet) remap() {
+	if mapping := w.state.ISupport().CaseMapping(); mapping != w.mapping {
+		w.index(mapping, w.list())
 	}
 }
 
-func (w *wantedSet) file(mapping ircstate.CaseMapping, channels []Channel) {
-	*w = wantedSet{mapping: mapping, channels: map[string]Channel{}}
+func (w *wantedSet) index(mapping ircstate.CaseMapping, channels []Channel) {
+	*w = wantedSet{upstream: w.upstream, mapping: mapping, channels: map[string]Channel{}}
 	for _, channel := range channels {
 		w.channels[mapping.Fold(channel.Name)] = channel
 	}
@@ -54,7 +56,7 @@ func (w *wantedSet) get(name string) (Channel, bool) {
 	return channel, ok
 }
 
-// resolve is like get, but also finds a wanted channel by the name of its stand-in.
+// resolve is like get, but also finds a wanted channel by the name of its redirect.
 func (w *wantedSet) resolve(name string) (Channel, bool) {
 	if origin, ok := w.origins[w.mapping.Fold(name)]; ok {
 		name = origin
@@ -69,80 +71,73 @@ func sortedChannels(channels []Channel) []Channel {
 	return channels
 }
 
-// link makes name the stand-in of a wanted channel, unless it is that channel.
-func (w *wantedSet) link(wanted, name string, why standInCause) {
+// link makes name the redirect of a wanted channel, unless it is that channel.
+func (w *wantedSet) link(wanted, name string, why redirectCause) {
 	w.unlink(name)
 	if _, ok := w.get(wanted); !ok || w.mapping.Equal(wanted, name) {
 		return
 	}
-	if w.standIns == nil {
-		w.standIns, w.origins = map[string]standIn{}, map[string]string{}
+	if w.redirects == nil {
+		w.redirects, w.origins = map[string]redirect{}, map[string]string{}
 	}
 	wanted, name = strings.Clone(wanted), strings.Clone(name)
-	w.standIns[w.mapping.Fold(wanted)], w.origins[w.mapping.Fold(name)] = standIn{name, why}, wanted
+	w.redirects[w.mapping.Fold(wanted)], w.origins[w.mapping.Fold(name)] = redirect{name, why}, wanted
 }
 
-// unlink makes name no longer a stand-in.
+// unlink makes name no longer a redirect.
 func (w *wantedSet) unlink(name string) {
 	key := w.mapping.Fold(name)
 	if origin, ok := w.origins[key]; ok {
-		delete(w.standIns, w.mapping.Fold(origin))
+		delete(w.redirects, w.mapping.Fold(origin))
 		delete(w.origins, key)
 	}
 }
 
 func (w *wantedSet) linked(name string) bool { return w.origins[w.mapping.Fold(name)] != "" }
 
-// standIn returns the stand-in of a wanted channel, or "".
-func (w *wantedSet) standIn(wanted string) string { return w.standIns[w.mapping.Fold(wanted)].name }
+// redirect returns the redirect of a wanted channel, or "".
+func (w *wantedSet) redirect(wanted string) string { return w.redirects[w.mapping.Fold(wanted)].name }
 
 // actual returns the server's name for a wanted channel.
 func (w *wantedSet) actual(wanted string) string {
-	if s, ok := w.standIns[w.mapping.Fold(wanted)]; ok && s.why == renamed {
+	if s, ok := w.redirects[w.mapping.Fold(wanted)]; ok && s.why == renamed {
 		return s.name
 	}
 	return wanted
 }
 
-// Wanted returns the channels that are joined on every connection, sorted by name.
-func (c *Core) Wanted() []Channel { return c.wanted.list() }
-
-// Channels is like [Core.Wanted], but has each channel by the server's name
-// for it, and adds those that we have been forwarded to.
-func (c *Core) Channels() []Channel {
+func (w *wantedSet) listed() []Channel {
 	var channels []Channel
-	for _, channel := range c.wanted.channels {
-		actual, standIn := c.wanted.actual(channel.Name), c.wanted.standIn(channel.Name)
+	for _, channel := range w.channels {
+		actual, redirect := w.actual(channel.Name), w.redirect(channel.Name)
 		channels = append(channels, Channel{Name: actual, Key: channel.Key})
-		if standIn != "" && standIn != actual {
-			channels = append(channels, Channel{Name: standIn})
+		if redirect != "" && redirect != actual {
+			channels = append(channels, Channel{Name: redirect})
 		}
 	}
 	return sortedChannels(channels)
 }
 
-// FindChannel returns the name that [Core.Channels] has for a channel, if it has that channel.
-func (c *Core) FindChannel(name string) (string, bool) {
-	channel, ok := c.wanted.resolve(name)
-	if c.wanted.linked(name) {
-		return c.wanted.standIn(channel.Name), ok
+func (w *wantedSet) find(name string) (string, bool) {
+	channel, ok := w.resolve(name)
+	if w.linked(name) {
+		return w.redirect(channel.Name), ok
 	}
-	return c.wanted.actual(channel.Name), ok
+	return w.actual(channel.Name), ok
 }
 
-// Settled reports whether we are in a channel and have not asked to leave it.
-func (c *Core) Settled(name string) bool {
-	_, wanted := c.wanted.resolve(name)
-	return wanted && c.isIn(name)
+func (w *wantedSet) settled(name string) bool {
+	_, wanted := w.resolve(name)
+	return wanted && w.isIn(name)
 }
 
-func (c *Core) isIn(name string) bool { return c.state.Channel(c.wanted.actual(name)) != nil }
+func (w *wantedSet) isIn(name string) bool { return w.state.Channel(w.actual(name)) != nil }
 
 // want adds a channel or changes its key. It keeps the first spelling, which a
 // store may use as its key.
-func (c *Core) want(channel Channel) {
-	old, ok := c.wanted.get(channel.Name)
-	if ok && old.Key == channel.Key || !ok && len(c.wanted.channels) >= ircstate.MaxChannels {
+func (w *wantedSet) want(channel Channel) {
+	old, ok := w.get(channel.Name)
+	if ok && old.Key == channel.Key || !ok && len(w.channels) >= ircstate.MaxChannels {
 		return
 	}
 	if ok {
@@ -150,37 +145,35 @@ func (c *Core) want(channel Channel) {
 	}
 	channel = Channel{Name: strings.Clone(channel.Name), Key: strings.Clone(channel.Key)}
 	if validateChannel(channel) == nil {
-		c.wanted.channels[c.wanted.mapping.Fold(channel.Name)] = channel
-		c.emit(Wanted{Channel: channel})
+		w.channels[w.mapping.Fold(channel.Name)] = channel
+		w.emit(Wanted{Channel: channel})
 	}
 }
 
-// unwant removes a channel that is wanted, and its stand-in.
-func (c *Core) unwant(channel Channel) {
-	if standIn := c.wanted.standIn(channel.Name); standIn != "" {
-		c.wanted.unlink(standIn)
-		c.emit(Wanted{Channel: Channel{Name: standIn}, Removed: true})
+// unwant removes a channel that is wanted, and its redirect.
+func (w *wantedSet) unwant(channel Channel) {
+	if redirect := w.redirect(channel.Name); redirect != "" {
+		w.unlink(redirect)
+		w.emit(Wanted{Channel: Channel{Name: redirect}, Removed: true})
 	}
-	delete(c.wanted.channels, c.wanted.mapping.Fold(channel.Name))
-	c.emit(Wanted{Channel: channel, Removed: true})
+	delete(w.channels, w.mapping.Fold(channel.Name))
+	w.emit(Wanted{Channel: channel, Removed: true})
 }
-
-func (c *Core) onChannelModes(in *incoming) { c.followKey(in.Params[1], in.Params[2:]) }
 
 // followKey keeps the key of a wanted channel current. Servers show * in its
 // place to those who may not see it.
-func (c *Core) followKey(name string, modes []string) {
-	channel, wanted := c.wanted.resolve(name)
-	if !wanted || !c.state.Equal(c.wanted.actual(channel.Name), name) {
+func (w *wantedSet) followKey(name string, modes []string) {
+	channel, wanted := w.resolve(name)
+	if !wanted || !w.state.Equal(w.actual(channel.Name), name) {
 		return
 	}
-	for _, change := range c.state.ISupport().ParseModes(modes) {
+	for _, change := range w.state.ISupport().ParseModes(modes) {
 		switch {
 		case change.Mode != 'k':
 		case !change.Add:
-			c.want(Channel{Name: channel.Name})
+			w.want(Channel{Name: channel.Name})
 		case change.Arg != "" && change.Arg != "*" && change.Arg != "<key>":
-			c.want(Channel{Name: channel.Name, Key: change.Arg})
+			w.want(Channel{Name: channel.Name, Key: change.Arg})
 		}
 	}
 }

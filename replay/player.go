@@ -67,11 +67,12 @@ type Player struct {
 	Connections []Connection
 	Chosen      string
 
-	format Format
-	log    *prefetcher
-	opts   Options
-	index  map[string]int // of Connections
-	next   *fetched
+	observer *engine.Observer
+	format   Format
+	log      *prefetcher
+	opts     Options
+	index    map[string]int // of Connections
+	next     *fetched
 	// loaded is set while next has been read and not played.
 	loaded    bool
 	number    int // of the line being played
@@ -91,7 +92,6 @@ func NewPlayer(log io.Reader, opts Options) (*Player, error) {
 	}
 	p := &Player{format: reader.Format(), addressee: reader.addressee, opts: opts, Chosen: opts.Connection, index: map[string]int{}}
 	cfg := opts.Config
-	cfg.Recorded = true
 	cfg.Nick = cmp.Or(cfg.Nick, reader.nick, "me")
 	if cfg.Validate() != nil && opts.Config.Nick == "" {
 		cfg.Nick = "me"
@@ -99,6 +99,7 @@ func NewPlayer(log io.Reader, opts Options) (*Player, error) {
 	if p.Session, err = NewSession(cfg); err != nil {
 		return nil, err
 	}
+	p.observer = engine.NewObserver(p.core)
 	p.lingers, p.log = true, newPrefetcher(reader)
 	p.moveTo(reader.start)
 	report := p.handle
@@ -167,7 +168,7 @@ func (p *Player) ToEnd() error {
 	if err := p.ToLine(math.MaxInt); err != nil {
 		return err
 	}
-	p.Do((*engine.Core).EndLog)
+	p.Do(func(*engine.Core) { p.observer.End() })
 	for p.core.Profiles().Waiting() > 0 && p.core.Err() == nil {
 		p.Session.Wait(metadata.Interval)
 	}

@@ -43,31 +43,32 @@ func (p *Player) play(e *fetched) {
 	}
 	if p.beginsConnection(e) {
 		p.Connect()
+		p.observer.Connected()
 		*g = guesswork{outside: map[string]bool{}}
 	}
 	state := p.core.State()
 	if e.Sent {
 		g.noteSent(m, state)
-		p.core.Observe(p.now, e.Line)
+		p.observer.Sent(p.now, e.Line)
 		p.flush()
 		return
 	}
 	g.welcomed = g.welcomed || m.Command == irc.RPL_WELCOME
 	if !p.core.Ready() && (m.Command == "JOIN" || !g.welcomed) && showsSession(m.Command, m.Source) {
 		g.resumed = !g.welcomed
-		p.core.Resume()
+		p.observer.Resume()
 	}
 	if g.resumed {
 		p.fillIn(m)
 	}
-	p.core.SetRecover(g.showsMembership(m, state))
+	p.observer.SetRecover(g.showsMembership(m, state))
 	if m.Command == "" {
 		p.Receive(e.Line) // for the engine to say what is wrong with it
 	} else {
-		p.core.ReceiveMessage(p.now, *m)
+		p.observer.Received(p.now, *m)
 		p.flush()
 	}
-	p.core.SetRecover(g.resumed)
+	p.observer.SetRecover(g.resumed)
 }
 
 // beginsConnection goes by what a client cannot send, or be sent, twice on one connection.
@@ -114,11 +115,12 @@ func (p *Player) fillIn(m *ircmsg.Message) {
 	state := p.core.State()
 	if state.Self().Name() == "" {
 		if nick := cmp.Or(p.opts.Config.Nick, p.addressee, p.guess.ownNick(m, state)); nick != "" && nick != "*" {
-			p.core.AssumeNick(nick)
+			p.observer.AssumeNick(nick)
 		}
 	}
 	if (m.Command == "METADATA" || m.Command == irc.RPL_KEYVALUE) && p.core.Profiles().Dialect() == metadata.None {
-		p.Receive("CAP * ACK " + string(metadata.Draft2))
+		p.observer.Received(p.now, wire.New("CAP", "*", "ACK", string(metadata.Draft2)))
+		p.flush()
 	}
 }
 

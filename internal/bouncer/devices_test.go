@@ -22,7 +22,7 @@ func TestAwayFollowsAllDevices(t *testing.T) {
 
 func TestCTCPHasOneResponderAndIsNeverPlayedBack(t *testing.T) {
 	play(t, func(s *scene) {
-		s.inChannel(stateCaps).attach("A", "").attach("B", "").run("<- :bo!u@h PRIVMSG me :\x01VERSION\x01\nwait 1s\n->> NOTICE bo :\x01VERSION Sluice\x01\nA!\nB!")
+		s.inChannel(stateCaps).attach("A", "").attach("B", "").run("<- :bo!u@h PRIVMSG me :\x01VERSION\x01\nwait 1s\n->> NOTICE bo :\x01VERSION Sluice\x01\npong\nA!\nB!")
 		s.run("<- :bo!u@h PRIVMSG me :\x01TIME\x01\nA< :bo!u@h PRIVMSG me ...TIME...\nB!").logIn("C", "").run("C! ...PRIVMSG...")
 	})
 }

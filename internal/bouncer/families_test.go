@@ -55,7 +55,7 @@ func TestRefusedLineOfAPasteIsQuotedAndNotStored(t *testing.T) {
 }
 
 func TestAwayThatComesTooSoonIsRetriedOrTakenBack(t *testing.T) {
-	const tooSoon = "<- :irc.test 263 me AWAY :Too soon\npong\n"
+	const tooSoon = "<- :irc.test 263 me AWAY :Too soon\n"
 	play(t, func(s *scene) {
 		s.onSolanum("batch").run("A> AWAY :first\n-> AWAY first\n" + tooSoon + "A> AWAY :second\n" +
 			strings.Repeat("-> AWAY second\n"+tooSoon+"wait 31s\n", 4) + `

@@ -70,7 +70,7 @@ func TestFaultyDeviceDisturbsNoOther(t *testing.T) {
 				}()
 				fault(s.peer("A"))
 				close(done)
-				s.run("<- :bo!u@h PRIVMSG #go :still here\nB<< :bo!u@h PRIVMSG #go :still here")
+				s.run("<- :bo!u@h PRIVMSG #go :still here\nwait 5s\nB<< :bo!u@h PRIVMSG #go :still here")
 			})
 		})
 	}
