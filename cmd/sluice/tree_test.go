@@ -14,8 +14,8 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
+	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/admin"
-	"example.com/sluice/internal/bouncer"
 	"example.com/sluice/internal/serve"
 )
 
@@ -66,7 +66,7 @@ func withBot(t *testing.T, dir string, use func(ask func(args ...string) string)
 	defer b.Close()
 	use(func(args ...string) string {
 		var out strings.Builder
-		runner := admin.InProcess(admin.Env{Bouncer: b, Caller: bouncer.Caller{User: "al", Admin: true}})
+		runner := admin.InProcess(admin.Env{Bouncer: b, Caller: accounts.Caller{User: "al", Admin: true}})
 		if err := runBot(t.Context(), runner, args, &out); err != nil {
 			t.Fatalf("%q: %v", args, err)
 		}

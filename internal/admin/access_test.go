@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"testing"
 
+	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/bouncer"
 )
 
@@ -15,7 +16,7 @@ func TestCommandsOnTheWholeFolderNeedAnAdministrator(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer b.Close()
-	env := Env{Bouncer: b, Caller: bouncer.Caller{User: "al"}}
+	env := Env{Bouncer: b, Caller: accounts.Caller{User: "al"}}
 	if err := (Backup{}).Stream(t.Context(), env, func([]byte) error { return errors.New("got data") }); !errors.Is(err, ErrNotAdmin) {
 		t.Errorf("a user's backup: %v", err)
 	}

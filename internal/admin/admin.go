@@ -9,6 +9,7 @@ package admin
 import (
 	"context"
 
+	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/bouncer"
 )
 
@@ -26,5 +27,5 @@ type Streamer[R any] interface {
 // Env is the bouncer that a command acts on, and who gave the command.
 type Env struct {
 	Bouncer *bouncer.Bouncer
-	Caller  bouncer.Caller
+	Caller  accounts.Caller
 }

@@ -19,7 +19,7 @@ func (attach) Run(context.Context, Env) (struct{}, error) { return struct{}{}, n
 
 // Attach returns an IRC connection to the bouncer that serves dir. The login has the form user[/network][@device].
 func Attach(ctx context.Context, dir, login string) (net.Conn, error) {
-	conn, err := dial(ctx, dir)
+	conn, err := dialControl(ctx, dir)
 	if err != nil {
 		return nil, errors.New("the bouncer is not running; start it with 'sluice serve'")
 	}

@@ -9,7 +9,9 @@ import (
 	"reflect"
 	"time"
 
+	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/bouncer"
+	"example.com/sluice/internal/device"
 )
 
 // A request carries one command over the control socket.
@@ -72,13 +74,13 @@ func Serve(b *bouncer.Bouncer) func(context.Context, net.Conn) {
 				return
 			}
 			end := endFrame{End: true}
-			if err := handle(ctx, Env{Bouncer: b, Caller: bouncer.Local}, req.Command, out); err != nil {
+			if err := handle(ctx, Env{Bouncer: b, Caller: accounts.Local}, req.Command, out); err != nil {
 				end.Err = err.Error()
 			}
 			_ = out.Encode(end) // if the caller has gone, the next Decode fails
 			// On shutdown the bouncer closes a device itself, after telling it why.
 			if c, ok := req.Command.(attach); ok && cancelClose() {
-				b.ServeDevice(ctx, conn, bouncer.Peer{Login: c.Login})
+				b.ServeDevice(ctx, conn, device.Peer{Login: c.Login})
 				return
 			}
 		}

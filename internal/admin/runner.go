@@ -9,6 +9,7 @@ import (
 	"net"
 	"time"
 
+	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/bouncer"
 	"example.com/sluice/storage"
 )
@@ -46,7 +47,7 @@ func WithRunner(ctx context.Context, dir string, use func(*Runner) error) error 
 	case conn != nil:
 		return errors.Join(use(remoteRunner(conn)), conn.Close())
 	default:
-		return errors.Join(use(InProcess(Env{Bouncer: b, Caller: bouncer.Local})), b.Close())
+		return errors.Join(use(InProcess(Env{Bouncer: b, Caller: accounts.Local})), b.Close())
 	}
 }
 
@@ -82,7 +83,7 @@ func Open(ctx context.Context, dir, version string, log *slog.Logger) (*bouncer.
 // dialOrOpen returns a connection to the bouncer that serves dir, or else opens dir.
 func dialOrOpen(ctx context.Context, dir, version string, log *slog.Logger) (*bouncer.Bouncer, net.Conn, error) {
 	for deadline := time.Now().Add(lockTimeout); ; {
-		if conn, err := dial(ctx, dir); err == nil {
+		if conn, err := dialControl(ctx, dir); err == nil {
 			return nil, conn, nil
 		}
 		b, err := bouncer.Open(dir, version, log)

@@ -3,33 +3,34 @@ package admin
 import (
 	"testing"
 
-	"example.com/sluice/internal/bouncer"
+	"example.com/sluice/internal/accounts"
+	"example.com/sluice/internal/network"
 	"example.com/sluice/storage"
 )
 
 func TestOnlyAnAdministratorsAddressMayBePrivate(t *testing.T) {
 	const url, proxy = "irc://private.test", "socks5://proxy.test"
-	n, user := storage.Network{}, bouncer.Caller{User: "al"}
+	n, user := storage.Network{}, accounts.Caller{User: "al"}
 	for i, step := range []struct {
-		caller     bouncer.Caller
+		caller     accounts.Caller
 		values     Values
 		restricted bool
 	}{
 		{user, Values{"url": {url}}, true},
 		{user, Values{"url": {url}}, true},
-		{bouncer.Local, Values{"nick": {"al"}}, true},
-		{bouncer.Local, Values{"url": {url}}, false},
+		{accounts.Local, Values{"nick": {"al"}}, true},
+		{accounts.Local, Values{"url": {url}}, false},
 		{user, Values{"nick": {"me"}}, false},
 		{user, Values{"proxy": {proxy}}, true},
-		{bouncer.Local, Values{"url": {url}}, true},
-		{bouncer.Local, Values{"url": {"irc://other.test"}}, true},
-		{bouncer.Local, Values{"proxy": {proxy}}, true},
-		{bouncer.Local, Values{"url": {url}, "proxy": {proxy}}, false},
+		{accounts.Local, Values{"url": {url}}, true},
+		{accounts.Local, Values{"url": {"irc://other.test"}}, true},
+		{accounts.Local, Values{"proxy": {proxy}}, true},
+		{accounts.Local, Values{"url": {url}, "proxy": {proxy}}, false},
 		{user, Values{"url": {"irc://other.test"}}, true},
 		{user, Values{"url": {url}}, true},
-		{bouncer.Local, Values{"proxy": {""}}, true},
+		{accounts.Local, Values{"proxy": {""}}, true},
 		{user, Values{"proxy": {proxy}}, true},
-		{bouncer.Local, Values{"url": {url}, "proxy": {""}}, false},
+		{accounts.Local, Values{"url": {url}, "proxy": {""}}, false},
 	} {
 		step.values.apply(step.caller, &n)
 		if n.Restricted != step.restricted {
@@ -51,8 +52,8 @@ func TestOneKindOfLoginGivenAloneReplacesTheOther(t *testing.T) {
 		{Values{"identify": {"q"}, "identify-password": {"secret"}, "sasl-optional": {"true"}}, true, true, false},
 		{Values{"identify": {""}}, true, false, false},
 	} {
-		removed := step.values.apply(bouncer.Local, &n)
-		if bouncer.UsesSASL(n) != step.sasl || (n.Identify+n.IdentifyPassword != "") != step.identify || (removed != NoLogin) != step.replaces {
+		removed := step.values.apply(accounts.Local, &n)
+		if network.UsesSASL(n) != step.sasl || (n.Identify+n.IdentifyPassword != "") != step.identify || (removed != NoLogin) != step.replaces {
 			t.Fatalf("step %d: got %+v, and removed %v", i, n, removed)
 		}
 	}

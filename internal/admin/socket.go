@@ -35,7 +35,7 @@ func Listen(ctx context.Context, dir string) (listener net.Listener, err error) 
 	return listener, nil
 }
 
-func dial(ctx context.Context, dir string) (conn net.Conn, err error) {
+func dialControl(ctx context.Context, dir string) (conn net.Conn, err error) {
 	err = withShortPath(dir, func(short string) error {
 		conn, err = new(net.Dialer).DialContext(ctx, "unix", short)
 		return err

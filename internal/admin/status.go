@@ -3,7 +3,8 @@ package admin
 import (
 	"context"
 
-	"example.com/sluice/internal/bouncer"
+	"example.com/sluice/internal/accounts"
+	"example.com/sluice/internal/network"
 )
 
 func init() { Register(ListNetworks{}) }
@@ -15,12 +16,12 @@ type ListNetworks struct {
 
 // Networks is the result of [ListNetworks].
 type Networks struct {
-	Networks []bouncer.NetworkStatus `json:"networks"`
+	Networks []network.Status `json:"networks"`
 }
 
 // Run implements [Command].
 func (c ListNetworks) Run(_ context.Context, env Env) (list Networks, err error) {
-	if c.User != "" || env.Caller != bouncer.Local {
+	if c.User != "" || env.Caller != accounts.Local {
 		if c.User, err = env.User(c.User); err != nil {
 			return list, err
 		}

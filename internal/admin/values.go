@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/bouncer"
+	"example.com/sluice/internal/accounts"
+	"example.com/sluice/internal/dial"
+	"example.com/sluice/internal/network"
 	"example.com/sluice/storage"
 )
 
@@ -47,7 +49,7 @@ func (values Values) saslExternal() bool {
 }
 
 // checkRights refuses the settings that only an administrator may give.
-func (values Values) checkRights(caller bouncer.Caller) error {
+func (values Values) checkRights(caller accounts.Caller) error {
 	if values.Get("capture") == "true" && !caller.Admin {
 		return fmt.Errorf("--capture writes to the bouncer's disk, and %w", ErrNotAdmin)
 	}
@@ -62,8 +64,8 @@ func (values Values) checkBind(ctx context.Context, n storage.Network) error {
 	if values.Get("bind") == "" {
 		return nil
 	}
-	values.apply(bouncer.Local, &n)
-	return bouncer.CheckBind(ctx, n)
+	values.apply(accounts.Local, &n)
+	return dial.CheckBind(ctx, n)
 }
 
 // A Login is a way of logging in to an account on a network.
@@ -77,7 +79,7 @@ const (
 )
 
 // apply changes n on behalf of caller, and returns the login that this removed.
-func (values Values) apply(caller bouncer.Caller, n *storage.Network) (removed Login) {
+func (values Values) apply(caller accounts.Caller, n *storage.Network) (removed Login) {
 	removed = values.replaceLogin(n)
 	caller.Change(n, func(n *storage.Network) {
 		for _, s := range Settings {
@@ -98,7 +100,7 @@ func (values Values) apply(caller bouncer.Caller, n *storage.Network) (removed L
 func (values Values) replaceLogin(n *storage.Network) (removed Login) {
 	sasl := values.Get("sasl-user") != "" || values.saslExternal()
 	switch {
-	case values.Get("identify") != "" && !values.hasPrefix("sasl-") && bouncer.UsesSASL(*n):
+	case values.Get("identify") != "" && !values.hasPrefix("sasl-") && network.UsesSASL(*n):
 		removeSASL(n)
 		return SASLLogin
 	case sasl && !values.hasPrefix("identify") && n.Identify != "":

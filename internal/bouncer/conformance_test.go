@@ -1,11 +1,15 @@
 package bouncer
 
-import "testing"
+import (
+	"testing"
+
+	"example.com/sluice/internal/network"
+)
 
 func TestCapListFitsALineWithoutVersion302(t *testing.T) {
 	play(t, func(s *scene) {
 		lines := s.run("A> CAP LS").peer("A").take()
-		if size := len(":" + serverName + " " + lines[0] + "\r\n"); len(lines) != 1 || size > 512-30 {
+		if size := len(":" + network.ServerName + " " + lines[0] + "\r\n"); len(lines) != 1 || size > 512-30 {
 			t.Errorf("%d lines, the first of %d bytes, leave no room for a nick", len(lines), size)
 		}
 		s.run("A> CAP REQ soju.im/no-implicit-names\nA< CAP * ACK ...")

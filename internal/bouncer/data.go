@@ -3,6 +3,7 @@ package bouncer
 import (
 	"io"
 
+	"example.com/sluice/internal/network"
 	"example.com/sluice/storage"
 )
 
@@ -17,7 +18,7 @@ func (b *Bouncer) Histories(user, name string) ([]History, error) {
 	networks, err := b.store.Networks(user)
 	if name != "" {
 		networks = make([]storage.Network, 1)
-		networks[0], err = b.storedNetwork(user, name)
+		networks[0], err = b.Settings(user, name)
 	}
 	if err != nil {
 		return nil, err
@@ -33,9 +34,12 @@ func (b *Bouncer) Histories(user, name string) ([]History, error) {
 }
 
 // Select returns the named buffer if there is one, or all if name is empty, the most recent first.
-func (h History) Select(name string) []*storage.Buffer { return searchOrder(h.Log, name) }
+func (h History) Select(name string) []*storage.Buffer { return network.BuffersToSearch(h.Log, name) }
 
 // Import adds those of records that a buffer does not hold, and returns how many that was.
+//
+// It writes to the log itself, and not through the network's commit: an imported
+// record is never published, and a file of millions must not hold the network's lock.
 func (b *Bouncer) Import(h History, buffer string, records []storage.Record) (int, error) {
 	// Two imports of one file at once would each find its records unseen.
 	b.admin.Lock()
@@ -46,8 +50,8 @@ func (b *Bouncer) Import(h History, buffer string, records []storage.Record) (in
 		h.Append(&records[i], buffer)
 	}
 	b.store.FlushAndThrottle()
-	if fault := b.diskFault.Load(); fault != nil {
-		err = *fault
+	if fault := b.disk.fault(); fault != nil {
+		err = fault
 	}
 	return len(records), err
 }

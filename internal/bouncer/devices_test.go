@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/sluice/internal/accounts"
 	"example.com/sluice/storage"
 )
 
@@ -143,7 +144,7 @@ func TestOneLoginFindsAndManagesEveryNetwork(t *testing.T) {
 			A> BOUNCER CHANGENETWORK 2 nickname=al2
 			A<< BOUNCER NETWORK 2 ...nickname=al2...
 		`)
-		if n, _ := s.bouncer.storedNetwork("al", "other-net"); !n.Restricted {
+		if n, _ := s.bouncer.Settings("al", "other-net"); !n.Restricted {
 			t.Error("a network that a plain user added may reach private addresses")
 		}
 		s.run("A> BOUNCER DELNETWORK 2\nA<< BOUNCER NETWORK 2 *\nB<< BOUNCER NETWORK 2 *")
@@ -166,12 +167,12 @@ func TestFailedLoginsAreThrottled(t *testing.T) {
 func TestImportedPasswordWorksAndIsRenewed(t *testing.T) {
 	play(t, func(s *scene) {
 		sum := sha256.Sum256([]byte("secret" + "salt"))
-		hash, _ := ForeignHash("sha256", "salt", hex.EncodeToString(sum[:]))
+		hash, _ := accounts.ForeignHash("sha256", "salt", hex.EncodeToString(sum[:]))
 		s.ok(s.bouncer.AddHashedUser("bo", hash, false))
 		for _, step := range [][2]string{{"guess", "464"}, {"secret", "001"}, {"secret", "001"}} {
 			s.runf("A> PASS bo:%s\nA> NICK x\nA> USER x 0 * :x\nA< %s ...\nA.cut", step[0], step[1])
 		}
-		if u, _ := s.bouncer.store.User("bo"); !isOwnHash(u.PasswordHash) {
+		if u, _ := s.bouncer.store.User("bo"); !strings.HasPrefix(u.PasswordHash, "$2") {
 			t.Errorf("the hash is still %s", u.PasswordHash)
 		}
 	})

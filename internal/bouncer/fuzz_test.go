@@ -5,8 +5,8 @@ import (
 	"io"
 	"strings"
 	"testing"
-	"time"
 
+	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/testkit/script"
 )
 
@@ -27,7 +27,7 @@ func FuzzDevice(f *testing.F) {
 			return // these may rightly end the other device's connection
 		}
 		play(t, func(s *scene) {
-			s.bouncer.Bot = func(context.Context, Caller, []string, io.Writer) error { return nil }
+			s.bouncer.Bot = func(context.Context, accounts.Caller, []string, io.Writer) error { return nil }
 			s.inChannel(stateCaps, "bo").attach("A", "batch labeled-response draft/metadata-2 message-tags echo-message").attach("B", "")
 			s.peer("A").write(text + "\n")
 			s.peer("C").write(text + "\n")
@@ -56,16 +56,5 @@ func FuzzUpstream(f *testing.F) {
 				t.Error(logs)
 			}
 		})
-	})
-}
-
-func FuzzAge(f *testing.F) {
-	for _, seed := range []string{"36h", "200y", "9223372036854775807d", "-1w", "1dd"} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		if age, err := parseAge(text); err == nil && text != "" && age < time.Hour {
-			t.Errorf("%q would keep history for %v", text, age)
-		}
 	})
 }

@@ -76,21 +76,21 @@ func (a *archive) answer() {
 
 func (a *archive) page(label string, params []string) {
 	kind, found := "chathistory "+params[1], slices.Clone(a.lines)
-	after, _ := parseAnchor(params[2])
+	after, _ := wire.ParseReference(params[2])
 	if params[0] == "TARGETS" {
 		kind, found = "draft/chathistory-targets", nil
 		if slices.ContainsFunc(a.lines, func(line string) bool { return strings.Contains(line, "PRIVMSG me") }) {
 			found = []string{"x CHATHISTORY TARGETS cy " + second(a.clock)}
 		}
 	} else {
-		first := slices.IndexFunc(found, func(line string) bool { return strings.Contains(line, ";msgid="+after.id+" ") })
+		first := slices.IndexFunc(found, func(line string) bool { return strings.Contains(line, ";msgid="+after.ID+" ") })
 		found = slices.DeleteFunc(found[first+1:], func(line string) bool {
-			order := strings.Compare(line[len("time="):][:len(second(0))], after.time.Time().Format(wire.TimeFormat))
+			order := strings.Compare(line[len("time="):][:len(second(0))], after.Time.Format(wire.TimeFormat))
 			outside := order <= 0
 			if params[0] == "BEFORE" {
 				outside = order >= 0
 			}
-			return strings.Contains(line, "#go") != (params[1] == "#go") || after.id == "" && outside
+			return strings.Contains(line, "#go") != (params[1] == "#go") || after.ID == "" && outside
 		})
 	}
 	if params[0] == "LATEST" || params[0] == "BEFORE" {

@@ -252,11 +252,11 @@ func TestFailingDiskIsToldOnceAndRelayingGoesOn(t *testing.T) {
 	play(t, func(s *scene) {
 		s.inChannel(stateCaps, "bo").attach("A", "")
 		for range 2 {
-			s.bouncer.reportDisk(errors.New("no space left"))
+			s.bouncer.disk.report(errors.New("no space left"))
 			s.run("wait 0s")
 		}
 		s.run("A< "+told+"History is not being saved: no space left...\nA!\n<- @"+said("a", 1)).got("A", "a")
-		s.bouncer.reportDisk(nil)
+		s.bouncer.disk.report(nil)
 		s.run("wait 0s\nA< " + told + "History is being saved again")
 	})
 }

@@ -1,7 +1,6 @@
 package bouncer
 
 import (
-	"net/netip"
 	"strings"
 	"testing"
 )
@@ -27,38 +26,15 @@ func TestThirdFailedSASLLoginEndsTheConnection(t *testing.T) {
 	})
 }
 
-func TestConnectionsWithoutALoginAreBounded(t *testing.T) {
-	var g gate
-	var leave func()
-	fill := func(address string, want int) {
-		t.Helper()
-		got := 0
-		for ; got <= want; got++ {
-			release, ok := g.enter(netip.MustParseAddr(address))
-			if !ok {
-				break
-			}
-			leave = release
-		}
-		if got != want {
-			t.Fatalf("%s got %d connections, want %d", address, got, want)
-		}
-	}
-	fill("192.0.2.1", 32)
-	fill("127.0.0.1", 1024-32)
-	fill("192.0.2.2", 0)
-	leave()
-	leave()
-	fill("192.0.2.2", 1)
-}
+type idleConnection struct{}
+
+func (idleConnection) Close(string) {}
 
 func TestConnectionsOfAUserAreBounded(t *testing.T) {
 	play(t, func(s *scene) {
-		a := s.bouncer.accountOf("al")
 		for range 511 {
-			d := &device{}
-			a.enter(d)
-			defer a.leave(d)
+			_, err := s.bouncer.LogInTrusted(idleConnection{}, "al")
+			s.ok(err)
 		}
 		s.attach("B", "").run(plain("al", "pass:word") + "A< 904 ...too many connections\nB.cut\n" + plain("al", "pass:word") + "A<< 903 ...")
 	})

@@ -15,6 +15,9 @@ import (
 	"time"
 
 	"example.com/sluice/engine"
+	"example.com/sluice/internal/accounts"
+	"example.com/sluice/internal/device"
+	"example.com/sluice/internal/dial"
 	"example.com/sluice/internal/transport"
 	"example.com/sluice/wire"
 )
@@ -51,7 +54,7 @@ func (b *Bouncer) Listen(rawURL string, opts ListenOptions) (*url.URL, error) {
 		if u.Scheme == "ircs" { // a browser would ask its user to pick one
 			config.ClientAuth = tls.RequestClientCert
 		}
-	case u.Scheme != "unix" && !IsLoopback(u.Hostname()) && !opts.AllowPlaintext:
+	case u.Scheme != "unix" && !dial.IsLoopback(u.Hostname()) && !opts.AllowPlaintext:
 		return nil, fmt.Errorf("%s would carry passwords in plain text beyond this machine; use ircs://, wss:// or a loopback address, or add --allow-plaintext", rawURL)
 	}
 	listener, err := b.bind(u)
@@ -60,7 +63,9 @@ func (b *Bouncer) Listen(rawURL string, opts ListenOptions) (*url.URL, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot listen on %s: %w", rawURL, err)
 	}
-	b.Accept(listener, func(ctx context.Context, conn net.Conn) { b.greet(ctx, conn, config, u.Scheme[0] == 'w', opts.Origins) })
+	b.Accept(listener, func(ctx context.Context, conn net.Conn) {
+		b.handshake(ctx, conn, config, u.Scheme[0] == 'w', opts.Origins)
+	})
 	if u.Scheme == "unix" {
 		return u, nil
 	}
@@ -84,10 +89,10 @@ func (b *Bouncer) bind(u *url.URL) (net.Listener, error) {
 	return config.Listen(b.ctx, "unix", path)
 }
 
-// greet takes a new connection through its handshakes, within the limits on those that have not logged in.
-func (b *Bouncer) greet(ctx context.Context, conn net.Conn, config *tls.Config, webSocket bool, origins []string) {
+// handshake takes a new connection through TLS and WebSocket, within the limits on those that have not logged in.
+func (b *Bouncer) handshake(ctx context.Context, conn net.Conn, config *tls.Config, webSocket bool, origins []string) {
 	defer conn.Close()
-	leave, ok := b.gate.enter(addressOf(conn.RemoteAddr()))
+	leave, ok := b.unauthenticated.Enter(accounts.AddressOf(conn.RemoteAddr()))
 	if !ok {
 		if config == nil && !webSocket {
 			_, _ = io.WriteString(conn, "ERROR :Too many connections are waiting to log in\r\n")
@@ -95,16 +100,16 @@ func (b *Bouncer) greet(ctx context.Context, conn net.Conn, config *tls.Config, 
 		return
 	}
 	defer leave()
-	handshake, cancel := context.WithTimeout(ctx, handshakeTimeout)
+	deadline, cancel := context.WithTimeout(ctx, handshakeTimeout)
 	defer cancel()
-	peer, upper := Peer{admitted: leave}, conn
-	stop := context.AfterFunc(handshake, func() { _ = conn.Close() })
+	peer, upper := device.Peer{Registered: leave}, conn
+	stop := context.AfterFunc(deadline, func() { _ = conn.Close() })
 	var err error
 	if config != nil {
 		secure := tls.Server(conn, config)
-		upper, err = secure, secure.HandshakeContext(handshake)
+		upper, err = secure, secure.HandshakeContext(deadline)
 		if err == nil && len(secure.ConnectionState().PeerCertificates) > 0 {
-			peer.certificate = engine.Fingerprint(secure.ConnectionState().PeerCertificates[0])
+			peer.Certificate = engine.Fingerprint(secure.ConnectionState().PeerCertificates[0])
 		}
 	}
 	if webSocket && err == nil {

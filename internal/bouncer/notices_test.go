@@ -6,10 +6,11 @@ import (
 	"testing"
 
 	"example.com/sluice/engine"
+	"example.com/sluice/internal/network"
 	"example.com/sluice/storage"
 )
 
-const told = ":" + botSource + " NOTICE me :"
+const told = ":" + network.BotSource + " NOTICE me :"
 
 // reconnect ends the upstream's connection and welcomes the next.
 func (s *scene) reconnect(caps string) *scene {
@@ -32,7 +33,7 @@ func (s *scene) refuseJoin(reason string) *scene {
 
 // timesTold counts the bot's messages in history that hold text.
 func (s *scene) timesTold(text string) (count int) {
-	b := s.bouncer.network("al", "net").history.Buffer(botNick)
+	b := s.bouncer.networks.find("al", "net").History.Buffer(network.BotNick)
 	if b == nil {
 		return 0
 	}
@@ -75,29 +76,6 @@ func TestOneBanIsToldOnceOverReconnectsAndARestart(t *testing.T) {
 		s.reconnect("").run("<- :me!u@h JOIN #ban\n<- :irc.test 366 me #ban :End").serve().run("wait 61s").wantTold("Joined #ban", 1)
 		s.reconnect("").refuseJoin("You are banned").wantTold("banned", 2)
 	})
-}
-
-func TestMarkerAndIDEachKeepANoticeQuiet(t *testing.T) {
-	for name, c := range map[string]struct {
-		noMarker, noID bool
-		want           int
-	}{"only the id": {true, false, 1}, "only the marker": {false, true, 1}, "neither": {true, true, 2}} {
-		t.Run(name, func(t *testing.T) {
-			play(t, func(s *scene) {
-				s.banned()
-				n := s.bouncer.network("al", "net")
-				n.do(func() {
-					if c.noMarker {
-						clear(n.conditions)
-					}
-					if c.noID {
-						clear(n.notices)
-					}
-				})
-				s.reconnect("").refuseJoin("You are banned").wantTold("banned", c.want)
-			})
-		})
-	}
 }
 
 func TestDismissedNoticeStaysDismissed(t *testing.T) {

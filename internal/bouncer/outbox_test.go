@@ -1,8 +1,10 @@
 package bouncer
 
 import (
+	"strings"
 	"testing"
 
+	"example.com/sluice/internal/network/outbox"
 	"example.com/sluice/storage"
 )
 
@@ -60,7 +62,7 @@ func TestMessageTooOldToSendIsReported(t *testing.T) {
 func TestOutboxIsBoundedAndCanBeCleared(t *testing.T) {
 	play(t, func(s *scene) {
 		s.inChannel(stateCaps).attach("A", "").goDown()
-		for range maxOutbox {
+		for range outbox.MaxMessages {
 			s.run("A> PRIVMSG #go :same")
 		}
 		s.run("A> PRIVMSG #go :last\nA<< NOTICE me :Message to #go: not sent, because 500...: last\nA> SLUICE CANCEL\nA< NOTICE me :Dropped 500...")
@@ -77,13 +79,12 @@ func TestOutboxMessageIsNotSentAgainAfterAKill(t *testing.T) {
 
 func TestOutboxMessageIsNotShownAgainToItsLaggingSender(t *testing.T) {
 	play(t, func(s *scene) {
-		s.inChannel(stateCaps, "bo").attach("A", "").run("<- :bo!u@h PRIVMSG #go :missed\nA.cut").attach("A", "").goDown().run("A> PRIVMSG bo :mine")
-		n := s.bouncer.network("al", "net")
-		var d *device
-		n.do(func() { d = n.devices[0]; d.lagging, d.answered = true, map[storage.Seq]bool{} })
-		s.comeBack().serve()
-		d.catchUp()
-		s.run("wait 0s\nA<< " + told + "Connected to net\nA! ...mine")
+		s.inChannel(stateCaps, "bo").attach("A", "").run("<- :bo!u@h PRIVMSG #go :missed\nA.cut").attach("A", "").run("A.stall")
+		s.talk("m", 1, 200, " "+strings.Repeat("x", 9000)).goDown().run("A> PRIVMSG bo :mine").comeBack().serve()
+		if _, lagging := s.backlogOf("a"); !lagging {
+			t.Fatal("the sender does not lag")
+		}
+		s.run("A.resume\nA<< " + told + "Connected to net\nA! ...mine")
 	})
 }
 

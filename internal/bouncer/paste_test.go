@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"example.com/sluice/internal/network/outbox"
 )
 
 // throttled attaches A to a server that is sent only a few lines at a time.
@@ -38,7 +40,7 @@ func eachOutage(t *testing.T, test func(s *scene, outage func())) {
 func TestInterruptedPasteGoesOutWholeAndInOrder(t *testing.T) {
 	eachOutage(t, func(s *scene, outage func()) {
 		var want []string
-		for i := range maxOutbox + 100 {
+		for i := range outbox.MaxMessages + 100 {
 			want = append(want, fmt.Sprint(i))
 			s.runf("A> PRIVMSG bo :%d %s", i, strings.Repeat("x", i%3*150))
 		}

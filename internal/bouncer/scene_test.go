@@ -18,11 +18,26 @@ import (
 
 	"golang.org/x/crypto/bcrypt"
 
+	"example.com/sluice/internal/accounts"
+	"example.com/sluice/internal/device"
+	"example.com/sluice/internal/network"
 	"example.com/sluice/internal/testkit/script"
 	"example.com/sluice/storage"
 )
 
-func init() { hashCost = bcrypt.MinCost }
+func init() { accounts.HashCost = bcrypt.MinCost }
+
+// What the scenes expect of the bouncer: limits from the manual, and texts that clients see.
+const (
+	userFailures     = 10
+	ctcpBurst        = 3
+	maxPlayback      = 1000
+	maxPlaybackBytes = 8 << 20
+	liveBudget       = 8 << 20
+	maxQueued        = 512 << 10
+	ackPrefix        = "sluice-"
+	gapText          = "Messages may be missing above: Sluice was not connected, and the server has no history of them"
+)
 
 // A peer is the far end of one of the bouncer's connections.
 type peer struct {
@@ -31,10 +46,10 @@ type peer struct {
 	lines script.Lines
 	// reading is a token that the peer needs for each read; a script takes it to stall the peer.
 	reading chan struct{}
-	// A device answers fences by itself, unless it is deaf. They are kept out of lines.
-	deaf   bool
-	fences int
-	// acked counts the lines that stood before the last fence that it answered.
+	// A device answers acks by itself, unless it is deaf. They are kept out of lines.
+	deaf bool
+	acks int
+	// acked counts the lines that stood before the last ack that it answered.
 	read, acked int
 }
 
@@ -58,16 +73,16 @@ func newPeer(conn net.Conn) *peer {
 func (p *peer) hear(line string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	token, isFence := strings.CutPrefix(line, "PING :"+fencePrefix)
-	if !isFence {
-		p.lines = append(p.lines, cmp.Or(strings.TrimPrefix(line, ":"+serverName+" "), "(closed)"))
+	token, isAck := strings.CutPrefix(line, "PING :"+ackPrefix)
+	if !isAck {
+		p.lines = append(p.lines, cmp.Or(strings.TrimPrefix(line, ":"+network.ServerName+" "), "(closed)"))
 		p.read++
 		return
 	}
-	p.fences++
+	p.acks++
 	if !p.deaf {
 		go func(read int) {
-			if _, err := p.conn.Write([]byte("PONG " + fencePrefix + token + "\r\n")); err == nil {
+			if _, err := p.conn.Write([]byte("PONG " + ackPrefix + token + "\r\n")); err == nil {
 				p.mu.Lock()
 				defer p.mu.Unlock()
 				p.acked = max(p.acked, read)
@@ -138,7 +153,7 @@ func (s *scene) start() {
 	var err error
 	s.bouncer, err = Open(s.dir, "test", slog.New(slog.NewTextHandler(&s.logs, nil)))
 	s.ok(err)
-	s.bouncer.dial = func(context.Context, string, string) (net.Conn, error) {
+	s.bouncer.env.Dial = func(context.Context, string, string) (net.Conn, error) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if s.down {
@@ -170,7 +185,7 @@ func (s *scene) peer(name string) *peer {
 		ours, theirs := net.Pipe()
 		s.peers[name] = newPeer(theirs)
 		b := s.bouncer
-		b.running.Go(func() { b.ServeDevice(b.ctx, ours, Peer{}) })
+		b.running.Go(func() { b.ServeDevice(b.ctx, ours, device.Peer{}) })
 	}
 	return s.peers[name]
 }

@@ -1,12 +1,11 @@
 package bouncer
 
 import (
-	"errors"
-	"maps"
 	"os"
 	"strings"
 	"testing"
 
+	"example.com/sluice/internal/network"
 	"example.com/sluice/storage"
 )
 
@@ -16,7 +15,7 @@ func (s *scene) update(change func(*storage.Network)) *scene {
 	return s.run("wait 0s")
 }
 
-func (s *scene) networkStatus() NetworkStatus {
+func (s *scene) networkStatus() network.Status {
 	s.t.Helper()
 	statuses, err := s.bouncer.Networks("al")
 	s.ok(err)
@@ -91,55 +90,4 @@ func TestOnConnectSecretsStayOutOfCapturesAndHistory(t *testing.T) {
 			t.Errorf("the capture holds %q: %v", capture, err)
 		}
 	})
-}
-
-func TestPlainPasswordRuleHoldsForEveryServerAndSecret(t *testing.T) {
-	const plain = "irc://second.test"
-	for i, test := range []struct {
-		n       storage.Network
-		refused bool
-	}{
-		{storage.Network{SASLUser: "me", SASLPassword: "secret"}, true},
-		{storage.Network{Identify: "q", IdentifyPassword: "secret"}, true},
-		{storage.Network{Identify: "q", IdentifyPassword: "secret", PlainPasswords: true}, false},
-		{storage.Network{ServerPasswords: map[string]string{plain: "secret"}}, true},
-		{storage.Network{ServerPasswords: map[string]string{"ircs://irc.test": "secret"}}, false},
-		{storage.Network{OnConnect: []string{"/msg NickServ identify secret"}}, true},
-		{storage.Network{OnConnect: []string{"WAIT 1", "OPER me secret"}}, true},
-		{storage.Network{OnConnect: []string{"MODE %nick% +x", "JOIN #a key", "MSG #a hello"}}, false},
-	} {
-		test.n.SetURLs([]string{"ircs://irc.test", plain})
-		if err := checkLogin(test.n); errors.Is(err, ErrPlainPassword) != test.refused {
-			t.Errorf("case %d: got %v", i, err)
-		}
-	}
-}
-
-func TestServersPasswordFollowsOnlyItsHost(t *testing.T) {
-	n := storage.Network{ServerPasswords: map[string]string{"irc://a": "of a", "irc://b": "of b", "irc://c:1": "of c"}}
-	n.SetURLs([]string{"ircs://A", "irc://new", "irc://c:2"})
-	got := keepServerPasswords(n, []string{"irc://a", "irc://b", "irc://c:1", "irc://c:2"})
-	if !maps.Equal(got, map[string]string{"ircs://A": "of a"}) {
-		t.Errorf("got %v", got)
-	}
-}
-
-func TestAnyServerThatAUserChoseKeepsTheNetworkRestricted(t *testing.T) {
-	n := storage.Network{URL: "irc://admins.test"}
-	for i, step := range []struct {
-		admin      bool
-		urls       string
-		restricted bool
-	}{
-		{false, "irc://admins.test irc://users.test", true},
-		{true, "irc://other.test irc://users.test", true},
-		{true, "irc://one.test irc://two.test", false},
-		{false, "irc://one.test irc://two.test", false},
-		{false, "irc://two.test irc://one.test", true},
-	} {
-		Caller{Admin: step.admin}.Change(&n, func(n *storage.Network) { n.SetURLs(strings.Fields(step.urls)) })
-		if n.Restricted != step.restricted {
-			t.Errorf("step %d: restricted is %v", i, n.Restricted)
-		}
-	}
 }

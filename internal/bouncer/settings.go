@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"reflect"
 
 	"example.com/sluice/engine"
+	"example.com/sluice/internal/accounts"
+	"example.com/sluice/internal/network"
 	"example.com/sluice/storage"
 )
 
@@ -16,8 +17,8 @@ const maxNetworks = 100
 
 // AddNetwork stores a network and connects to it. n.User must be a stored name.
 func (b *Bouncer) AddNetwork(n storage.Network, channels []engine.Channel) (storage.NetworkID, error) {
-	n.Name, n.Nick = canonicalName(n.Name), cmp.Or(n.Nick, DefaultNick(n.User))
-	if _, _, err := b.engineSettings(n, channels); err != nil {
+	n.Name, n.Nick = accounts.CanonicalName(n.Name), cmp.Or(n.Nick, network.DefaultNick(n.User))
+	if err := network.Validate(n, channels); err != nil {
 		return 0, err
 	}
 	b.admin.Lock()
@@ -44,119 +45,60 @@ func (b *Bouncer) UpdateNetwork(user, name string, change func(*storage.Network)
 
 // updateNetwork is [Bouncer.UpdateNetwork] for a caller that holds b.admin.
 func (b *Bouncer) updateNetwork(user, name string, change func(*storage.Network), channels []engine.Channel) error {
-	old, err := b.storedNetwork(user, name)
+	old, err := b.Settings(user, name)
 	if err != nil {
 		return err
 	}
 	var updated storage.Network
-	var endpoint engine.Endpoint
-	var cfg engine.Config
 	// The change is made to what the transaction reads, since a running network saves its nick and modes by itself.
-	err = b.store.UpdateNetwork(old.ID, func(n *storage.Network) (err error) {
+	err = b.store.UpdateNetwork(old.ID, func(n *storage.Network) error {
 		old = *n
 		change(n)
-		n.Name, n.Nick = canonicalName(n.Name), cmp.Or(n.Nick, DefaultNick(user))
-		n.ServerPasswords = keepServerPasswords(*n, old.URLs())
+		n.Name, n.Nick = accounts.CanonicalName(n.Name), cmp.Or(n.Nick, network.DefaultNick(user))
+		n.ServerPasswords = network.KeepServerPasswords(*n, old.URLs())
 		updated = *n
-		endpoint, cfg, err = b.engineSettings(updated, channels)
-		return err
+		return network.Validate(updated, channels)
 	})
 	if errors.Is(err, storage.ErrExists) {
 		return fmt.Errorf("%w; choose another name", err)
 	} else if err != nil {
 		return err
 	}
-	switch n := b.network(user, old.Name); {
-	case n == nil:
-		err = b.moveCapture(user, old.Name, updated.Name)
-	case updated.Name != old.Name:
-		b.stopNetwork(n, "The network was renamed; log in as "+user+"/"+updated.Name)
-		err = errors.Join(b.moveCapture(user, old.Name, updated.Name), b.startNetwork(updated))
-	default:
-		err = n.reconfigure(old, updated, endpoint, cfg)
+	nw := b.networks.find(user, old.Name)
+	if nw == nil {
+		err = b.env.MoveCapture(user, old.Name, updated.Name)
+	} else if updated.Name != old.Name {
+		b.stopNetwork(nw, "The network was renamed; log in as "+user+"/"+updated.Name)
+		err = errors.Join(b.env.MoveCapture(user, old.Name, updated.Name), b.startNetwork(updated))
+		old = updated // it has started with the new settings
 	}
-	return cmp.Or(err, b.trim(updated), b.within(updated, func(n *network) error {
-		n.settings = updated
-		n.ages, _ = agesOf(updated) // they were checked above
-		n.updateAway()
-		n.publishState()
-		return n.core.Join(channels...)
-	}))
-}
-
-// reconfigure takes a running network from its old settings to the updated ones. Its devices stay attached.
-func (n *network) reconfigure(old, updated storage.Network, endpoint engine.Endpoint, cfg engine.Config) (err error) {
-	if updated.Disabled && !old.Disabled {
-		n.client.Disconnect()
-		n.do(func() {
-			n.fault = ""
-			n.dropConditions()
-		})
+	nw, loadErr := b.runningOrLoaded(updated)
+	if loadErr != nil {
+		return cmp.Or(err, loadErr)
 	}
-	switch {
-	case !reflect.DeepEqual(connectionOf(updated), connectionOf(old)):
-		n.do(func() { n.maskOnConnect(updated) })
-		err = errors.Join(n.setCapture(updated), n.client.Reconfigure(endpoint, cfg))
-	case updated.UserModes != old.UserModes:
-		n.do(func() { err = n.core.Configure(cfg) })
-	}
-	if old.Disabled && !updated.Disabled {
-		n.client.Reconnect()
-	}
-	return err
+	return cmp.Or(err, nw.Apply(old, updated, channels), nw.Trim())
 }
 
 // Reconnect makes a new connection to a network at once, and enables it if it was disabled.
 func (b *Bouncer) Reconnect(user, name string) error {
 	b.admin.Lock()
 	defer b.admin.Unlock()
-	settings, err := b.storedNetwork(user, name)
-	switch n := b.network(user, settings.Name); {
+	settings, err := b.Settings(user, name)
+	switch n := b.networks.find(user, settings.Name); {
 	case err != nil:
 	case settings.Disabled:
 		err = b.updateNetwork(user, name, func(n *storage.Network) { n.Disabled = false }, nil)
 	case n != nil:
-		n.client.Reconnect()
+		n.Reconnect()
 	}
 	return err
 }
 
-// Settings returns those of a network, secrets included.
+// Settings returns those of a user's named network, or of their only one if name is empty. Secrets are included.
 func (b *Bouncer) Settings(user, name string) (storage.Network, error) {
-	return b.storedNetwork(user, name)
-}
-
-// connectionOf leaves out the settings that apply without a new connection.
-func connectionOf(n storage.Network) storage.Network {
-	n.Keep, n.KeepMembership, n.UserModes, n.NoAutoAway, n.Disabled = "", "", "", false, false
-	return n
-}
-
-// maskOnConnect keeps the secrets of the on-connect lines out of history.
-func (n *network) maskOnConnect(settings storage.Network) {
-	n.masker.SetOnConnect(onConnectCommands(settings), engine.NickPlaceholder)
-}
-
-// RemoveNetwork deletes a network with all its data, and ends its connections.
-func (b *Bouncer) RemoveNetwork(user, name string) error {
-	b.admin.Lock()
-	defer b.admin.Unlock()
-	stored, err := b.storedNetwork(user, name)
-	if err != nil {
-		return err
-	}
-	if n := b.network(user, stored.Name); n != nil {
-		b.stopNetwork(n, "The network was removed")
-	}
-	b.accountOf(user).publish(stored.ID, nil)
-	return errors.Join(b.store.RemoveNetwork(stored.ID), os.RemoveAll(b.CapturePath(user, stored.Name)))
-}
-
-// storedNetwork returns the named network, or the only one if name is empty.
-func (b *Bouncer) storedNetwork(user, name string) (storage.Network, error) {
 	networks, err := b.store.Networks(user)
 	for _, n := range networks {
-		if n.Name == canonicalName(name) || name == "" && len(networks) == 1 {
+		if n.Name == accounts.CanonicalName(name) || name == "" && len(networks) == 1 {
 			return n, nil
 		}
 	}
@@ -165,3 +107,21 @@ func (b *Bouncer) storedNetwork(user, name string) (storage.Network, error) {
 	}
 	return storage.Network{}, cmp.Or(err, fmt.Errorf("%s has no network %q; see 'network list'", user, name))
 }
+
+// RemoveNetwork deletes a network with all its data, and ends its connections.
+func (b *Bouncer) RemoveNetwork(user, name string) error {
+	b.admin.Lock()
+	defer b.admin.Unlock()
+	stored, err := b.Settings(user, name)
+	if err != nil {
+		return err
+	}
+	if n := b.networks.find(user, stored.Name); n != nil {
+		b.stopNetwork(n, "The network was removed")
+	}
+	b.devices.NetworkRemoved(user, stored.ID)
+	return errors.Join(b.store.RemoveNetwork(stored.ID), os.RemoveAll(b.CapturePath(user, stored.Name)))
+}
+
+// CapturePath returns the file in which a network's traffic is recorded.
+func (b *Bouncer) CapturePath(user, name string) string { return b.env.CapturePath(user, name) }

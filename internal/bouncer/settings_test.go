@@ -21,32 +21,10 @@ func TestCaptureFollowsARename(t *testing.T) {
 	})
 }
 
-func TestAdministratorAllowsOnlyTheAddressThatTheyGive(t *testing.T) {
-	n := storage.Network{URL: "irc://irc.test"}
-	for i, step := range []struct {
-		admin      bool
-		url, proxy string
-		restricted bool
-	}{
-		{false, "irc://irc.test", "socks5://users.test", true},
-		{true, "irc://admins.test", "socks5://users.test", true},
-		{true, "irc://admins.test", "socks5://admins.test", true},
-		{true, "irc://other.test", "socks5://other.test", false},
-		{false, "irc://users.test", "socks5://admins.test", true},
-		{true, "irc://users.test", "", true},
-		{true, "irc://admins.test", "", false},
-	} {
-		Caller{Admin: step.admin}.Change(&n, func(n *storage.Network) { n.URL, n.Proxy = step.url, step.proxy })
-		if n.Restricted != step.restricted {
-			t.Errorf("step %d: restricted is %v", i, n.Restricted)
-		}
-	}
-}
-
 func TestRetentionSparesANetworkThatHasTakenTheName(t *testing.T) {
 	play(t, func(s *scene) {
 		s.ok(s.bouncer.UpdateNetwork("al", "net", func(n *storage.Network) { n.Keep = "1h" }, nil))
-		listed, err := s.bouncer.storedNetwork("al", "net")
+		listed, err := s.bouncer.Settings("al", "net")
 		s.ok(errors.Join(err, s.bouncer.UpdateNetwork("al", "net", func(n *storage.Network) { n.Name, n.Disabled = "old", true }, nil)))
 		s.addNetwork()
 		s.inChannel(stateCaps, "bo").run("<- @time=1990-01-01T00:00:00.000Z :bo!u@h PRIVMSG me :kept")

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/sluice/internal/network"
 	"example.com/sluice/internal/testkit/script"
 )
 
@@ -23,15 +24,15 @@ func TestPositionMovesOnlyWhenAcknowledged(t *testing.T) {
 	})
 }
 
-func TestOneFenceCoversManyMessages(t *testing.T) {
+func TestOneAckCoversManyMessages(t *testing.T) {
 	play(t, func(s *scene) {
 		s.inChannel(stateCaps, "bo").attach("A", "")
-		before := s.peer("A").fences
+		before := s.peer("A").acks
 		for i := range 100 {
 			s.talk("m", i, i, "").run("wait 10ms")
 		}
-		if fences := s.run("wait 1m").peer("A").fences - before; fences != 2 {
-			t.Errorf("100 messages in a second had %d fences", fences)
+		if acks := s.run("wait 1m").peer("A").acks - before; acks != 2 {
+			t.Errorf("100 messages in a second had %d acks", acks)
 		}
 	})
 }
@@ -91,11 +92,10 @@ func inOrder(prefix string, first, last int) string {
 }
 
 func (s *scene) backlogOf(name string) (queued int, lagging bool) {
-	n := s.bouncer.network("al", "net")
-	n.do(func() {
-		for _, d := range n.devices {
-			if d.name == name {
-				queued, lagging = d.out.Backlog(), d.lagging
+	s.bouncer.networks.find("al", "net").Do(func(n network.Locked) {
+		for _, r := range n.Receivers() {
+			if r.Name == name {
+				queued, lagging = r.Backlog, r.Lagging
 			}
 		}
 	})
@@ -129,6 +129,6 @@ func TestUnacknowledgedDataCountsAgainstTheBudget(t *testing.T) {
 		if _, lagging := s.backlogOf("a"); !lagging || size > liveBudget || size < liveBudget*9/10 {
 			t.Errorf("a device that acknowledges nothing was sent %d bytes", size)
 		}
-		s.runf("A> PONG %s%d", fencePrefix, s.peer("A").fences).got("A", "... m999")
+		s.runf("A> PONG %s%d", ackPrefix, s.peer("A").acks).got("A", "... m999")
 	})
 }

@@ -13,9 +13,12 @@ import (
 	"strings"
 
 	"example.com/sluice/engine"
+	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/admin"
 	"example.com/sluice/internal/bouncer"
+	"example.com/sluice/internal/dial"
 	"example.com/sluice/internal/importer/zncconf"
+	"example.com/sluice/internal/network"
 	"example.com/sluice/internal/textio"
 	"example.com/sluice/storage"
 )
@@ -114,12 +117,12 @@ func (im *zncImport) claim(name string) error {
 }
 
 func (im *zncImport) addUser(u zncconf.User) (string, error) {
-	name := bouncer.Slug(u.Name)
+	name := accounts.Slug(u.Name)
 	if err := im.claim(name); err != nil {
 		return "", err
 	}
 	var err error
-	hash, known := bouncer.ForeignHash(u.Password.Method, u.Password.Salt, u.Password.Hash)
+	hash, known := accounts.ForeignHash(u.Password.Method, u.Password.Salt, u.Password.Hash)
 	switch {
 	case u.Password.Method == "plain":
 		err = im.AddUser(name, u.Password.Hash, u.Admin)
@@ -139,7 +142,7 @@ func (im *zncImport) addUser(u zncconf.User) (string, error) {
 
 func (im *zncImport) addNetwork(ctx context.Context, user string, n zncconf.Network) error {
 	settings := n.Settings
-	settings.User, settings.Name = user, bouncer.Slug(settings.Name)
+	settings.User, settings.Name = user, accounts.Slug(settings.Name)
 	if err := im.claim(user + "/" + settings.Name); err != nil {
 		return err
 	}
@@ -175,7 +178,7 @@ func (im *zncImport) addNetwork(ctx context.Context, user string, n zncconf.Netw
 func protectPasswords(n *storage.Network) string {
 	var safe, exposed []string
 	for _, url := range n.URLs() {
-		if bouncer.ExposesPassword(*n, url) {
+		if network.ExposesPassword(*n, url) {
 			exposed = append(exposed, url)
 		} else {
 			safe = append(safe, url)
@@ -199,13 +202,13 @@ func protectPasswords(n *storage.Network) string {
 // reviewBind returns what is wrong with a network's bind address, or "". An address that this
 // machine lacks is kept, because connecting without it would reveal a different address to the network.
 func reviewBind(ctx context.Context, n *storage.Network) string {
-	if err := bouncer.ValidateBind(n.Bind); err != nil {
+	if err := dial.ValidateBind(n.Bind); err != nil {
 		n.Bind = ""
 		return fmt.Sprintf("The BindHost of %s/%s: %v.", n.User, n.Name, err)
 	}
 	// A name is not looked up until the network connects.
 	if net.ParseIP(n.Bind) != nil {
-		if err := bouncer.CheckBind(ctx, *n); err != nil {
+		if err := dial.CheckBind(ctx, *n); err != nil {
 			return fmt.Sprintf("%s/%s cannot connect yet: %v.", n.User, n.Name, err)
 		}
 	}

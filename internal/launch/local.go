@@ -9,7 +9,7 @@ import (
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/admin"
-	"example.com/sluice/internal/bouncer"
+	"example.com/sluice/internal/network"
 	"example.com/sluice/internal/serve"
 	"example.com/sluice/internal/tui"
 )
@@ -57,11 +57,11 @@ func localClient(ctx context.Context, dir, name string) (tui.Options, error) {
 	if err != nil {
 		return tui.Options{}, err
 	}
-	connect := func(network string) (engine.Endpoint, engine.Config) {
+	connect := func(networkName string) (engine.Endpoint, engine.Config) {
 		dial := func(ctx context.Context, _, _ string) (net.Conn, error) {
-			return admin.Attach(ctx, dir, loginName(user, network))
+			return admin.Attach(ctx, dir, loginName(user, networkName))
 		}
-		return engine.Endpoint{URL: "irc://localhost", Dial: dial}, engine.Config{Nick: bouncer.DefaultNick(user)}
+		return engine.Endpoint{URL: "irc://localhost", Dial: dial}, engine.Config{Nick: network.DefaultNick(user)}
 	}
 	return tui.Options{Name: "sluice", Connect: connect}, nil
 }

@@ -8,7 +8,8 @@ import (
 	"strings"
 
 	"example.com/sluice/engine"
-	"example.com/sluice/internal/bouncer"
+	"example.com/sluice/internal/dial"
+	"example.com/sluice/internal/network"
 	"example.com/sluice/internal/serve"
 	"example.com/sluice/internal/tui"
 )
@@ -22,7 +23,7 @@ func remote(ctx context.Context, config serve.ClientConfig, password func() (str
 	address, _ := engine.ParseURL(config.URL)
 	var secret string
 	if config.User != "" {
-		if !address.Secure && !bouncer.IsLoopback(address.Host) {
+		if !address.Secure && !dial.IsLoopback(address.Host) {
 			return errors.New("the password would be sent without TLS; use ircs:// or wss://")
 		}
 		var err error
@@ -50,5 +51,5 @@ func defaultNick(login string) string {
 		login = u.Username
 	}
 	words := strings.FieldsFunc(login, func(r rune) bool { return r == '/' || r == '@' })
-	return bouncer.DefaultNick(append(words, "guest")[0])
+	return network.DefaultNick(append(words, "guest")[0])
 }

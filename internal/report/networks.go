@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"example.com/sluice/internal/admin"
-	"example.com/sluice/internal/bouncer"
+	"example.com/sluice/internal/network"
 )
 
 // Status returns the table of "status".
@@ -38,7 +38,7 @@ func Networks(list admin.Networks) string {
 	return table(rows)
 }
 
-func stateOf(n bouncer.NetworkStatus) string {
+func stateOf(n network.Status) string {
 	state := n.State
 	if n.Waiting {
 		state += ", waiting its turn to dial"

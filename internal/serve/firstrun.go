@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/bouncer"
 )
 
@@ -51,7 +52,7 @@ Then point your IRC client at %s with the server password %s:PASSWORD.
 
 func addFirstUser(b *bouncer.Bouncer, opts Options) (string, error) {
 	name, password := "admin", strings.ToLower(rand.Text())
-	if u, err := user.Current(); err == nil && u.Uid != "0" && bouncer.ValidName(u.Username) {
+	if u, err := user.Current(); err == nil && u.Uid != "0" && accounts.ValidName(u.Username) {
 		name = u.Username
 	}
 	where := "Its password is " + password

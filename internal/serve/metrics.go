@@ -14,11 +14,13 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"example.com/sluice/internal/bouncer"
+	"example.com/sluice/internal/dial"
+	"example.com/sluice/internal/network"
 )
 
 // serveMetrics answers /metrics and /debug/pprof/ until ctx is done, and returns the address that it bound.
 func serveMetrics(ctx context.Context, b *bouncer.Bouncer, address string) (net.Addr, error) {
-	if host, _, err := net.SplitHostPort(address); err != nil || !bouncer.IsLoopback(host) {
+	if host, _, err := net.SplitHostPort(address); err != nil || !dial.IsLoopback(host) {
 		return nil, fmt.Errorf("--metrics has no login, so it takes only a loopback address such as 127.0.0.1:9090, not %q", address)
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
@@ -36,7 +38,7 @@ func serveMetrics(ctx context.Context, b *bouncer.Bouncer, address string) (net.
 	mux.HandleFunc("GET /debug/pprof/trace", pprof.Trace)
 	server := &http.Server{ReadHeaderTimeout: 10 * time.Second, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// Checking the Host header stops DNS rebinding.
-		if !bouncer.IsLoopback((&url.URL{Host: r.Host}).Hostname()) {
+		if !dial.IsLoopback((&url.URL{Host: r.Host}).Hostname()) {
 			http.Error(w, "ask for localhost or a loopback address", http.StatusForbidden)
 			return
 		}
@@ -51,7 +53,7 @@ func serveMetrics(ctx context.Context, b *bouncer.Bouncer, address string) (net.
 type networkMetric struct {
 	desc  *prometheus.Desc
 	kind  prometheus.ValueType
-	value func(bouncer.NetworkStatus) float64
+	value func(network.Status) float64
 }
 
 func describe(name, help string) *prometheus.Desc {
@@ -59,18 +61,18 @@ func describe(name, help string) *prometheus.Desc {
 }
 
 var networkMetrics = []networkMetric{
-	{describe("connected", "1 while the network is connected."), prometheus.GaugeValue, func(n bouncer.NetworkStatus) float64 {
+	{describe("connected", "1 while the network is connected."), prometheus.GaugeValue, func(n network.Status) float64 {
 		if n.State == "connected" {
 			return 1
 		}
 		return 0
 	}},
-	{describe("connections_total", "Connections made."), prometheus.CounterValue, func(n bouncer.NetworkStatus) float64 { return float64(n.Connections) }},
-	{describe("lag_seconds", "Round trip to the server."), prometheus.GaugeValue, func(n bouncer.NetworkStatus) float64 { return float64(n.LagMillis) / 1000 }},
-	{describe("queued_commands", "The user's commands waiting to be sent."), prometheus.GaugeValue, func(n bouncer.NetworkStatus) float64 { return float64(n.Queued) }},
-	{describe("queued_lookups", "Profile lookups waiting to be sent."), prometheus.GaugeValue, func(n bouncer.NetworkStatus) float64 { return float64(n.Lookups) }},
-	{describe("devices", "Devices attached."), prometheus.GaugeValue, func(n bouncer.NetworkStatus) float64 { return float64(len(n.Devices)) }},
-	{describe("notices", "Notices neither resolved nor dismissed."), prometheus.GaugeValue, func(n bouncer.NetworkStatus) float64 { return float64(n.Notices) }},
+	{describe("connections_total", "Connections made."), prometheus.CounterValue, func(n network.Status) float64 { return float64(n.Connections) }},
+	{describe("lag_seconds", "Round trip to the server."), prometheus.GaugeValue, func(n network.Status) float64 { return float64(n.LagMillis) / 1000 }},
+	{describe("queued_commands", "The user's commands waiting to be sent."), prometheus.GaugeValue, func(n network.Status) float64 { return float64(n.Queued) }},
+	{describe("queued_lookups", "Profile lookups waiting to be sent."), prometheus.GaugeValue, func(n network.Status) float64 { return float64(n.Lookups) }},
+	{describe("devices", "Devices attached."), prometheus.GaugeValue, func(n network.Status) float64 { return float64(len(n.Devices)) }},
+	{describe("notices", "Notices neither resolved nor dismissed."), prometheus.GaugeValue, func(n network.Status) float64 { return float64(n.Notices) }},
 }
 
 // A networkCollector exports the figures of 'sluice status' to Prometheus.

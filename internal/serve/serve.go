@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"net/url"
 
+	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/admin"
 	"example.com/sluice/internal/bouncer"
 )
@@ -43,7 +44,7 @@ func Run(ctx context.Context, opts Options) (err error) {
 	}
 	defer func() { err = errors.Join(err, b.Close()) }()
 	b.PaceDials(dialInterval)
-	b.Bot = func(ctx context.Context, caller bouncer.Caller, args []string, out io.Writer) error {
+	b.Bot = func(ctx context.Context, caller accounts.Caller, args []string, out io.Writer) error {
 		return opts.Bot(ctx, admin.InProcess(admin.Env{Bouncer: b, Caller: caller}), args, out)
 	}
 	listen := bouncer.ListenOptions{AllowPlaintext: opts.AllowPlaintext, Origins: opts.Origins}

@@ -19,7 +19,7 @@ import (
 	"golang.org/x/image/draw"
 	_ "golang.org/x/image/webp" // a format of avatars
 
-	"example.com/sluice/internal/public"
+	"example.com/sluice/internal/dial"
 )
 
 const (
@@ -40,7 +40,7 @@ type avatarFetcher struct {
 // publicTransport reaches only public addresses. It uses no proxy, which would hide the address from that check.
 func publicTransport() *http.Transport {
 	return &http.Transport{
-		DialContext: (&net.Dialer{Control: public.Only}).DialContext, DisableKeepAlives: true, MaxResponseHeaderBytes: 64 << 10,
+		DialContext: (&net.Dialer{Control: dial.PublicOnly}).DialContext, DisableKeepAlives: true, MaxResponseHeaderBytes: 64 << 10,
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/sluice/internal/public"
+	"example.com/sluice/internal/dial"
 )
 
 func TestFetchKeepsToItsLimits(t *testing.T) {
@@ -42,7 +42,7 @@ func TestFetchKeepsToItsLimits(t *testing.T) {
 			t.Errorf("%s: got %v, want %q", url, err, want)
 		}
 	}
-	if _, err := newAvatarFetcher(publicTransport()).fetch(t.Context(), server.URL+"/64.png"); !errors.Is(err, public.ErrPrivate) {
+	if _, err := newAvatarFetcher(publicTransport()).fetch(t.Context(), server.URL+"/64.png"); !errors.Is(err, dial.ErrPrivate) {
 		t.Errorf("a picture on loopback: %v", err)
 	}
 }

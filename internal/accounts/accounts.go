@@ -1,0 +1,99 @@
+// Package accounts keeps the bouncer's users: their names, passwords and
+// certificates, their logins, and the limits on those who try to log in.
+//
+// Everything here is safe for concurrent use, and takes no network's lock.
+package accounts
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"example.com/sluice/storage"
+)
+
+// A Registry adds, changes and authenticates the users in a store.
+type Registry struct {
+	store        *storage.Store
+	limiter      loginLimiter
+	failedLogins atomic.Int64
+	connections  connections
+}
+
+// NewRegistry returns the registry of the users in store.
+func NewRegistry(store *storage.Store) *Registry { return &Registry{store: store} }
+
+// AddUser makes a user.
+func (reg *Registry) AddUser(name, password string, admin bool) error {
+	hash, err := hashPassword(password)
+	if err != nil {
+		return err
+	}
+	return reg.AddHashedUser(name, hash, admin)
+}
+
+// AddHashedUser makes a user with a result of [ForeignHash] for a password.
+func (reg *Registry) AddHashedUser(name, hash string, admin bool) error {
+	name = CanonicalName(name)
+	if err := CheckName("user", name); err != nil {
+		return err
+	}
+	err := reg.store.AddUser(storage.User{Name: name, PasswordHash: hash, PasswordID: rand.Text(), Admin: admin})
+	if errors.Is(err, storage.ErrExists) {
+		return fmt.Errorf("%w; to change the password, use 'user passwd'", err)
+	}
+	return err
+}
+
+// Users returns every user, sorted by name.
+func (reg *Registry) Users() ([]storage.User, error) { return reg.store.Users() }
+
+// ResolveUser returns the stored name of a user. An empty name stands for the only user.
+func (reg *Registry) ResolveUser(name string) (string, error) {
+	if name != "" {
+		u, err := reg.store.User(CanonicalName(name))
+		if errors.Is(err, storage.ErrNotFound) {
+			err = fmt.Errorf("%w; see 'user list'", err)
+		}
+		return u.Name, err
+	}
+	users, err := reg.store.Users()
+	switch {
+	case err != nil:
+		return "", err
+	case len(users) == 0:
+		return "", errors.New("there is no user yet; run 'sluice serve' or 'sluice user add NAME' first")
+	case len(users) > 1:
+		return "", fmt.Errorf("there are %d users; choose one with --user", len(users))
+	}
+	return users[0].Name, nil
+}
+
+// SetPassword changes a user's password and ends their connections.
+func (reg *Registry) SetPassword(user, password string) error {
+	hash, err := hashPassword(password)
+	if err != nil {
+		return err
+	}
+	if err := reg.store.UpdateUser(user, func(u *storage.User) { u.PasswordHash, u.PasswordID = hash, rand.Text() }); err != nil {
+		return err
+	}
+	reg.connections.closeAll(user, "Your password was changed")
+	return nil
+}
+
+// SetAdmin makes a user an administrator, or no longer one.
+func (reg *Registry) SetAdmin(user string, admin bool) error {
+	return reg.store.UpdateUser(user, func(u *storage.User) { u.Admin = admin })
+}
+
+// DeleteAccount deletes a user's stored data and ends their connections with the
+// given reason. It does not stop their networks.
+func (reg *Registry) DeleteAccount(user, reason string) error {
+	err := reg.store.RemoveUser(user)
+	if err == nil {
+		reg.connections.closeAll(user, reason)
+	}
+	return err
+}

@@ -1,0 +1,37 @@
+package accounts
+
+import (
+	"slices"
+
+	"example.com/sluice/storage"
+)
+
+// A Caller is who gives an administrative command.
+type Caller struct {
+	// User is empty for whoever has the data folder. Network is the one that the user's device is on.
+	User, Network string
+	Admin         bool
+}
+
+// Local is the caller of the command line.
+var Local = Caller{Admin: true}
+
+// Change applies a caller's change to a network's settings. Only an
+// administrator can point one at a private address.
+func (c Caller) Change(n *storage.Network, change func(*storage.Network)) {
+	old := *n
+	change(n)
+	keptURL := slices.ContainsFunc(n.URLs(), func(url string) bool { return slices.Contains(old.URLs(), url) })
+	switch newProxy := n.Proxy != old.Proxy; {
+	case !c.Admin && (newProxy || !slices.Equal(n.URLs(), old.URLs())):
+		n.Restricted = true
+	case !keptURL && (newProxy || n.Proxy == ""): // no address is left that a user chose
+		n.Restricted = false
+	}
+}
+
+// CallerFor returns a user as the caller of a command, with the rights that they have now.
+func (reg *Registry) CallerFor(user, network string) (Caller, error) {
+	u, err := reg.store.User(user)
+	return Caller{User: user, Network: network, Admin: u.Admin}, err
+}

@@ -1,0 +1,145 @@
+package device
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ergochat/irc-go/ircmsg"
+
+	"example.com/sluice/internal/network"
+	"example.com/sluice/storage"
+	"example.com/sluice/wire"
+)
+
+// maxPage is the most that one CHATHISTORY or SEARCH returns.
+const maxPage = 1000
+
+// A pageRequest is a CHATHISTORY command.
+type pageRequest struct {
+	verb, target string
+	references   []wire.Reference
+	limit        int
+	kinds        storage.Kind
+	hide         func(*storage.Record) bool
+	// redactions is set if those within the page are wanted. They do not count towards the limit.
+	redactions bool
+}
+
+// referenceCounts gives how many references each subcommand takes.
+var referenceCounts = map[string]int{"BEFORE": 1, "AFTER": 1, "LATEST": 1, "AROUND": 1, "BETWEEN": 2, "TARGETS": 2}
+
+// parsePageRequest refuses the command itself if it is malformed.
+func parsePageRequest(r *reply, m *ircmsg.Message) (req pageRequest, ok bool) {
+	req.verb = strings.ToUpper(wire.Param(m, 0))
+	count, known := referenceCounts[req.verb]
+	args := m.Params[min(1, len(m.Params)):]
+	if req.verb != "TARGETS" && len(args) > 0 {
+		req.target, args = args[0], args[1:]
+	}
+	problem := ""
+	switch {
+	case !known:
+		problem = "Unknown command"
+	case len(args) <= count:
+		problem = "Insufficient parameters"
+	case len(args) > count+1:
+		problem = "Too many parameters"
+	}
+	if problem != "" {
+		r.refuse("INVALID_PARAMS", problem, req.verb)
+		return req, false
+	}
+	for _, arg := range args[:count] {
+		switch a, ok := wire.ParseReference(arg); {
+		case arg == "*" && req.verb == "LATEST":
+		case !ok || req.verb == "TARGETS" && a.ID != "":
+			r.refuse("INVALID_PARAMS", "Invalid message reference", req.verb, arg)
+			return req, false
+		default:
+			req.references = append(req.references, a)
+		}
+	}
+	limit, err := strconv.Atoi(args[count])
+	req.limit = min(limit, maxPage)
+	if err != nil || limit < 0 {
+		r.refuse("INVALID_PARAMS", "Invalid limit", req.verb, args[count])
+		return req, false
+	}
+	return req, true
+}
+
+func handleChathistory(n network.Locked, r *reply, m *ircmsg.Message) {
+	d := r.device
+	req, ok := parsePageRequest(r, m)
+	if !ok {
+		return
+	}
+	if req.verb == "TARGETS" {
+		d.paging.sendTargets(n, r, req)
+		return
+	}
+	var b *storage.Buffer
+	if n.Exists() {
+		b = n.Network.History.Buffer(req.target)
+	}
+	switch {
+	case b != nil:
+	case !wire.IsWord(req.target), n.Exists() && isForeignChannel(n, req.target):
+		r.refuse("INVALID_TARGET", "Messages could not be retrieved", req.verb, req.target)
+		return
+	default: // any nick may exist
+		r.batch(func() {}, "chathistory", req.target)
+		return
+	}
+	req.kinds = storage.Chat
+	if d.caps.has(capEventPlayback) {
+		req.kinds |= storage.Membership | storage.ChannelChange
+	}
+	if d.caps.has(capEventPlayback | capTags) {
+		req.kinds |= storage.Reaction
+	}
+	req.redactions, req.hide = d.caps.has(capRedaction), n.Preferences.Blocklist()
+	answerFromHistory(r, func() ([]storage.Record, error) { return d.paging.read(b, req) },
+		func() { r.refuse("MESSAGE_ERROR", "Messages could not be retrieved", req.verb, req.target) }, "chathistory", b.Name())
+}
+
+// isForeignChannel reports whether name is a channel that we are not in, and do not mean to be.
+func isForeignChannel(n network.Locked, name string) bool {
+	_, wanted := n.Core.FindChannel(name)
+	return n.Core.State().ISupport().IsChannel(name) && !wanted && n.Core.State().Channel(name) == nil
+}
+
+// answerFromHistory calls read without the lock, and sends the result as a batch. If read fails, it calls refuse.
+func answerFromHistory(r *reply, read func() ([]storage.Record, error), refuse func(), batch ...string) {
+	d := r.device
+	r.later = true
+	d.jobs.Add(func() {
+		records, err := read()
+		if err != nil {
+			d.network.Log.Error("cannot read history", "err", err)
+			d.do(func(network.Locked) { refuse(); r.end() })
+			return
+		}
+		// Most pages go under one hold of the lock, and so in one write.
+		size := 0
+		first := slices.IndexFunc(records, func(r storage.Record) bool { size += r.Size(); return size > feedBytes })
+		if first < 0 {
+			first = len(records)
+		}
+		finish := func(network.Locked) { r.closeBatch(); r.end() }
+		d.out.awaitDrain()
+		d.do(func(n network.Locked) {
+			r.openBatch(batch...)
+			for i := range first {
+				r.sendRecord(n, &records[i])
+			}
+			if first == len(records) {
+				finish(n)
+			}
+		})
+		if first < len(records) && feed(d, records[first:], d.out.awaitDrain, r.sendRecord) {
+			d.do(finish)
+		}
+	})
+}

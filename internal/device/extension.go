@@ -1,0 +1,44 @@
+package device
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/ergochat/irc-go/ircmsg"
+	"gopkg.in/irc.v4"
+
+	"example.com/sluice/internal/network"
+	"example.com/sluice/metadata"
+	"example.com/sluice/wire"
+)
+
+// handleExtension serves the SLUICE command, which docs/extension.md specifies.
+func handleExtension(n network.Locked, r *reply, m *ircmsg.Message) {
+	d := r.device
+	core := n.Core
+	switch verb := strings.ToUpper(m.Params[0]); verb {
+	case "VISIBLE":
+		core.Profiles().Visible(d.profiles.viewer, strings.Fields(strings.Join(m.Params[1:], " ")))
+	case "REFRESH":
+		if len(m.Params) < 2 {
+			r.numeric(irc.ERR_NEEDMOREPARAMS, m.Command, "Not enough parameters")
+			return
+		}
+		d.profiles.lookUp(n, &profileQuery{reply: r}, m.Params[1], func(asker metadata.Asker, target string) (metadata.Profile, bool, error) {
+			err := core.Profiles().Refresh(asker, target)
+			return nil, err == nil, err
+		})
+	case "QUEUE":
+		r.note("QUEUE", fmt.Sprintf("Waiting to be sent: %d of your commands, %d lookups", n.Queued(), core.Profiles().Waiting()))
+	case "CANCEL":
+		r.note("CANCELLED", fmt.Sprintf("Dropped %d queued commands", n.ClearQueue()))
+	case "NOTICES":
+		for _, notice := range n.Notices() {
+			r.send(wire.From(network.ServerName, "SLUICE", "NOTICE", notice.ID, notice.Kind, notice.Text))
+		}
+	case "DISMISS":
+		n.Dismiss(wire.Param(m, 1))
+	default:
+		r.fail("UNKNOWN_COMMAND", fmt.Sprintf("SLUICE has no %s; it has VISIBLE, REFRESH, QUEUE, CANCEL, NOTICES and DISMISS", wire.Word(verb)))
+	}
+}

@@ -1,0 +1,75 @@
+package device
+
+import (
+	"bytes"
+	"log/slog"
+	"strconv"
+
+	"github.com/ergochat/irc-go/ircmsg"
+
+	"example.com/sluice/internal/transport"
+	"example.com/sluice/wire"
+)
+
+// An output writes lines to one client, in order.
+type output struct {
+	log    *slog.Logger
+	writer *transport.Writer
+	// sent counts the bytes queued.
+	sent int
+	// held is the labelled reply, if any, that is holding its first line back.
+	held      *reply
+	lastBatch uint64
+	// scratch and tagged are reused for building lines.
+	scratch, tagged []byte
+}
+
+// send writes a message that is not part of a reply.
+func (o *output) send(m ircmsg.Message) { o.sendLine(o.encode(m)) }
+
+func (o *output) sendLine(line []byte) {
+	o.release()
+	o.queue(line)
+}
+
+// release writes a held line, so that what follows does not overtake it.
+func (o *output) release() {
+	if o.held != nil {
+		o.held.openFrame()
+	}
+}
+
+func (o *output) queue(line []byte) {
+	o.sent += len(line)
+	o.writer.Queue(line)
+}
+
+// queueTagged writes a line with one more tag, unless that has no value.
+func (o *output) queueTagged(name, value string, line []byte) {
+	if value == "" {
+		o.queue(line)
+		return
+	}
+	tagged := append(append(append(append(o.tagged[:0], '@'), name...), '='), ircmsg.EscapeTagValue(value)...)
+	if rest, hasTags := bytes.CutPrefix(line, []byte("@")); hasTags {
+		o.tagged = append(append(tagged, ';'), rest...)
+	} else {
+		o.tagged = append(append(tagged, ' '), line...)
+	}
+	o.queue(o.tagged)
+}
+
+// encode returns nothing for a message that cannot be a line.
+func (o *output) encode(m ircmsg.Message) []byte {
+	line, err := wire.Encode(m)
+	if err != nil {
+		o.log.Warn("cannot send a message to a device", "command", m.Command, "err", err)
+		return nil
+	}
+	return line
+}
+
+func (o *output) newBatch() string {
+	o.lastBatch++
+	return strconv.FormatUint(o.lastBatch, 36)
+}

@@ -1,0 +1,89 @@
+// Package device serves IRC to the user's own clients: login, capabilities,
+// commands, rendering and playback. An attached device is a [network.Receiver].
+//
+// commands.go lists the commands, and caps.go the capabilities.
+//
+// # Locking
+//
+// Until a device is attached to a network, only its own goroutine uses it. From
+// then on that network's lock guards it. A function that takes a
+// [network.Locked] or a reply runs with the lock held and must not wait. It
+// leaves slow work on the device's jobs, which come back through device.do.
+package device
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"net"
+	"sync"
+
+	"example.com/sluice/engine"
+	"example.com/sluice/internal/accounts"
+	"example.com/sluice/internal/network"
+	"example.com/sluice/internal/network/work"
+	"example.com/sluice/internal/transport"
+	"example.com/sluice/storage"
+)
+
+// A Host is the bouncer, as its devices use it. No network's lock may be held in a call.
+type Host interface {
+	// RunningNetworks returns a user's networks, oldest first. The caller must not modify the result.
+	RunningNetworks(user string) []*network.Network
+	AddNetwork(storage.Network, []engine.Channel) (storage.NetworkID, error)
+	UpdateNetwork(user, name string, change func(*storage.Network), channels []engine.Channel) error
+	RemoveNetwork(user, name string) error
+	// RunBot runs a command that was given to the service bot.
+	RunBot(caller accounts.Caller, args []string, out io.Writer) error
+}
+
+// A Server holds what all devices share. Set its exported fields before use.
+type Server struct {
+	Host     Host
+	Accounts *accounts.Registry
+	Store    *storage.Store
+	Log      *slog.Logger
+	Version  string
+	// Running counts the goroutines that must end before Store is closed.
+	Running *sync.WaitGroup
+
+	lists networkLists
+}
+
+// A Peer is what is known of a connection before it has said anything.
+type Peer struct {
+	// Login, if set, is what the connection is logged in as, with no password.
+	Login string
+	// Certificate is the fingerprint of the one that it presented, if any.
+	Certificate string
+	// Registered, if set, is called once it has logged in and registered.
+	Registered func()
+}
+
+// Serve speaks IRC to a client until the connection ends or ctx is done.
+func (s *Server) Serve(ctx context.Context, conn net.Conn, peer Peer) {
+	log := s.Log.With("peer", conn.RemoteAddr().String())
+	d := &device{
+		server: s, nick: "*", negotiation: negotiation{offered: allCaps, external: peer.Certificate != ""},
+		out:          output{log: log, writer: transport.NewWriter(network.FlushingConn{Conn: conn, Store: s.Store}, liveBudget)},
+		registration: &registration{peer: peer, address: accounts.AddressOf(conn.RemoteAddr())},
+	}
+	d.stream = stream{device: d, gone: make(chan struct{}), feeder: work.Queue{Group: s.Running}}
+	defer context.AfterFunc(ctx, func() { d.Close("The bouncer is stopping") })()
+	d.read(conn)
+	close(d.stream.gone)
+	if d.user != "" {
+		s.Accounts.LogOut(d, d.user)
+		s.lists.of(d.user).watch(d.unasked(), false)
+	}
+	if d.network != nil {
+		d.network.Do(func(n network.Locked) { detach(n, d) })
+	}
+	d.out.writer.Close()
+	if err := d.out.writer.Wait(); errors.Is(err, transport.ErrBacklog) {
+		log.Warn("dropped a device", "err", err)
+	} else if d.registration == nil {
+		log.Info("device left")
+	}
+}

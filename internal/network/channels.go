@@ -1,0 +1,109 @@
+package network
+
+import (
+	"fmt"
+
+	"example.com/sluice/engine"
+	"example.com/sluice/internal/network/notices"
+	"example.com/sluice/storage"
+	"example.com/sluice/wire"
+)
+
+// reattachContext is how many of a detached channel's messages are played when it returns.
+const reattachContext = 100
+
+// channels follows the user's channels as they are left, detached and reattached.
+type channels struct {
+	// reattaching holds the detached channels whose latest messages are being read.
+	reattaching map[*storage.Buffer]bool
+}
+
+func (*channels) wanted(n Locked, e engine.Wanted) {
+	nw := n.Network
+	if !e.Removed {
+		nw.env.Store.QueueChannel(nw.ID, e.Channel)
+		return
+	}
+	nw.env.Store.QueueChannelRemoval(nw.ID, e.Name)
+	n.notices.Clear(n.bot(), notices.Join, e.Name, "")
+	n.Preferences.Set(e.Name, storage.Detached, false)
+	n.backfill.CloseGap(e.Name)
+	n.Positions.notePart(e.Name, n.Receivers())
+}
+
+// wantedChannel returns the stored spelling of a channel that the user stays in.
+func wantedChannel(n Locked, name string) (string, error) {
+	if name, ok := n.Core.FindChannel(name); ok {
+		return name, nil
+	}
+	return "", fmt.Errorf("you are not in %s; see 'channel list'", wire.Word(name))
+}
+
+// Part leaves a channel and tells the receivers itself, without waiting for the server's PART.
+func (n Locked) Part(name string) error {
+	name, err := wantedChannel(n, name)
+	if err != nil {
+		return err
+	}
+	if !n.Preferences.Has(name, storage.Detached) {
+		n.Notify(ChannelHidden{name, "Leaving"})
+	}
+	if n.Core.State().Channel(name) != nil {
+		_, err = n.Core.Send(wire.New("PART", name))
+	}
+	n.Core.Forget(name)
+	return err
+}
+
+// DetachChannel hides a channel from the receivers. We stay in it and keep its history.
+func (n Locked) DetachChannel(name string) error {
+	name, err := wantedChannel(n, name)
+	if err == nil && n.Preferences.Set(name, storage.Detached, true) {
+		n.Notify(ChannelHidden{name, "Detached; a mention or /join brings it back"})
+		n.Positions.notePart(name, n.Receivers())
+	}
+	return err
+}
+
+// Reattach shows a detached channel again, with its latest messages. It stays
+// detached while those are read, so that none arrives out of order.
+func (n Locked) Reattach(name string) {
+	nw, c := n.Network, &n.channels
+	switch b := nw.History.Buffer(name); {
+	case !n.Preferences.Has(name, storage.Detached):
+	case b == nil || len(n.receivers.list) == 0:
+		showChannel(n, name, nil)
+	case !c.reattaching[b]:
+		if c.reattaching == nil {
+			c.reattaching = map[*storage.Buffer]bool{}
+		}
+		c.reattaching[b] = true
+		since := n.Preferences.of(name).DetachedAt
+		nw.reads.Add(func() { nw.readMissed(name, b, since) })
+	}
+}
+
+// readMissed reads what was said in a detached channel and then shows it. It reads again if more arrives meanwhile.
+func (nw *Network) readMissed(name string, b *storage.Buffer, since storage.Seq) {
+	const tries = 5
+	for try, done := 1, false; !done; try++ {
+		last := b.Last()
+		records, err := b.Read(storage.Query{Arrived: storage.Span{After: since, Through: last}, Kinds: storage.Messages, Newest: true, Limit: reattachContext})
+		if err != nil {
+			nw.Log.Error("cannot read history", "err", err)
+		}
+		nw.Do(func(n Locked) {
+			done = b.Last() == last || try == tries
+			if done {
+				delete(n.channels.reattaching, b)
+				showChannel(n, name, records)
+			}
+		})
+	}
+}
+
+func showChannel(n Locked, name string, missed []storage.Record) {
+	if n.Preferences.Set(name, storage.Detached, false) {
+		n.Notify(ChannelShown{name, missed})
+	}
+}

@@ -1,0 +1,128 @@
+package network
+
+import (
+	"hash/maphash"
+	"maps"
+	"slices"
+
+	"example.com/sluice/engine"
+	"example.com/sluice/internal/secrets"
+	"example.com/sluice/ircstate"
+	"example.com/sluice/storage"
+	"example.com/sluice/wire"
+)
+
+// An origin says where a record comes from, and where it belongs.
+type origin struct {
+	// buffers are those in whose history it belongs. With none, it is only published.
+	buffers []string
+	// live is the message as the server sent it. It is nil for a record that the
+	// bouncer has composed, and for a backfilled one, which merge had to mask earlier.
+	live *engine.Message
+	// composed is set for a record that the bouncer has composed, which cannot be a server's repeat.
+	composed bool
+	// asker is the command, if any, that the record answers.
+	asker *Request
+}
+
+// commit is the one way into history and out to the receivers, for live, own,
+// replayed, backfilled and composed records alike. It deduplicates, masks,
+// stores and publishes, and gives a stored record its Seq and id. It reports
+// false, and does nothing, for a second copy of a recent message.
+func (n Locked) commit(r *storage.Record, from origin) bool {
+	if len(from.buffers) > 0 {
+		if !from.composed && n.recorder.isRepeat(n, from.buffers[0], r) {
+			return false
+		}
+		stored := *r
+		if from.live != nil {
+			stored.Line = n.recorder.mask(n.Core.State(), from.live, r.Line)
+		}
+		n.Network.History.Append(&stored, from.buffers...)
+		r.Seq, r.ID = stored.Seq, stored.ID
+		switch {
+		case stored.Line == r.Line:
+		case r.Kind == storage.Chat && from.live.Own:
+			r.Line = stored.Line // devices keep logs too
+		case r.Kind == storage.ChannelChange:
+			n.recorder.keepUnmasked(r)
+		}
+	}
+	var asker Receiver
+	if from.asker != nil {
+		asker = from.asker.From
+		from.asker.Handler.Reply(n, from.live, *r)
+	}
+	n.receivers.publish(n, r, asker)
+	return true
+}
+
+// compose commits a record that the bouncer has made up.
+func (n Locked) compose(r *storage.Record, buffer string) {
+	n.commit(r, origin{buffers: []string{buffer}, composed: true})
+}
+
+// recentIDs is how many of the latest messages are known by id without asking the store.
+const recentIDs = 512
+
+var hashSeed = maphash.MakeSeed()
+
+// A recorder is what commit remembers between records: the secrets to mask, and the latest ids.
+type recorder struct {
+	masker secrets.Masker
+	// unmasked holds the latest changes of channel keys as they came.
+	unmasked map[storage.Seq]string
+	// recent and older are two generations of hashes of the latest ids.
+	recent, older map[uint64]struct{}
+}
+
+// mask returns line, which is that of m, with any secret hidden.
+func (rec *recorder) mask(state *ircstate.State, m *engine.Message, line string) string {
+	if params := rec.masker.Params(&m.Message, false, state); params != nil {
+		return LineOf(wire.From(m.Source, m.Command, params...))
+	}
+	return line
+}
+
+// maskOnConnect keeps the secrets of the on-connect lines out of history.
+func (rec *recorder) maskOnConnect(settings storage.Network) {
+	rec.masker.SetOnConnect(onConnectCommands(settings), engine.NickPlaceholder)
+}
+
+// isRepeat reports whether a message with the id of r came lately, and notes that this one has.
+func (rec *recorder) isRepeat(n Locked, buffer string, r *storage.Record) bool {
+	if r.ID == "" || r.Kind&storage.Messages == 0 {
+		return false
+	}
+	key := maphash.Comparable(hashSeed, [2]string{n.Core.State().Fold(buffer), r.ID})
+	_, recent := rec.recent[key]
+	_, older := rec.older[key]
+	if len(rec.recent) == recentIDs || rec.recent == nil {
+		rec.older, rec.recent = rec.recent, rec.older
+		clear(rec.recent)
+		if rec.recent == nil {
+			rec.recent = map[uint64]struct{}{}
+		}
+	}
+	rec.recent[key] = struct{}{}
+	return recent || older
+}
+
+// keepUnmasked remembers a change of a channel's key for receivers that lag, since history has the key masked.
+func (rec *recorder) keepUnmasked(r *storage.Record) {
+	const kept = 64
+	if rec.unmasked == nil {
+		rec.unmasked = map[storage.Seq]string{}
+	}
+	rec.unmasked[r.Seq] = r.Line
+	if len(rec.unmasked) > kept {
+		delete(rec.unmasked, slices.Min(slices.Collect(maps.Keys(rec.unmasked))))
+	}
+}
+
+// Unmask restores a recent record from history to what live receivers were given.
+func (n Locked) Unmask(r *storage.Record) {
+	if line, ok := n.recorder.unmasked[r.Seq]; ok {
+		r.Line = line
+	}
+}

@@ -1,0 +1,49 @@
+package network
+
+import (
+	"context"
+	"net"
+
+	"example.com/sluice/engine"
+	"example.com/sluice/internal/dial"
+	"example.com/sluice/storage"
+)
+
+// setDialer sets how a network, or its proxy, is reached.
+func (env *Env) setDialer(endpoint *engine.Endpoint, settings storage.Network) {
+	bind, connect := settings.Bind, env.Dial
+	if connect == nil {
+		connect = dial.From(bind, settings.Restricted)
+	}
+	endpoint.Dial = func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := connect(ctx, network, address)
+		if err != nil {
+			return nil, err
+		}
+		return upstreamConn{FlushingConn{conn, env.Store}}, nil
+	}
+	endpoint.Resolve = dial.LookUpHost
+	endpoint.Wait = func(ctx context.Context, host string) error { return env.Pacer.Wait(ctx, host, bind) }
+}
+
+// A FlushingConn flushes the store before each write, so that its peer never sees what a kill would lose.
+type FlushingConn struct {
+	net.Conn
+	Store *storage.Store
+}
+
+func (c FlushingConn) Write(p []byte) (int, error) {
+	c.Store.Flush()
+	return c.Conn.Write(p)
+}
+
+// An upstreamConn waits for the store to catch up before each read, when the lock is not held.
+// Its writes flush, so that a message is stored as maybe sent before it is sent.
+type upstreamConn struct {
+	FlushingConn
+}
+
+func (c upstreamConn) Read(p []byte) (int, error) {
+	c.Store.FlushAndThrottle()
+	return c.Conn.Read(p)
+}

@@ -1,0 +1,45 @@
+package network
+
+import (
+	"strings"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"example.com/sluice/engine"
+	"example.com/sluice/storage"
+	"example.com/sluice/wire"
+)
+
+// A network answers ctcpBurst requests at once, and then one each ctcpEvery.
+const (
+	ctcpBurst = 3
+	ctcpEvery = 5 * time.Second
+)
+
+func isCTCPRequest(m *engine.Message) bool {
+	body, isCTCP := wire.ParseCTCP(m.Text())
+	return m.Command == "PRIVMSG" && isCTCP && !strings.HasPrefix(body, "ACTION")
+}
+
+// answerCTCP gives a request one responder: the bouncer for what it knows, and
+// otherwise one device. None is stored, or each device would answer it on playback.
+func answerCTCP(n Locked, m *engine.Message, r *storage.Record) {
+	if n.ctcpLimit == nil {
+		n.ctcpLimit = rate.NewLimiter(rate.Every(ctcpEvery), ctcpBurst)
+	}
+	if m.Own && !n.Core.State().IsSelf(m.Buffer) || n.Preferences.Blocks(r) || !n.ctcpLimit.AllowN(n.Core.Now(), 1) {
+		return
+	}
+	body, _ := wire.ParseCTCP(m.Text())
+	request, _, _ := strings.Cut(body, "\x01") // so that an answer cannot hold a second request
+	verb, _, _ := strings.Cut(request, " ")
+	answer, known := map[string]string{
+		"VERSION": "VERSION Sluice", "CLIENTINFO": "CLIENTINFO ACTION CLIENTINFO PING VERSION", "PING": request,
+	}[strings.ToUpper(verb)]
+	if !known {
+		n.Notify(CTCPRequest{*r, n.presence.Likeliest()})
+	} else if len(answer) < wire.MaxBody/2 {
+		_, _ = n.Core.SendBackground(wire.New("NOTICE", m.Nick(), wire.CTCP(answer))) // an answer is optional
+	}
+}

@@ -1,0 +1,118 @@
+package network
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"syscall"
+	"time"
+
+	"example.com/sluice/engine"
+	"example.com/sluice/internal/network/notices"
+)
+
+// Two connections in a row that end within shortLife are reported as a fault.
+// A single drop is not: the next attempt is a second away, and fills the gap.
+const shortLife = time.Minute
+
+// health watches the upstream connection, and raises and clears the notices about it.
+type health struct {
+	// fault is why the last attempt failed, while we are not connected.
+	fault       string
+	connectedAt time.Time // zero while not connected
+	shortLives  int
+	// unidentified is set if this connection's optional login has failed.
+	unidentified bool
+	cancelStable func()
+	connections  int
+}
+
+func (h *health) connected(n Locked) {
+	h.fault, h.connectedAt = "", n.Core.Now()
+	h.connections++
+	n.Network.env.Changed(n)
+	n.notices.Clear(n.bot(), notices.Connection, "", "Connected to "+n.Network.Name)
+	if !h.unidentified && !n.Core.AwaitsLogin() {
+		n.notices.Clear(n.bot(), notices.Login, "", "Logged in to "+n.Network.Name)
+	}
+	h.checkNick(n)
+	h.cancelStable = n.After(shortLife, func(n Locked) {
+		h.shortLives = 0
+		n.notices.Clear(n.bot(), notices.Dropped, "", "The connection to "+n.Network.Name+" is stable again")
+	})
+}
+
+func (h *health) disconnected(n Locked, err error) {
+	wasConnected := !h.connectedAt.IsZero()
+	if wasConnected {
+		h.cancelStable()
+	}
+	lived := n.Core.Now().Sub(h.connectedAt)
+	h.connectedAt, h.unidentified = time.Time{}, false
+	defer n.Network.env.Changed(n)
+	if errors.Is(err, engine.ErrReconfigured) || errors.Is(err, engine.ErrRequested) {
+		return
+	}
+	cause, remedy := diagnose(n.Network.Name, err)
+	refusal, refused := errors.AsType[*engine.ServerError](err)
+	switch {
+	case refused && refusal.Throttled() && (n.notices.Stands(notices.Connection) || n.notices.Stands(notices.Dropped)):
+		// Our retries caused the throttling, so the fault that caused the retries stays the one reported.
+		h.fault = cmp.Or(h.fault, cause)
+	case !wasConnected:
+		h.fault = cause
+		n.notices.Raise(n.bot(), notices.Connection, "", cause, faultText("Cannot connect to "+n.Network.Name, cause, remedy+" Sluice keeps trying."))
+	case lived < shortLife:
+		h.shortLives++
+		if h.shortLives > 1 {
+			if !refused {
+				remedy = "The server gave no reason. Sluice reconnects, and joins your channels more slowly in case their member lists were too much at once."
+			}
+			n.notices.Raise(n.bot(), notices.Dropped, "", cause, faultText(n.Network.Name+" keeps dropping the connection", cause, remedy))
+		}
+	}
+}
+
+func (h *health) loginFailed(n Locked, err error) {
+	h.unidentified = true
+	cause, remedy := diagnose(n.Network.Name, err)
+	n.notices.Raise(n.bot(), notices.Login, "", cause, faultText("You are not logged in to "+n.Network.Name, cause, remedy))
+}
+
+func (h *health) loggedIn(n Locked) {
+	h.unidentified = false
+	if n.Core.Ready() {
+		n.notices.Clear(n.bot(), notices.Login, "", "Logged in to "+n.Network.Name)
+	}
+}
+
+func (*health) checkNick(n Locked) {
+	if wanted, taken := n.Core.NickTaken(); taken {
+		n.notices.Raise(n.bot(), notices.Nick, "", wanted, fmt.Sprintf("The nick %s is taken on %s, so you are %s. Sluice takes it back when it is free, or /nick chooses another.",
+			wanted, n.Network.Name, n.Core.Nick()))
+	} else {
+		n.notices.Clear(n.bot(), notices.Nick, "", "Your nick on "+n.Network.Name+" is now "+n.Core.Nick())
+	}
+}
+
+func (*health) joinFailed(n Locked, e engine.JoinFailed) {
+	n.Network.Log.Warn("cannot join", "channel", e.Channel, "reason", e.Reason)
+	remedy := "Sluice keeps trying; ask the channel's operators, /join it with its key, or /part it to stop."
+	if e.Forward != "" {
+		remedy = "That often means that it needs a login. Sluice keeps trying; /part either channel to leave both."
+	}
+	n.notices.Raise(n.bot(), notices.Join, e.Channel, e.Reason, faultText("Cannot join "+e.Channel, e.Reason, remedy))
+}
+
+// ReportDisk tells the user why history cannot be written, or, given nil, that it can be again.
+func (n Locked) ReportDisk(cause error) {
+	if cause == nil {
+		n.notices.Clear(n.bot(), notices.Disk, "", "History is being saved again")
+		return
+	}
+	if errno, ok := errors.AsType[syscall.Errno](cause); ok {
+		cause = errno // without the path, which not every user should see
+	}
+	n.notices.Raise(n.bot(), notices.Disk, "", cause.Error(), fmt.Sprintf(
+		"History is not being saved: %v. Messages are still relayed, and are saved once the bouncer's disk has room.", cause))
+}

@@ -1,0 +1,42 @@
+package network
+
+import (
+	"strings"
+	"time"
+
+	"example.com/sluice/ircstate"
+	"example.com/sluice/storage"
+)
+
+// Markers holds the time up to which the user has read each buffer, on any device.
+type Markers struct {
+	network *Network
+	byKey   map[string]storage.Millis
+}
+
+// key returns the one spelling under which a buffer's marker is kept.
+func (ms *Markers) key(name string) string {
+	if b := ms.network.History.Buffer(name); b != nil {
+		name = b.Name()
+	}
+	return ircstate.ASCII.Fold(name)
+}
+
+// Get returns a buffer's marker.
+func (ms *Markers) Get(buffer string) (read storage.Millis, ok bool) {
+	read, ok = ms.byKey[ms.key(buffer)]
+	return read, ok
+}
+
+// Advance moves a marker forward, and reports whether it has.
+func (ms *Markers) Advance(buffer string, read storage.Millis, now time.Time) bool {
+	// A marker never goes back, so one from a wrong clock would hide all that is to come.
+	_, newest := ms.network.History.Head()
+	key, read := ms.key(buffer), min(read, max(newest, storage.At(now)))
+	if old, known := ms.byKey[key]; read <= old || !known && len(ms.byKey) >= storage.MaxBuffers {
+		return false
+	}
+	ms.byKey[strings.Clone(key)] = read
+	ms.network.env.Store.QueueReadMarker(ms.network.ID, key, read)
+	return true
+}

@@ -1,0 +1,199 @@
+// Package network is one user's connection to one IRC network: its engine, its
+// history, and all that the user's devices share.
+//
+// # Locking
+//
+// A network has one lock, which is its engine.Client's. A function that takes or
+// is a method of [Locked] runs with the lock held and must not wait. A method of
+// [Network] runs without it. Slow work goes on a work.Queue, and comes back
+// through [Network.Do].
+//
+// # Messages
+//
+// Every record enters history and reaches each [Receiver] through commit, in commit.go.
+package network
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"sync"
+
+	"golang.org/x/time/rate"
+
+	"example.com/sluice/engine"
+	"example.com/sluice/internal/dial"
+	"example.com/sluice/internal/network/backfill"
+	"example.com/sluice/internal/network/notices"
+	"example.com/sluice/internal/network/outbox"
+	"example.com/sluice/internal/network/presence"
+	"example.com/sluice/internal/network/work"
+	"example.com/sluice/storage"
+)
+
+// Env is what all the networks of a bouncer share.
+type Env struct {
+	Store *storage.Store
+	Log   *slog.Logger
+	// Dir is the data folder.
+	Dir string
+	// Running counts the goroutines that must end before Store is closed.
+	Running *sync.WaitGroup
+	Pacer   dial.Pacer
+	// Dial, if set, replaces the dialer that a network's settings describe.
+	Dial dial.Func
+	// WatchedCaps lists the capabilities that [Features.Lacks] is asked about, up to 64.
+	WatchedCaps []string
+	// Changed is called when a network's settings or [Locked.ConnectionState] may have changed.
+	Changed func(Locked)
+}
+
+// A Network is the handle on a network that is safe to use without its lock.
+type Network struct {
+	ID         storage.NetworkID
+	User, Name string
+	Log        *slog.Logger
+	History    *storage.Log
+
+	env    *Env
+	client *engine.Client
+	// ctx is done when the network is to stop. It is nil until Start.
+	ctx     context.Context
+	cancel  context.CancelFunc
+	stopped chan struct{}
+	// reads does what has to read history, and saves stores changed settings.
+	reads, saves work.Queue
+	guarded      guarded
+}
+
+// guarded is the state that the lock guards. It is reached only through a [Locked].
+type guarded struct {
+	Network     *Network
+	Settings    storage.Network
+	Features    Features
+	Preferences Preferences
+	Positions   Positions
+	Markers     Markers
+
+	receivers receivers
+	requests  requests
+	recorder  recorder
+	replays   replays
+	channels  channels
+	health    health
+	timers    timers
+	notices   notices.Board
+	outbox    outbox.Outbox
+	edits     outbox.Edits
+	presence  presence.Tracker
+	backfill  *backfill.Filler
+	ctcpLimit *rate.Limiter
+	// login is the login that a device has given and the upstream is checking, if any.
+	login *pendingLogin
+	// endCapture is set while the traffic is being recorded.
+	endCapture func()
+}
+
+// Locked is a network whose lock is held. It is valid only until the function
+// that was given it returns: never store one, or capture one in a job or a timer.
+type Locked struct {
+	*guarded
+	Core *engine.Core
+}
+
+// Exists is false for the zero Locked, which a device with no network has.
+func (n Locked) Exists() bool { return n.guarded != nil }
+
+// Do runs f with the lock held. The caller must not hold it already.
+func (nw *Network) Do(f func(Locked)) {
+	nw.client.Do(func(core *engine.Core) { f(Locked{&nw.guarded, core}) })
+}
+
+// Load reads a network from the store. It neither connects nor sets timers until [Network.Start].
+func Load(env *Env, settings storage.Network) (*Network, error) {
+	store, id := env.Store, settings.ID
+	channels, channelsErr := store.Channels(id)
+	endpoint, cfg, err := engineSettings(settings, channels)
+	if err = cmp.Or(channelsErr, err); err != nil {
+		return nil, err
+	}
+	env.setDialer(&endpoint, settings)
+	var profilesErr, policiesErr, logErr error
+	cfg.Profiles, profilesErr = store.Profiles(id)
+	cfg.Policies, policiesErr = store.Policies(id)
+	nw := &Network{
+		ID: id, User: settings.User, Name: settings.Name, Log: env.Log.With("user", settings.User, "network", settings.Name),
+		env: env, stopped: make(chan struct{}), reads: work.Queue{Group: env.Running}, saves: work.Queue{Group: env.Running},
+	}
+	nw.History, logErr = store.Log(id)
+	if err := cmp.Or(profilesErr, policiesErr, logErr, nw.guarded.load(nw, settings)); err != nil {
+		return nil, err
+	}
+	if nw.client, err = engine.NewClient(endpoint, cfg); err != nil {
+		return nil, err
+	}
+	nw.client.Handle(func(core *engine.Core, e engine.Event) { Locked{&nw.guarded, core}.handle(e) })
+	return nw, nil
+}
+
+func (g *guarded) load(nw *Network, settings storage.Network) error {
+	store, id := nw.env.Store, nw.ID
+	g.Network, g.Settings, g.Features.watched = nw, settings, nw.env.WatchedCaps
+	g.Preferences.network, g.Positions.network, g.Markers.network = nw, nw, nw
+	var errs [3]error
+	g.Preferences.byName, errs[0] = store.Preferences(id)
+	g.Positions.byName, errs[1] = store.Positions(id)
+	g.Markers.byKey, errs[2] = store.ReadMarkers(id)
+	gaps, gapsErr := store.Gaps(id)
+	posted, noticesErr := store.Notices(id)
+	faults, faultsErr := store.Faults(id)
+	waiting, outboxErr := store.Outbox(id)
+	edits, editsErr := store.ProfileEdits(id)
+	g.backfill = backfill.New(backfill.Config{Store: store, Network: id, History: nw.History, Upstream: backfillUpstream{nw}, Log: nw.Log}, gaps, nw.env.Running)
+	g.notices = notices.New(store, id, posted, faults)
+	g.outbox, g.edits = outbox.New(store, id, waiting), outbox.NewEdits(store, id, edits)
+	return cmp.Or(cmp.Or(errs[:]...), gapsErr, noticesErr, faultsErr, outboxErr, editsErr)
+}
+
+// Start connects, and keeps the network connected until ctx is done or [Network.Stop].
+// diskFault is why the store cannot write, or nil.
+func (nw *Network) Start(ctx context.Context, diskFault error) {
+	nw.ctx, nw.cancel = context.WithCancel(ctx)
+	var settings storage.Network
+	nw.Do(func(n Locked) {
+		settings, n.timers.running = n.Settings, true
+		n.recorder.maskOnConnect(settings)
+		n.backfill.OpenGaps(backfillOwner(n.lend())) // we may have been killed while connected
+		n.outbox.Resume(outboxOwner(n.lend()))
+		if settings.Disabled {
+			n.notices.ClearNetworkFaults(n.bot())
+		}
+		n.ReportDisk(diskFault)
+		nw.env.Changed(n)
+	})
+	if err := nw.setCapture(settings); err != nil {
+		nw.Log.Error("cannot capture", "err", err)
+	}
+	if settings.Disabled {
+		nw.client.Disconnect()
+	}
+	nw.env.Running.Go(func() {
+		defer close(nw.stopped)
+		_ = nw.client.Run(nw.ctx) // it ends only when told to
+		nw.Do(func(n Locked) { n.timers.stop() })
+		nw.stopCapture()
+	})
+}
+
+// Stop gives the receivers a reason, quits, and waits until the connection has ended.
+func (nw *Network) Stop(reason string) {
+	nw.Do(func(n Locked) {
+		n.receivers.closed = true
+		n.Notify(Stopped{reason})
+	})
+	nw.cancel()
+	<-nw.stopped
+}
+
+// Reconnect makes a new connection at once.
+func (nw *Network) Reconnect() { nw.client.Reconnect() }

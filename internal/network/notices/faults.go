@@ -1,0 +1,63 @@
+package notices
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"example.com/sluice/ircstate"
+	"example.com/sluice/storage"
+)
+
+func faultKey(kind Kind, subject string) string {
+	return string(kind) + " " + ircstate.ASCII.Fold(subject)
+}
+
+func isFault(notice storage.Notice) bool {
+	return !slices.Contains([]Kind{Mention, Invite, Undelivered}, Kind(notice.Kind))
+}
+
+// Stands reports whether the network as a whole has a fault of that kind.
+func (b *Board) Stands(kind Kind) bool {
+	return b.faults[faultKey(kind, "")].Notice != ""
+}
+
+// Raise tells of a fault, unless the same one already stands. subject is a channel, or empty for the network.
+func (b *Board) Raise(o Owner, kind Kind, subject, cause, text string) {
+	key := faultKey(kind, subject)
+	fault := b.faults[key]
+	// Numbers in a cause, such as a port or the time that a ban has left, differ between repeats.
+	cause = strings.Join(strings.FieldsFunc(cause, unicode.IsDigit), "")
+	id := b.ID(kind, key, cause, fault.Recoveries)
+	if fault.Notice == id {
+		return
+	}
+	b.Post(o, id, kind, text, text)
+	fault.Notice = id
+	b.faults[key] = fault
+	b.store.QueueFault(b.network, key, fault)
+}
+
+// Clear ends a fault, if it stands, and tells text unless that is empty.
+func (b *Board) Clear(o Owner, kind Kind, subject, text string) {
+	key := faultKey(kind, subject)
+	fault := b.faults[key]
+	if fault.Notice == "" {
+		return
+	}
+	if text != "" {
+		o.Tell(MsgID(fault.Notice)+"-over", text)
+	}
+	fault = storage.Fault{Recoveries: fault.Recoveries + 1}
+	b.faults[key] = fault
+	b.store.QueueFault(b.network, key, fault)
+}
+
+// ClearNetworkFaults silently ends all faults but the disk's, for a network that has been disabled.
+func (b *Board) ClearNetworkFaults(o Owner) {
+	for key := range b.faults {
+		if kind, subject, _ := strings.Cut(key, " "); Kind(kind) != Disk {
+			b.Clear(o, Kind(kind), subject, "")
+		}
+	}
+}

@@ -1,0 +1,159 @@
+// Package notices keeps what the bouncer has told a network's user: faults
+// that last until a recovery, and mentions, invitations and
+// undelivered messages. Call everything with the network's lock held.
+package notices
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"maps"
+	"slices"
+
+	"example.com/sluice/storage"
+)
+
+// maxNotices bounds the notices of a network. Past it the oldest is removed.
+const maxNotices = 1000
+
+// A Kind is what a notice is about.
+type Kind string
+
+// Faults last until a recovery. Mention, Invite and Undelivered are each about one message.
+const (
+	Connection Kind = "connection"
+	Dropped    Kind = "dropped"
+	Login      Kind = "login"
+	Join       Kind = "join"
+	Nick       Kind = "nick"
+	Disk       Kind = "disk"
+
+	Mention     Kind = "mention"
+	Invite      Kind = "invite"
+	Undelivered Kind = "undelivered"
+)
+
+// An Owner puts the bot's messages into history, from which each device gets them once.
+type Owner interface {
+	// Tell says text in a message with the given msgid, and returns its record.
+	Tell(msgid, text string) storage.Record
+	// Retract redacts such a message.
+	Retract(msgid string)
+}
+
+// A Store saves a board's changes without waiting.
+type Store interface {
+	QueueNotice(storage.NetworkID, storage.Notice)
+	QueueNoticeRemoval(id storage.NetworkID, notice string)
+	QueueFault(id storage.NetworkID, key string, c storage.Fault)
+}
+
+// A Board holds one network's notices, and sees that none is told twice.
+//
+// A repeat of a fault computes the same notice id, and the stored fault
+// names its current notice. Both are needed: the id covers a crash between the
+// two writes, and the stored fault remains after the notice has been removed.
+type Board struct {
+	store   Store
+	network storage.NetworkID
+	notices map[string]storage.Notice
+	faults  map[string]storage.Fault
+}
+
+// New returns a board with what the store held of a network.
+func New(store Store, network storage.NetworkID, notices map[string]storage.Notice, faults map[string]storage.Fault) Board {
+	return Board{store, network, notices, faults}
+}
+
+// ID returns the id of the notice that parts identify. Ids are stored, so the hash must not change.
+func (b *Board) ID(kind Kind, parts ...any) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%d %q %q", b.network, kind, fmt.Sprintln(parts...)))
+	return hex.EncodeToString(sum[:5])
+}
+
+// MsgID returns the msgid of the message that tells a notice.
+func MsgID(id string) string { return "notice-" + id }
+
+// Post saves a notice and tells its headline, unless the board has one of that id.
+func (b *Board) Post(o Owner, id string, kind Kind, headline, text string) {
+	if _, known := b.notices[id]; known {
+		return
+	}
+	if len(b.notices) >= maxNotices {
+		// Mentions go first, so that a flood of them cannot bury a fault.
+		oldest := slices.MinFunc(slices.Collect(maps.Values(b.notices)), func(a, b storage.Notice) int {
+			return cmp.Or(cmp.Compare(keepRank(a), keepRank(b)), cmp.Compare(a.Seq, b.Seq))
+		})
+		b.remove(oldest.ID)
+	}
+	told := o.Tell(MsgID(id), headline)
+	b.notices[id] = storage.Notice{ID: id, Kind: string(kind), Time: told.Time, Seq: told.Seq, Text: OneLine(text)}
+	b.store.QueueNotice(b.network, b.notices[id])
+}
+
+func (b *Board) remove(id string) {
+	delete(b.notices, id)
+	b.store.QueueNoticeRemoval(b.network, id)
+}
+
+// Expire removes the notices about messages from before a time, since they quote those messages.
+func (b *Board) Expire(before storage.Millis) {
+	for id, notice := range b.notices {
+		if notice.Time < before && !isFault(notice) {
+			b.remove(id)
+		}
+	}
+}
+
+func keepRank(notice storage.Notice) int {
+	if notice.Dismissed || notice.Kind == string(Mention) || notice.Kind == string(Invite) {
+		return 0
+	}
+	return 1
+}
+
+// Standing returns the notices that are neither dismissed nor over, oldest first.
+func (b *Board) Standing() []storage.Notice {
+	current := map[string]bool{}
+	for _, fault := range b.faults {
+		current[fault.Notice] = true
+	}
+	notices := slices.DeleteFunc(slices.Collect(maps.Values(b.notices)), func(notice storage.Notice) bool {
+		return notice.Dismissed || isFault(notice) && !current[notice.ID]
+	})
+	slices.SortFunc(notices, func(a, b storage.Notice) int { return cmp.Compare(a.Seq, b.Seq) })
+	return notices
+}
+
+// IsProblem reports whether a notice is about something that went wrong, unlike a mention or an invitation.
+func IsProblem(notice storage.Notice) bool {
+	return Kind(notice.Kind) != Mention && Kind(notice.Kind) != Invite
+}
+
+// dismiss retracts a notice from the devices, but keeps it so that a repeat is not told.
+func (b *Board) dismiss(o Owner, notice storage.Notice) {
+	notice.Dismissed = true
+	b.notices[notice.ID] = notice
+	b.store.QueueNotice(b.network, notice)
+	o.Retract(MsgID(notice.ID))
+}
+
+// Dismiss dismisses the standing notice of that id, or all if id is "all", and returns how many that was.
+func (b *Board) Dismiss(o Owner, id string) (count int) {
+	for _, notice := range b.Standing() {
+		if notice.ID == id || id == "all" {
+			b.dismiss(o, notice)
+			count++
+		}
+	}
+	return count
+}
+
+// Erase dismisses a notice and deletes its text, which quotes a message that was redacted.
+func (b *Board) Erase(o Owner, id string) {
+	if notice, ok := b.notices[id]; ok && notice.Text != "" {
+		notice.Text = ""
+		b.dismiss(o, notice)
+	}
+}

@@ -1,0 +1,66 @@
+package network
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"example.com/sluice/storage"
+)
+
+const (
+	// maxPositions bounds the positions in one network. Past it, the one furthest behind is dropped.
+	maxPositions = 256
+	// maxUnseenParts bounds the channels that are noted for one absent device.
+	maxUnseenParts = 100
+)
+
+// Positions holds, by position name, what each device has seen.
+type Positions struct {
+	network *Network
+	byName  map[string]storage.Position
+	// unseenParts holds the channels that were left or detached while a device was absent.
+	unseenParts map[string][]string
+}
+
+// Get returns how far into history a device has acknowledged.
+func (ps *Positions) Get(name string) (at storage.Position, known bool) {
+	at, known = ps.byName[name]
+	return at, known
+}
+
+// Advance moves a position, but never back: two connections may share a name.
+func (ps *Positions) Advance(name string, to storage.Position) {
+	old, known := ps.byName[name]
+	if to.Seq <= old.Seq {
+		return
+	}
+	if !known && len(ps.byName) >= maxPositions {
+		last := slices.MinFunc(slices.Collect(maps.Keys(ps.byName)), func(a, b string) int {
+			return cmp.Compare(ps.byName[a].Seq, ps.byName[b].Seq)
+		})
+		delete(ps.byName, last)
+		ps.network.env.Store.QueuePosition(ps.network.ID, last, storage.Position{})
+	}
+	ps.byName[name] = to
+	ps.network.env.Store.QueuePosition(ps.network.ID, name, to)
+}
+
+// notePart remembers that a channel was left or detached, for each device that is not among attached.
+func (ps *Positions) notePart(channel string, attached []ReceiverStatus) {
+	for name := range ps.byName {
+		if slices.ContainsFunc(attached, func(r ReceiverStatus) bool { return r.Position == name }) || len(ps.unseenParts[name]) >= maxUnseenParts {
+			continue
+		}
+		if ps.unseenParts == nil {
+			ps.unseenParts = map[string][]string{}
+		}
+		ps.unseenParts[name] = append(ps.unseenParts[name], channel)
+	}
+}
+
+// TakeUnseenParts returns, once, the channels that were left or detached while a device was absent.
+func (ps *Positions) TakeUnseenParts(name string) []string {
+	defer delete(ps.unseenParts, name)
+	return ps.unseenParts[name]
+}

@@ -1,0 +1,81 @@
+package network
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"example.com/sluice/ircstate"
+	"example.com/sluice/storage"
+)
+
+// maxPreferences bounds the channels and people of a network that have any.
+const maxPreferences = 10_000
+
+// Preferences holds which channels and people the user has pinned, muted, blocked or detached.
+type Preferences struct {
+	network *Network
+	byName  map[string]storage.Preferences // folded as ASCII
+}
+
+func (ps *Preferences) of(name string) storage.Preferences {
+	return ps.byName[ircstate.ASCII.Fold(name)]
+}
+
+// Has reports whether a channel or a person has a preference.
+func (ps *Preferences) Has(name string, p storage.Preference) bool {
+	return len(ps.byName) > 0 && ps.of(name).On&p != 0
+}
+
+// Set turns one preference on or off, and reports whether that changed it.
+func (ps *Preferences) Set(name string, p storage.Preference, on bool) bool {
+	key := strings.Clone(ircstate.ASCII.Fold(name))
+	now, known := ps.byName[key]
+	if ps.Has(name, p) == on || !known && len(ps.byName) >= maxPreferences {
+		return false
+	}
+	now.Name, now.On = strings.Clone(name), now.On^p
+	if p == storage.Detached {
+		now.DetachedAt, _ = ps.network.History.Head()
+	}
+	ps.byName[key] = now
+	if now.On == 0 {
+		delete(ps.byName, key)
+	}
+	ps.network.env.Store.QueuePreferences(ps.network.ID, key, now)
+	return true
+}
+
+// All returns every name's preferences, sorted by name.
+func (ps *Preferences) All() (all []storage.Preferences) {
+	for _, key := range slices.Sorted(maps.Keys(ps.byName)) {
+		all = append(all, ps.byName[key])
+	}
+	return all
+}
+
+func (ps *Preferences) allDetached(buffers []string) bool {
+	return !slices.ContainsFunc(buffers, func(name string) bool { return !ps.Has(name, storage.Detached) })
+}
+
+// blockable is the kinds of record that blocking hides. They are stored all the same.
+const blockable = storage.Chat | storage.Reaction
+
+// Blocks reports whether r is a message from someone whom the user has blocked.
+func (ps *Preferences) Blocks(r *storage.Record) bool {
+	return len(ps.byName) > 0 && r.Kind&blockable != 0 && ps.Has(r.Nick(), storage.Blocked)
+}
+
+// Blocklist returns a snapshot of Blocks that needs no lock, or nil if nobody is blocked.
+func (ps *Preferences) Blocklist() func(*storage.Record) bool {
+	blocked := map[string]bool{}
+	for key, p := range ps.byName {
+		if p.On&storage.Blocked != 0 {
+			blocked[key] = true
+		}
+	}
+	if len(blocked) == 0 {
+		return nil
+	}
+	return func(r *storage.Record) bool { return r.Kind&blockable != 0 && blocked[ircstate.ASCII.Fold(r.Nick())] }
+}

@@ -1,0 +1,38 @@
+package network
+
+import (
+	"time"
+
+	"github.com/ergochat/irc-go/ircmsg"
+
+	"example.com/sluice/internal/network/notices"
+	"example.com/sluice/internal/network/outbox"
+	"example.com/sluice/storage"
+)
+
+// Postpone stores a message for when the network is connected. origin is the sender's position name.
+func (n Locked) Postpone(origin string, m *ircmsg.Message) error {
+	return n.outbox.Add(outboxOwner(n.lend()), origin, m)
+}
+
+// ReportUndelivered posts a notice that quotes a message that may be lost.
+func (n Locked) ReportUndelivered(m *ircmsg.Message, typed time.Time, err error) {
+	safe := *m
+	if params := n.recorder.masker.Params(m, true, n.Core.State()); params != nil {
+		safe.Params = params
+	}
+	head, _ := n.Network.History.Head() // two equal lines are two messages
+	text := outbox.UndeliveredText(&safe, err)
+	n.notices.Post(n.bot(), n.notices.ID(notices.Undelivered, typed.UnixNano(), head), notices.Undelivered, text, text)
+}
+
+// Queued counts the user's commands that wait, in the engine or the outbox.
+func (n Locked) Queued() int { return n.Core.Queued() + n.outbox.Len() }
+
+// ClearQueue drops those commands, and returns how many they were.
+func (n Locked) ClearQueue() int {
+	return n.Core.CancelQueued() + n.outbox.Clear(outboxOwner(n.lend()))
+}
+
+// Outgoing returns the messages that wait for a connection, oldest first.
+func (n Locked) Outgoing() []storage.Outgoing { return n.outbox.List(n.Core.Ready()) }

@@ -1,0 +1,142 @@
+package network
+
+import (
+	"slices"
+
+	"example.com/sluice/engine"
+	"example.com/sluice/internal/network/presence"
+	"example.com/sluice/storage"
+)
+
+// A Receiver is given what happens on a network. A device is one. Its methods
+// are called with the lock held, and must not wait.
+type Receiver interface {
+	// Receive takes each record that is committed, in order.
+	Receive(Locked, Publication)
+	// Notify takes each change that is not a record.
+	Notify(Locked, Event)
+	Status() ReceiverStatus
+}
+
+// A ReceiverStatus describes a receiver.
+type ReceiverStatus struct {
+	// Name is what the user calls it, and Position the name under which its position is kept.
+	Name, Position string
+	// Lagging is set while it reads from history and not live. Backlog counts its unwritten bytes.
+	Lagging bool
+	Backlog int
+}
+
+// A Publication is a record on its way to the receivers.
+type Publication struct {
+	// Record has no Seq if it is not kept in history.
+	Record storage.Record
+	// Asker is the receiver that has already had the record, as the reply to its command.
+	Asker Receiver
+	// Rendering is shared by the receivers of this record, and empty for the first.
+	Rendering *Rendering
+}
+
+// A Rendering lets receivers that want a record in the same format serialise it once.
+type Rendering struct {
+	Valid  bool
+	Format uint64
+	Line   []byte
+}
+
+// An Event is one of the types below.
+type Event interface{ isEvent() }
+
+type (
+	// Upstream passes on an event of the engine: Synced, ProfileChanged, LookedUp or Presence.
+	Upstream struct{ Event engine.Event }
+	// Connected says that the upstream has registered us, perhaps under another nick.
+	Connected struct{}
+	// NickChanged says that our nick may differ. Relayed is set if a NICK record has shown that.
+	NickChanged struct{ Relayed bool }
+	// HostChanged follows the record of someone's CHGHOST.
+	HostChanged struct{ Nick, OldMask string }
+	// FeaturesChanged says that [Features] may differ from Old.
+	FeaturesChanged struct{ Old Features }
+	// ChannelHidden says that a channel was detached, or left with no PART from the server.
+	ChannelHidden struct{ Name, Reason string }
+	// ChannelShown says that a detached channel is back, with its latest messages.
+	ChannelShown struct {
+		Name   string
+		Missed []storage.Record
+	}
+	// MarkerMoved says that a receiver has marked more of a buffer as read.
+	MarkerMoved struct {
+		Buffer string
+		By     Receiver
+	}
+	// PreferenceChanged says that a receiver has pinned, muted or blocked a target, or undone that.
+	PreferenceChanged struct {
+		Target     string
+		Preference storage.Preference
+		By         Receiver
+	}
+	// CTCPRequest is a request that only the device For is to answer.
+	CTCPRequest struct {
+		Record storage.Record
+		For    presence.Device
+	}
+	// Stopped says that the network was removed or renamed.
+	Stopped struct{ Reason string }
+)
+
+func (Upstream) isEvent()          {}
+func (Connected) isEvent()         {}
+func (NickChanged) isEvent()       {}
+func (HostChanged) isEvent()       {}
+func (FeaturesChanged) isEvent()   {}
+func (ChannelHidden) isEvent()     {}
+func (ChannelShown) isEvent()      {}
+func (MarkerMoved) isEvent()       {}
+func (PreferenceChanged) isEvent() {}
+func (CTCPRequest) isEvent()       {}
+func (Stopped) isEvent()           {}
+
+// receivers lists what is attached to a network.
+type receivers struct {
+	list      []Receiver
+	closed    bool
+	rendering Rendering
+}
+
+func (rs *receivers) publish(n Locked, r *storage.Record, asker Receiver) {
+	for _, receiver := range rs.list {
+		receiver.Receive(n, Publication{*r, asker, &rs.rendering})
+	}
+	rs.rendering = Rendering{}
+}
+
+// Attach adds a receiver. It reports false if the network has stopped.
+func (n Locked) Attach(r Receiver) bool {
+	if !n.receivers.closed {
+		n.receivers.list = append(n.receivers.list, r)
+	}
+	return !n.receivers.closed
+}
+
+// Detach removes a receiver. What the user said through it still goes out, but its background queries do not.
+func (n Locked) Detach(r Receiver) {
+	n.receivers.list = slices.DeleteFunc(n.receivers.list, func(other Receiver) bool { return other == r })
+	n.Core.Cancel(n.requests.queriesOf(r)...)
+}
+
+// Notify gives an event to every receiver.
+func (n Locked) Notify(e Event) {
+	for _, r := range n.receivers.list {
+		r.Notify(n, e)
+	}
+}
+
+// Receivers describes what is attached, oldest first.
+func (n Locked) Receivers() []ReceiverStatus {
+	statuses := make([]ReceiverStatus, len(n.receivers.list))
+	for i, r := range n.receivers.list {
+		statuses[i] = r.Status()
+	}
+	return statuses
+}

@@ -1,0 +1,75 @@
+package network
+
+import (
+	"example.com/sluice/engine"
+	"example.com/sluice/storage"
+)
+
+// relay routes a message from the upstream. A reply goes only to the receiver
+// that asked; what happens on the network is committed, and so goes to all.
+func (n Locked) relay(m *engine.Message) {
+	asker := n.requests.first(m.Request)
+	sender, fromOutbox := n.outbox.Sender(m.Request)
+	if m.Request != 0 && asker == nil && (!fromOutbox || !m.Own) {
+		return // it answers a request of the bouncer's own
+	}
+	if m.Parts != nil {
+		for part := range partsOf(m) {
+			n.relay(part)
+		}
+		return
+	}
+	record := recordOf(m)
+	switch {
+	case asker != nil && asker.isPrivate(n, m):
+		asker.Handler.Reply(n, m, record)
+	case n.Core.State().Self().Name() == "":
+		// What precedes the welcome is the same on every connection.
+	case n.replays.mayBeReplay(n, m, &record):
+		n.replays.add(n.Network, m)
+	case isCTCPRequest(m):
+		if asker != nil {
+			asker.Handler.Reply(n, m, record)
+		}
+		answerCTCP(n, m, &record)
+	default:
+		if asker != nil && asker.IsEcho(m) {
+			record.Sent, record.Origin = true, asker.Origin
+		} else if fromOutbox {
+			record.Sent, record.Origin = true, sender
+		}
+		n.relayLive(m, &record, asker)
+	}
+	if m.Command == "NICK" && m.Own && !m.Historical {
+		n.Notify(NickChanged{Relayed: true})
+		if n.Core.Ready() {
+			n.health.checkNick(n)
+		}
+	}
+}
+
+// relayLive commits a message that is news, and then acts on it.
+func (n Locked) relayLive(m *engine.Message, r *storage.Record, asker *Request) {
+	if !n.Core.Ready() && m.Command != "NICK" {
+		n.Notify(NickChanged{})
+	}
+	buffers := buffersOf(n, m, r)
+	if len(buffers) == 0 {
+		r.Detached = m.Buffer != "" && n.Preferences.Has(m.Buffer, storage.Detached)
+	} else {
+		r.Detached = n.Preferences.allDetached(buffers) && (!m.Own || m.Command != "NICK")
+	}
+	if !n.commit(r, origin{buffers: buffers, live: m, asker: asker}) {
+		return
+	}
+	switch {
+	case m.Command == "JOIN" && m.Own && len(buffers) > 0:
+		n.replays.noteJoin(n.Core.State().Fold(buffers[0]), r.Time)
+	case r.Kind == storage.Redaction:
+		followRedaction(n, buffers[0], *r)
+	case m.Command == "CHGHOST":
+		n.Notify(HostChanged{m.Nick(), m.Source})
+	default:
+		noteAttention(n, m, r)
+	}
+}

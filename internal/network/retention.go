@@ -1,0 +1,53 @@
+package network
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"example.com/sluice/storage"
+)
+
+// retentionOf returns what a network's settings keep at a given time.
+func retentionOf(settings storage.Network, now time.Time) (keep storage.Retention, err error) {
+	all, allErr := parseAge(settings.Keep)
+	membership, membershipErr := parseAge(settings.KeepMembership)
+	if all > 0 {
+		keep.All = storage.At(now.Add(-all))
+	}
+	if membership > 0 {
+		keep.Membership = storage.At(now.Add(-membership))
+	}
+	return keep, cmp.Or(allErr, membershipErr)
+}
+
+// parseAge reads an age such as 90d, or "" as zero. It has no unit m, which could be minutes or months.
+func parseAge(text string) (time.Duration, error) {
+	if text == "" {
+		return 0, nil
+	}
+	const day = 24 * time.Hour
+	digits := strings.TrimRight(text, "hdwy")
+	unit := map[string]time.Duration{"h": time.Hour, "d": day, "w": 7 * day, "y": 365 * day}[text[len(digits):]]
+	n, _ := strconv.Atoi(digits)
+	if unit == 0 || n <= 0 || n > int(200*365*day/unit) {
+		return 0, fmt.Errorf("%q is not an age: write hours, days, weeks or years, such as 36h, 90d, 8w or 2y, or '' to keep all", text)
+	}
+	return time.Duration(n) * unit, nil
+}
+
+// Trim deletes the history and the notices that the settings no longer keep.
+func (nw *Network) Trim() (err error) {
+	var keep storage.Retention
+	nw.Do(func(n Locked) {
+		if keep, err = retentionOf(n.Settings, time.Now()); err == nil {
+			n.notices.Expire(keep.All)
+		}
+	})
+	if err == nil && keep != (storage.Retention{}) {
+		_, err = nw.History.Trim(keep)
+	}
+	return err
+}
