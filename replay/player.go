@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ergochat/irc-go/ircmsg"
+
 	"example.com/sluice/engine"
 	"example.com/sluice/metadata"
 )
@@ -69,10 +71,10 @@ type Player struct {
 
 	observer *engine.Observer
 	format   Format
-	log      *prefetcher
+	log      *Reader
 	opts     Options
 	index    map[string]int // of Connections
-	next     *fetched
+	next     parsedEntry
 	// loaded is set while next has been read and not played.
 	loaded    bool
 	number    int // of the line being played
@@ -83,8 +85,7 @@ type Player struct {
 	guess     guesswork
 }
 
-// NewPlayer returns a Player at the start of a log, which it reads a little
-// ahead, from another goroutine. See [NewReader] for the errors.
+// NewPlayer returns a Player at the start of a log. See [NewReader] for the errors.
 func NewPlayer(log io.Reader, opts Options) (*Player, error) {
 	reader, err := NewReader(log, opts.Format)
 	if err != nil {
@@ -100,7 +101,7 @@ func NewPlayer(log io.Reader, opts Options) (*Player, error) {
 		return nil, err
 	}
 	p.observer = engine.NewObserver(p.core)
-	p.lingers, p.log = true, newPrefetcher(reader)
+	p.lingers, p.log = true, reader
 	p.moveTo(reader.start)
 	report := p.handle
 	p.handle = func(e engine.Event) {
@@ -139,7 +140,7 @@ func (p *Player) Step() error {
 		p.began = p.now
 	}
 	p.Elapsed = p.now.Sub(p.began)
-	p.play(p.next)
+	p.play(&p.next)
 	return nil
 }
 
@@ -201,12 +202,12 @@ func (p *Player) playWhile(more func(*Entry) bool) error {
 // load reads up to the next message of the chosen connection, and reports whether there is one.
 func (p *Player) load() bool {
 	for !p.loaded && p.err == nil {
-		e := p.log.next()
-		if e.err != nil {
-			if skipped, ok := errors.AsType[*LineError](e.err); ok {
+		e, err := p.log.Next()
+		if err != nil {
+			if skipped, ok := errors.AsType[*LineError](err); ok {
 				p.skip(*skipped)
 			} else {
-				p.err = e.err
+				p.err = err
 			}
 			continue
 		}
@@ -214,7 +215,10 @@ func (p *Player) load() bool {
 		if p.Chosen == "" && !strings.HasPrefix(e.Connection, clientPrefix) {
 			p.Chosen = strings.Clone(e.Connection)
 		}
-		p.next, p.loaded = e, e.Connection == p.Chosen
+		if e.Connection == p.Chosen {
+			p.next.parse(e)
+			p.loaded = true
+		}
 	}
 	return p.loaded
 }
@@ -255,4 +259,21 @@ func (p *Player) moveTo(t time.Time) {
 		p.core.Tick(t)
 	}
 	p.timed = true
+}
+
+// A parsedEntry is an entry and its message, which has no command if the line is malformed.
+type parsedEntry struct {
+	Entry
+	message ircmsg.Message
+}
+
+func (e *parsedEntry) parse(entry Entry) {
+	var err error
+	e.Entry = entry
+	if e.message, err = ircmsg.ParseLine(e.Line); err != nil {
+		e.message = ircmsg.Message{}
+	}
+	if e.Time.IsZero() && !e.Sent {
+		e.Time = serverTime(e.Line)
+	}
 }

@@ -36,11 +36,8 @@ func showsSession(command, source string) bool {
 		wire.IsNumeric(command) && (command[0] == '3' || command == irc.RPL_KEYVALUE)
 }
 
-func (p *Player) play(e *fetched) {
+func (p *Player) play(e *parsedEntry) {
 	m, g := &e.message, &p.guess
-	if e.Sent {
-		*m, _ = ircmsg.ParseLine(e.Line)
-	}
 	if p.beginsConnection(e) {
 		p.Connect()
 		p.observer.Connected()
@@ -72,7 +69,7 @@ func (p *Player) play(e *fetched) {
 }
 
 // beginsConnection goes by what a client cannot send, or be sent, twice on one connection.
-func (p *Player) beginsConnection(e *fetched) bool {
+func (p *Player) beginsConnection(e *parsedEntry) bool {
 	m, registered := &e.message, p.guess.welcomed || p.guess.resumed
 	if e.Sent {
 		return !p.connected || (registered || p.core.Err() != nil) && m.Command == "USER"

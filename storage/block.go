@@ -135,7 +135,7 @@ func (b *block) open(records []Record) ([]Record, error) { return b.search(recor
 
 // search is open, except that it may leave out the messages whose text is not wanted. Building
 // their records too would add 80% to the CPU of a search that opens every block.
-func (b *block) search(records []Record, wanted *textScanner) ([]Record, error) {
+func (b *block) search(records []Record, wanted *matcher) ([]Record, error) {
 	buf := scratch.Get().(*[]byte)
 	defer scratch.Put(buf)
 	plain, err := b.codec.decompressor.DecodeAll(b.compressed, (*buf)[:0])

@@ -72,7 +72,7 @@ func writeColumns(records []Record, write func(piece []byte)) {
 
 // readColumns fills records from what [writeColumns] wrote. If wanted is not nil,
 // it may leave out those whose text is not wanted, and returns the rest.
-func readColumns(plain []byte, records []Record, wanted *textScanner) ([]Record, error) {
+func readColumns(plain []byte, records []Record, wanted *matcher) ([]Record, error) {
 	var bounds cellBounds
 	columns, err := readNumbers(plain, records, &bounds)
 	if err != nil {
@@ -81,13 +81,11 @@ func readColumns(plain []byte, records []Record, wanted *textScanner) ([]Record,
 	var kept strings.Builder // so that all the strings are one allocation
 	if wanted == nil {
 		kept.Grow(len(plain))
-	} else {
-		wanted.load(columns[textColumn])
 	}
 	n := 0
 	for i := range records {
 		start, end := bounds[textColumn][i], bounds[textColumn][i+1]
-		if wanted != nil && start < end && !wanted.matchesText(int(start), int(end)) {
+		if wanted != nil && start < end && !hasWords(wanted, columns[textColumn][start:end]) {
 			continue
 		}
 		var cells [columnCount][]byte

@@ -148,9 +148,9 @@ func (b *Buffer) Read(q Query) (found []Record, err error) {
 			m.narrow(fresh)
 		}
 		var opened []Record
-		var wanted *textScanner
+		var wanted *matcher
 		if len(m.words) > 0 {
-			wanted = &textScanner{matcher: m}
+			wanted = m
 		}
 		err := v.walk(m.After, m.Before, m.Newest, func(_ []byte, b *block) (_ bool, err error) {
 			if m.mayMatch(b) {

@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"encoding/binary"
 	"strings"
 	"unicode/utf8"
 
@@ -26,32 +25,15 @@ var caseless = cases.Fold()
 func appendSearchable[Text string | []byte](b []byte, text Text) []byte {
 	start := len(b)
 	b = append(b, text...)
-	if lowerPrintable(b[start:]) == len(text) {
-		return b
-	}
-	return append(b[:start], caseless.String(displayed(string(text)))...)
-}
-
-// lowerPrintable puts text in lower case as far as it is printable ASCII, and returns how far that is.
-//
-// It takes eight bytes at a time. With one at a time, a search that opens every block needs 6% more CPU.
-func lowerPrintable(text []byte) (size int) {
-	// Adding 0x80-c to a byte sets its top bit if it is c or above.
-	const each, tops = 0x0101010101010101, 0x8080808080808080
-	for rest := text; len(rest) >= 8; rest, size = rest[8:], size+8 {
-		n := binary.LittleEndian.Uint64(rest)
-		if (n|^(n+(0x80-' ')*each))&tops != 0 {
-			break
+	for i, c := range b[start:] {
+		if c < ' ' || c >= utf8.RuneSelf {
+			return append(b[:start], caseless.String(displayed(string(text)))...)
 		}
-		capitals := (n + (0x80-'A')*each) &^ (n + (0x80-'Z'-1)*each) & tops
-		binary.LittleEndian.PutUint64(rest, n|capitals>>2)
-	}
-	for ; size < len(text) && ' ' <= text[size] && text[size] < utf8.RuneSelf; size++ {
-		if c := text[size]; 'A' <= c && c <= 'Z' {
-			text[size] = c + 'a' - 'A'
+		if 'A' <= c && c <= 'Z' {
+			b[start+i] = c + 'a' - 'A'
 		}
 	}
-	return size
+	return b
 }
 
 // displayed returns text without formatting or the wrapper of an action. A byte

@@ -1,10 +1,7 @@
 package storage
 
 import (
-	"strings"
 	"testing"
-
-	"pgregory.net/rapid"
 )
 
 func TestSearchMatchesWhatIsDisplayed(t *testing.T) {
@@ -49,21 +46,4 @@ func TestShortcutForASCIIAgreesWithFullCaseFolding(t *testing.T) {
 			}
 		}
 	}
-}
-
-func TestTextScannerAgreesWithTryingEachText(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{"a", "B", "ab", " ", "\x02", "\x034", "É", "é", "\xc3", "\xa9", "plain text"})
-	phrase := rapid.Map(rapid.SliceOfN(pieces, 1, 5), func(p []string) string { return strings.Join(p, "") })
-	rapid.Check(t, func(t *rapid.T) {
-		texts := rapid.SliceOf(phrase).Draw(t, "texts")
-		m := newMatcher(Query{Text: "a" + phrase.Draw(t, "query")})
-		s, start := textScanner{matcher: m}, 0
-		s.load([]byte(strings.Join(texts, "")))
-		for _, text := range texts {
-			if got := s.matchesText(start, start+len(text)); got != hasWords(m, text) {
-				t.Fatalf("%q gave %v", text, got)
-			}
-			start += len(text)
-		}
-	})
 }
