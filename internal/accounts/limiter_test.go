@@ -1,0 +1,40 @@
+package accounts
+
+import (
+	"net/netip"
+	"slices"
+	"strconv"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func TestFailedLoginsAreLimitedByUserAndByAddress(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var l loginLimiter
+		// fail counts the attempts that are allowed, of 100.
+		fail := func(address string, users func(int) []string) (count int) {
+			for i := range 100 {
+				if finish, ok := l.attempt(netip.MustParseAddr(address), users(i)); ok {
+					finish(false)
+					count++
+				}
+			}
+			return count
+		}
+		al := func(int) []string { return []string{"al", "al"} } // two readings of one attempt
+		anyone := func(i int) []string { return []string{strconv.Itoa(i)} }
+		got := []int{fail("192.0.2.1", al), fail("192.0.2.1", anyone), fail("192.0.2.2", al)}
+		time.Sleep(9 * time.Second)
+		got = append(got, fail("192.0.2.2", al))
+		time.Sleep(2 * time.Second)
+		got = append(got, fail("192.0.2.2", al))
+		if want := []int{10, 40, 10, 0, 1}; !slices.Equal(got, want) {
+			t.Errorf("allowed %v, want %v", got, want)
+		}
+		time.Sleep(time.Hour)
+		if fail("192.0.2.3", al); len(l.allowances) != 2 {
+			t.Errorf("%d offenders are remembered", len(l.allowances))
+		}
+	})
+}
