@@ -6,7 +6,7 @@ import (
 	"example.com/sluice/storage"
 )
 
-// A Caller is who gives an administrative command.
+// A Caller is whoever gives an administrative command.
 type Caller struct {
 	// User is empty for whoever has the data folder. Network is the one that the user's device is on.
 	User, Network string

@@ -41,7 +41,7 @@ func (h History) Select(name string) []*storage.Buffer { return network.BuffersT
 // It writes to the log itself, and not through the network's commit: an imported
 // record is never published, and a file of millions must not hold the network's lock.
 func (b *Bouncer) Import(h History, buffer string, records []storage.Record) (int, error) {
-	// Two imports of one file at once would each find its records unseen.
+	// Two imports of one file at once would each take its records for new.
 	b.admin.Lock()
 	defer b.admin.Unlock()
 	records, err := h.Dedupe(buffer, records)

@@ -23,7 +23,7 @@ import (
 )
 
 const (
-	// acceptPause is the wait after a failed accept, such as for want of descriptors.
+	// acceptPause is the wait after a failed accept, such as when descriptors have run out.
 	acceptPause      = 100 * time.Millisecond
 	handshakeTimeout = 15 * time.Second
 )

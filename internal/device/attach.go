@@ -26,7 +26,7 @@ func attach(n network.Locked, d *device, away string) {
 	d.nick, d.profiles.viewer = n.Core.Nick(), n.NewAsker()
 	welcome(n, d, n.Core.Server(), tokensOf(n.Network.ID, n.Features))
 	offer(d, offeredOn(n.Features))
-	r, state := d.unasked(), n.Core.State()
+	r, state := d.unsolicited(), n.Core.State()
 	watchNetworks(r)
 	if modes := state.UserModes(); modes != "+" && n.Core.Ready() {
 		r.numeric(irc.RPL_UMODEIS, modes)
@@ -73,7 +73,7 @@ func welcome(n network.Locked, d *device, upstream engine.Server, tokens []strin
 	sendTokens(d, tokens)
 	sendOwnProfile(n, d)
 	motd := "Use /motd to read the network's message of the day"
-	if n.Exists() && !n.Core.Ready() { // its channels are about to look joined
+	if n.Exists() && !n.Core.Ready() { // the JOINs that follow would suggest that it is
 		motd = n.Network.Name + " is not connected; see /msg " + network.BotNick + " status"
 	}
 	d.out.send(d.numeric(irc.ERR_NOMOTD, motd))
@@ -86,7 +86,7 @@ func showChannel(n network.Locked, d *device, name string) {
 	}
 	d.out.send(joinOf(d, n.Core.State().Self(), name))
 	if channel := joined(n, name); channel != nil {
-		describeChannel(n, d.unasked(), channel)
+		describeChannel(n, d.unsolicited(), channel)
 	} else if !n.Core.Ready() {
 		sendMarker(n, d, name)
 		if d.caps.takesNames() {

@@ -48,6 +48,7 @@ const (
 	allCaps capSet = 1<<iota - 1
 )
 
+// A capability is one that devices may request.
 type capability struct {
 	bit         capSet
 	name, value string

@@ -36,7 +36,7 @@ func (s *stream) catchUp() {
 func (s *stream) sendMissed(n network.Locked, r *storage.Record) {
 	n.Unmask(r)
 	if !s.skipped[r.Seq] && isShown(r) {
-		s.device.unasked().sendRecord(n, r)
+		s.device.unsolicited().sendRecord(n, r)
 	}
 	delete(s.skipped, r.Seq)
 	s.advance(n, r)
@@ -48,7 +48,7 @@ func (s *stream) nextSpan(n network.Locked) storage.Span {
 	if s.cursor.Seq == head {
 		for _, name := range s.undescribed {
 			if channel := joined(n, name); channel != nil {
-				describeChannel(n, s.device.unasked(), channel)
+				describeChannel(n, s.device.unsolicited(), channel)
 			}
 		}
 		s.lagging, s.skipped, s.undescribed = false, nil, nil

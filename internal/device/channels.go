@@ -17,7 +17,7 @@ import (
 	"example.com/sluice/wire"
 )
 
-// joined returns the named channel if the state can answer for it.
+// joined returns the named channel if we are in it and have its members, and otherwise nil.
 func joined(n network.Locked, name string) *ircstate.Channel {
 	if channel := n.Core.State().Channel(name); channel != nil && channel.Synced() {
 		return channel
@@ -46,7 +46,7 @@ func handleJoin(n network.Locked, r *reply, m *ircmsg.Message) {
 	}
 }
 
-// postponeJoin takes a JOIN for a network that is down.
+// postponeJoin saves the channels of a JOIN, to be joined when the network is connected.
 func postponeJoin(n network.Locked, r *reply, channels []engine.Channel) {
 	for _, c := range channels {
 		_, wanted := n.Core.FindChannel(c.Name)
@@ -95,7 +95,7 @@ func handleNames(n network.Locked, r *reply, m *ircmsg.Message) {
 
 func sendNames(r *reply, channel *ircstate.Channel) {
 	d := r.device
-	// Attaching is mostly this, so each line is built in place.
+	// NAMES is most of the cost of attaching, so each line is built in place.
 	line := bytes.TrimSuffix(d.out.encode(d.numeric(irc.RPL_NAMREPLY, channel.Status(), channel.Name(), "")), []byte("\r\n"))
 	head := len(line)
 	flush := func() {
@@ -144,7 +144,7 @@ func handleMode(n network.Locked, r *reply, m *ircmsg.Message) {
 	case len(m.Params) == 1 && core.Ready() && core.State().IsSelf(m.Params[0]):
 		r.numeric(irc.RPL_UMODEIS, core.State().UserModes())
 	case len(m.Params) == 2 && core.Ready() && core.State().IsSelf(m.Params[0]) && r.device.waiting == 0 && setsNothing(core.State().UserModes(), m.Params[1]):
-		// irssi says this on each connection, and a server would not answer.
+		// irssi sets modes that we already have on each connection, and a server would not answer that.
 	case len(m.Params) == 1 && channel != nil:
 		fromState(n, r, m, core.Modes(channel), func(network.Locked) { sendModes(r, channel) })
 	case len(m.Params) == 2 && channel != nil && asksForList(core.State().ISupport(), m.Params[1]):

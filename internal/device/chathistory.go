@@ -29,7 +29,7 @@ type pageRequest struct {
 // referenceCounts gives how many references each subcommand takes.
 var referenceCounts = map[string]int{"BEFORE": 1, "AFTER": 1, "LATEST": 1, "AROUND": 1, "BETWEEN": 2, "TARGETS": 2}
 
-// parsePageRequest refuses the command itself if it is malformed.
+// parsePageRequest reads a CHATHISTORY command. If that is malformed, it sends the FAIL and reports false.
 func parsePageRequest(r *reply, m *ircmsg.Message) (req pageRequest, ok bool) {
 	req.verb = strings.ToUpper(wire.Param(m, 0))
 	count, known := referenceCounts[req.verb]
@@ -88,7 +88,7 @@ func handleChathistory(n network.Locked, r *reply, m *ircmsg.Message) {
 	case !wire.IsWord(req.target), n.Exists() && isForeignChannel(n, req.target):
 		r.refuse("INVALID_TARGET", "Messages could not be retrieved", req.verb, req.target)
 		return
-	default: // any nick may exist
+	default: // a nick with no history gets an empty page
 		r.batch(func() {}, "chathistory", req.target)
 		return
 	}

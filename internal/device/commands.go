@@ -16,7 +16,7 @@ type stage uint8
 const (
 	anyStage   stage = iota
 	registered       // has logged in
-	attached         // and has a network
+	attached         // has logged in to a network
 )
 
 // A command says what one of a device's commands needs, and which function handles it.
@@ -29,7 +29,7 @@ type command struct {
 // A handler serves a command. Unless the command needs a device that is attached, n may not exist.
 type handler func(n network.Locked, r *reply, m *ircmsg.Message)
 
-// relayed is the treatment of every command that is not listed.
+// relayed is the command for every name that the table lacks: it goes to the upstream.
 var relayed = command{attached, 0, forward}
 
 var commands = map[string]command{

@@ -55,7 +55,7 @@ type device struct {
 }
 
 func (d *device) read(conn net.Conn) {
-	_ = conn.SetReadDeadline(time.Now().Add(loginTimeout)) // fails only if closed, which the read finds
+	_ = conn.SetReadDeadline(time.Now().Add(loginTimeout)) // it fails only on a closed connection, which the read then reports
 	limited := &io.LimitedReader{R: conn, N: maxLoginBytes}
 	reader := wire.NewReader(limited)
 	for count := 1; !d.out.writer.Closed(); count++ {

@@ -124,7 +124,7 @@ func describesChannel(numeric string) bool {
 func (f *forwarded) Deferred(wait time.Duration) {
 	d, m := f.reply.device, &f.Command
 	if m.Command == "METADATA" {
-		d.out.send(d.notice(fmt.Sprintf("The server limits how often that may change. Trying again in %v.", wait)))
+		d.out.send(d.notice(fmt.Sprintf("The server limits how often a profile may change. Trying again in %v.", wait)))
 		return
 	}
 	what := strings.TrimSpace(m.Command + " " + wire.Param(m, 0))
@@ -165,7 +165,7 @@ func (f *forwarded) report(n network.Locked, err error) {
 	switch {
 	case err == nil, errors.Is(err, engine.ErrCancelled):
 	case answered && (!wire.IsChat(m.Command) || !r.device.out.writer.Closed() && !f.InPaste):
-		// The server's own error has told the asker. Within a paste, it does not show which line it means.
+		// The device has had the server's own error. That is not enough in a paste, where it does not show which line failed.
 	case errors.Is(err, engine.ErrTooLong):
 		r.numeric(wire.ErrInputTooLong, "Input line was too long")
 	case network.IsPerishable(m):

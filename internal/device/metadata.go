@@ -40,18 +40,19 @@ func handleMetadata(n network.Locked, r *reply, m *ircmsg.Message) {
 	verb, ok := metadataVerbs[m.Params[1]]
 	switch {
 	case !ok:
-		refuse(r, metadata.InvalidSubcommand, "Unknown subcommand", m.Params[1])
+		refuseMetadata(r, metadata.InvalidSubcommand, "Unknown subcommand", m.Params[1])
 	case len(m.Params) < verb.params:
 		r.numeric(irc.ERR_NEEDMOREPARAMS, m.Command, "Not enough parameters")
 	case verb.needsNetwork && !n.Exists():
 		// This also keeps a client's saved settings from overwriting the profile as it connects.
-		refuse(r, metadata.NoPermission, "Profiles belong to a network; connect to one first", m.Params[0], wire.Param(m, 2))
+		refuseMetadata(r, metadata.NoPermission, "Profiles belong to a network; connect to one first", m.Params[0], wire.Param(m, 2))
 	default:
 		verb.handle(n, r, m)
 	}
 }
 
-func refuse(r *reply, code metadata.Code, text string, context ...string) {
+// refuseMetadata sends a FAIL METADATA in the device's dialect.
+func refuseMetadata(r *reply, code metadata.Code, text string, context ...string) {
 	for i, word := range context {
 		context[i] = wire.Word(word)
 	}
@@ -71,11 +72,11 @@ func refuseFor(r *reply, target string, err error) {
 	case fromServer:
 		sendRefusal(r, refusal)
 	case errors.Is(err, metadata.ErrNoTarget), errors.Is(err, metadata.ErrGone):
-		refuse(r, metadata.InvalidTarget, "Invalid target: "+err.Error(), target)
+		refuseMetadata(r, metadata.InvalidTarget, "Invalid target: "+err.Error(), target)
 	case errors.Is(err, metadata.ErrUnsupported):
-		refuse(r, metadata.NoPermission, "This network has no metadata", target, "*")
+		refuseMetadata(r, metadata.NoPermission, "This network has no metadata", target, "*")
 	default:
-		refuse(r, metadata.Code(failureCode(err)), err.Error(), target)
+		refuseMetadata(r, metadata.Code(failureCode(err)), err.Error(), target)
 	}
 }
 
@@ -122,11 +123,11 @@ func getKeys(n network.Locked, r *reply, m *ircmsg.Message) {
 func setKey(n network.Locked, r *reply, m *ircmsg.Message) {
 	switch key := m.Params[2]; {
 	case !metadata.ValidKey(key):
-		refuse(r, metadata.InvalidKey, "Invalid key", key)
+		refuseMetadata(r, metadata.InvalidKey, "Invalid key", key)
 	case preferenceKeys[key] != 0:
 		setPreference(n, r, targetOf(r, m), key, wire.Param(m, 3))
 	case !utf8.ValidString(wire.Param(m, 3)):
-		refuse(r, metadata.InvalidValue, "A value must be UTF-8", key)
+		refuseMetadata(r, metadata.InvalidValue, "A value must be UTF-8", key)
 	default:
 		forwardMetadata(n, r, m)
 	}

@@ -104,7 +104,7 @@ func (l *monitorList) changed(n network.Locked, d *device, p engine.Presence) {
 	switch {
 	case isBot(p.Nick):
 	case l.index(n, p.Nick) >= 0:
-		sendPresence(n, d.unasked(), []string{p.Nick})
+		sendPresence(n, d.unsolicited(), []string{p.Nick})
 	case !n.Monitors(p.Nick):
 	case p.Online:
 		d.out.send(d.notice(p.Nick + " is online"))

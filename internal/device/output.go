@@ -35,7 +35,7 @@ func (o *output) sendLine(line []byte) {
 // release writes a held line, so that what follows does not overtake it.
 func (o *output) release() {
 	if o.held != nil {
-		o.held.openFrame()
+		o.held.openLabelBatch()
 	}
 }
 
@@ -59,7 +59,7 @@ func (o *output) queueTagged(name, value string, line []byte) {
 	o.queue(o.tagged)
 }
 
-// encode returns nothing for a message that cannot be a line.
+// encode returns the line of m. If m cannot be encoded, it logs that and returns nil.
 func (o *output) encode(m ircmsg.Message) []byte {
 	line, err := wire.Encode(m)
 	if err != nil {

@@ -24,6 +24,7 @@ type paging struct {
 	targetEdge target
 }
 
+// An edgeKey names a buffer and a direction of paging.
 type edgeKey struct {
 	buffer   *storage.Buffer
 	backward bool

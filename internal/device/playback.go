@@ -37,7 +37,7 @@ func (s *stream) start(n network.Locked) {
 	}
 	if caps.has(capChathistory) {
 		for _, notice := range n.ProblemsSince(from.Seq) {
-			d.unasked().sendRecord(n, &notice)
+			d.unsolicited().sendRecord(n, &notice)
 		}
 		// It fetches what is newer than it has seen, and so would never find what was backfilled.
 		missed.Backfilled, missed.Before = true, storage.EndOf(from.Newest)
@@ -128,7 +128,7 @@ func newestWithin(records []storage.Record, room *int) []storage.Record {
 }
 
 func playBuffer(d *device, b *storage.Buffer, records []storage.Record, batched bool) bool {
-	r := d.unasked()
+	r := d.unsolicited()
 	if batched && len(records) > 0 && b.Name() != storage.ServerBuffer {
 		d.do(func(network.Locked) { r.openBatch("chathistory", b.Name()) })
 		defer d.do(func(network.Locked) { r.closeBatch() })

@@ -27,10 +27,10 @@ func setPreference(n network.Locked, r *reply, target, key, value string) {
 	d := r.device
 	switch {
 	case wire.Word(target) != target:
-		refuse(r, metadata.InvalidTarget, "Invalid target", target)
+		refuseMetadata(r, metadata.InvalidTarget, "Invalid target", target)
 		return
 	case value != "" && value != "0" && value != "1":
-		refuse(r, metadata.InvalidValue, "The value must be 0 or 1", key)
+		refuseMetadata(r, metadata.InvalidValue, "The value must be 0 or 1", key)
 		return
 	}
 	changed := n.Preferences.Set(target, preferenceKeys[key], value == "1")
@@ -44,7 +44,7 @@ func preferenceChanged(n network.Locked, d *device, e network.PreferenceChanged)
 	for _, key := range d.profiles.keys {
 		// senpai learns of its own change only by the notification.
 		if preferenceKeys[key] == e.Preference && (e.By != d || d.caps.dialect() == metadata.Draft2) {
-			push(d.unasked(), e.Target, preferenceUpdate(n, e.Target, key))
+			push(d.unsolicited(), e.Target, preferenceUpdate(n, e.Target, key))
 		}
 	}
 }

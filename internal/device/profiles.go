@@ -95,7 +95,7 @@ func (p *profiles) changed(n network.Locked, d *device, e engine.ProfileChanged)
 	for _, u := range e.Updates {
 		answered := slices.ContainsFunc(e.Askers, func(asker metadata.Asker) bool { return p.lookups[asker] != nil && p.lookups[asker].covers(u) })
 		if slices.Contains(p.keys, u.Key) && !answered && preferenceKeys[u.Key] == 0 { // others cannot pin themselves
-			push(d.unasked(), e.Target, u)
+			push(d.unsolicited(), e.Target, u)
 		}
 	}
 }
@@ -119,7 +119,7 @@ func (q *profileQuery) answer(n network.Locked, target string, profile metadata.
 				entry.Key = key
 				sendUpdate(r, target, metadata.Update{Entry: entry, Deleted: !set})
 			} else {
-				refuse(r, metadata.InvalidKey, "Invalid key", key)
+				refuseMetadata(r, metadata.InvalidKey, "Invalid key", key)
 			}
 		}
 	}, "metadata", target)

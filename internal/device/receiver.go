@@ -10,7 +10,7 @@ import (
 // Receive implements [network.Receiver].
 func (d *device) Receive(n network.Locked, p network.Publication) {
 	switch r, s := &p.Record, &d.stream; {
-	case p.Asker == d, p.Asker == nil && sentBy(r, s.positionName(), d.caps):
+	case p.Requester == d, p.Requester == nil && sentBy(r, s.positionName(), d.caps):
 		s.skip(n, r)
 	case s.lagging && (r.Seq != 0 || r.Kind == storage.Reaction):
 		// It reads what was stored from history. Typing notifications would be stale.
@@ -59,7 +59,7 @@ func (d *device) Notify(n network.Locked, event network.Event) {
 		offer(d, offeredOn(n.Features))
 		sendTokens(d, tokenChanges(tokensOf(n.Network.ID, e.Old), tokensOf(n.Network.ID, n.Features)))
 	case network.ChannelHidden:
-		sendPart(n, d.unasked(), e.Name, e.Reason)
+		sendPart(n, d.unsolicited(), e.Name, e.Reason)
 	case network.ChannelShown:
 		showReattached(n, d, e)
 	case network.MarkerMoved:
@@ -70,7 +70,7 @@ func (d *device) Notify(n network.Locked, event network.Event) {
 		preferenceChanged(n, d, e)
 	case network.CTCPRequest:
 		if e.For == d {
-			d.unasked().sendRecord(n, &e.Record)
+			d.unsolicited().sendRecord(n, &e.Record)
 		}
 	case network.Stopped:
 		d.Close(e.Reason)
@@ -103,7 +103,7 @@ func showReattached(n network.Locked, d *device, e network.ChannelShown) {
 	for i := range e.Missed {
 		// A device with chathistory fetches all but the mentions by itself.
 		if r := &e.Missed[i]; !sentBy(r, d.stream.positionName(), d.caps) && (!d.caps.has(capChathistory) || n.Core.State().Mentions(r.Text())) {
-			d.unasked().sendRecord(n, r)
+			d.unsolicited().sendRecord(n, r)
 		}
 	}
 }

@@ -133,7 +133,7 @@ func (g *registration) complete(d *device) bool {
 		return true
 	}
 	welcome(network.Locked{}, d, engine.Server{}, ownTokens)
-	watchNetworks(d.unasked())
+	watchNetworks(d.unsolicited())
 	if !d.caps.has(capNetworks) {
 		d.out.send(d.notice(listNetworks(id.User, networks)))
 	}

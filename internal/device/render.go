@@ -81,7 +81,7 @@ func (rn renderer) adapt(n network.Locked, line string) string {
 	case command == "JOIN" && len(params) <= 1+len(first):
 		return line + " * :" // from a server or a log without extended-join
 	case command == "INVITE" && !rn.caps.has(capInviteNotify) && !n.Core.State().IsSelf(first),
-		command == "AWAY" && strings.HasPrefix(head, ":"+rn.nick+"!"), // 305 and 306 tell of our own
+		command == "AWAY" && strings.HasPrefix(head, ":"+rn.nick+"!"), // our own away state is told by 305 and 306
 		command == irc.RPL_WHOISKEYVALUE && rn.caps.dialect() == metadata.None,
 		!rn.caps.has(commandCaps[command]):
 		return ""
@@ -98,7 +98,7 @@ func (rn renderer) adapt(n network.Locked, line string) string {
 	}
 }
 
-// adaptNames cuts down the upstream's 353 about a channel that we are not in.
+// adaptNames removes the prefixes and hosts that the device has not asked for from the upstream's 353.
 func (rn renderer) adaptNames(n network.Locked, params []string) []string {
 	if len(params) < 3 {
 		return params
@@ -111,7 +111,7 @@ func (rn renderer) adaptNames(n network.Locked, params []string) []string {
 	return append(slices.Clone(params[:len(params)-1]), strings.Join(entries, " "))
 }
 
-// keepHighestPrefix cuts down the upstream's 352 or 319.
+// keepHighestPrefix leaves one membership prefix for each entry of the upstream's 352 or 319.
 func keepHighestPrefix(n network.Locked, m *ircmsg.Message) {
 	support := n.Core.State().ISupport()
 	switch {

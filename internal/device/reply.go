@@ -20,14 +20,14 @@ type reply struct {
 	label   string
 	// first is kept back until we know whether it is the only message.
 	first []byte
-	frame string // the labeled-response batch, once it is open
+	outer string // the labeled-response batch, once it is open
 	inner string // the batch within it, while one is open
-	// later is set by a handler that will end the reply itself.
+	// later is set by a handler that returns before the answer is known, and calls end itself.
 	later bool
 }
 
-// unasked returns a reply through which to send d what no command asked for.
-func (d *device) unasked() *reply { return &reply{device: d} }
+// unsolicited returns a reply with no label, for what no command has asked for.
+func (d *device) unsolicited() *reply { return &reply{device: d} }
 
 func (r *reply) send(m ircmsg.Message) { r.sendLine(r.device.out.encode(m)) }
 
@@ -46,12 +46,12 @@ func (r *reply) sendLine(line []byte) {
 	if d.out.held != r {
 		d.out.release()
 	}
-	if r.label != "" && r.frame == "" && r.first == nil {
+	if r.label != "" && r.outer == "" && r.first == nil {
 		r.first, d.out.held = slices.Clone(line), r
 		return
 	}
-	r.openFrame()
-	d.out.queueTagged("batch", cmp.Or(r.inner, r.frame), line)
+	r.openLabelBatch()
+	d.out.queueTagged("batch", cmp.Or(r.inner, r.outer), line)
 }
 
 func (r *reply) numeric(code string, params ...string) { r.send(r.device.numeric(code, params...)) }
@@ -78,16 +78,16 @@ func (r *reply) refuse(code, text string, context ...string) {
 	r.send(wire.From(network.ServerName, "FAIL", slices.Concat([]string{r.command, code}, context, []string{text})...))
 }
 
-// openFrame starts the batch of a labelled reply, unless it is started.
-func (r *reply) openFrame() {
-	if r.label == "" || r.frame != "" {
+// openLabelBatch starts the batch of a labelled reply, unless it is started.
+func (r *reply) openLabelBatch() {
+	if r.label == "" || r.outer != "" {
 		return
 	}
 	d := r.device
-	r.frame = d.out.newBatch()
-	d.out.queueTagged("label", r.label, d.out.encode(wire.From(network.ServerName, "BATCH", "+"+r.frame, "labeled-response")))
+	r.outer = d.out.newBatch()
+	d.out.queueTagged("label", r.label, d.out.encode(wire.From(network.ServerName, "BATCH", "+"+r.outer, "labeled-response")))
 	if r.first != nil {
-		d.out.queueTagged("batch", r.frame, r.first)
+		d.out.queueTagged("batch", r.outer, r.first)
 		r.first, d.out.held = nil, nil
 	}
 }
@@ -119,8 +119,8 @@ func (r *reply) end() {
 	d := r.device
 	switch {
 	case r.label == "":
-	case r.frame != "":
-		d.out.send(wire.From(network.ServerName, "BATCH", "-"+r.frame))
+	case r.outer != "":
+		d.out.send(wire.From(network.ServerName, "BATCH", "-"+r.outer))
 	default:
 		if r.first == nil {
 			r.send(wire.From(network.ServerName, "ACK"))
@@ -128,5 +128,5 @@ func (r *reply) end() {
 		d.out.held = nil
 		d.out.queueTagged("label", r.label, r.first)
 	}
-	r.label, r.frame, r.first = "", "", nil
+	r.label, r.outer, r.first = "", "", nil
 }

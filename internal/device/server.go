@@ -75,7 +75,7 @@ func (s *Server) Serve(ctx context.Context, conn net.Conn, peer Peer) {
 	close(d.stream.gone)
 	if d.user != "" {
 		s.Accounts.LogOut(d, d.user)
-		s.lists.of(d.user).watch(d.unasked(), false)
+		s.lists.of(d.user).watch(d.unsolicited(), false)
 	}
 	if d.network != nil {
 		d.network.Do(func(n network.Locked) { detach(n, d) })

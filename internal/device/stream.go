@@ -88,7 +88,7 @@ func (s *stream) describe(n network.Locked, name string) {
 	switch {
 	case n.Preferences.Has(name, storage.Detached):
 	case !s.lagging:
-		describeChannel(n, s.device.unasked(), n.Core.State().Channel(name))
+		describeChannel(n, s.device.unsolicited(), n.Core.State().Channel(name))
 	case !slices.Contains(s.undescribed, name):
 		s.undescribed = append(s.undescribed, name)
 	}

@@ -21,7 +21,7 @@ const maxSubscriptions = 64
 func keysOf(r *reply, m *ircmsg.Message) []string {
 	return slices.DeleteFunc(strings.Fields(strings.Join(m.Params[2:], " ")), func(key string) bool {
 		if !metadata.ValidKey(key) {
-			refuse(r, metadata.InvalidKey, "Invalid key", key)
+			refuseMetadata(r, metadata.InvalidKey, "Invalid key", key)
 		}
 		return !metadata.ValidKey(key)
 	})
@@ -44,9 +44,9 @@ func subscribe(n network.Locked, r *reply, m *ircmsg.Message) {
 		if len(d.profiles.keys) == maxSubscriptions {
 			keys = keys[:i]
 			if d.caps.dialect() == metadata.Draft3 {
-				refuse(r, metadata.LimitReached, "Too many subscriptions", key, strconv.Itoa(maxSubscriptions))
+				refuseMetadata(r, metadata.LimitReached, "Too many subscriptions", key, strconv.Itoa(maxSubscriptions))
 			} else {
-				refuse(r, metadata.TooManySubs, "Too many subscriptions", key)
+				refuseMetadata(r, metadata.TooManySubs, "Too many subscriptions", key)
 			}
 			break
 		}
@@ -146,7 +146,7 @@ func sendOwnProfile(n network.Locked, d *device) {
 	if d.caps.dialect() == metadata.None {
 		return
 	}
-	r := d.unasked()
+	r := d.unsolicited()
 	r.batch(func() {
 		if n.Exists() {
 			for _, entry := range n.Core.Profiles().Of(n.Core.State().Self()) {

@@ -44,7 +44,7 @@ func describes(n network.Locked, p *ircstate.Person) bool {
 	return known && p.Server() != "" && !n.Core.State().IsNonMember(p) && n.Core.HasCap("away-notify")
 }
 
-// withHighestFlag cuts down the upstream's WHOX row, in which only the query shows where the flags are.
+// withHighestFlag leaves one membership prefix in a WHOX row. The query says which field holds the flags.
 func withHighestFlag(n network.Locked, row ircmsg.Message, q batcher.Query) ircmsg.Message {
 	if at := 1 + strings.IndexByte(q.Fields, 'f'); at > 0 && at < len(row.Params) {
 		row.Params = slices.Clone(row.Params)

@@ -49,7 +49,7 @@ func CheckBind(ctx context.Context, n storage.Network) error {
 	for _, target := range targets {
 		u, err := url.Parse(target)
 		if err != nil {
-			return nil //nolint:nilerr // the engine says what is wrong, without quoting it
+			return nil //nolint:nilerr // the engine reports a bad URL, without quoting any password in it
 		}
 		host = u.Hostname()
 		if ip, err := netip.ParseAddr(host); err != nil || slices.ContainsFunc(sources, sameFamily(ip)) {
@@ -82,7 +82,7 @@ func dialFrom(ctx context.Context, dialer net.Dialer, bind, address string) (net
 	if err != nil {
 		return nil, err
 	}
-	host, _, _ := net.SplitHostPort(address) // the engine joined them
+	host, _, _ := net.SplitHostPort(address) // the engine built the address, so it is well formed
 	targets, err := LookUpHost(ctx, host)
 	if err != nil {
 		return nil, err

@@ -29,9 +29,10 @@ type Pacer struct {
 // A route is what a server throttles by: its host, and the address that we come from.
 type route struct{ host, source string }
 
+// A dialQueue is the line of dials that wait for one route.
 type dialQueue struct {
-	// head is held by the first in line. Only that one takes from the limiter,
-	// so those who give up leave no gaps. A channel serves its senders in order.
+	// head is held by the dial that is first in line. Only that dial takes a token, so those
+	// that are cancelled while waiting use none. A Go channel serves its senders in order.
 	head    chan struct{}
 	limiter *rate.Limiter
 	waiting int // guarded by the pacer's mu

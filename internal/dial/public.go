@@ -8,7 +8,7 @@ import (
 	"syscall"
 )
 
-// ErrPrivate is the refusal of [PublicOnly].
+// ErrPrivate is the error with which [PublicOnly] refuses an address.
 var ErrPrivate = errors.New("the address is this machine's or a private one")
 
 // reserved lists what is not public although netip calls it global and not private.

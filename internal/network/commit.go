@@ -21,8 +21,8 @@ type origin struct {
 	live *engine.Message
 	// composed is set for a record that the bouncer has composed, which cannot be a server's repeat.
 	composed bool
-	// asker is the command, if any, that the record answers.
-	asker *Request
+	// request is the command, if any, that the record answers.
+	request *Request
 }
 
 // commit is the one way into history and out to the receivers, for live, own,
@@ -48,12 +48,12 @@ func (n Locked) commit(r *storage.Record, from origin) bool {
 			n.recorder.keepUnmasked(r)
 		}
 	}
-	var asker Receiver
-	if from.asker != nil {
-		asker = from.asker.From
-		from.asker.Handler.Reply(n, from.live, *r)
+	var requester Receiver
+	if from.request != nil {
+		requester = from.request.From
+		from.request.Handler.Reply(n, from.live, *r)
 	}
-	n.receivers.publish(n, r, asker)
+	n.receivers.publish(n, r, requester)
 	return true
 }
 

@@ -17,7 +17,7 @@ import (
 )
 
 // ErrPlainPassword refuses a network that would send a password unencrypted.
-var ErrPlainPassword = errors.New("without TLS the password would show to the whole path; use ircs:// or wss://, or add --plain-passwords")
+var ErrPlainPassword = errors.New("without TLS the password would be sent unencrypted; use ircs:// or wss://, or add --plain-passwords")
 
 // UsesSASL reports whether a network logs in by SASL. A mechanism that needs an account does nothing without one.
 func UsesSASL(n storage.Network) bool {
@@ -66,7 +66,7 @@ func ExposesPassword(n storage.Network, url string) bool {
 	return sends && !address.Secure && (!dial.IsLoopback(address.Host) || n.Proxy != "") && !n.PlainPasswords
 }
 
-// holdsPassword leaves out channel keys, which may cross a plain connection wherever else they are set.
+// holdsPassword does not count channel keys, which a JOIN may send over a plain connection anyway.
 func holdsPassword(m ircmsg.Message) bool {
 	return m.Command != "JOIN" && m.Command != "MODE" && new(secrets.Masker).Params(&m, true, ircstate.New().State) != nil
 }

@@ -12,7 +12,7 @@ import (
 	"example.com/sluice/internal/network/notices"
 )
 
-// faultText cuts the cause, which others write, so that the remedy fits in the line.
+// faultText composes a notice. It shortens the cause, which may be a server's long text, so that the remedy fits.
 func faultText(what, cause, remedy string) string {
 	if room := max(notices.MaxText-len(what+": …. "+remedy), 0); len(cause) > room {
 		cause = ircmsg.TruncateUTF8Safe(cause, room) + "…"
@@ -48,7 +48,7 @@ func diagnose(network string, err error) (cause, remedy string) {
 	case errors.As(err, new(*dial.BindError)):
 		return err.Error(), "An administrator can change it with " + set + " --bind'."
 	case refused && refusal.Throttled():
-		return err.Error(), "That passes after a few minutes without connecting."
+		return err.Error(), "The throttling ends after a few minutes without connecting."
 	case refused:
 		return err.Error(), "If that is a ban or a wrong server password, correct the password or ask the network's staff."
 	case notTLS:

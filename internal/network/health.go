@@ -21,8 +21,8 @@ type health struct {
 	fault       string
 	connectedAt time.Time // zero while not connected
 	shortLives  int
-	// unidentified is set if this connection's optional login has failed.
-	unidentified bool
+	// notLoggedIn is set if this connection's optional login has failed.
+	notLoggedIn  bool
 	cancelStable func()
 	connections  int
 }
@@ -32,7 +32,7 @@ func (h *health) connected(n Locked) {
 	h.connections++
 	n.Network.env.Changed(n)
 	n.notices.Clear(n.bot(), notices.Connection, "", "Connected to "+n.Network.Name)
-	if !h.unidentified && !n.Core.AwaitsLogin() {
+	if !h.notLoggedIn && !n.Core.AwaitsLogin() {
 		n.notices.Clear(n.bot(), notices.Login, "", "Logged in to "+n.Network.Name)
 	}
 	h.checkNick(n)
@@ -48,7 +48,7 @@ func (h *health) disconnected(n Locked, err error) {
 		h.cancelStable()
 	}
 	lived := n.Core.Now().Sub(h.connectedAt)
-	h.connectedAt, h.unidentified = time.Time{}, false
+	h.connectedAt, h.notLoggedIn = time.Time{}, false
 	defer n.Network.env.Changed(n)
 	if errors.Is(err, engine.ErrReconfigured) || errors.Is(err, engine.ErrRequested) {
 		return
@@ -74,13 +74,13 @@ func (h *health) disconnected(n Locked, err error) {
 }
 
 func (h *health) loginFailed(n Locked, err error) {
-	h.unidentified = true
+	h.notLoggedIn = true
 	cause, remedy := diagnose(n.Network.Name, err)
 	n.notices.Raise(n.bot(), notices.Login, "", cause, faultText("You are not logged in to "+n.Network.Name, cause, remedy))
 }
 
 func (h *health) loggedIn(n Locked) {
-	h.unidentified = false
+	h.notLoggedIn = false
 	if n.Core.Ready() {
 		n.notices.Clear(n.bot(), notices.Login, "", "Logged in to "+n.Network.Name)
 	}

@@ -9,7 +9,7 @@ import (
 	"example.com/sluice/storage"
 )
 
-// maxPreferences bounds the channels and people of a network that have any.
+// maxPreferences bounds the channels and people of one network that have a preference set.
 const maxPreferences = 10_000
 
 // Preferences holds which channels and people the user has pinned, muted, blocked or detached.

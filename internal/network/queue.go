@@ -21,7 +21,7 @@ func (n Locked) ReportUndelivered(m *ircmsg.Message, typed time.Time, err error)
 	if params := n.recorder.masker.Params(m, true, n.Core.State()); params != nil {
 		safe.Params = params
 	}
-	head, _ := n.Network.History.Head() // two equal lines are two messages
+	head, _ := n.Network.History.Head() // in the id, so that two equal messages each get a notice
 	text := outbox.UndeliveredText(&safe, err)
 	n.notices.Post(n.bot(), n.notices.ID(notices.Undelivered, typed.UnixNano(), head), notices.Undelivered, text, text)
 }

@@ -31,8 +31,8 @@ type ReceiverStatus struct {
 type Publication struct {
 	// Record has no Seq if it is not kept in history.
 	Record storage.Record
-	// Asker is the receiver that has already had the record, as the reply to its command.
-	Asker Receiver
+	// Requester is the receiver that has already had the record, as the reply to its command.
+	Requester Receiver
 	// Rendering is shared by the receivers of this record, and empty for the first.
 	Rendering *Rendering
 }
@@ -104,9 +104,9 @@ type receivers struct {
 	rendering Rendering
 }
 
-func (rs *receivers) publish(n Locked, r *storage.Record, asker Receiver) {
+func (rs *receivers) publish(n Locked, r *storage.Record, requester Receiver) {
 	for _, receiver := range rs.list {
-		receiver.Receive(n, Publication{*r, asker, &rs.rendering})
+		receiver.Receive(n, Publication{*r, requester, &rs.rendering})
 	}
 	rs.rendering = Rendering{}
 }

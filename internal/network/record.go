@@ -25,7 +25,7 @@ func recordOf(m *engine.Message) storage.Record {
 		case "msgid":
 			r.ID = strings.Clone(value)
 		case "time", "label", "batch", backfill.ContextTag:
-			// These are kept apart, or belong to the upstream connection.
+			// The time has a field of its own, and the others mean something only on the upstream connection.
 		default:
 			if value != "" {
 				name += "=" + ircmsg.EscapeTagValue(value)

@@ -29,7 +29,7 @@ func followRedaction(n Locked, buffer string, r storage.Record) {
 	}
 	nw := n.Network
 	holds := func(b *storage.Buffer, id string) bool {
-		_, found, _ := b.Locate(id) // what cannot be read cannot be shown either
+		_, found, _ := b.Locate(id) // a record that cannot be read cannot be shown, so it needs no erasing
 		return found
 	}
 	erase := func(b *storage.Buffer, id string, hidden bool) {
@@ -43,7 +43,7 @@ func followRedaction(n Locked, buffer string, r storage.Record) {
 		}
 		i := slices.IndexFunc(candidates, func(b *storage.Buffer) bool { return holds(b, id) })
 		if i > 0 {
-			erase(candidates[i], id, true) // devices have been told
+			erase(candidates[i], id, true) // hidden, since devices have had the server's REDACT
 		}
 		for part := 1; i >= 0 && holds(candidates[i], partID(id, part)); part++ {
 			erase(candidates[i], partID(id, part), r.Detached)

@@ -8,9 +8,9 @@ import (
 // relay routes a message from the upstream. A reply goes only to the receiver
 // that asked; what happens on the network is committed, and so goes to all.
 func (n Locked) relay(m *engine.Message) {
-	asker := n.requests.first(m.Request)
+	request := n.requests.first(m.Request)
 	sender, fromOutbox := n.outbox.Sender(m.Request)
-	if m.Request != 0 && asker == nil && (!fromOutbox || !m.Own) {
+	if m.Request != 0 && request == nil && (!fromOutbox || !m.Own) {
 		return // it answers a request of the bouncer's own
 	}
 	if m.Parts != nil {
@@ -21,24 +21,24 @@ func (n Locked) relay(m *engine.Message) {
 	}
 	record := recordOf(m)
 	switch {
-	case asker != nil && asker.isPrivate(n, m):
-		asker.Handler.Reply(n, m, record)
+	case request != nil && request.isPrivate(n, m):
+		request.Handler.Reply(n, m, record)
 	case n.Core.State().Self().Name() == "":
 		// What precedes the welcome is the same on every connection.
 	case n.replays.mayBeReplay(n, m, &record):
 		n.replays.add(n.Network, m)
 	case isCTCPRequest(m):
-		if asker != nil {
-			asker.Handler.Reply(n, m, record)
+		if request != nil {
+			request.Handler.Reply(n, m, record)
 		}
 		answerCTCP(n, m, &record)
 	default:
-		if asker != nil && asker.IsEcho(m) {
-			record.Sent, record.Origin = true, asker.Origin
+		if request != nil && request.IsEcho(m) {
+			record.Sent, record.Origin = true, request.Origin
 		} else if fromOutbox {
 			record.Sent, record.Origin = true, sender
 		}
-		n.relayLive(m, &record, asker)
+		n.relayLive(m, &record, request)
 	}
 	if m.Command == "NICK" && m.Own && !m.Historical {
 		n.Notify(NickChanged{Relayed: true})
@@ -49,7 +49,7 @@ func (n Locked) relay(m *engine.Message) {
 }
 
 // relayLive commits a message that is news, and then acts on it.
-func (n Locked) relayLive(m *engine.Message, r *storage.Record, asker *Request) {
+func (n Locked) relayLive(m *engine.Message, r *storage.Record, request *Request) {
 	if !n.Core.Ready() && m.Command != "NICK" {
 		n.Notify(NickChanged{})
 	}
@@ -59,7 +59,7 @@ func (n Locked) relayLive(m *engine.Message, r *storage.Record, asker *Request) 
 	} else {
 		r.Detached = n.Preferences.allDetached(buffers) && (!m.Own || m.Command != "NICK")
 	}
-	if !n.commit(r, origin{buffers: buffers, live: m, asker: asker}) {
+	if !n.commit(r, origin{buffers: buffers, live: m, request: request}) {
 		return
 	}
 	switch {

@@ -38,7 +38,7 @@ type ReplyHandler interface {
 	Done(Locked, error)
 }
 
-// isPrivate reports whether a reply is for its asker alone, and not news of the network.
+// isPrivate reports whether a reply is only for the receiver that asked, and not news of the network.
 func (r *Request) isPrivate(n Locked, m *engine.Message) bool {
 	switch {
 	case r.Exclusive:

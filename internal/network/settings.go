@@ -19,7 +19,7 @@ import (
 	"example.com/sluice/storage"
 )
 
-// DefaultNick makes a nick of a user's name, which may hold what no server allows.
+// DefaultNick turns a user's name into a nick. A name may have dots or start with a digit, and a nick may not.
 func DefaultNick(user string) string {
 	nick := strings.ReplaceAll(user, ".", "_")
 	if nick[0] <= '9' {
@@ -81,7 +81,7 @@ func tlsConfig(n storage.Network) (*tls.Config, error) {
 		if err != nil {
 			return nil, fmt.Errorf("the file given to --tls-cert must hold a certificate and its key in PEM form: %w", err)
 		}
-		// Present it even if the server names other authorities: IRC servers go by its fingerprint.
+		// Present the certificate even if the server names other authorities: IRC servers go by its fingerprint.
 		config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return &identity, nil }
 	}
 	return config, nil
@@ -90,7 +90,7 @@ func tlsConfig(n storage.Network) (*tls.Config, error) {
 func proxyURL(n storage.Network) (string, error) {
 	u, err := url.Parse(n.Proxy)
 	if err != nil {
-		return n.Proxy, nil //nolint:nilerr // the engine says what is wrong, without quoting it
+		return n.Proxy, nil //nolint:nilerr // the engine reports a bad URL, without quoting any password in it
 	}
 	if _, given := u.User.Password(); given {
 		return "", errors.New("the proxy's URL must not hold a password; give it with --proxy-password-stdin")

@@ -18,7 +18,7 @@ import (
 const (
 	// fetchPage keeps a page within the send queue that a server allows us.
 	fetchPage = 100
-	// A fetch that fails for a passing reason is tried again after fetchRetry,
+	// A fetch that fails for a temporary reason is tried again after fetchRetry,
 	// fetchTries times in all, and then on the next connection.
 	fetchRetry = time.Minute
 	fetchTries = 5
@@ -34,11 +34,11 @@ type fetch struct {
 	limit int
 	byID  bool
 	tries int
-	// reaches is set once the server's history is known to begin before the gap does.
-	reaches bool
+	// coversStart is set once the server's history is known to begin before the gap does.
+	coversStart bool
 }
 
-// newFetch reports false if the server keeps no history.
+// newFetch prepares a fetch of buffer. It reports false if the server keeps no history.
 func (b *Filler) newFetch(o Owner, buffer string, until storage.Millis) (*fetch, bool) {
 	support := o.ISupport()
 	references, listed := support.Get("MSGREFTYPES")
@@ -90,7 +90,7 @@ func (f *fetch) run() {
 	var open bool
 	f.whileOnline(func(o Owner) {
 		from, open = b.gaps[ircstate.ASCII.Fold(f.buffer)]
-		f.reaches = f.reaches || !o.ISupport().IsChannel(f.buffer) // only a channel's gap is marked
+		f.coversStart = f.coversStart || !o.ISupport().IsChannel(f.buffer) // only a channel's gap is marked
 	})
 	if !open {
 		return
@@ -100,14 +100,14 @@ func (f *fetch) run() {
 		fill = f.findConversations
 	}
 	err := fill(from)
-	if err == nil && !f.reaches {
+	if err == nil && !f.coversStart {
 		err = f.lookBefore(from)
 	}
 	refusal, refused := errors.AsType[*engine.ReplyError](err)
 	f.whileOnline(func(o Owner) {
 		f.tries++
 		switch {
-		case err == nil && !f.reaches:
+		case err == nil && !f.coversStart:
 			b.giveUp(o, f.buffer, f.until)
 		case err == nil:
 			b.CloseGap(f.buffer)
@@ -121,7 +121,7 @@ func (f *fetch) run() {
 	})
 }
 
-// pageThrough goes on to an empty page, or past until. A short page is no end:
+// pageThrough goes on to an empty page, or past until. A short page is not the end:
 // some servers filter after they have applied the limit.
 func (f *fetch) pageThrough(from storage.Millis) error {
 	first := timestamp(from)
@@ -134,12 +134,12 @@ func (f *fetch) pageThrough(from storage.Millis) error {
 		if err != nil || len(page) == 0 {
 			return err
 		}
-		f.reaches = f.reaches || storage.At(page[0].Time) <= from+channelOverlap && reference == first
+		f.coversStart = f.coversStart || storage.At(page[0].Time) <= from+channelOverlap && reference == first
 		last := &page[len(page)-1]
 		at, id := storage.At(last.Time), wire.Tag(&last.Message, "msgid")
 		if len(page) >= f.limit {
 			// Ergo pages in the order of arrival and continues by time, which skips
-			// what arrived after this page with an earlier time. Those end the page before.
+			// messages that arrived after this page with an earlier time. A BEFORE returns those.
 			if _, err := f.page("BEFORE", timestamp(at+1)); err != nil {
 				return err
 			}
@@ -171,7 +171,7 @@ func (f *fetch) pageThrough(from storage.Millis) error {
 // keeps no history of the channel, or has lost or dropped the start of the gap.
 func (f *fetch) lookBefore(from storage.Millis) error {
 	replies, err := f.request(wire.HistoryPage("BEFORE", f.buffer, timestamp(from+channelOverlap), 1))
-	f.reaches = slices.ContainsFunc(replies, func(m engine.Message) bool { return m.Historical })
+	f.coversStart = slices.ContainsFunc(replies, func(m engine.Message) bool { return m.Historical })
 	return err
 }
 

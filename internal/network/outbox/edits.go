@@ -60,7 +60,7 @@ func (e *Edits) send(s Sender, key string) {
 	if e.values[key] != "" {
 		set.Params = append(set.Params, e.values[key])
 	}
-	if id, err := s.SendBackground(set); err == nil { // else it waits for the next connection
+	if id, err := s.SendBackground(set); err == nil { // on an error, the edit waits for the next connection
 		if e.sending == nil {
 			e.sending = map[engine.RequestID]metadata.Entry{}
 		}

@@ -128,7 +128,7 @@ func (b *Outbox) newOutgoing(owner Owner, device string, m *ircmsg.Message) (*st
 	return &storage.Outgoing{Number: b.lastNumber, Typed: storage.At(owner.Now()), Device: device, Line: strings.TrimSuffix(string(line), "\r\n")}, nil
 }
 
-// hold has a stored message wait for the network.
+// hold adds a message that is already stored to those that wait for the network.
 func (b *Outbox) hold(owner Owner, o *storage.Outgoing) {
 	b.waiting = append(b.waiting, o)
 	b.expireLater(owner, o)
@@ -153,7 +153,7 @@ func (b *Outbox) SendAll(owner Owner) {
 		if o.MaybeSent {
 			continue
 		}
-		m, _ := ircmsg.ParseLine(o.Line) // we made it
+		m, _ := ircmsg.ParseLine(o.Line) // newOutgoing encoded it, so it parses
 		id, err := engine.RequestID(0), errTooOld
 		if owner.Now().Sub(o.Typed.Time()) < MaxAge {
 			id, err = owner.Send(m)

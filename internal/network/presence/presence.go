@@ -46,6 +46,7 @@ type Tracker struct {
 	cancelDelay func() // set while autoAwayDelay runs
 }
 
+// An entry is a device with its own away reason.
 type entry struct {
 	Device
 	reason string // empty while the user is at the device
