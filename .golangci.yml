@@ -3,6 +3,7 @@ linters:
   default: standard
   enable:
     - copyloopvar
+    - depguard
     - durationcheck
     - errname
     - errorlint
@@ -20,6 +21,91 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    depguard:
+      rules:
+        # Imports run one way: helpers, the library, the bouncer, programs.
+        helpers:
+          list-mode: lax
+          files: ["**/wire/*.go", "**/ircstate/*.go", "**/internal/transport/*.go", "**/internal/textio/*.go", "**/internal/flood/*.go", "**/internal/quirks/*.go", "**/internal/importer/chatlog/*.go", "!$test"]
+          deny: [{pkg: example.com/sluice, desc: see docs/architecture.md}]
+          allow:
+            - example.com/sluice/wire
+            - example.com/sluice/internal/flood
+            - example.com/sluice/internal/textio
+        # Storage and the state know nothing of connections.
+        state:
+          list-mode: lax
+          files: ["**/metadata/*.go", "**/batcher/*.go", "**/storage/*.go", "**/internal/secrets/*.go", "!$test"]
+          deny: [{pkg: example.com/sluice, desc: see docs/architecture.md}]
+          allow:
+            - example.com/sluice/wire
+            - example.com/sluice/ircstate
+            - example.com/sluice/metadata
+        # The engine stores nothing.
+        engine:
+          list-mode: lax
+          files: ["**/engine/*.go", "**/replay/*.go", "!$test"]
+          deny: [{pkg: example.com/sluice, desc: see docs/architecture.md}]
+          allow:
+            - example.com/sluice/wire
+            - example.com/sluice/ircstate
+            - example.com/sluice/metadata
+            - example.com/sluice/batcher
+            - example.com/sluice/engine
+            - example.com/sluice/internal/transport
+            - example.com/sluice/internal/textio
+            - example.com/sluice/internal/flood
+            - example.com/sluice/internal/quirks
+            - example.com/sluice/internal/secrets
+            - example.com/sluice/internal/importer/chatlog
+            - example.com/sluice/internal/testkit
+        # These reach their network only through an interface of their own.
+        network-parts:
+          list-mode: lax
+          files: ["**/internal/network/*/*.go", "**/internal/accounts/*.go", "**/internal/dial/*.go", "!$test"]
+          deny: [{pkg: example.com/sluice, desc: see docs/architecture.md}]
+          allow:
+            - example.com/sluice/wire
+            - example.com/sluice/ircstate
+            - example.com/sluice/metadata
+            - example.com/sluice/engine
+            - example.com/sluice/storage
+            - example.com/sluice/internal/network/work
+        # A network knows devices only as a Receiver.
+        network:
+          list-mode: lax
+          files: ["**/internal/network/*.go", "!$test"]
+          deny:
+            - pkg: example.com/sluice/internal/device
+        # The bouncer supervises these.
+        device:
+          list-mode: lax
+          files: ["**/internal/network/*.go", "**/internal/device/*.go", "!$test"]
+          deny:
+            - pkg: example.com/sluice/internal/bouncer
+        # Programs are built on the bouncer.
+        bouncer:
+          list-mode: lax
+          files: ["**/internal/network/*.go", "**/internal/device/*.go", "**/internal/bouncer/*.go", "!$test"]
+          deny:
+            - pkg: example.com/sluice/internal/admin
+            - pkg: example.com/sluice/internal/importer$
+            - pkg: example.com/sluice/internal/report
+            - pkg: example.com/sluice/internal/serve
+            - pkg: example.com/sluice/internal/chat$
+            - pkg: example.com/sluice/internal/tui
+            - pkg: example.com/sluice/internal/launch
+        # The chat model knows no screen, and reaches a bouncer only over IRC.
+        chat:
+          list-mode: lax
+          files: ["**/internal/chat/*.go", "!$test"]
+          deny:
+            - pkg: github.com/gdamore
+            - pkg: example.com/sluice/internal/tui
+            - pkg: example.com/sluice/internal/network
+            - pkg: example.com/sluice/internal/device
+            - pkg: example.com/sluice/internal/bouncer
+            - pkg: example.com/sluice/storage
     errcheck:
       exclude-functions:
         - fmt.Fprint
