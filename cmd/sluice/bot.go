@@ -10,12 +10,13 @@ import (
 	"github.com/spf13/pflag"
 
 	"example.com/sluice/internal/admin"
+	"example.com/sluice/internal/network/notices"
 )
 
 const (
 	botName = "BouncerServ"
 	// botLineBytes is the length at which the bouncer cuts a message from the bot.
-	botLineBytes = 380
+	botLineBytes = notices.MaxText
 )
 
 // runBot runs a command line that was sent to the service bot.

@@ -25,7 +25,7 @@ func attach(n network.Locked, d *device, away string) {
 	}
 	d.nick, d.profiles.viewer = n.Core.Nick(), n.NewAsker()
 	welcome(n, d, n.Core.Server(), tokensOf(n.Network.ID, n.Features))
-	offer(d, offeredOn(n.Features))
+	offer(n, d, offeredOn(n.Features))
 	r, state := d.unsolicited(), n.Core.State()
 	watchNetworks(r)
 	if modes := state.UserModes(); modes != "+" && n.Core.Ready() {
@@ -70,7 +70,7 @@ func welcome(n network.Locked, d *device, upstream engine.Server, tokens []strin
 	d.out.send(d.numeric(irc.RPL_YOURHOST, "Your host is "+network.ServerName+", running version "+version))
 	d.out.send(d.numeric(irc.RPL_CREATED, "This bouncer stays connected while you are away"))
 	d.out.send(d.numeric(irc.RPL_MYINFO, append([]string{network.ServerName, version}, modes...)...))
-	sendTokens(d, tokens)
+	sendTokens(n, d, tokens)
 	sendOwnProfile(n, d)
 	motd := "Use /motd to read the network's message of the day"
 	if n.Exists() && !n.Core.Ready() { // the JOINs that follow would suggest that it is

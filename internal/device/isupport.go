@@ -55,7 +55,7 @@ func tokenChanges(old, now []string) (changes []string) {
 	return changes
 }
 
-func sendTokens(d *device, tokens []string) {
+func sendTokens(_ network.Locked, d *device, tokens []string) {
 	// A line has at most 15 parameters, of which the nick and the text are two.
 	for group := range wire.Pack(slices.Values(tokens), wire.ListWidth, 13) {
 		d.out.send(d.numeric(irc.RPL_ISUPPORT, append(slices.Clone(group), "are supported by this server")...))

@@ -91,7 +91,7 @@ func requestCaps(r *reply, list string) {
 }
 
 // offer changes what d may request. A device without cap-notify keeps what it has enabled.
-func offer(d *device, offered capSet) {
+func offer(_ network.Locked, d *device, offered capSet) {
 	added, removed := offered&^d.negotiation.offered, d.negotiation.offered&^offered
 	d.negotiation.offered = offered
 	if !d.caps.has(capNotify) {

@@ -56,8 +56,8 @@ func (d *device) Notify(n network.Locked, event network.Event) {
 	case network.HostChanged:
 		imitateRejoin(n, d, e)
 	case network.FeaturesChanged:
-		offer(d, offeredOn(n.Features))
-		sendTokens(d, tokenChanges(tokensOf(n.Network.ID, e.Old), tokensOf(n.Network.ID, n.Features)))
+		offer(n, d, offeredOn(n.Features))
+		sendTokens(n, d, tokenChanges(tokensOf(n.Network.ID, e.Old), tokensOf(n.Network.ID, n.Features)))
 	case network.ChannelHidden:
 		sendPart(n, d.unsolicited(), e.Name, e.Reason)
 	case network.ChannelShown:

@@ -42,14 +42,14 @@ func endsInName(m *ircmsg.Message) bool {
 	}
 }
 
-// ListRows and ListEnds are the replies to a query of a channel's bans, exceptions, invites, quiets and the like.
+// listRows and listEnds are the replies to a query of a channel's bans, exceptions, invites, quiets and the like.
 var (
-	ListRows = []string{irc.RPL_BANLIST, irc.RPL_EXCEPTLIST, irc.RPL_INVITELIST, wire.RplQuietList, wire.RplReopList}
-	ListEnds = []string{irc.RPL_ENDOFBANLIST, irc.RPL_ENDOFEXCEPTLIST, irc.RPL_ENDOFINVITELIST, wire.RplEndOfQuietList, wire.RplEndOfReopList}
+	listRows = []string{irc.RPL_BANLIST, irc.RPL_EXCEPTLIST, irc.RPL_INVITELIST, wire.RplQuietList, wire.RplReopList}
+	listEnds = []string{irc.RPL_ENDOFBANLIST, irc.RPL_ENDOFEXCEPTLIST, irc.RPL_ENDOFINVITELIST, wire.RplEndOfQuietList, wire.RplEndOfReopList}
 )
 
 // openingReplies are always followed by more.
-var openingReplies = slices.Concat(ListRows, []string{
+var openingReplies = slices.Concat(listRows, []string{
 	irc.RPL_CHANNELMODEIS, irc.RPL_TOPIC, irc.RPL_NAMREPLY, irc.RPL_WHOREPLY, wire.RplWhoX, irc.RPL_WHOISUSER,
 	irc.RPL_WHOWASUSER, irc.RPL_LISTSTART, irc.RPL_LIST, irc.RPL_MOTDSTART,
 })
@@ -61,7 +61,7 @@ func MoreFollows(command, reply *ircmsg.Message) bool {
 	case slices.Contains(openingReplies, reply.Command):
 		// Solanum labels only the first line of a list, and not the 329 after a 324.
 		return true
-	case slices.Contains(ListEnds, reply.Command):
+	case slices.Contains(listEnds, reply.Command):
 		return len(strings.TrimPrefix(wire.Param(command, 1), "+")) > 1
 	default:
 		// InspIRCd acknowledges a WHOIS that another server will answer.
