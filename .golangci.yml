@@ -26,7 +26,7 @@ linters:
         # Imports run one way: helpers, the library, the bouncer, programs.
         helpers:
           list-mode: lax
-          files: ["**/wire/*.go", "**/ircstate/*.go", "**/internal/transport/*.go", "**/internal/textio/*.go", "**/internal/flood/*.go", "**/internal/quirks/*.go", "**/internal/importer/chatlog/*.go", "!$test"]
+          files: ["**/wire/*.go", "**/ircstate/*.go", "**/internal/transport/*.go", "**/internal/textio/*.go", "**/internal/flood/*.go", "**/internal/quirks/*.go", "**/internal/importer/chatlog/*.go", "**/internal/testkit/*/*.go", "!$test"]
           deny: [{pkg: example.com/sluice, desc: see docs/architecture.md}]
           allow:
             - example.com/sluice/wire
@@ -89,7 +89,8 @@ linters:
           files: ["**/internal/network/*.go", "**/internal/device/*.go", "**/internal/bouncer/*.go", "!$test"]
           deny:
             - pkg: example.com/sluice/internal/admin
-            - pkg: example.com/sluice/internal/importer$
+            - pkg: example.com/sluice/internal/importer
+            - pkg: example.com/sluice/internal/simulator
             - pkg: example.com/sluice/internal/report
             - pkg: example.com/sluice/internal/serve
             - pkg: example.com/sluice/internal/chat$

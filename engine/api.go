@@ -141,8 +141,8 @@ func (c *Core) Channels() []Channel { return c.wanted.listed() }
 // FindChannel returns the name that [Core.Channels] has for a channel, if it has that channel.
 func (c *Core) FindChannel(name string) (string, bool) { return c.wanted.find(name) }
 
-// Settled reports whether we are in a channel and have not asked to leave it.
-func (c *Core) Settled(name string) bool { return c.wanted.settled(name) }
+// Staying reports whether we are in a channel and have not asked to leave it.
+func (c *Core) Staying(name string) bool { return c.wanted.staying(name) }
 
 // Who makes sure that the state describes every member of a channel that we
 // are in. It returns zero if it does already. Otherwise [Done] will report the

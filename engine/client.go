@@ -37,7 +37,7 @@ type Tap func(at time.Time, sent bool, line string)
 
 // A Client keeps a [Core] connected to a server. Make one with [NewClient].
 type Client struct {
-	// mu is the ownership of the network: nothing waits while holding it.
+	// mu guards all of the network's state. Nothing waits while holding it.
 	mu      sync.Mutex
 	core    *Core
 	servers *rotation
@@ -93,7 +93,7 @@ func (c *Client) deliver(e Event) {
 	c.publish(e)
 }
 
-// Do lends out the Core, and then sends and reports whatever f caused.
+// Do calls f with the lock held, and then sends and reports whatever f caused.
 func (c *Client) Do(f func(*Core)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -152,7 +152,7 @@ type Progress struct {
 	Waiting bool
 }
 
-// Progress returns the server in use. Unlike the other methods, it may be called by a borrower of the Core.
+// Progress returns the server in use. Unlike the other methods, it may be called from Do or a handler.
 func (c *Client) Progress() Progress { return *c.progress.Load() }
 
 // Run connects, and reconnects whenever the connection ends, until ctx is

@@ -8,8 +8,8 @@
 // # Concurrency
 //
 // A Core belongs to one goroutine at a time. A Client is safe for concurrent
-// use: it owns its Core and lends it out through [Client.Do] and the handler,
-// one borrower at a time. A borrower must not block, call the Client, or keep
+// use: it has one lock, which it holds while it calls the handler or a function
+// given to [Client.Do]. Such a function must not block, call the Client, or keep
 // the Core or anything in its state. Events may be kept.
 package engine
 

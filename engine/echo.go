@@ -28,7 +28,7 @@ type heldMessage struct {
 
 // holdBack reports whether it has kept m for later.
 func (rt *router) holdBack(m *ircmsg.Message) bool {
-	if len(rt.held) == 0 && (len(rt.tracker.pending) == 0 || rt.HasCap("echo-message")) {
+	if len(rt.held) == 0 && !slices.ContainsFunc(rt.tracker.pending, func(cmd *pendingCommand) bool { return cmd.needsEcho }) {
 		return false
 	}
 	if !wire.IsChat(m.Command) || m.HasTag("batch") || !strings.Contains(m.Source, "!") || rt.state.IsSelf(m.Nick()) || len(rt.held) >= maxHeldBack {
@@ -52,11 +52,13 @@ func (rt *router) holdBack(m *ircmsg.Message) bool {
 	return true
 }
 
-// endsHolding reports whether m changes who or where a held message is from.
+// endsHolding reports whether m must not overtake a held message: it is about the message, its sender or its channel.
 func (rt *router) endsHolding(m *ircmsg.Message) bool {
 	switch m.Command {
-	case "KICK", "ERROR":
+	case "KICK", "ERROR", "REDACT":
 		return true
+	case "MODE", "TOPIC":
+		return slices.ContainsFunc(rt.held, func(h heldMessage) bool { return rt.state.Equal(h.buffer, wire.Param(m, 0)) })
 	case "NICK", "PART", "QUIT":
 		return rt.state.IsSelf(m.Nick()) || slices.ContainsFunc(rt.held, func(h heldMessage) bool { return rt.state.Equal(h.message.Nick(), m.Nick()) })
 	default:

@@ -26,11 +26,14 @@ func TestEchoPrecedesTheAnswer(t *testing.T) {
 
 func TestHeldAnswerIsNeverLost(t *testing.T) {
 	for step, then := range map[string]string{
-		"wait 5s":                  "never Message ... question",
-		"cut":                      "event Disconnected...",
-		"<- :bob!u@h QUIT :bye":    "event Message ... QUIT bye",
-		"<- :bob!u@h NICK robert":  "event Message ... NICK robert",
-		"<- :op!u@h KICK #go me :": "event Message ... KICK...",
+		"wait 5s":                   "never Message ... question",
+		"<- :bob!u@h REDACT #go m1": "event Message ... REDACT...",
+		"<- :op!u@h MODE #go +m":    "event Message ... MODE...",
+		"<- :op!u@h TOPIC #go :new": "event Message ... TOPIC...",
+		"cut":                       "event Disconnected...",
+		"<- :bob!u@h QUIT :bye":     "event Message ... QUIT bye",
+		"<- :bob!u@h NICK robert":   "event Message ... NICK robert",
+		"<- :op!u@h KICK #go me :":  "event Message ... KICK...",
 	} {
 		asking(t).Run(step).Run("event Message ... answer").Run(then)
 	}

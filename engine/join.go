@@ -41,6 +41,8 @@ type joiner struct {
 
 func (jn *joiner) reset() { jn.queue, jn.allowed = joinQueue{all: map[string]*join{}}, false }
 
+func (jn *joiner) exists() bool { return len(jn.queue.all) > 0 }
+
 func (jn *joiner) busy() bool {
 	return jn.allowed && len(jn.queue.all) > 0 && jn.queue.giveUpAt.IsZero()
 }
@@ -100,9 +102,6 @@ func (jn *joiner) start() {
 
 // next returns the JOIN of the next queued channels, if there are any, and from when it may go.
 func (jn *joiner) next() (m ircmsg.Message, at time.Time, ok bool) {
-	if len(jn.queue.all) == 0 {
-		return m, at, false
-	}
 	group, at := jn.queue.next(jn.pacer.joinGroupSize())
 	if len(group) == 0 {
 		return m, at, false
@@ -128,7 +127,7 @@ func (jn *joiner) delay() delay {
 func (jn *joiner) sent(cmd *pendingCommand) {
 	for _, channel := range wire.ParseJoin(cmd.line.Params) {
 		switch key := jn.state.Fold(channel.Name); {
-		case jn.wanted.isIn(channel.Name) && jn.wanted.settled(channel.Name):
+		case jn.wanted.isIn(channel.Name) && jn.wanted.staying(channel.Name):
 			if jn.queue.isQueued(key) {
 				jn.queue.remove(key)
 			}

@@ -212,7 +212,7 @@ func forwarded(t *testing.T) *replay.Script {
 
 func TestForwardIsLeftOnceALoginLetsUsIn(t *testing.T) {
 	s := forwarded(t).Run("<- :irc.test 900 me me!u@h me :Logged in\n->> JOIN #a\n" + admitted("#a") + "->> PART #a-unreg\n<- :me!u@h PART #a-unreg")
-	if wanted := s.Core().Wanted(); len(wanted) != 1 || !s.Core().Settled("#a") {
+	if wanted := s.Core().Wanted(); len(wanted) != 1 || !s.Core().Staying("#a") {
 		t.Errorf("we want %v", wanted)
 	}
 }
@@ -237,7 +237,7 @@ func TestChannelThatTheServerRenamesIsWantedOnce(t *testing.T) {
 		to := server{version: "2.11.2p3", tokens: "CHANTYPES=#! CHANNELLEN=10"}
 		s := connect(t, to, engine.Config{}).Run("send JOIN " + asked + "\n" + admitted(names[0]) + "pong")
 		idle(s, 5*time.Minute).Run("never JoinFailed...")
-		if wanted := s.Core().Wanted(); len(wanted) != 1 || wanted[0].Name != names[1] || !s.Core().Settled(names[0]) || !s.Core().Settled(names[1]) {
+		if wanted := s.Core().Wanted(); len(wanted) != 1 || wanted[0].Name != names[1] || !s.Core().Staying(names[0]) || !s.Core().Staying(names[1]) {
 			t.Errorf("after joining %s we want %v", asked, wanted)
 		}
 		s.Run(to.registration() + "-> JOIN " + names[1] + "\n" + admitted(names[0]) + "send PART " + names[0] + "\nevent Wanted " + names[1] + " (removed)")

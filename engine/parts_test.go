@@ -117,6 +117,7 @@ type nothing struct {
 }
 
 func (nothing) delay() delay                { return delay{long: true} }
+func (nothing) exists() bool                { return false }
 func (nothing) busy() bool                  { return false }
 func (nothing) isQueued(string) bool        { return false }
 func (nothing) nextTurn() (time.Time, bool) { return time.Time{}, false }

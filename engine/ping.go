@@ -65,7 +65,7 @@ func (t *tracker) assumePong(cmd *pendingCommand) {
 func (t *tracker) onPong(in *incoming) {
 	in.hidden = true
 	t.pongs = pongsAnswered
-	if in.pending != nil { // so all that we assumed to be read is
+	if in.pending != nil { // the PONG confirms all earlier lines
 		t.pacer.backlog = nil
 	}
 	for _, cmd := range t.pending {

@@ -109,7 +109,7 @@ func (rq *requestQueues) abandon(r *request, err error) {
 	}
 }
 
-// abort ends all that a lost connection takes with it. The user's
+// abort fails the queued setup and background requests of a lost connection. The user's
 // queued commands stay.
 func (rq *requestQueues) abort(wasReady bool) {
 	for _, q := range []*queue{&rq.setup, &rq.background} {

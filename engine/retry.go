@@ -39,8 +39,8 @@ func (e *DroppedError) Error() string {
 	}
 }
 
-// takeThrottled acts on a server's word that a line came too soon. It reports
-// whether m is used up: that word, and the rest of the reply to such a line.
+// takeThrottled acts on a reply which says that a line came too soon. It reports
+// whether it has consumed m: such a reply, or the rest of the answer to that line.
 func (s *scheduler) takeThrottled(cmd *pendingCommand, m *ircmsg.Message) bool {
 	throttled, ok := quirks.ParseThrottled(m)
 	if !ok {
@@ -56,7 +56,7 @@ func (s *scheduler) takeThrottled(cmd *pendingCommand, m *ircmsg.Message) bool {
 			s.joins.postpone(s.state.Fold(channel.Name), s.now.Add(throttled.Wait))
 		}
 	default:
-		cmd.throttled, cmd.refusal = &throttled, &DroppedError{Reason: wire.Last(m)}
+		cmd.throttled, cmd.refusal = new(throttled), &DroppedError{Reason: wire.Last(m)}
 	}
 	return true
 }
@@ -76,7 +76,7 @@ func (s *scheduler) resend(cmd *pendingCommand) bool {
 	r.sentLines--
 	s.requests.retry(r, cmd.line, cmd.throttled.Wait)
 	r.awaitsTarget = cmd.throttled.NewTarget
-	// Each refusal puts off the next turn, so those who wait for one must not go by their own.
+	// Each refusal puts off the next turn, so all messages that wait for one get the new time.
 	for _, other := range s.requests.queueOf(r.class).requests {
 		if r.awaitsTarget && other.awaitsTarget && !other.notBefore.IsZero() {
 			other.notBefore = r.notBefore

@@ -52,6 +52,8 @@ const (
 
 // A joinSource supplies the scheduler with JOINs.
 type joinSource interface {
+	// exists reports whether any join is queued, under way or waiting to be tried again.
+	exists() bool
 	// delay returns what any JOIN has to wait for.
 	delay() delay
 	// next returns the JOIN of the next queued channels, if there are any, and from when it may go.
@@ -163,7 +165,7 @@ func (s *scheduler) plan() step {
 		w.syncAt = s.now
 	}
 	if waiting && work.class == idle && !w.syncAt.IsZero() && !w.busy[syncClass] && !s.answersEveryLine() {
-		w.syncAt = s.now // only that makes room
+		w.syncAt = s.now // only a PONG frees the window
 	}
 	if !waiting {
 		work = work.or(s.planBackground(w))
@@ -182,6 +184,9 @@ func (s *scheduler) plan() step {
 // commands. It also reports whether any of them is waiting for its turn, as
 // opposed to a delay that the server has asked for.
 func (s *scheduler) planForeground(w window) (next step, waiting bool) {
+	if s.requests.setup.head() == nil && s.requests.user.head() == nil && !s.joins.exists() {
+		return noStep, s.loginPending() // as it is after nearly every line that arrives
+	}
 	if next, waiting = s.planQueue(&s.requests.setup, w); waiting {
 		return next, true
 	}

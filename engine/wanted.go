@@ -126,7 +126,7 @@ func (w *wantedSet) find(name string) (string, bool) {
 	return w.actual(channel.Name), ok
 }
 
-func (w *wantedSet) settled(name string) bool {
+func (w *wantedSet) staying(name string) bool {
 	_, wanted := w.resolve(name)
 	return wanted && w.isIn(name)
 }

@@ -32,18 +32,18 @@ type loginLimiter struct {
 	turns [4]sync.Mutex
 
 	mu sync.Mutex
-	// allowances holds one token for each further failure that an offender may have.
-	allowances map[offender]*rate.Limiter
-	sweptAt    time.Time
+	// buckets holds one token for each further failure that a limitKey may have.
+	buckets map[limitKey]*rate.Limiter
+	sweptAt time.Time
 }
 
-// An offender is an address, alone or with the user that it tries.
-type offender struct {
+// A limitKey is an address, alone or with the user that it tries.
+type limitKey struct {
 	address netip.Addr
 	user    string
 }
 
-func (o offender) limit() int {
+func (o limitKey) limit() int {
 	if o.user == "" {
 		return addressFailures
 	}
@@ -52,9 +52,9 @@ func (o offender) limit() int {
 
 // attempt allows or refuses a login as any of users. Unless it is refused, call finish with the outcome.
 func (l *loginLimiter) attempt(address netip.Addr, users []string) (finish func(right bool), ok bool) {
-	offenders := []offender{{address: address}}
+	offenders := []limitKey{{address: address}}
 	for _, user := range users {
-		if who := (offender{address, "@" + wire.Word(user)}); !slices.Contains(offenders, who) {
+		if who := (limitKey{address, "@" + wire.Word(user)}); !slices.Contains(offenders, who) {
 			offenders = append(offenders, who)
 		}
 	}
@@ -72,37 +72,37 @@ func (l *loginLimiter) attempt(address netip.Addr, users []string) (finish func(
 	}, true
 }
 
-func (l *loginLimiter) exhausted(offenders []offender) bool {
+func (l *loginLimiter) exhausted(offenders []limitKey) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return slices.ContainsFunc(offenders, func(who offender) bool {
-		allowance := l.allowances[l.keyOf(who)]
+	return slices.ContainsFunc(offenders, func(who limitKey) bool {
+		allowance := l.buckets[l.keyOf(who)]
 		return allowance != nil && allowance.Tokens() < 1
 	})
 }
 
-func (l *loginLimiter) keyOf(who offender) offender {
-	if l.allowances[who] == nil && len(l.allowances) >= maxOffenders {
-		return offender{user: "overflow"}
+func (l *loginLimiter) keyOf(who limitKey) limitKey {
+	if l.buckets[who] == nil && len(l.buckets) >= maxOffenders {
+		return limitKey{user: "overflow"}
 	}
 	return who
 }
 
-func (l *loginLimiter) charge(offenders []offender) {
+func (l *loginLimiter) charge(offenders []limitKey) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if time.Since(l.sweptAt) > forgiveEvery {
 		l.sweptAt = time.Now()
-		maps.DeleteFunc(l.allowances, func(who offender, a *rate.Limiter) bool { return a.Tokens() >= float64(who.limit()) })
+		maps.DeleteFunc(l.buckets, func(who limitKey, a *rate.Limiter) bool { return a.Tokens() >= float64(who.limit()) })
 	}
-	if l.allowances == nil {
-		l.allowances = map[offender]*rate.Limiter{}
+	if l.buckets == nil {
+		l.buckets = map[limitKey]*rate.Limiter{}
 	}
 	for _, who := range offenders {
 		who = l.keyOf(who)
-		if l.allowances[who] == nil {
-			l.allowances[who] = rate.NewLimiter(rate.Every(forgiveEvery), who.limit())
+		if l.buckets[who] == nil {
+			l.buckets[who] = rate.NewLimiter(rate.Every(forgiveEvery), who.limit())
 		}
-		l.allowances[who].Reserve()
+		l.buckets[who].Reserve()
 	}
 }

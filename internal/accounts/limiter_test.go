@@ -33,8 +33,8 @@ func TestFailedLoginsAreLimitedByUserAndByAddress(t *testing.T) {
 			t.Errorf("allowed %v, want %v", got, want)
 		}
 		time.Sleep(time.Hour)
-		if fail("192.0.2.3", al); len(l.allowances) != 2 {
-			t.Errorf("%d offenders are remembered", len(l.allowances))
+		if fail("192.0.2.3", al); len(l.buckets) != 2 {
+			t.Errorf("%d offenders are remembered", len(l.buckets))
 		}
 	})
 }

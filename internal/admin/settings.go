@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"example.com/sluice/engine"
+	"example.com/sluice/internal/quirks"
 	"example.com/sluice/internal/secrets"
 	"example.com/sluice/storage"
 )
@@ -59,7 +60,7 @@ var Settings = []Setting{
 	textSetting("keep", Text, "delete history older than this `AGE`, such as 90d (default: keep everything)", func(n *stored) *string { return &n.Keep }),
 	textSetting("keep-joins", Text, "delete joins, parts, quits and nick changes older than this `AGE`", func(n *stored) *string { return &n.KeepMembership }),
 	switchSetting("capture", "record the raw IRC traffic in the data folder, with passwords masked, for 'sluice replay'", func(n *stored) *bool { return &n.Capture }),
-	textSetting("throttle", Text, "the server's flood limit, as a `RULE`: auto, none, a rate such as 5/2s, ergo, unrealircd, inspircd, ngircd, solanum, hybrid, ircu, ircnet or twitch", func(n *stored) *string { return &n.Throttle }),
+	textSetting("throttle", Text, "the server's flood limit, as a `RULE`: auto, none, a rate such as 5/2s, or one of "+strings.Join(quirks.Names(), ", "), func(n *stored) *string { return &n.Throttle }),
 	textSetting("metadata-keys", Text, "the IRCv3 metadata `KEYS` to fetch for other people, or none (default: display-name,avatar)", func(n *stored) *string { return &n.MetadataKeys }).normalised(withoutSpaces),
 }
 

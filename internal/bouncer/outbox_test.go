@@ -29,7 +29,7 @@ func TestOutboxSurvivesAKillAndGoesOutInOrder(t *testing.T) {
 			A< NOTICE me :net is not connected. Your messages wait...
 			A> PRIVMSG bo :two
 			A> PRIVMSG NickServ :IDENTIFY hunter22
-			A< NOTICE me :Message to NickServ: not sent...
+			A< NOTICE me :Message to NickServ: not sent...: IDENTIFY ***
 			wait 2m
 			A!
 			kill

@@ -34,7 +34,7 @@ func handleJoin(n network.Locked, r *reply, m *ircmsg.Message) {
 			return true
 		}
 		n.Reattach(c.Name)
-		return core.Settled(c.Name) || c.Key == "" && core.Joining(c.Name)
+		return core.Staying(c.Name) || c.Key == "" && core.Joining(c.Name)
 	})
 	switch {
 	case len(channels) == 0:

@@ -27,7 +27,7 @@ func handleChat(n network.Locked, r *reply, m *ircmsg.Message) {
 
 // say sends a message, or leaves it in the outbox while the network is down.
 func say(n network.Locked, r *reply, m *ircmsg.Message) {
-	d, perishable := r.device, network.IsPerishable(m)
+	d, perishable := r.device, network.IsTypingNotification(m)
 	if perishable && (!n.Core.Ready() || n.Core.Queued() > 0 || !n.Core.HasCap("message-tags")) {
 		return
 	}
@@ -40,7 +40,7 @@ func say(n network.Locked, r *reply, m *ircmsg.Message) {
 			d.out.send(d.notice("Your lines are going out as fast as the server takes them. To drop the rest: /quote SLUICE CANCEL"))
 		}
 	} else if err := n.Postpone(d.stream.positionName(), m); err != nil {
-		r.fail(failureCode(err), outbox.UndeliveredText(m, err))
+		r.fail(failureCode(err), n.UndeliveredText(m, err))
 	} else if !d.toldQueued {
 		d.toldQueued = true
 		r.note("QUEUED", fmt.Sprintf("%s is not connected. Your messages wait up to %v for it; see /msg %s queue", n.Network.Name, outbox.MaxAge, network.BotNick))

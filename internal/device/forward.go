@@ -168,11 +168,11 @@ func (f *forwarded) report(n network.Locked, err error) {
 		// The device has had the server's own error. That is not enough in a paste, where it does not show which line failed.
 	case errors.Is(err, engine.ErrTooLong):
 		r.numeric(wire.ErrInputTooLong, "Input line was too long")
-	case network.IsPerishable(m):
+	case network.IsTypingNotification(m):
 	case wire.IsChat(m.Command) && r.device.out.writer.Closed():
 		n.ReportUndelivered(m, f.since, err)
 	case wire.IsChat(m.Command):
-		r.fail(failureCode(err), outbox.UndeliveredText(m, err))
+		r.fail(failureCode(err), n.UndeliveredText(m, err))
 	case m.Command == "SETNAME" && r.device.caps.has(capSetname):
 		r.refuse("CANNOT_CHANGE_REALNAME", notices.OneLine(err.Error()))
 	default:

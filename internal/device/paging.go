@@ -145,8 +145,8 @@ func readAround(b *storage.Buffer, q storage.Query, at storage.SortKey) ([]stora
 
 // A target is a buffer as TARGETS orders them.
 type target struct {
-	spoken storage.Millis
-	name   string
+	lastMessage storage.Millis
+	name        string
 }
 
 func (p *paging) sendTargets(n network.Locked, r *reply, req pageRequest) {
@@ -157,14 +157,14 @@ func (p *paging) sendTargets(n network.Locked, r *reply, req pageRequest) {
 	from, to := storage.At(req.references[0].Time), storage.At(req.references[1].Time)
 	direction := cmp.Compare(to, from)
 	order := func(a, b target) int {
-		return direction * cmp.Or(cmp.Compare(a.spoken, b.spoken), strings.Compare(a.name, b.name))
+		return direction * cmp.Or(cmp.Compare(a.lastMessage, b.lastMessage), strings.Compare(a.name, b.name))
 	}
 	var targets []target
 	for _, b := range buffers {
-		_, spoken := b.Times()
-		t := target{spoken, b.Name()}
-		continues := spoken == from && p.targetEdge.spoken == from && order(p.targetEdge, t) < 0
-		if spoken != 0 && t.name != storage.ServerBuffer && (spoken > min(from, to) && spoken < max(from, to) || continues) {
+		_, lastMessage := b.Times()
+		t := target{lastMessage, b.Name()}
+		continues := lastMessage == from && p.targetEdge.lastMessage == from && order(p.targetEdge, t) < 0
+		if lastMessage != 0 && t.name != storage.ServerBuffer && (lastMessage > min(from, to) && lastMessage < max(from, to) || continues) {
 			targets = append(targets, t)
 		}
 	}
@@ -181,7 +181,7 @@ func (p *paging) sendTargets(n network.Locked, r *reply, req pageRequest) {
 	}
 	r.batch(func() {
 		for _, t := range targets {
-			r.send(wire.From(network.ServerName, "CHATHISTORY", "TARGETS", t.name, t.spoken.Time().Format(wire.TimeFormat)))
+			r.send(wire.From(network.ServerName, "CHATHISTORY", "TARGETS", t.name, t.lastMessage.Time().Format(wire.TimeFormat)))
 		}
 	}, "draft/chathistory-targets")
 }

@@ -30,7 +30,7 @@ func handleWho(n network.Locked, r *reply, m *ircmsg.Message) {
 			}
 			endWho(r, q)
 		})
-	case person != nil && describes(n, person):
+	case person != nil && canAnswerWho(n, person):
 		sendWhoRow(n, r, q, "*", ircstate.Member{Person: person})
 		endWho(r, q)
 	default:
@@ -38,8 +38,8 @@ func handleWho(n network.Locked, r *reply, m *ircmsg.Message) {
 	}
 }
 
-// describes reports whether the state holds all that WHO says of p, and keeps it current.
-func describes(n network.Locked, p *ircstate.Person) bool {
+// canAnswerWho reports whether the state holds all that WHO says of p, and keeps it current.
+func canAnswerWho(n network.Locked, p *ircstate.Person) bool {
 	_, known := p.Realname()
 	return known && p.Server() != "" && !n.Core.State().IsNonMember(p) && n.Core.HasCap("away-notify")
 }

@@ -26,19 +26,19 @@ func (b bot) record(msgid string, at storage.Millis, text string) storage.Record
 
 func (b bot) Tell(msgid, text string) storage.Record {
 	r := b.record(msgid, storage.At(b.n.Core.Now()), text)
-	b.n.compose(&r, BotNick)
+	b.n.commitLocal(&r, BotNick)
 	return r
 }
 
 func (b bot) Retract(msgid string) {
-	b.n.compose(&storage.Record{
+	b.n.commitLocal(&storage.Record{
 		Time: storage.At(b.n.Core.Now()), Kind: storage.Redaction,
 		Line: LineOf(wire.From(BotSource, "REDACT", b.n.Core.Nick(), msgid)),
 	}, BotNick)
 }
 
 // Notices returns the notices that are neither dismissed nor over, oldest first.
-func (n Locked) Notices() []storage.Notice { return n.notices.Standing() }
+func (n Locked) Notices() []storage.Notice { return n.notices.Active() }
 
 // Dismiss dismisses the notice of that id, or all if id is "all", and returns how many that was.
 func (n Locked) Dismiss(id string) int { return n.notices.Dismiss(n.bot(), id) }

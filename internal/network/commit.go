@@ -57,8 +57,8 @@ func (n Locked) commit(r *storage.Record, from origin) bool {
 	return true
 }
 
-// compose commits a record that the bouncer has made up.
-func (n Locked) compose(r *storage.Record, buffer string) {
+// commitLocal commits a record that the bouncer has made up.
+func (n Locked) commitLocal(r *storage.Record, buffer string) {
 	n.commit(r, origin{buffers: []string{buffer}, composed: true})
 }
 

@@ -38,7 +38,7 @@ func answerCTCP(n Locked, m *engine.Message, r *storage.Record) {
 		"VERSION": "VERSION Sluice", "CLIENTINFO": "CLIENTINFO ACTION CLIENTINFO PING VERSION", "PING": request,
 	}[strings.ToUpper(verb)]
 	if !known {
-		n.Notify(CTCPRequest{*r, n.presence.Likeliest()})
+		n.Notify(CTCPRequest{*r, n.presence.ActiveDevice()})
 	} else if len(answer) < wire.MaxBody/2 {
 		_, _ = n.Core.SendBackground(wire.New("NOTICE", m.Nick(), wire.CTCP(answer))) // an answer is optional
 	}

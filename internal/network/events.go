@@ -56,14 +56,14 @@ func (n Locked) handle(event engine.Event) {
 
 // finish passes the end of a request to whichever part made it.
 func (n Locked) finish(e engine.Done) {
-	if n.outbox.Finish(outboxOwner(n.lend()), e) {
+	if n.outbox.Finish(outboxOwner(n.withCore()), e) {
 		e.Err = nil // the message waits in the outbox, so it has not failed
 	}
 	n.requests.finish(n, e)
 	if key, refusal := n.edits.Finish(e); refusal != nil {
 		n.bot().Tell("", fmt.Sprintf("%s refused your %s: %s", n.Network.Name, key, refusal.Text))
 	}
-	n.presence.Finish(presenceOwner(n.lend()), e, n.Core.State().Self().Away())
+	n.presence.Finish(presenceOwner(n.withCore()), e, n.Core.State().Self().Away())
 }
 
 func (n Locked) connected() {
@@ -72,15 +72,15 @@ func (n Locked) connected() {
 	n.Notify(Connected{})
 	n.health.connected(n)
 	n.Network.History.SetCaseMapping(n.Core.State().ISupport().CaseMapping())
-	n.backfill.Connected(n.Network.ctx, backfillOwner(n.lend()))
-	n.outbox.SendAll(outboxOwner(n.lend()))
+	n.backfill.Connected(n.Network.ctx, backfillOwner(n.withCore()))
+	n.outbox.SendAll(outboxOwner(n.withCore()))
 	n.edits.SendAll(n.Core)
-	n.presence.Connected(presenceOwner(n.lend()))
+	n.presence.Connected(presenceOwner(n.withCore()))
 }
 
 func (n Locked) disconnected(e engine.Disconnected) {
 	n.finishLogin(engine.ErrUnconfirmed)
-	n.backfill.Disconnected(backfillOwner(n.lend()))
+	n.backfill.Disconnected(backfillOwner(n.withCore()))
 	n.replays.forgetJoins()
 	if errors.Is(e.Err, context.Canceled) {
 		return // we are stopping
@@ -105,6 +105,6 @@ func (n Locked) synced(e engine.Synced) {
 	n.notices.Clear(n.bot(), notices.Join, e.Wanted, "Joined "+e.Channel)
 	if channel := n.Core.State().Channel(e.Channel); channel != nil {
 		n.Notify(Upstream{e})
-		n.backfill.Joined(backfillOwner(n.lend()), channel.Name(), n.replays.joinedAt[n.Core.State().Fold(e.Channel)])
+		n.backfill.Joined(backfillOwner(n.withCore()), channel.Name(), n.replays.joinedAt[n.Core.State().Fold(e.Channel)])
 	}
 }

@@ -56,7 +56,7 @@ func (h *health) disconnected(n Locked, err error) {
 	cause, remedy := diagnose(n.Network.Name, err)
 	refusal, refused := errors.AsType[*engine.ServerError](err)
 	switch {
-	case refused && refusal.Throttled() && (n.notices.Stands(notices.Connection) || n.notices.Stands(notices.Dropped)):
+	case refused && refusal.Throttled() && (n.notices.HasFault(notices.Connection) || n.notices.HasFault(notices.Dropped)):
 		// Our retries caused the throttling, so the fault that caused the retries stays the one reported.
 		h.fault = cmp.Or(h.fault, cause)
 	case !wasConnected:

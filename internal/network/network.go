@@ -10,7 +10,7 @@
 //
 // # Messages
 //
-// Every record enters history and reaches each [Receiver] through commit, in commit.go.
+// Every record that a network stores enters history, and is published to each [Receiver], through commit, in commit.go.
 package network
 
 import (
@@ -82,7 +82,7 @@ type guarded struct {
 	channels  channels
 	health    health
 	timers    timers
-	notices   notices.Board
+	notices   notices.List
 	outbox    outbox.Outbox
 	edits     outbox.Edits
 	presence  presence.Tracker
@@ -163,8 +163,8 @@ func (nw *Network) Start(ctx context.Context, diskFault error) {
 	nw.Do(func(n Locked) {
 		settings, n.timers.running = n.Settings, true
 		n.recorder.maskOnConnect(settings)
-		n.backfill.OpenGaps(backfillOwner(n.lend())) // we may have been killed while connected
-		n.outbox.Resume(outboxOwner(n.lend()))
+		n.backfill.OpenGaps(backfillOwner(n.withCore())) // we may have been killed while connected
+		n.outbox.Resume(outboxOwner(n.withCore()))
 		if settings.Disabled {
 			n.notices.ClearNetworkFaults(n.bot())
 		}

@@ -15,16 +15,16 @@ import (
 	"example.com/sluice/wire"
 )
 
-// lent is a [Locked] in the form that the Owner interfaces of the subpackages need: with the Core's methods promoted.
-type lent struct {
+// lockedCore is a [Locked] in the form that the Owner interfaces of the subpackages need: with the Core's methods promoted.
+type lockedCore struct {
 	*engine.Core
 	n Locked
 }
 
-func (n Locked) lend() lent { return lent{n.Core, n} }
+func (n Locked) withCore() lockedCore { return lockedCore{n.Core, n} }
 
 // outboxOwner implements [outbox.Owner].
-type outboxOwner lent
+type outboxOwner lockedCore
 
 func (o outboxOwner) HoldsSecret(m *ircmsg.Message) bool {
 	return o.n.recorder.masker.Params(m, true, o.State()) != nil
@@ -35,11 +35,11 @@ func (o outboxOwner) ReportUndelivered(m *ircmsg.Message, typed time.Time, err e
 }
 
 func (o outboxOwner) After(d time.Duration, f func(outbox.Owner)) {
-	o.n.After(d, func(n Locked) { f(outboxOwner(n.lend())) })
+	o.n.After(d, func(n Locked) { f(outboxOwner(n.withCore())) })
 }
 
 // presenceOwner implements [presence.Owner].
-type presenceOwner lent
+type presenceOwner lockedCore
 
 func (o presenceOwner) AutoAway() bool { return !o.n.Settings.NoAutoAway }
 
@@ -57,23 +57,23 @@ func (o presenceOwner) SendAway(reason string, replaces engine.RequestID) (engin
 }
 
 func (o presenceOwner) After(d time.Duration, f func(presence.Owner)) (cancel func()) {
-	return o.n.After(d, func(n Locked) { f(presenceOwner(n.lend())) })
+	return o.n.After(d, func(n Locked) { f(presenceOwner(n.withCore())) })
 }
 
 // Presence returns the tracker of where the user is, and the owner that its methods take.
 func (n Locked) Presence() (*presence.Tracker, presence.Owner) {
-	return &n.presence, presenceOwner(n.lend())
+	return &n.presence, presenceOwner(n.withCore())
 }
 
 const gapText = "Messages may be missing above: Sluice was not connected, and the server has no history of them"
 
 // backfillOwner implements [backfill.Owner].
-type backfillOwner lent
+type backfillOwner lockedCore
 
 func (o backfillOwner) ISupport() *ircstate.ISupport { return o.State().ISupport() }
 
 func (o backfillOwner) MarkGap(channel string, at storage.Millis) {
-	o.n.compose(&storage.Record{
+	o.n.commitLocal(&storage.Record{
 		Time: at, Kind: storage.Chat, Detached: o.n.Preferences.Has(channel, storage.Detached),
 		Line: LineOf(wire.From(ServerName, "NOTICE", channel, gapText)),
 	}, channel)
@@ -85,7 +85,7 @@ func (o backfillOwner) After(d time.Duration, f func()) { o.n.After(d, func(Lock
 type backfillUpstream struct{ nw *Network }
 
 func (u backfillUpstream) Do(f func(backfill.Owner)) {
-	u.nw.Do(func(n Locked) { f(backfillOwner(n.lend())) })
+	u.nw.Do(func(n Locked) { f(backfillOwner(n.withCore())) })
 }
 
 func (u backfillUpstream) Request(ctx context.Context, m ircmsg.Message) ([]engine.Message, error) {

@@ -12,18 +12,23 @@ import (
 
 // Postpone stores a message for when the network is connected. origin is the sender's position name.
 func (n Locked) Postpone(origin string, m *ircmsg.Message) error {
-	return n.outbox.Add(outboxOwner(n.lend()), origin, m)
+	return n.outbox.Add(outboxOwner(n.withCore()), origin, m)
 }
 
 // ReportUndelivered posts a notice that quotes a message that may be lost.
 func (n Locked) ReportUndelivered(m *ircmsg.Message, typed time.Time, err error) {
+	head, _ := n.Network.History.Head() // in the id, so that two equal messages each get a notice
+	text := n.UndeliveredText(m, err)
+	n.notices.Post(n.bot(), n.notices.ID(notices.Undelivered, typed.UnixNano(), head), notices.Undelivered, text, text)
+}
+
+// UndeliveredText says why m was not delivered, and quotes it with any secret masked.
+func (n Locked) UndeliveredText(m *ircmsg.Message, err error) string {
 	safe := *m
 	if params := n.recorder.masker.Params(m, true, n.Core.State()); params != nil {
 		safe.Params = params
 	}
-	head, _ := n.Network.History.Head() // in the id, so that two equal messages each get a notice
-	text := outbox.UndeliveredText(&safe, err)
-	n.notices.Post(n.bot(), n.notices.ID(notices.Undelivered, typed.UnixNano(), head), notices.Undelivered, text, text)
+	return outbox.UndeliveredText(&safe, err)
 }
 
 // Queued counts the user's commands that wait, in the engine or the outbox.
@@ -31,7 +36,7 @@ func (n Locked) Queued() int { return n.Core.Queued() + n.outbox.Len() }
 
 // ClearQueue drops those commands, and returns how many they were.
 func (n Locked) ClearQueue() int {
-	return n.Core.CancelQueued() + n.outbox.Clear(outboxOwner(n.lend()))
+	return n.Core.CancelQueued() + n.outbox.Clear(outboxOwner(n.withCore()))
 }
 
 // Outgoing returns the messages that wait for a connection, oldest first.

@@ -129,10 +129,10 @@ func BuffersToSearch(history *storage.Log, name string) []*storage.Buffer {
 		return nil
 	}
 	buffers := history.Buffers(0)
-	spoken := make(map[*storage.Buffer]storage.Millis, len(buffers))
+	lastMessage := make(map[*storage.Buffer]storage.Millis, len(buffers))
 	for _, b := range buffers {
-		_, spoken[b] = b.Times()
+		_, lastMessage[b] = b.Times()
 	}
-	slices.SortFunc(buffers, func(a, b *storage.Buffer) int { return cmp.Compare(spoken[b], spoken[a]) })
+	slices.SortFunc(buffers, func(a, b *storage.Buffer) int { return cmp.Compare(lastMessage[b], lastMessage[a]) })
 	return buffers
 }

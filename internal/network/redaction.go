@@ -34,7 +34,7 @@ func followRedaction(n Locked, buffer string, r storage.Record) {
 	}
 	erase := func(b *storage.Buffer, id string, hidden bool) {
 		more := storage.Record{Time: r.Time, Kind: r.Kind, Backfilled: r.Backfilled, Detached: hidden, Line: LineOf(wire.From(m.Source, m.Command, m.Params[0], id))}
-		nw.Do(func(n Locked) { n.compose(&more, b.Name()) })
+		nw.Do(func(n Locked) { n.commitLocal(&more, b.Name()) })
 	}
 	nw.reads.Add(func() {
 		id := m.Params[1]

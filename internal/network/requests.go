@@ -63,8 +63,10 @@ func PushesMetadata(command string) bool {
 	return slices.Contains([]string{"METADATA", irc.RPL_KEYVALUE, wire.RplKeyNotSet, wire.RplMetadataSyncLater}, command)
 }
 
-// IsPerishable reports whether m is a typing notification, which is not worth sending late or reporting as failed.
-func IsPerishable(m *ircmsg.Message) bool { return m.Command == "TAGMSG" && m.HasTag("+typing") }
+// IsTypingNotification reports whether m is a typing notification, which is not worth sending late or reporting as failed.
+func IsTypingNotification(m *ircmsg.Message) bool {
+	return m.Command == "TAGMSG" && m.HasTag("+typing")
+}
 
 // requests matches the engine's replies to the receivers that wait for them.
 type requests struct {
@@ -123,11 +125,11 @@ func (n Locked) Submit(r *Request) error {
 		return err
 	}
 	n.Await(id, r)
-	if wire.IsChat(m.Command) && !IsPerishable(m) {
+	if wire.IsChat(m.Command) && !IsTypingNotification(m) {
 		if last := n.requests.first(id - 1); last != nil && last.From == r.From && wire.IsChat(last.Command.Command) {
 			r.InPaste, last.InPaste = true, true
 		}
-		n.outbox.Track(outboxOwner(n.lend()), id, r.Origin, m)
+		n.outbox.Track(outboxOwner(n.withCore()), id, r.Origin, m)
 	}
 	return nil
 }

@@ -114,7 +114,7 @@ func (nw *Network) Apply(old, updated storage.Network, channels []engine.Channel
 	}
 	nw.Do(func(n Locked) {
 		n.Settings = updated
-		n.presence.Update(presenceOwner(n.lend()))
+		n.presence.Update(presenceOwner(n.withCore()))
 		nw.env.Changed(n)
 		err = cmp.Or(err, n.Core.Join(channels...))
 	})

@@ -1,4 +1,4 @@
-// Package quirks holds all that Sluice knows of particular servers and
+// Package quirks holds what Sluice knows of particular servers and
 // services: their flood limits, how they refuse a line, and where they bend
 // the protocol. docs/networks.md is its page in the manual.
 //

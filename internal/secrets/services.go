@@ -68,8 +68,9 @@ func (k *Masker) maskServiceCommand(text string, state *ircstate.State) string {
 	if len(words) == 1 {
 		return text
 	}
+	sets := strings.HasSuffix(strings.ToUpper(words[0]), "SET") // as in SET PASSWORD, where that word is no secret
 	for _, word := range words[1:] {
-		if !state.IsSelf(word) && state.Channel(word) == nil && !strings.EqualFold(word, "PASSWORD") {
+		if !state.IsSelf(word) && state.Channel(word) == nil && (!sets || !strings.EqualFold(word, "PASSWORD")) {
 			k.remember(word)
 		}
 	}

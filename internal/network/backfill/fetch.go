@@ -205,7 +205,7 @@ func (f *fetch) findConversations(from storage.Millis) error {
 func (f *fetch) fillKnownConversations(o Owner, from storage.Millis) {
 	const active = 7 * 24 * time.Hour
 	for _, b := range f.filler.cfg.History.Buffers(0) {
-		if _, spoken := b.Times(); spoken > from-storage.Millis(active.Milliseconds()) {
+		if _, lastMessage := b.Times(); lastMessage > from-storage.Millis(active.Milliseconds()) {
 			f.filler.fillConversation(o, b.Name(), from)
 		}
 	}

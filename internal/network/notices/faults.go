@@ -17,13 +17,13 @@ func isFault(notice storage.Notice) bool {
 	return !slices.Contains([]Kind{Mention, Invite, Undelivered}, Kind(notice.Kind))
 }
 
-// Stands reports whether the network as a whole has a fault of that kind.
-func (b *Board) Stands(kind Kind) bool {
+// HasFault reports whether the network as a whole has a fault of that kind.
+func (b *List) HasFault(kind Kind) bool {
 	return b.faults[faultKey(kind, "")].Notice != ""
 }
 
 // Raise tells of a fault, unless the same one already stands. subject is a channel, or empty for the network.
-func (b *Board) Raise(o Owner, kind Kind, subject, cause, text string) {
+func (b *List) Raise(o Owner, kind Kind, subject, cause, text string) {
 	key := faultKey(kind, subject)
 	fault := b.faults[key]
 	// Numbers in a cause, such as a port or the time that a ban has left, differ between repeats.
@@ -39,7 +39,7 @@ func (b *Board) Raise(o Owner, kind Kind, subject, cause, text string) {
 }
 
 // Clear ends a fault, if it stands, and tells text unless that is empty.
-func (b *Board) Clear(o Owner, kind Kind, subject, text string) {
+func (b *List) Clear(o Owner, kind Kind, subject, text string) {
 	key := faultKey(kind, subject)
 	fault := b.faults[key]
 	if fault.Notice == "" {
@@ -54,7 +54,7 @@ func (b *Board) Clear(o Owner, kind Kind, subject, text string) {
 }
 
 // ClearNetworkFaults silently ends all faults but the disk's, for a network that has been disabled.
-func (b *Board) ClearNetworkFaults(o Owner) {
+func (b *List) ClearNetworkFaults(o Owner) {
 	for key := range b.faults {
 		if kind, subject, _ := strings.Cut(key, " "); Kind(kind) != Disk {
 			b.Clear(o, Kind(kind), subject, "")

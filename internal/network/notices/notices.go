@@ -49,12 +49,12 @@ type Store interface {
 	QueueFault(id storage.NetworkID, key string, c storage.Fault)
 }
 
-// A Board holds one network's notices, and sees that none is told twice.
+// A List holds one network's notices, and sees that none is told twice.
 //
 // A repeat of a fault computes the same notice id, and the stored fault
 // names its current notice. Both are needed: the id covers a crash between the
 // two writes, and the stored fault remains after the notice has been removed.
-type Board struct {
+type List struct {
 	store   Store
 	network storage.NetworkID
 	notices map[string]storage.Notice
@@ -62,12 +62,12 @@ type Board struct {
 }
 
 // New returns a board with what the store held of a network.
-func New(store Store, network storage.NetworkID, notices map[string]storage.Notice, faults map[string]storage.Fault) Board {
-	return Board{store, network, notices, faults}
+func New(store Store, network storage.NetworkID, notices map[string]storage.Notice, faults map[string]storage.Fault) List {
+	return List{store, network, notices, faults}
 }
 
 // ID returns the id of the notice that parts identify. Ids are stored, so the hash must not change.
-func (b *Board) ID(kind Kind, parts ...any) string {
+func (b *List) ID(kind Kind, parts ...any) string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%d %q %q", b.network, kind, fmt.Sprintln(parts...)))
 	return hex.EncodeToString(sum[:5])
 }
@@ -76,7 +76,7 @@ func (b *Board) ID(kind Kind, parts ...any) string {
 func MsgID(id string) string { return "notice-" + id }
 
 // Post saves a notice and tells its headline, unless the board has one of that id.
-func (b *Board) Post(o Owner, id string, kind Kind, headline, text string) {
+func (b *List) Post(o Owner, id string, kind Kind, headline, text string) {
 	if _, known := b.notices[id]; known {
 		return
 	}
@@ -92,13 +92,13 @@ func (b *Board) Post(o Owner, id string, kind Kind, headline, text string) {
 	b.store.QueueNotice(b.network, b.notices[id])
 }
 
-func (b *Board) remove(id string) {
+func (b *List) remove(id string) {
 	delete(b.notices, id)
 	b.store.QueueNoticeRemoval(b.network, id)
 }
 
 // Expire removes the notices about messages from before a time, since they quote those messages.
-func (b *Board) Expire(before storage.Millis) {
+func (b *List) Expire(before storage.Millis) {
 	for id, notice := range b.notices {
 		if notice.Time < before && !isFault(notice) {
 			b.remove(id)
@@ -113,8 +113,8 @@ func keepRank(notice storage.Notice) int {
 	return 1
 }
 
-// Standing returns the notices that are neither dismissed nor over, oldest first.
-func (b *Board) Standing() []storage.Notice {
+// Active returns the notices that are neither dismissed nor over, oldest first.
+func (b *List) Active() []storage.Notice {
 	current := map[string]bool{}
 	for _, fault := range b.faults {
 		current[fault.Notice] = true
@@ -132,7 +132,7 @@ func IsProblem(notice storage.Notice) bool {
 }
 
 // dismiss retracts a notice from the devices, but keeps it so that a repeat is not told.
-func (b *Board) dismiss(o Owner, notice storage.Notice) {
+func (b *List) dismiss(o Owner, notice storage.Notice) {
 	notice.Dismissed = true
 	b.notices[notice.ID] = notice
 	b.store.QueueNotice(b.network, notice)
@@ -140,8 +140,8 @@ func (b *Board) dismiss(o Owner, notice storage.Notice) {
 }
 
 // Dismiss dismisses the standing notice of that id, or all if id is "all", and returns how many that was.
-func (b *Board) Dismiss(o Owner, id string) (count int) {
-	for _, notice := range b.Standing() {
+func (b *List) Dismiss(o Owner, id string) (count int) {
+	for _, notice := range b.Active() {
 		if notice.ID == id || id == "all" {
 			b.dismiss(o, notice)
 			count++
@@ -151,7 +151,7 @@ func (b *Board) Dismiss(o Owner, id string) (count int) {
 }
 
 // Erase dismisses a notice and deletes its text, which quotes a message that was redacted.
-func (b *Board) Erase(o Owner, id string) {
+func (b *List) Erase(o Owner, id string) {
 	if notice, ok := b.notices[id]; ok && notice.Text != "" {
 		notice.Text = ""
 		b.dismiss(o, notice)

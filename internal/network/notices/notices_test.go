@@ -20,7 +20,7 @@ func newFake() *fake {
 }
 
 // open returns the board that a new process would have.
-func (f *fake) open() *Board {
+func (f *fake) open() *List {
 	b := New(f, 1, maps.Clone(f.notices), maps.Clone(f.faults))
 	return &b
 }
@@ -70,7 +70,7 @@ func TestDismissedFaultIsToldAgainOnlyAfterARecovery(t *testing.T) {
 		t.Errorf("dismissed %d", count)
 	}
 	b.Raise(f, Login, "", "wrong", "failed")
-	if standing := b.Standing(); len(standing) > 0 {
+	if standing := b.Active(); len(standing) > 0 {
 		t.Errorf("%v stands", standing)
 	}
 	b.Clear(f, Login, "", "recovered")
@@ -86,12 +86,12 @@ func TestMentionsNeitherEvictNorExpireAFault(t *testing.T) {
 	for i := range maxNotices + 5 {
 		b.Post(f, b.ID(Mention, i), Mention, "mention", "quotation")
 	}
-	if standing := b.Standing(); len(standing) != maxNotices || standing[0].Text != "disk" {
+	if standing := b.Active(); len(standing) != maxNotices || standing[0].Text != "disk" {
 		t.Errorf("%d stand, starting with %v", len(standing), standing[0])
 	}
 	b.Expire(storage.End.Time)
 	b.ClearNetworkFaults(f)
-	if standing := f.open().Standing(); len(standing) != 1 || standing[0].Text != "disk" {
+	if standing := f.open().Active(); len(standing) != 1 || standing[0].Text != "disk" {
 		t.Errorf("%v stand", standing)
 	}
 }

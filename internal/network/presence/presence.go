@@ -112,8 +112,8 @@ func (t *Tracker) Unattended() bool {
 	return t.chosenReason() != "" || !slices.ContainsFunc(t.devices, entry.present)
 }
 
-// Likeliest returns a device that the user is at, or else the oldest, or nil if there is none.
-func (t *Tracker) Likeliest() Device {
+// ActiveDevice returns a device that the user is at, or else the oldest, or nil if there is none.
+func (t *Tracker) ActiveDevice() Device {
 	if len(t.devices) == 0 {
 		return nil
 	}

@@ -63,7 +63,7 @@ func TestReasonIsSharedAndOutlastsItsDevice(t *testing.T) {
 	tracker.Add(o, pocket, idle)
 	tracker.Add(o, laptop, "")
 	tracker.Add(o, phone, "")
-	if tracker.Likeliest() != laptop {
+	if tracker.ActiveDevice() != laptop {
 		t.Error("an idle device is taken for the one that the user is at")
 	}
 	tracker.Set(o, laptop, "lunch")
