@@ -26,12 +26,13 @@ linters:
         # Imports run one way: helpers, the library, the bouncer, programs.
         helpers:
           list-mode: lax
-          files: ["**/wire/*.go", "**/ircstate/*.go", "**/internal/transport/*.go", "**/internal/textio/*.go", "**/internal/flood/*.go", "**/internal/quirks/*.go", "**/internal/importer/chatlog/*.go", "**/internal/testkit/*/*.go", "!$test"]
+          files: ["**/wire/*.go", "**/ircstate/*.go", "**/internal/transport/*.go", "**/internal/textio/*.go", "**/internal/panics/*.go", "**/internal/flood/*.go", "**/internal/quirks/*.go", "**/internal/importer/chatlog/*.go", "**/internal/testkit/*/*.go", "!$test"]
           deny: [{pkg: example.com/sluice, desc: see docs/architecture.md}]
           allow:
             - example.com/sluice/wire
             - example.com/sluice/internal/flood
             - example.com/sluice/internal/textio
+            - example.com/sluice/internal/panics
         # Storage and the state know nothing of connections.
         state:
           list-mode: lax
@@ -54,6 +55,7 @@ linters:
             - example.com/sluice/engine
             - example.com/sluice/internal/transport
             - example.com/sluice/internal/textio
+            - example.com/sluice/internal/panics
             - example.com/sluice/internal/flood
             - example.com/sluice/internal/quirks
             - example.com/sluice/internal/secrets

@@ -145,8 +145,8 @@ func (c *Core) FindChannel(name string) (string, bool) { return c.wanted.find(na
 func (c *Core) Staying(name string) bool { return c.wanted.staying(name) }
 
 // Who makes sure that the state describes every member of a channel that we
-// are in. It returns zero if it does already. Otherwise [Done] will report the
-// returned request, which all who ask meanwhile share.
+// are in. It returns zero if it does already, or if channel is nil. Otherwise
+// [Done] will report the returned request, which all who ask meanwhile share.
 func (c *Core) Who(channel *ircstate.Channel) RequestID { return c.channelSync.ensureWho(channel) }
 
 // Modes makes sure that the state holds the modes of a channel that we are in,

@@ -32,8 +32,15 @@ type call struct {
 }
 
 // Say queues a PRIVMSG, as [Core.Say] does, and returns without waiting.
+// Once [Client.Run] has ended, it returns [ErrStopped].
 func (c *Client) Say(target, text string) (err error) {
-	c.Do(func(core *Core) { _, err = core.Say(wire.New("PRIVMSG", target, text)) })
+	c.Do(func(core *Core) {
+		if c.ended {
+			err = ErrStopped
+		} else {
+			_, err = core.Say(wire.New("PRIVMSG", target, text))
+		}
+	})
 	return err
 }
 

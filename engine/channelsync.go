@@ -44,6 +44,9 @@ type channelQueries struct {
 }
 
 func (cs *channelSync) ensureWho(channel *ircstate.Channel) RequestID {
+	if channel == nil {
+		return 0
+	}
 	s := cs.queriesOf(channel)
 	if s.who == nil {
 		if cs.described(channel, s) {
@@ -55,6 +58,9 @@ func (cs *channelSync) ensureWho(channel *ircstate.Channel) RequestID {
 }
 
 func (cs *channelSync) ensureModes(channel *ircstate.Channel) RequestID {
+	if channel == nil {
+		return 0
+	}
 	s := cs.queriesOf(channel)
 	if s.modes == nil {
 		if _, known := channel.Modes(); known {

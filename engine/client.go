@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"example.com/sluice/internal/panics"
 	"example.com/sluice/internal/transport"
 	"example.com/sluice/metadata"
 	"example.com/sluice/wire"
@@ -48,12 +49,17 @@ type Client struct {
 	restart context.CancelCauseFunc
 	// suspended is set from Disconnect until Reconnect.
 	suspended bool
-	progress  atomic.Pointer[Progress]
-	stopped   chan struct{} // closed when Run returns
+	// ended is set when Run is about to return.
+	ended bool
+	// failure is the panic, if any, since which the Core cannot be trusted to run.
+	failure  error
+	progress atomic.Pointer[Progress]
+	stopped  chan struct{} // closed when Run returns
 
 	dispatch    func(Event) // deliver, bound once
 	handler     Handler
 	tap         Tap
+	pace        func()
 	subscribers []*subscriber
 	calls       map[RequestID]*call
 	lookups     map[metadata.Asker]chan metadata.Answer
@@ -85,6 +91,10 @@ func (c *Client) Handle(h Handler) { c.Do(func(*Core) { c.handler = h }) }
 // Tap has every line of the wire shown to tap, secrets included. Nil removes it.
 func (c *Client) Tap(tap Tap) { c.Do(func(*Core) { c.tap = tap }) }
 
+// Pace has wait called before each line is read, without the lock. While it
+// blocks, the server is not read. Call Pace before [Client.Run].
+func (c *Client) Pace(wait func()) { c.pace = wait }
+
 func (c *Client) deliver(e Event) {
 	if c.handler != nil {
 		c.handler(c.core, e)
@@ -97,10 +107,33 @@ func (c *Client) deliver(e Event) {
 func (c *Client) Do(f func(*Core)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.core.Tick(time.Now())
-	c.flush()
+	c.step(func() { c.core.Tick(time.Now()) })
 	f(c.core)
+	c.step(func() {})
+}
+
+// step moves the Core on with f, and carries out what it decides. A panic there or in
+// the handler ends Run, whichever goroutine it happens on. The caller holds mu.
+func (c *Client) step(f func()) {
+	if c.failure != nil {
+		return
+	}
+	defer func() {
+		if value := recover(); value != nil {
+			c.abort(panics.New(value))
+		}
+	}()
+	f()
 	c.flush()
+}
+
+// abort closes the connection without the Core's help, and has Run return err. The caller holds mu.
+func (c *Client) abort(err error) {
+	c.failure = cmp.Or(c.failure, err)
+	c.restart(err)
+	if c.writer != nil {
+		c.writer.Close()
+	}
 }
 
 // Reconfigure replaces the settings, as [Core.Configure] does, and reconnects at once.
@@ -157,12 +190,19 @@ func (c *Client) Progress() Progress { return *c.progress.Load() }
 
 // Run connects, and reconnects whenever the connection ends, until ctx is
 // done. It then quits and returns the cause. Call it once.
+//
+// A panic in the Core, the handler, the tap or the dialer also ends Run, which returns it as an error.
 func (c *Client) Run(ctx context.Context) error {
-	defer c.stop()
-	for ctx.Err() == nil {
-		c.attempt(ctx)
+	for failed := false; ctx.Err() == nil && !failed; {
+		err := panics.Catch(func() { c.attempt(ctx) })
+		c.Do(func(*Core) {
+			if err != nil {
+				c.abort(err)
+			}
+			failed = c.failure != nil
+		})
 	}
-	return context.Cause(ctx)
+	return cmp.Or(c.stop(), context.Cause(ctx))
 }
 
 // attempt makes one connection and, when it has ended, waits out the backoff.
@@ -171,7 +211,12 @@ func (c *Client) attempt(ctx context.Context) {
 	defer cancel(nil)
 	var servers *rotation
 	var suspended bool
-	c.Do(func(*Core) { servers, suspended, c.restart = c.servers, c.suspended, cancel })
+	c.Do(func(*Core) {
+		servers, suspended, c.restart = c.servers, c.suspended, cancel
+		if c.failure != nil {
+			cancel(c.failure)
+		}
+	})
 	if suspended {
 		<-ctx.Done()
 		return
@@ -181,8 +226,13 @@ func (c *Client) attempt(ctx context.Context) {
 	err := servers.record(ctx, o)
 	var wait time.Duration
 	c.Do(func(core *Core) {
-		core.err = cmp.Or(context.Cause(ctx), err)
-		wait = core.Disconnected(core.now, core.err)
+		if panics.Is(o.err) {
+			c.abort(o.err)
+		}
+		c.step(func() {
+			core.err = cmp.Or(context.Cause(ctx), err)
+			wait = core.Disconnected(core.now, core.err)
+		})
 	})
 	select {
 	case <-time.After(wait):
@@ -228,6 +278,7 @@ func (c *Client) setProgress(servers *rotation, progress Progress) {
 // serve feeds the Core from conn until that ends.
 func (c *Client) serve(ctx context.Context, conn net.Conn, endpoint Endpoint, t target) error {
 	writer := transport.NewWriter(conn, maxUnwritten)
+	defer writer.Close()
 	c.Do(func(core *Core) {
 		// Settings that came during the dial hold passwords that may not be for this server.
 		if ctx.Err() != nil {
@@ -243,13 +294,16 @@ func (c *Client) serve(ctx context.Context, conn net.Conn, endpoint Endpoint, t 
 	defer context.AfterFunc(ctx, func() {
 		c.Do(func(core *Core) {
 			if c.writer == writer {
-				core.Quit("")
+				c.step(func() { core.Quit("") })
 			}
 		})
 	})()
 
 	reader := wire.NewReader(conn)
 	for {
+		if c.pace != nil {
+			c.pace()
+		}
 		line, err := reader.ReadLine()
 		switch {
 		case err == nil:
@@ -269,12 +323,13 @@ func (c *Client) serve(ctx context.Context, conn net.Conn, endpoint Endpoint, t 
 func (c *Client) receive(line string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	now := time.Now()
-	if c.tap != nil {
-		c.tap(now, false, line)
-	}
-	c.core.Receive(now, line)
-	c.flush()
+	c.step(func() {
+		now := time.Now()
+		if c.tap != nil {
+			c.tap(now, false, line)
+		}
+		c.core.Receive(now, line)
+	})
 }
 
 // flush carries out what the Core has decided. The caller holds mu.
@@ -305,15 +360,19 @@ func (c *Client) flush() {
 	}
 }
 
-// stop ends what still waits for a connection that will not come.
-func (c *Client) stop() {
+// stop ends what still waits for a connection that will not come, and returns any panic that there has been.
+func (c *Client) stop() (failure error) {
 	c.Do(func(core *Core) {
-		for _, r := range core.requests.user.drain(nil) {
-			core.requests.abandon(r, ErrNotSent)
-		}
+		c.step(func() {
+			for _, r := range core.requests.user.drain(nil) {
+				core.requests.abandon(r, ErrNotSent)
+			}
+		})
+		c.ended, failure = true, c.failure
 		if c.timer != nil {
 			c.timer.Stop()
 		}
 	})
 	close(c.stopped)
+	return failure
 }

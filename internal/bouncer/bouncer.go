@@ -6,7 +6,6 @@ package bouncer
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"log/slog"
 	"net"
@@ -16,6 +15,7 @@ import (
 	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/device"
 	"example.com/sluice/internal/network"
+	"example.com/sluice/internal/panics"
 	"example.com/sluice/storage"
 )
 
@@ -39,7 +39,8 @@ type Bouncer struct {
 	stop    context.CancelFunc
 	// started is closed when the stored networks are running.
 	started chan struct{}
-	// admin makes one step of a change to the store and the matching change to what runs.
+	users   userLocks
+	// admin lets one job at a time work on stored history, such as an import.
 	admin sync.Mutex
 }
 
@@ -54,7 +55,7 @@ func Open(dir, version string, log *slog.Logger) (*Bouncer, error) {
 	b.devices = device.Server{Host: b, Accounts: b.Registry, Store: b.store, Log: log, Version: version, Running: &b.running}
 	b.env = network.Env{
 		Store: b.store, Log: log, Dir: dir, Running: &b.running,
-		WatchedCaps: device.WatchedCaps(), Changed: b.devices.NetworkChanged,
+		WatchedCaps: device.WatchedCaps(), Changed: b.devices.NetworkChanged, Failed: b.replaceFailed,
 	}
 	b.ctx, b.stop = context.WithCancel(context.Background())
 	return b, nil
@@ -64,16 +65,17 @@ func Open(dir, version string, log *slog.Logger) (*Bouncer, error) {
 func (b *Bouncer) PaceDials(interval time.Duration) { b.env.Pacer.Interval = interval }
 
 // Start connects to every network and begins to accept connections. They stay connected until [Bouncer.Close].
+// A network that cannot start is logged, and the others start without it.
 func (b *Bouncer) Start() error {
-	b.admin.Lock()
-	defer b.admin.Unlock()
+	b.users.all.Lock()
+	defer b.users.all.Unlock()
 	stored, err := b.store.Networks("")
 	if err != nil {
 		return err
 	}
 	for _, settings := range stored {
 		if err := b.startNetwork(settings); err != nil {
-			return fmt.Errorf("network %s of %s: %w", settings.Name, settings.User, err)
+			panics.Log(b.log.With("user", settings.User, "network", settings.Name), "cannot start a network", err)
 		}
 	}
 	close(b.started)
@@ -83,9 +85,9 @@ func (b *Bouncer) Start() error {
 
 // Close quits every network, ends every connection and closes the data folder.
 func (b *Bouncer) Close() error {
-	b.admin.Lock()
+	b.users.all.Lock()
 	b.stop()
-	b.admin.Unlock()
+	b.users.all.Unlock()
 	b.running.Wait()
 	return b.store.Close()
 }

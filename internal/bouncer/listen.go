@@ -18,6 +18,7 @@ import (
 	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/device"
 	"example.com/sluice/internal/dial"
+	"example.com/sluice/internal/panics"
 	"example.com/sluice/internal/transport"
 	"example.com/sluice/wire"
 )
@@ -136,7 +137,12 @@ func (b *Bouncer) Accept(listener net.Listener, serve func(context.Context, net.
 			conn, err := listener.Accept()
 			switch {
 			case err == nil:
-				b.running.Go(func() { serve(b.ctx, conn) })
+				b.running.Go(func() {
+					if err := panics.Catch(func() { serve(b.ctx, conn) }); err != nil {
+						panics.Log(b.log, "closed a connection after an internal error", err)
+						_ = conn.Close()
+					}
+				})
 			case errors.Is(err, net.ErrClosed):
 				return
 			default:

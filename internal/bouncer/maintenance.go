@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.com/sluice/internal/network"
+	"example.com/sluice/internal/panics"
 	"example.com/sluice/storage"
 )
 
@@ -22,12 +23,12 @@ func (b *Bouncer) maintain() {
 			return
 		case <-trim.C:
 			if err := b.trimAll(); err != nil {
-				b.log.Error("cannot apply retention", "err", err)
+				panics.Log(b.log, "cannot apply retention", err)
 			}
 			trim.Reset(trimEvery)
 		case <-b.disk.changed:
 			for _, nw := range b.networks.all() {
-				nw.Do(func(n network.Locked) { n.ReportDisk(b.disk.fault()) })
+				nw.Guard(func() { nw.Do(func(n network.Locked) { n.ReportDisk(b.disk.fault()) }) })
 			}
 		}
 	}
@@ -52,7 +53,8 @@ func (b *Bouncer) trim(settings storage.Network) error {
 	if err != nil {
 		return err
 	}
-	return nw.Trim()
+	panicked := panics.Catch(func() { err = nw.Trim() })
+	return cmp.Or(panicked, err)
 }
 
 // A diskWatch remembers whether the store can write.

@@ -1,7 +1,7 @@
 package bouncer
 
 import (
-	"cmp"
+	"errors"
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/network"
@@ -11,8 +11,7 @@ import (
 // inNetwork runs f with the lock of a user's named network, or of their only one
 // if name is empty, whether or not it is running. What f stores is flushed.
 func (b *Bouncer) inNetwork(user, name string, f func(network.Locked) error) error {
-	b.admin.Lock()
-	defer b.admin.Unlock()
+	defer b.users.lock(user)()
 	defer b.store.Flush()
 	settings, err := b.Settings(user, name)
 	if err != nil {
@@ -27,14 +26,18 @@ func (b *Bouncer) inNetwork(user, name string, f func(network.Locked) error) err
 
 // Networks returns the status of a user's networks, or of everyone's if user is empty.
 func (b *Bouncer) Networks(user string) ([]network.Status, error) {
-	b.admin.Lock()
-	defer b.admin.Unlock()
 	stored, err := b.store.Networks(user)
-	statuses := make([]network.Status, len(stored))
-	for i, settings := range stored {
-		nw, loadErr := b.runningOrLoaded(settings)
-		if err = cmp.Or(err, loadErr); loadErr == nil {
-			nw.Do(func(n network.Locked) { statuses[i] = n.Status() })
+	statuses := make([]network.Status, 0, len(stored))
+	for _, settings := range stored {
+		switch nw, err := b.runningOrLoaded(settings); {
+		case errors.Is(err, storage.ErrNotFound): // it was removed meanwhile
+		case err != nil:
+			statuses = append(statuses, network.Status{
+				User: settings.User, Network: settings.Name, URL: settings.URL, URLs: settings.URLs(), Nick: settings.Nick,
+				State: "stopped", Error: err.Error(), Devices: []string{},
+			})
+		default:
+			nw.Do(func(n network.Locked) { statuses = append(statuses, n.Status()) })
 		}
 	}
 	return statuses, err

@@ -21,8 +21,7 @@ func (b *Bouncer) AddNetwork(n storage.Network, channels []engine.Channel) (stor
 	if err := network.Validate(n, channels); err != nil {
 		return 0, err
 	}
-	b.admin.Lock()
-	defer b.admin.Unlock()
+	defer b.users.lock(n.User)()
 	others, err := b.store.Networks(n.User)
 	if err != nil || len(others) >= maxNetworks {
 		return 0, cmp.Or(err, fmt.Errorf("a user may have %d networks; remove one first", maxNetworks))
@@ -38,12 +37,11 @@ func (b *Bouncer) AddNetwork(n storage.Network, channels []engine.Channel) (stor
 // UpdateNetwork changes a network's settings and adds channels to it. A running
 // network reconnects if the settings of its connection differ.
 func (b *Bouncer) UpdateNetwork(user, name string, change func(*storage.Network), channels []engine.Channel) error {
-	b.admin.Lock()
-	defer b.admin.Unlock()
+	defer b.users.lock(user)()
 	return b.updateNetwork(user, name, change, channels)
 }
 
-// updateNetwork is [Bouncer.UpdateNetwork] for a caller that holds b.admin.
+// updateNetwork is [Bouncer.UpdateNetwork] for a caller that holds the user's lock.
 func (b *Bouncer) updateNetwork(user, name string, change func(*storage.Network), channels []engine.Channel) error {
 	old, err := b.Settings(user, name)
 	if err != nil {
@@ -81,15 +79,16 @@ func (b *Bouncer) updateNetwork(user, name string, change func(*storage.Network)
 
 // Reconnect makes a new connection to a network at once, and enables it if it was disabled.
 func (b *Bouncer) Reconnect(user, name string) error {
-	b.admin.Lock()
-	defer b.admin.Unlock()
+	defer b.users.lock(user)()
 	settings, err := b.Settings(user, name)
 	switch n := b.networks.find(user, settings.Name); {
 	case err != nil:
 	case settings.Disabled:
 		err = b.updateNetwork(user, name, func(n *storage.Network) { n.Disabled = false }, nil)
 	case n != nil:
-		n.Reconnect()
+		err = n.Reconnect()
+	case b.Serving():
+		err = b.startNetwork(settings)
 	}
 	return err
 }
@@ -110,8 +109,7 @@ func (b *Bouncer) Settings(user, name string) (storage.Network, error) {
 
 // RemoveNetwork deletes a network with all its data, and ends its connections.
 func (b *Bouncer) RemoveNetwork(user, name string) error {
-	b.admin.Lock()
-	defer b.admin.Unlock()
+	defer b.users.lock(user)()
 	stored, err := b.Settings(user, name)
 	if err != nil {
 		return err

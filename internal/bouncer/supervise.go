@@ -1,12 +1,14 @@
 package bouncer
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"slices"
 	"sync"
 
 	"example.com/sluice/internal/network"
+	"example.com/sluice/internal/panics"
 	"example.com/sluice/storage"
 )
 
@@ -57,35 +59,67 @@ func (rn *runningNetworks) all() []*network.Network {
 // RunningNetworks returns those of a user, oldest first. The caller must not modify the result.
 func (b *Bouncer) RunningNetworks(user string) []*network.Network { return b.networks.of(user) }
 
-// startNetwork connects to a stored network. The caller holds b.admin.
+// startNetwork connects to a stored network. The caller holds the user's lock.
 func (b *Bouncer) startNetwork(settings storage.Network) error {
-	nw, err := network.Load(&b.env, settings)
+	nw, err := b.load(settings)
 	if err == nil {
-		nw.Start(b.ctx, b.disk.fault())
-		b.networks.add(nw)
+		b.start(nw)
 	}
 	return err
 }
 
-// stopNetwork ends a network's connection and those of its devices. The caller holds b.admin.
+func (b *Bouncer) start(nw *network.Network) {
+	nw.Start(b.ctx, b.disk.fault())
+	b.networks.add(nw)
+}
+
+func (b *Bouncer) load(settings storage.Network) (nw *network.Network, err error) {
+	panicked := panics.Catch(func() { nw, err = network.Load(&b.env, settings) })
+	return nw, cmp.Or(panicked, err)
+}
+
+// replaceFailed puts a halted network, fresh from the store, in place of one that has panicked.
+// It does not connect by itself, since the server may well send the same again.
+func (b *Bouncer) replaceFailed(failed *network.Network, cause error) {
+	defer b.users.lock(failed.User)()
+	if b.ctx.Err() != nil || b.networks.find(failed.User, failed.Name) != failed {
+		return
+	}
+	b.stopNetwork(failed, "An internal error stopped this network; the bouncer's log has the details")
+	if panics.Is(failed.Halted()) {
+		return // it is a replacement itself, and another would fare no better
+	}
+	settings, err := b.Settings(failed.User, failed.Name)
+	var nw *network.Network
+	if err == nil {
+		nw, err = b.load(settings)
+	}
+	if err != nil {
+		panics.Log(failed.Log, "cannot start a network", err)
+		return
+	}
+	nw.Halt(cause)
+	b.start(nw)
+}
+
+// stopNetwork ends a network's connection and those of its devices. The caller holds the user's lock.
 func (b *Bouncer) stopNetwork(nw *network.Network, reason string) {
 	b.networks.remove(nw)
 	nw.Stop(reason)
 }
 
 // runningOrLoaded returns a running network, or else loads one that does not connect.
-// Unless the caller holds b.admin, that network may meanwhile start without seeing what is done to the copy.
+// Unless the caller holds the user's lock, that network may meanwhile start without seeing what is done to the copy.
 func (b *Bouncer) runningOrLoaded(settings storage.Network) (*network.Network, error) {
 	if nw := b.networks.find(settings.User, settings.Name); nw != nil && nw.ID == settings.ID {
 		return nw, nil
 	}
-	return network.Load(&b.env, settings)
+	return b.load(settings)
 }
 
 // RemoveUser deletes a user with all their data, and ends their connections.
 func (b *Bouncer) RemoveUser(user string) error {
-	b.admin.Lock()
-	defer b.admin.Unlock()
+	defer b.users.lock(user)()
 	const reason = "Your user was removed"
 	if err := b.DeleteAccount(user, reason); err != nil {
 		return err

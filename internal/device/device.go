@@ -14,6 +14,7 @@ import (
 	"example.com/sluice/internal/network"
 	"example.com/sluice/internal/network/notices"
 	"example.com/sluice/internal/network/work"
+	"example.com/sluice/internal/panics"
 	"example.com/sluice/wire"
 )
 
@@ -89,6 +90,19 @@ func (d *device) do(f func(network.Locked)) {
 		d.network.Do(f)
 	}
 }
+
+// guard calls f, and ends the connection if f panics. The caller must not hold the network's lock.
+func (d *device) guard(f func()) {
+	if err := panics.Catch(f); err != nil {
+		panics.Log(d.out.log, "dropped a device after an internal error", err)
+		d.Close("An internal error ended this connection; the bouncer's log has the details")
+	}
+}
+
+// jobGroup is the [work.Group] of a device's jobs.
+type jobGroup struct{ device *device }
+
+func (g jobGroup) Go(f func()) { g.device.server.Running.Go(func() { g.device.guard(f) }) }
 
 // Close says why and ends the connection. It is safe to call from any goroutine.
 func (d *device) Close(reason string) {

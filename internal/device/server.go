@@ -23,6 +23,7 @@ import (
 	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/network"
 	"example.com/sluice/internal/network/work"
+	"example.com/sluice/internal/panics"
 	"example.com/sluice/internal/transport"
 	"example.com/sluice/storage"
 )
@@ -69,20 +70,23 @@ func (s *Server) Serve(ctx context.Context, conn net.Conn, peer Peer) {
 		out:          output{log: log, writer: transport.NewWriter(network.FlushingConn{Conn: conn, Store: s.Store}, liveBudget)},
 		registration: &registration{peer: peer, address: accounts.AddressOf(conn.RemoteAddr())},
 	}
-	d.stream = stream{device: d, gone: make(chan struct{}), feeder: work.Queue{Group: s.Running}}
+	d.stream = stream{device: d, gone: make(chan struct{}), feeder: work.Queue{Group: jobGroup{d}}}
 	defer context.AfterFunc(ctx, func() { d.Close("The bouncer is stopping") })()
-	d.read(conn)
+	d.guard(func() { d.read(conn) })
 	close(d.stream.gone)
 	if d.user != "" {
 		s.Accounts.LogOut(d, d.user)
 		s.lists.of(d.user).watch(d.unsolicited(), false)
 	}
 	if d.network != nil {
-		d.network.Do(func(n network.Locked) { detach(n, d) })
+		// A device that is only half detached would go on being used by its network.
+		d.network.Guard(func() { d.network.Do(func(n network.Locked) { detach(n, d) }) })
 	}
 	d.out.writer.Close()
 	if err := d.out.writer.Wait(); errors.Is(err, transport.ErrBacklog) {
 		log.Warn("dropped a device", "err", err)
+	} else if panics.Is(err) {
+		panics.Log(log, "dropped a device after an internal error", err)
 	} else if d.registration == nil {
 		log.Info("device left")
 	}

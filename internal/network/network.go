@@ -18,6 +18,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/time/rate"
 
@@ -28,6 +29,7 @@ import (
 	"example.com/sluice/internal/network/outbox"
 	"example.com/sluice/internal/network/presence"
 	"example.com/sluice/internal/network/work"
+	"example.com/sluice/internal/panics"
 	"example.com/sluice/storage"
 )
 
@@ -46,6 +48,8 @@ type Env struct {
 	WatchedCaps []string
 	// Changed is called when a network's settings or [Locked.ConnectionState] may have changed.
 	Changed func(Locked)
+	// Failed is called, with no lock held, when a panic has stopped a network. Its state cannot be trusted.
+	Failed func(*Network, error)
 }
 
 // A Network is the handle on a network that is safe to use without its lock.
@@ -61,6 +65,8 @@ type Network struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
 	stopped chan struct{}
+	// failure is the panic, if any, that has stopped the network.
+	failure atomic.Pointer[error]
 	// reads does what has to read history, and saves stores changed settings.
 	reads, saves work.Queue
 	guarded      guarded
@@ -90,6 +96,8 @@ type guarded struct {
 	ctcpLimit *rate.Limiter
 	// login is the login that a device has given and the upstream is checking, if any.
 	login *pendingLogin
+	// halted is why the network does not try to connect, if it does not.
+	halted error
 	// endCapture is set while the traffic is being recorded.
 	endCapture func()
 }
@@ -110,21 +118,28 @@ func (nw *Network) Do(f func(Locked)) {
 }
 
 // Load reads a network from the store. It neither connects nor sets timers until [Network.Start].
+// One whose settings are invalid is halted, as by [Network.Halt].
 func Load(env *Env, settings storage.Network) (*Network, error) {
 	store, id := env.Store, settings.ID
-	channels, channelsErr := store.Channels(id)
-	endpoint, cfg, err := engineSettings(settings, channels)
-	if err = cmp.Or(channelsErr, err); err != nil {
+	nw := &Network{
+		ID: id, User: settings.User, Name: settings.Name, Log: env.Log.With("user", settings.User, "network", settings.Name),
+		env: env, stopped: make(chan struct{}),
+	}
+	nw.reads.Group, nw.saves.Group = jobGroup{nw}, jobGroup{nw}
+	channels, err := store.Channels(id)
+	if err != nil {
 		return nil, err
 	}
-	env.setDialer(&endpoint, settings)
+	channels = nw.validChannels(channels)
+	endpoint, cfg, invalid := engineSettings(settings, channels)
+	if invalid == nil {
+		env.setDialer(&endpoint, settings)
+	} else {
+		endpoint, cfg = offlineSettings(nw.User, channels, invalid)
+	}
 	var profilesErr, policiesErr, logErr error
 	cfg.Profiles, profilesErr = store.Profiles(id)
 	cfg.Policies, policiesErr = store.Policies(id)
-	nw := &Network{
-		ID: id, User: settings.User, Name: settings.Name, Log: env.Log.With("user", settings.User, "network", settings.Name),
-		env: env, stopped: make(chan struct{}), reads: work.Queue{Group: env.Running}, saves: work.Queue{Group: env.Running},
-	}
 	nw.History, logErr = store.Log(id)
 	if err := cmp.Or(profilesErr, policiesErr, logErr, nw.guarded.load(nw, settings)); err != nil {
 		return nil, err
@@ -133,6 +148,9 @@ func Load(env *Env, settings storage.Network) (*Network, error) {
 		return nil, err
 	}
 	nw.client.Handle(func(core *engine.Core, e engine.Event) { Locked{&nw.guarded, core}.handle(e) })
+	if invalid != nil {
+		nw.Halt(invalid)
+	}
 	return nw, nil
 }
 
@@ -159,6 +177,11 @@ func (g *guarded) load(nw *Network, settings storage.Network) error {
 // diskFault is why the store cannot write, or nil.
 func (nw *Network) Start(ctx context.Context, diskFault error) {
 	nw.ctx, nw.cancel = context.WithCancel(ctx)
+	nw.Guard(func() { nw.prepare(diskFault) })
+	nw.env.Running.Go(nw.run)
+}
+
+func (nw *Network) prepare(diskFault error) {
 	var settings storage.Network
 	nw.Do(func(n Locked) {
 		settings, n.timers.running = n.Settings, true
@@ -167,6 +190,8 @@ func (nw *Network) Start(ctx context.Context, diskFault error) {
 		n.outbox.Resume(outboxOwner(n.withCore()))
 		if settings.Disabled {
 			n.notices.ClearNetworkFaults(n.bot())
+		} else if n.halted != nil {
+			n.reportHalt()
 		}
 		n.ReportDisk(diskFault)
 		nw.env.Changed(n)
@@ -177,23 +202,41 @@ func (nw *Network) Start(ctx context.Context, diskFault error) {
 	if settings.Disabled {
 		nw.client.Disconnect()
 	}
-	nw.env.Running.Go(func() {
-		defer close(nw.stopped)
-		_ = nw.client.Run(nw.ctx) // it ends only when told to
+}
+
+func (nw *Network) run() {
+	if err := nw.client.Run(nw.ctx); panics.Is(err) {
+		nw.fail(err)
+	}
+	nw.Guard(func() {
 		nw.Do(func(n Locked) { n.timers.stop() })
 		nw.stopCapture()
 	})
+	close(nw.stopped)
+	if failure := nw.failure.Load(); failure != nil {
+		nw.env.Failed(nw, *failure)
+	}
 }
 
 // Stop gives the receivers a reason, quits, and waits until the connection has ended.
 func (nw *Network) Stop(reason string) {
-	nw.Do(func(n Locked) {
-		n.receivers.closed = true
-		n.Notify(Stopped{reason})
+	nw.Guard(func() {
+		nw.Do(func(n Locked) {
+			n.receivers.closed = true
+			n.Notify(Stopped{reason})
+		})
 	})
 	nw.cancel()
 	<-nw.stopped
 }
 
-// Reconnect makes a new connection at once.
-func (nw *Network) Reconnect() { nw.client.Reconnect() }
+// Reconnect makes a new connection at once. It fails if the settings are invalid.
+func (nw *Network) Reconnect() error {
+	if nw.Halted() == nil {
+		nw.client.Reconnect()
+		return nil
+	}
+	var settings storage.Network
+	nw.Do(func(n Locked) { settings = n.Settings })
+	return nw.Apply(settings, settings, nil)
+}

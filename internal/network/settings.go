@@ -133,15 +133,21 @@ func (nw *Network) reconfigure(old, updated storage.Network, channels []engine.C
 			n.notices.ClearNetworkFaults(n.bot())
 		})
 	}
+	var halted bool
+	nw.Do(func(n Locked) {
+		if halted = n.halted != nil; halted {
+			n.halted, n.health.fault = nil, ""
+		}
+	})
 	switch {
-	case !reflect.DeepEqual(connectionOf(updated), connectionOf(old)):
+	case halted, !reflect.DeepEqual(connectionOf(updated), connectionOf(old)):
 		nw.env.setDialer(&endpoint, updated)
 		nw.Do(func(n Locked) { n.recorder.maskOnConnect(updated) })
 		err = errors.Join(nw.setCapture(updated), nw.client.Reconfigure(endpoint, cfg))
 	case updated.UserModes != old.UserModes:
 		nw.Do(func(n Locked) { err = n.Core.Configure(cfg) })
 	}
-	if old.Disabled && !updated.Disabled {
+	if (old.Disabled || halted) && !updated.Disabled {
 		nw.client.Reconnect()
 	}
 	return err
@@ -161,10 +167,13 @@ func (n Locked) saveSetting(change func(*storage.Network)) {
 	nw.saves.Add(func() {
 		err := nw.env.Store.UpdateNetwork(nw.ID, func(settings *storage.Network) error {
 			change(settings)
-			return checkLogin(*settings)
+			return Validate(*settings, nil)
 		})
 		if err != nil {
 			nw.Log.Warn("cannot save a setting", "err", err)
+			nw.Do(func(n Locked) {
+				n.bot().Tell("", "Your change is not saved, and lasts only until the bouncer restarts: "+err.Error())
+			})
 		}
 	})
 }

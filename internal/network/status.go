@@ -40,6 +40,9 @@ func (n Locked) Status() Status {
 		LagMillis: core.Lag().Milliseconds(), Queued: n.Queued(), Lookups: core.Profiles().Waiting(),
 		Channels: len(core.Wanted()), Notices: len(n.Notices()), Devices: []string{}, Connections: n.health.connections,
 	}
+	if n.halted != nil {
+		s.URL = settings.URL
+	}
 	if settings.Disabled {
 		s.State = "disabled"
 	} else if n.Network.ctx == nil {

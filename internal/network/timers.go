@@ -25,11 +25,13 @@ func (n Locked) After(d time.Duration, f func(Locked)) (cancel func()) {
 		}
 	}
 	timer = time.AfterFunc(d, func() {
-		nw.Do(func(n Locked) {
-			if _, due := t.pending[timer]; due {
-				cancel()
-				f(n)
-			}
+		nw.Guard(func() {
+			nw.Do(func(n Locked) {
+				if _, due := t.pending[timer]; due {
+					cancel()
+					f(n)
+				}
+			})
 		})
 	})
 	if t.pending == nil {

@@ -8,6 +8,8 @@ import (
 	"io"
 	"sync"
 	"time"
+
+	"example.com/sluice/internal/panics"
 )
 
 // ErrBacklog reports a peer that let more output pile up than its limit allows.
@@ -123,6 +125,12 @@ func (w *Writer) finish(linger time.Duration) {
 func (w *Writer) run() {
 	defer close(w.done)
 	defer w.conn.Close()
+	if err := panics.Catch(w.writeAll); err != nil {
+		w.fail(err)
+	}
+}
+
+func (w *Writer) writeAll() {
 	for buf := w.next(); buf != nil; buf = w.next() {
 		if _, err := w.conn.Write(buf.Bytes()); err != nil {
 			w.fail(err)

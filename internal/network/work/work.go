@@ -9,11 +9,14 @@ import (
 	"sync"
 )
 
+// A Group starts goroutines, as a [sync.WaitGroup] does. It also decides what a job's panic ends.
+type Group interface{ Go(func()) }
+
 // A Queue runs jobs one at a time, in order. The zero value leaves them for a
 // goroutine that calls [Queue.Drain].
 type Queue struct {
 	// Group, if set, gives the queue a goroutine of its own for as long as it has jobs.
-	Group *sync.WaitGroup
+	Group Group
 
 	mu       sync.Mutex
 	jobs     []func()
