@@ -18,6 +18,8 @@ const (
 	lineTolerance Millis = 1000
 	// Some programs log to the minute.
 	minuteTolerance Millis = 60_000
+	// latestByID is how many of a buffer's latest records are matched by id whatever their times.
+	latestByID = 1000
 )
 
 // Dedupe returns those of records that the named buffer does not hold, reusing
@@ -29,7 +31,23 @@ const (
 //
 // Each stored record matches only one of records, so that a real repeat is kept.
 func (l *Log) Dedupe(name string, records []Record) ([]Record, error) {
+	return l.DedupeReplay(name, records, nil)
+}
+
+// A Replay is what a server repeats of a channel after a JOIN. It holds each
+// message once, so one of its messages is never a copy of another.
+type Replay struct {
+	// Through is the last record that arrived before the replay began.
+	Through Seq
+	// paired holds the stored records that have already matched one of its messages.
+	paired map[Seq]bool
+}
+
+// DedupeReplay is [Log.Dedupe] for the next part of replay, unless that is nil.
+// Only one goroutine at a time may use a Replay.
+func (l *Log) DedupeReplay(name string, records []Record, replay *Replay) ([]Record, error) {
 	d := newDeduper(l, records)
+	d.replay = replay
 	if b := l.Buffer(name); b != nil && len(records) > 0 {
 		if err := b.view(d.findCandidates); err != nil {
 			return nil, err
@@ -48,6 +66,7 @@ func (l *Log) Dedupe(name string, records []Record) ([]Record, error) {
 // A deduper finds which incoming records are already stored. Its maps have keys only for the incoming records.
 type deduper struct {
 	log                 *Log
+	replay              *Replay // nil for any other records
 	incoming            []incomingRecord
 	ids                 map[string]bool
 	lines, fingerprints map[string][]*candidate
@@ -63,6 +82,7 @@ type incomingRecord struct {
 // A candidate is a stored record that an incoming one may be a copy of.
 type candidate struct {
 	timestamp
+	seq              Seq
 	madeUpID, paired bool
 }
 
@@ -114,12 +134,27 @@ func (d *deduper) findCandidates(v *view) error {
 	from, to := first-minuteTolerance, last+minuteTolerance
 	d.addCandidates(v.tail, from, to)
 	var opened []Record
-	return v.walk(StartOf(first-idTolerance), EndOf(last+idTolerance), false, func(key []byte, b *block) (_ bool, err error) {
+	visited := map[SortKey]bool{}
+	visit := func(key []byte, b *block) (err error) {
+		if visited[sortKeyOf(key)] || d.replay != nil && b.minSeq > d.replay.Through && b.maxSeq != 0 && b.count == b.Count {
+			return nil
+		}
+		visited[sortKeyOf(key)] = true
 		if b.first <= to && sortKeyOf(key).Time >= from || slices.ContainsFunc(hashes, func(hash uint64) bool { return b.ids.mayHold(hash, idProbes) }) {
 			opened, err = b.open(opened)
 			d.addCandidates(opened, from, to)
 		}
-		return true, err
+		return err
+	}
+	err := v.walk(StartOf(first-idTolerance), EndOf(last+idTolerance), false, func(key []byte, b *block) (bool, error) { return true, visit(key, b) })
+	if err != nil || len(hashes) == 0 {
+		return err
+	}
+	// A live record may be stored under another time than the server gave it.
+	seen := 0
+	return v.walk(Start, End, true, func(key []byte, b *block) (bool, error) {
+		seen += b.count
+		return seen < latestByID, visit(key, b)
 	})
 }
 
@@ -131,10 +166,10 @@ func (d *deduper) addCandidates(stored []Record, from, to Millis) {
 			d.ids[r.ID] = true
 			continue
 		}
-		if r.Time < from || r.Time > to || r.Kind == Redacted {
+		if r.Time < from || r.Time > to || r.Kind == Redacted || d.replay != nil && (r.Seq > d.replay.Through || d.replay.paired[r.Seq]) {
 			continue
 		}
-		c := &candidate{timestamp: timestamp{r.Time, r.Imported}, madeUpID: r.ID == d.log.idFor(r.Seq)}
+		c := &candidate{timestamp: timestamp{r.Time, r.Imported}, seq: r.Seq, madeUpID: !d.log.HasServerID(r)}
 		if candidates, wanted := d.lines[r.Line]; wanted {
 			d.lines[r.Line] = append(candidates, c)
 		}
@@ -156,25 +191,32 @@ func (d *deduper) findDuplicates() []bool {
 	slices.SortStableFunc(d.incoming, func(a, b incomingRecord) int { return a.compare(b.timestamp) })
 	for _, in := range d.incoming {
 		seen[in.index] = seen[in.index] ||
-			in.pair(d.lines[in.Line], func(c *candidate) bool { return in.ID == "" || !in.imported && c.madeUpID }) ||
-			in.pair(d.fingerprints[in.fingerprint], func(c *candidate) bool { return in.imported != c.imported })
+			d.pair(in, d.lines[in.Line], func(c *candidate) bool { return in.ID == "" || !in.imported && c.madeUpID }) ||
+			d.pair(in, d.fingerprints[in.fingerprint], func(c *candidate) bool { return in.imported != c.imported })
 	}
 	return seen
 }
 
 // pair matches in with an unpaired candidate that is near it in time and fits, and reports
 // whether there was one.
-func (in incomingRecord) pair(candidates []*candidate, fits func(*candidate) bool) bool {
+func (d *deduper) pair(in incomingRecord, candidates []*candidate, fits func(*candidate) bool) bool {
 	var best *candidate
 	for _, c := range candidates {
 		if !c.paired && in.near(c.timestamp) && fits(c) && (best == nil || c.compare(best.timestamp) < 0) {
 			best = c
 		}
 	}
-	if best != nil {
-		best.paired = true
+	if best == nil {
+		return false
 	}
-	return best != nil
+	best.paired = true
+	if d.replay != nil {
+		if d.replay.paired == nil {
+			d.replay.paired = map[Seq]bool{}
+		}
+		d.replay.paired[best.seq] = true
+	}
+	return true
 }
 
 // fingerprint returns what every program's log keeps of r: its nick, its command and
@@ -198,3 +240,6 @@ func (r *Record) fingerprint() string {
 	}
 	return ircstate.ASCII.Fold(r.Nick()) + " " + m.Command + " " + strings.TrimSpace(displayed(text))
 }
+
+// HasServerID reports whether a stored record came with its id, and was not given one by [Log.Append].
+func (l *Log) HasServerID(r *Record) bool { return r.ID != l.idFor(r.Seq) }

@@ -26,14 +26,15 @@ type origin struct {
 }
 
 // commit is the one way into history and out to the receivers, for live, own,
-// replayed, backfilled and composed records alike. It deduplicates, masks,
+// replayed, backfilled and composed records alike. It deduplicates, orders, masks,
 // stores and publishes, and gives a stored record its Seq and id. It reports
 // false, and does nothing, for a second copy of a recent message.
 func (n Locked) commit(r *storage.Record, from origin) bool {
+	if len(from.buffers) > 0 && !from.composed && n.recorder.isRepeat(n, from.buffers[0], r) {
+		return false
+	}
+	n.place(r, from)
 	if len(from.buffers) > 0 {
-		if !from.composed && n.recorder.isRepeat(n, from.buffers[0], r) {
-			return false
-		}
 		stored := *r
 		if from.live != nil {
 			stored.Line = n.recorder.mask(n.Core.State(), from.live, r.Line)

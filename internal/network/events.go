@@ -82,6 +82,7 @@ func (n Locked) disconnected(e engine.Disconnected) {
 	n.finishLogin(engine.ErrUnconfirmed)
 	n.backfill.Disconnected(backfillOwner(n.withCore()))
 	n.replays.forgetJoins()
+	n.timeline.disconnected()
 	if errors.Is(e.Err, context.Canceled) {
 		return // we are stopping
 	}
@@ -105,6 +106,6 @@ func (n Locked) synced(e engine.Synced) {
 	n.notices.Clear(n.bot(), notices.Join, e.Wanted, "Joined "+e.Channel)
 	if channel := n.Core.State().Channel(e.Channel); channel != nil {
 		n.Notify(Upstream{e})
-		n.backfill.Joined(backfillOwner(n.withCore()), channel.Name(), n.replays.joinedAt[n.Core.State().Fold(e.Channel)])
+		n.backfill.Joined(backfillOwner(n.withCore()), channel.Name(), n.replays.joinedAt(n.Core.State().Fold(e.Channel)))
 	}
 }

@@ -85,6 +85,7 @@ type guarded struct {
 	requests  requests
 	recorder  recorder
 	replays   replays
+	timeline  timeline
 	channels  channels
 	health    health
 	timers    timers

@@ -25,8 +25,8 @@ func (n Locked) relay(m *engine.Message) {
 		request.Handler.Reply(n, m, record)
 	case n.Core.State().Self().Name() == "":
 		// What precedes the welcome is the same on every connection.
-	case n.replays.mayBeReplay(n, m, &record):
-		n.replays.add(n.Network, m)
+	case n.replays.isOld(n, m, &record):
+		n.replays.add(n, m)
 	case isCTCPRequest(m):
 		if request != nil {
 			request.Handler.Reply(n, m, record)
@@ -64,7 +64,7 @@ func (n Locked) relayLive(m *engine.Message, r *storage.Record, request *Request
 	}
 	switch {
 	case m.Command == "JOIN" && m.Own && len(buffers) > 0:
-		n.replays.noteJoin(n.Core.State().Fold(buffers[0]), r.Time)
+		n.replays.noteJoin(n, buffers[0], m, r)
 	case r.Kind == storage.Redaction:
 		followRedaction(n, buffers[0], *r)
 	case m.Command == "CHGHOST":

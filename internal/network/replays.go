@@ -3,93 +3,198 @@ package network
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"example.com/sluice/engine"
 	"example.com/sluice/storage"
 )
 
-// maxReplays bounds the replayed messages that wait to be checked against
-// history. At the bound, further ones are taken to be known.
-const maxReplays = 200_000
+const (
+	// maxReplays bounds the replayed messages that wait to be checked against
+	// history. At the bound, further ones are stored unchecked.
+	maxReplays = 200_000
+	// mergeStep is how many are merged under one hold of the lock.
+	mergeStep = 1024
+	// replayPause is the silence that ends a replay which is not in a batch.
+	replayPause = 30 * time.Second
+)
 
 // replays picks out the old messages that a server sends unasked, which history may have already.
 type replays struct {
-	// joinedAt gives the server's time of our JOIN to each channel, by folded
-	// name, and lastJoin the latest of them.
-	joinedAt map[string]storage.Millis
-	lastJoin storage.Millis
-	waiting  []engine.Message
+	joins   map[string]*ownJoin // by folded channel
+	waiting []replayed
+	// open counts the joins whose replay has not ended.
+	open int
 }
 
-func (rp *replays) mayBeReplay(n Locked, m *engine.Message, r *storage.Record) bool {
-	// Some servers replay a channel on JOIN with nothing but the old time to show it.
-	return m.Historical || r.Kind == storage.Chat && r.Time < rp.lastJoin && !m.Own && m.HasTag("time") && r.Time < rp.joinedAt[n.Core.State().Fold(m.Buffer)]
+// A replayed is an old message, and the replay after a JOIN that it is part of, or nil.
+type replayed struct {
+	message engine.Message
+	replay  *storage.Replay
 }
 
-func (rp *replays) noteJoin(folded string, at storage.Millis) {
-	if rp.joinedAt == nil {
-		rp.joinedAt = map[string]storage.Millis{}
+// An ownJoin is our latest JOIN to a channel.
+type ownJoin struct {
+	// claimed is its time by the server's clock, and stored its time in history.
+	claimed, stored storage.Millis
+	// replayUntil is when a replay is over if no more of it comes. It is zero once it is.
+	replayUntil time.Time
+	replay      *storage.Replay
+}
+
+// isOld reports whether m is old. Some servers replay a channel just after
+// our JOIN with nothing but the old times to show it.
+func (rp *replays) isOld(n Locked, m *engine.Message, r *storage.Record) bool {
+	if m.Historical || r.Kind != storage.Chat {
+		return m.Historical
 	}
-	rp.joinedAt[strings.Clone(folded)], rp.lastJoin = at, max(rp.lastJoin, at)
+	join := rp.replaying(n, m.Buffer)
+	if join == nil {
+		return false
+	}
+	if claim, ok := claimOf(m); ok && claim < join.claimed && m.Request == 0 {
+		return true
+	}
+	rp.endReplay(join)
+	return false
 }
 
-func (rp *replays) forgetJoins() { rp.joinedAt, rp.lastJoin = nil, 0 }
+// replaying returns our JOIN to a channel if its replay may still be coming, and otherwise nil.
+func (rp *replays) replaying(n Locked, channel string) *ownJoin {
+	if rp.open == 0 {
+		return nil
+	}
+	join := rp.joins[n.Core.State().Fold(channel)]
+	switch {
+	case join == nil || join.replayUntil.IsZero():
+		return nil
+	case !n.Core.Now().Before(join.replayUntil):
+		rp.endReplay(join)
+		return nil
+	default:
+		return join
+	}
+}
+
+func (rp *replays) endReplay(join *ownJoin) {
+	join.replayUntil = time.Time{}
+	rp.open--
+}
+
+// noteJoin takes our own JOIN to a channel, and its record.
+func (rp *replays) noteJoin(n Locked, channel string, m *engine.Message, r *storage.Record) {
+	if rp.joins == nil {
+		rp.joins = map[string]*ownJoin{}
+	}
+	key := strings.Clone(n.Core.State().Fold(channel))
+	if old := rp.joins[key]; old == nil || old.replayUntil.IsZero() {
+		rp.open++
+	}
+	rp.joins[key] = &ownJoin{
+		claimed: storage.At(m.Time), stored: r.Time, replayUntil: n.Core.Now().Add(replayPause), replay: &storage.Replay{Through: r.Seq},
+	}
+}
+
+// joinedAt returns the time in history of our JOIN to a folded channel, or zero.
+func (rp *replays) joinedAt(folded string) storage.Millis {
+	if join := rp.joins[folded]; join != nil {
+		return join.stored
+	}
+	return 0
+}
+
+func (rp *replays) forgetJoins() { rp.joins, rp.open = nil, 0 }
 
 // add has m merged into history, together with whatever else arrives before the job starts.
-func (rp *replays) add(nw *Network, m *engine.Message) {
-	if m.Buffer == "" || len(rp.waiting) >= maxReplays {
+func (rp *replays) add(n Locked, m *engine.Message) {
+	switch {
+	case m.Buffer == "":
+		return
+	case len(rp.waiting) >= maxReplays:
+		n.commitOld(m.Buffer, n.oldRecords(m.Buffer, []engine.Message{*m}))
 		return
 	}
-	rp.waiting = append(rp.waiting, *m)
-	if len(rp.waiting) > 1 {
-		return
+	old := replayed{message: *m}
+	if join := rp.replaying(n, m.Buffer); join != nil {
+		old.replay, join.replayUntil = join.replay, n.Core.Now().Add(replayPause)
 	}
-	nw.reads.Add(func() {
-		var messages []engine.Message
-		nw.Do(func(Locked) { messages, rp.waiting = rp.waiting, nil })
-		for len(messages) > 0 {
-			buffer := messages[0].Buffer
-			run := slices.IndexFunc(messages, func(m engine.Message) bool { return m.Buffer != buffer })
-			if run < 0 {
-				run = len(messages)
-			}
-			if err := nw.merge(buffer, messages[:run]); err != nil {
-				nw.Log.Error("cannot read history", "err", err)
-			}
-			messages = messages[run:]
-		}
-	})
+	rp.waiting = append(rp.waiting, old)
+	if nw := n.Network; len(rp.waiting) == 1 {
+		nw.reads.Add(func() { rp.mergeWaiting(nw) })
+	}
 }
 
-// merge commits those of a server's old messages that a buffer lacks. Each keeps its time and takes a new Seq.
+// mergeWaiting runs without the lock, until nothing waits.
+func (rp *replays) mergeWaiting(nw *Network) {
+	for more := true; more; {
+		var buffer string
+		var records []storage.Record
+		var replay *storage.Replay
+		nw.Do(func(n Locked) {
+			buffer, replay = rp.waiting[0].message.Buffer, rp.waiting[0].replay
+			var run []engine.Message
+			for _, old := range rp.waiting {
+				if len(run) == mergeStep || old.message.Buffer != buffer || old.replay != replay {
+					break
+				}
+				run = append(run, old.message)
+			}
+			records = n.oldRecords(buffer, run)
+			clear(rp.waiting[:len(run)])
+			rp.waiting = rp.waiting[len(run):]
+			if more = len(rp.waiting) > 0; !more {
+				rp.waiting = nil
+			}
+		})
+		fresh, err := nw.History.DedupeReplay(buffer, slices.Clone(records), replay)
+		if err != nil {
+			nw.Log.Error("cannot check a replay against history, so all of it is kept", "err", err)
+			fresh = records
+		}
+		nw.Do(func(n Locked) { n.commitOld(buffer, fresh) })
+	}
+}
+
+// merge commits those of a server's old messages that a buffer lacks.
 func (nw *Network) merge(buffer string, messages []engine.Message) error {
 	var records []storage.Record
-	nw.Do(func(n Locked) {
-		keep, _ := retentionOf(n.Settings, n.Core.Now()) // the settings have been validated
-		for i := range messages {
-			for m := range partsOf(&messages[i]) {
-				r := recordOf(m)
-				r.Line = n.recorder.mask(n.Core.State(), m, r.Line) // history can be compared only with the masked form
-				r.Backfilled, r.Detached = true, n.Preferences.Has(buffer, storage.Detached)
-				if r.Kind != 0 && !isCTCPRequest(m) && keep.Keeps(&r) && (r.Kind != storage.Reaction || !isTyping(&m.Message)) {
-					records = append(records, r)
-				}
-			}
-		}
-	})
+	nw.Do(func(n Locked) { records = n.oldRecords(buffer, messages) })
 	records, err := nw.History.Dedupe(buffer, records)
-	nw.Do(func(n Locked) {
-		for i := range records {
-			r := &records[i]
-			if !n.commit(r, origin{buffers: []string{buffer}}) {
-				continue // it came live while the disk was being read
+	nw.Do(func(n Locked) { n.commitOld(buffer, records) })
+	return err
+}
+
+// oldRecords returns those of a server's old messages that are worth storing. Each keeps its time, unless that is yet to come.
+func (n Locked) oldRecords(buffer string, messages []engine.Message) (records []storage.Record) {
+	keep, _ := retentionOf(n.Settings, n.Core.Now()) // the settings have been validated
+	now := storage.At(n.Core.Now())
+	for i := range messages {
+		for m := range partsOf(&messages[i]) {
+			r := recordOf(m)
+			if _, ok := claimOf(m); !ok || n.timeline.measured && r.Time > n.timeline.latest(now) {
+				r.Time = n.timeline.serverNow(now)
 			}
-			followRedaction(n, buffer, *r)
-			// Without a gap, it was said before we first joined, and is not a mention that the user missed.
-			if state := n.Core.State(); r.Kind == storage.Chat && n.backfill.HasGap(buffer) && state.ISupport().IsChannel(buffer) && !state.IsSelf(r.Nick()) {
-				noteMention(n, buffer, r)
+			r.Line = n.recorder.mask(n.Core.State(), m, r.Line) // history can be compared only with the masked form
+			r.Backfilled, r.Detached = true, n.Preferences.Has(buffer, storage.Detached)
+			if r.Kind != 0 && !isCTCPRequest(m) && keep.Keeps(&r) && (r.Kind != storage.Reaction || !isTyping(&m.Message)) {
+				records = append(records, r)
 			}
 		}
-	})
-	return err
+	}
+	return records
+}
+
+// commitOld commits records that [Locked.oldRecords] has made. Each takes a new Seq.
+func (n Locked) commitOld(buffer string, records []storage.Record) {
+	for i := range records {
+		r := &records[i]
+		if !n.commit(r, origin{buffers: []string{buffer}}) {
+			continue // it came live while the disk was being read
+		}
+		followRedaction(n, buffer, *r)
+		// Without a gap, it was said before we first joined, and is not a mention that the user missed.
+		if state := n.Core.State(); r.Kind == storage.Chat && n.backfill.HasGap(buffer) && state.ISupport().IsChannel(buffer) && !state.IsSelf(r.Nick()) {
+			noteMention(n, buffer, r)
+		}
+	}
 }

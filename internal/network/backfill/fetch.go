@@ -31,6 +31,8 @@ type fetch struct {
 	buffer string
 	// until is the time from which we have heard the buffer live.
 	until storage.Millis
+	// head is the last record that history had by then.
+	head  storage.Seq
 	limit int
 	byID  bool
 	tries int
@@ -42,8 +44,9 @@ type fetch struct {
 func (b *Filler) newFetch(o Owner, buffer string, until storage.Millis) (*fetch, bool) {
 	support := o.ISupport()
 	references, listed := support.Get("MSGREFTYPES")
+	head, _ := b.cfg.History.Head()
 	return &fetch{
-		filler: b, online: b.online, buffer: buffer, until: until,
+		filler: b, online: b.online, buffer: buffer, until: until, head: head,
 		limit: min(support.Int("CHATHISTORY", support.Int("draft/CHATHISTORY", fetchPage)), fetchPage),
 		byID:  !listed || strings.Contains(references, "msgid"),
 	}, o.HasCap(Cap)
@@ -121,15 +124,18 @@ func (f *fetch) run() {
 	})
 }
 
-// pageThrough goes on to an empty page, or past until. A short page is not the end:
+// pageThrough goes on to an empty page, or to what we have heard live. A short page is not the end:
 // some servers filter after they have applied the limit.
 func (f *fetch) pageThrough(from storage.Millis) error {
-	first := timestamp(from)
+	start, first := from, timestamp(from)
 	for reference := first; ; {
 		page, err := f.page("AFTER", reference)
 		if _, refused := errors.AsType[*engine.ReplyError](err); refused && reference.ID != "" {
 			f.byID, reference = false, timestamp(from)
 			continue
+		}
+		if err == nil && reference == first {
+			err = f.pageFromLastKnown(from, page)
 		}
 		if err != nil || len(page) == 0 {
 			return err
@@ -155,16 +161,92 @@ func (f *fetch) pageThrough(from storage.Millis) error {
 		default:
 			reference = timestamp(next)
 		}
-		if at > f.until || reference == previous {
+		// One message with a wrong time must not end the fetch, or move the gap past what is missing.
+		oldest := storage.At(slices.MinFunc(page, func(a, b engine.Message) int { return a.Time.Compare(b.Time) }).Time)
+		if reference == previous || reference.ID == "" && oldest > f.until || reference.ID != "" && f.reachesLive(page) {
 			return nil
 		}
-		from = next
-		f.whileOnline(func(Owner) {
-			if f.filler.HasGap(f.buffer) {
-				f.filler.moveGap(f.buffer, from)
-			}
-		})
+		if from = next; reference.ID != "" {
+			from = max(oldest-1, start)
+		}
+		f.saveProgress(from)
 	}
+}
+
+// saveProgress moves the start of the gap, so that a later fetch goes on from there.
+func (f *fetch) saveProgress(from storage.Millis) {
+	f.whileOnline(func(Owner) {
+		if f.filler.HasGap(f.buffer) {
+			f.filler.moveGap(f.buffer, from)
+		}
+	})
+}
+
+// pageFromLastKnown pages by id, from the last message before the gap to the end
+// of byTime, the first page by time. That page lacks whatever was stamped
+// before the gap's start, as happens when the server's clock is set back.
+func (f *fetch) pageFromLastKnown(from storage.Millis, byTime []engine.Message) error {
+	id, end := f.lastKnownID(from), ""
+	if len(byTime) > 0 {
+		end = wire.Tag(&byTime[len(byTime)-1].Message, "msgid")
+	}
+	for f.byID && wire.IsWord(id) && id != end {
+		page, err := f.page("AFTER", wire.Reference{ID: id})
+		if _, refused := errors.AsType[*engine.ReplyError](err); refused {
+			return nil // the server no longer knows that id
+		}
+		if err != nil || len(page) == 0 || slices.ContainsFunc(page, func(m engine.Message) bool { return wire.Tag(&m.Message, "msgid") == end }) {
+			return err
+		}
+		previous := id
+		if id = wire.Tag(&page[len(page)-1].Message, "msgid"); id == previous {
+			break
+		}
+	}
+	return nil
+}
+
+// lastKnownID returns the server's id of a message that history has from just before a gap, or "".
+func (f *fetch) lastKnownID(from storage.Millis) string {
+	known := storage.Span{Through: f.head}
+	if ids := f.storedIDs(storage.Query{Arrived: known, Before: storage.EndOf(from + channelOverlap), Newest: true}); len(ids) > 0 {
+		return ids[len(ids)-1]
+	}
+	// The gap began by our own clock, and all that we have is stamped later.
+	if ids := f.storedIDs(storage.Query{Arrived: known}); len(ids) > 0 {
+		return ids[0]
+	}
+	return ""
+}
+
+// reachesLive reports whether page holds one of the first messages that we have heard live since the gap.
+func (f *fetch) reachesLive(page []engine.Message) bool {
+	if f.until == storage.End.Time {
+		return false
+	}
+	live := f.storedIDs(storage.Query{
+		After: storage.StartOf(f.until), Arrived: storage.Span{After: f.head, Through: storage.End.Seq},
+		Hide: func(r *storage.Record) bool { return r.Backfilled },
+	})
+	return slices.ContainsFunc(page, func(m engine.Message) bool { return slices.Contains(live, wire.Tag(&m.Message, "msgid")) })
+}
+
+// storedIDs returns the server's ids of a few messages that q selects from the buffer. If
+// history cannot be read there are none, and the fetch goes by time, to an empty page.
+func (f *fetch) storedIDs(q storage.Query) (ids []string) {
+	history := f.filler.cfg.History
+	b := history.Buffer(f.buffer)
+	if b == nil || !f.byID {
+		return nil
+	}
+	q.Kinds, q.Limit = storage.Chat, 16 // enough to get past a gap mark, or our own messages
+	records, _ := b.Read(q)
+	for i := range records {
+		if r := &records[i]; history.HasServerID(r) && !r.Imported {
+			ids = append(ids, r.ID)
+		}
+	}
+	return ids
 }
 
 // lookBefore asks for anything older than the gap. A server that has nothing

@@ -1,0 +1,109 @@
+package network
+
+import (
+	"strings"
+
+	"example.com/sluice/engine"
+	"example.com/sluice/storage"
+)
+
+const (
+	// clockJitter is how far the clocks of a network's servers are expected to disagree.
+	clockJitter storage.Millis = 5000
+	day         storage.Millis = 24 * 60 * 60_000
+	// earliestTime is the start of 1988, before there was IRC. An earlier stamp comes from a clock that was never set.
+	earliestTime storage.Millis = 567_993_600_000
+)
+
+// A timeline gives each live record its time. History is sorted by time, and
+// clients fetch by time, so within a buffer a later arrival must not get an earlier one.
+//
+// A record keeps the time that the server claims for it if that is plausible
+// and in order. Otherwise, as when it claims none, it gets our estimate of the
+// server's clock. So a server that is merely fast or slow keeps all its times,
+// and backfill, which goes by them, still fits in.
+type timeline struct {
+	// offset is how far the server's clock is ahead of ours.
+	offset storage.Millis
+	// measured is set once the present connection has shown the server's clock.
+	measured bool
+	// lastArrival is when, by our clock, a record was last given a time.
+	lastArrival storage.Millis
+}
+
+func (t *timeline) disconnected() { t.measured = false }
+
+// serverNow estimates the server's clock.
+func (t *timeline) serverNow(now storage.Millis) storage.Millis { return now + t.offset }
+
+// latest returns the latest time that is plausible.
+func (t *timeline) latest(now storage.Millis) storage.Millis {
+	return max(now, t.serverNow(now)) + clockJitter
+}
+
+// claimOf returns the time that the server gives a message, if it gives a usable one.
+func claimOf(m *engine.Message) (claim storage.Millis, ok bool) {
+	claim = storage.At(m.Time)
+	return claim, m.HasTag("time") && claim >= earliestTime
+}
+
+// timeOf returns the time of a live message, before it is put in order.
+func (t *timeline) timeOf(m *engine.Message, now storage.Millis) storage.Millis {
+	claim, ok := claimOf(m)
+	switch {
+	case !ok:
+		return t.serverNow(now)
+	case !t.measured || m.Own || !strings.Contains(m.Source, "!") && len(m.Channels) == 0:
+		// Our own server has stamped it. Someone else's message may come from any server of the network.
+		t.offset, t.measured = claim-now, true
+	case claim > t.latest(now), claim < min(now, t.serverNow(now))-day:
+		return t.serverNow(now)
+	case claim > t.serverNow(now):
+		t.offset = claim - now // the last measurement was delayed on its way
+	}
+	return claim
+}
+
+// after returns at, or else a time that sorts after previous, the latest in the record's buffers.
+func (t *timeline) after(previous, at, now storage.Millis) storage.Millis {
+	// A client that has seen one time asks only for later ones. Records that arrive
+	// together may share a time, or a flood would run ahead of the clock.
+	earliest := previous
+	if now != t.lastArrival {
+		earliest++
+	}
+	t.lastArrival = now
+	switch {
+	case at >= earliest:
+		return at
+	case previous > t.latest(now)+day:
+		return at // a record from the far future must not drag all others after it
+	case at >= previous-clockJitter:
+		return earliest
+	default:
+		return max(earliest, t.serverNow(now))
+	}
+}
+
+// place sets the time of a record that is news, and is about to be stored.
+func (n Locked) place(r *storage.Record, from origin) {
+	now := storage.At(n.Core.Now())
+	switch {
+	case from.live != nil:
+		r.Time = n.timeline.timeOf(from.live, now)
+	case from.composed && r.Time == now:
+		r.Time = n.timeline.serverNow(now)
+	default:
+		return // it belongs to an earlier time
+	}
+	var previous storage.Millis
+	for _, name := range from.buffers {
+		if b := n.Network.History.Buffer(name); b != nil {
+			newest, _ := b.Times()
+			previous = max(previous, newest)
+		}
+	}
+	if len(from.buffers) > 0 {
+		r.Time = n.timeline.after(previous, r.Time, now)
+	}
+}
