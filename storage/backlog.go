@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 const (
@@ -12,9 +13,6 @@ const (
 	minCheckpoint       = 512 << 10
 	maxCheckpoint       = 4 << 20
 	checkpointPerBuffer = 2 << 10
-
-	// maxBacklog bounds memory while the disk is failing. Past it, nothing more is stored.
-	maxBacklog = 128 << 20
 )
 
 // A backlog holds in memory the writes that are in the journal and not yet in bbolt.
@@ -22,23 +20,27 @@ type backlog struct {
 	journal *journal
 	// wake tells the writer to check whether a checkpoint is due.
 	wake chan struct{}
+	// behind is what isBehind last was, for a check that takes no lock.
+	behind atomic.Bool
 
 	// mu guards the fields below, and those of every Log and Buffer. Nothing waits while holding it.
 	mu         sync.Mutex
-	rows       map[row][]byte // a nil value deletes the row
-	committing map[row][]byte // the rows that a running checkpoint has taken
-	dirty      []*Buffer      // the buffers that have a tail
-	size       int            // in bytes
+	rows       map[row][]byte    // a nil value deletes the row
+	committing map[row][]byte    // the rows that a running checkpoint has taken
+	dirty      []*Buffer         // the buffers that have a tail
+	size       int               // in bytes
+	shares     map[NetworkID]int // how much of size each network has added
+	dropped    map[NetworkID]*Dropped
 
 	shrunk sync.Cond // signalled when throttle may be able to return
-	// unthrottled counts the operations, such as a compaction, that hold checkpoints up for too long to wait.
-	unthrottled int
+	// suspended counts the operations, such as a compaction, that hold checkpoints up for too long to wait.
+	suspended int
 	// writeErr is set while the disk is failing.
 	writeErr error
 }
 
 func newBacklog() *backlog {
-	b := &backlog{rows: map[row][]byte{}, wake: make(chan struct{}, 1)}
+	b := &backlog{rows: map[row][]byte{}, shares: map[NetworkID]int{}, dropped: map[NetworkID]*Dropped{}, wake: make(chan struct{}, 1)}
 	b.shrunk.L = &b.mu
 	return b
 }
@@ -47,10 +49,12 @@ func newBacklog() *backlog {
 func (b *backlog) queue(r row, value []byte) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if _, queued := b.rows[r]; queued || b.size < maxBacklog {
-		b.rows[r] = value
-		b.grow(b.journal.add(func(entry []byte) []byte { return appendRowEntry(entry, r, value) }))
+	if _, queued := b.rows[r]; !queued && b.mustDrop(r.network) {
+		b.droppedBy(r.network).Changes++
+		return
 	}
+	b.rows[r] = value
+	b.grow(r.network, b.journal.add(func(entry []byte) []byte { return appendRowEntry(entry, r, value) }))
 }
 
 // queuedRows returns the writes to one table, by key.
@@ -73,43 +77,23 @@ func (b *backlog) checkpointSize() int {
 	return min(max(len(b.dirty)*checkpointPerBuffer, minCheckpoint), maxCheckpoint)
 }
 
-// grow adds the size of an entry. The caller holds b.mu.
-func (b *backlog) grow(size int) {
+// grow adds the size of a network's entry. The caller holds b.mu.
+func (b *backlog) grow(id NetworkID, size int) {
 	before, limit := b.size, b.checkpointSize()
 	b.size += size
+	b.shares[id] += size
+	if b.size > 2*limit {
+		b.behind.Store(true)
+	}
 	if before == 0 || before < limit && b.size >= limit {
 		signal(b.wake)
 	}
 }
 
-// throttle waits while the backlog is far too large and a checkpoint can shrink it.
-func (b *backlog) throttle() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for b.size > 2*b.checkpointSize() && b.unthrottled == 0 && b.writeErr == nil {
-		signal(b.wake)
-		b.shrunk.Wait()
-	}
-}
-
-// suspendThrottle makes throttle return at once, until resumeThrottle.
-func (b *backlog) suspendThrottle() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.unthrottled++
-	b.shrunk.Broadcast()
-}
-
-func (b *backlog) resumeThrottle() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.unthrottled--
-}
-
 // snapshot returns the backlog as a checkpoint that shares b.rows. The caller
 // holds b.mu and the database's write lock.
 func (b *backlog) snapshot() checkpoint {
-	c := checkpoint{size: b.size, rows: b.rows}
+	c := checkpoint{size: b.size, shares: maps.Clone(b.shares), rows: b.rows}
 	for _, buffer := range b.dirty {
 		c.tails = append(c.tails, bufferTail{buffer, buffer.summary, buffer.tail})
 	}
@@ -132,6 +116,12 @@ func (b *backlog) finishCheckpoint(c *checkpoint, succeeded bool) {
 		return
 	}
 	b.size -= c.size
+	for id, size := range c.shares {
+		if b.shares[id] -= size; b.shares[id] == 0 {
+			delete(b.shares, id)
+		}
+	}
+	b.behind.Store(b.isBehind())
 	b.shrunk.Broadcast()
 }
 

@@ -15,6 +15,7 @@ const buffersPerCommit = 500
 type checkpoint struct {
 	generation uint64
 	size       int
+	shares     map[NetworkID]int
 	rows       map[row][]byte
 	tails      []bufferTail
 	// committed counts the tails that are in bbolt.

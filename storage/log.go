@@ -119,6 +119,7 @@ func (s summary) append(b []byte) []byte {
 func (d *decoder) summary() summary { return summary{Seq(d.uint()), Millis(d.int()), Millis(d.int())} }
 
 // Append adds r to the named buffers as one record. It sets r.Seq, and r.ID if that is empty.
+// If the disk is failing and the backlog is full, r is only counted: see [Log.TakeDropped].
 func (l *Log) Append(r *Record, names ...string) {
 	s := l.store
 	s.backlog.mu.Lock()
@@ -128,7 +129,10 @@ func (l *Log) Append(r *Record, names ...string) {
 		r.ID = l.idFor(r.Seq)
 	}
 	l.head = r.Seq
-	if s.backlog.size >= maxBacklog {
+	if s.backlog.mustDrop(l.id) {
+		if !r.Imported { // the import fails, and can be repeated
+			l.countDropped(names)
+		}
 		return
 	}
 	var few [8]*Buffer
@@ -141,7 +145,7 @@ func (l *Log) Append(r *Record, names ...string) {
 	}
 	const recordSize = 96 // of a Record, which each further buffer has a copy of
 	size := s.backlog.journal.add(func(b []byte) []byte { return appendRecordEntry(b, l.id, r, buffers) })
-	s.backlog.grow(size + (len(buffers)-1)*recordSize)
+	s.backlog.grow(l.id, size+(len(buffers)-1)*recordSize)
 }
 
 // idFor returns the id that is made up for a record that came without one.

@@ -14,6 +14,7 @@ import (
 
 	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/device"
+	"example.com/sluice/internal/dial"
 	"example.com/sluice/internal/network"
 	"example.com/sluice/internal/panics"
 	"example.com/sluice/storage"
@@ -26,7 +27,7 @@ type Bouncer struct {
 	// Bot runs a command that a user has given to the service bot. Set it before [Bouncer.Start].
 	Bot func(ctx context.Context, caller accounts.Caller, args []string, out io.Writer) error
 
-	store           *storage.Store
+	store           sharedStore
 	log             *slog.Logger
 	env             network.Env
 	devices         device.Server
@@ -48,15 +49,16 @@ type Bouncer struct {
 func Open(dir, version string, log *slog.Logger) (*Bouncer, error) {
 	b := &Bouncer{log: log, started: make(chan struct{}), disk: diskWatch{log: log, changed: make(chan struct{}, 1)}}
 	var err error
-	if b.store, err = storage.Open(dir, b.disk.report); err != nil {
+	if b.store.Store, err = storage.Open(dir, b.disk.report); err != nil {
 		return nil, err
 	}
-	b.Registry = accounts.NewRegistry(b.store)
-	b.devices = device.Server{Host: b, Accounts: b.Registry, Store: b.store, Log: log, Version: version, Running: &b.running}
+	b.Registry = accounts.NewRegistry(b.store.Store)
+	b.devices = device.Server{Host: b, Accounts: b.Registry, Store: b.store.Store, Log: log, Version: version, Running: &b.running}
 	b.env = network.Env{
-		Store: b.store, Log: log, Dir: dir, Running: &b.running,
+		Store: b.store.Store, Log: log, Dir: dir, Running: &b.running,
 		WatchedCaps: device.WatchedCaps(), Changed: b.devices.NetworkChanged, Failed: b.replaceFailed,
 	}
+	b.env.Budget.Max = dial.MaxConnections()
 	b.ctx, b.stop = context.WithCancel(context.Background())
 	return b, nil
 }

@@ -109,6 +109,7 @@ func (f *forwarded) Reply(n network.Locked, m *engine.Message, record storage.Re
 	default:
 		r.sendRecord(n, &record)
 	}
+	f.reply.device.out.slowUpstream(n)
 }
 
 func describesChannel(numeric string) bool {

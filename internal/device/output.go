@@ -4,11 +4,20 @@ import (
 	"bytes"
 	"log/slog"
 	"strconv"
+	"sync/atomic"
+	"time"
 
 	"github.com/ergochat/irc-go/ircmsg"
 
+	"example.com/sluice/internal/network"
 	"example.com/sluice/internal/transport"
 	"example.com/sluice/wire"
+)
+
+const (
+	// The upstream waits for a client that has maxReplyBacklog unread, unless that does not shrink within stallTime.
+	maxReplyBacklog = liveBudget / 2
+	stallTime       = 5 * time.Second
 )
 
 // An output writes lines to one client, in order.
@@ -20,6 +29,8 @@ type output struct {
 	// held is the labelled reply, if any, that is holding its first line back.
 	held      *reply
 	lastBatch uint64
+	// stalled is set when the upstream has waited for the client in vain.
+	stalled atomic.Bool
 	// scratch and tagged are reused for building lines.
 	scratch, tagged []byte
 }
@@ -30,6 +41,16 @@ func (o *output) send(m ircmsg.Message) { o.sendLine(o.encode(m)) }
 func (o *output) sendLine(line []byte) {
 	o.release()
 	o.queue(line)
+}
+
+// slowUpstream makes a long reply, which history does not keep, come at the pace at which the client reads.
+func (o *output) slowUpstream(n network.Locked) {
+	switch {
+	case o.writer.Backlog() <= maxReplyBacklog:
+		o.stalled.Store(false)
+	case !o.stalled.Load():
+		n.BeforeNextLine(func() { o.stalled.Store(!o.writer.DrainWithin(maxReplyBacklog, stallTime)) })
+	}
 }
 
 // release writes a held line, so that what follows does not overtake it.

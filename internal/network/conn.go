@@ -15,6 +15,7 @@ func (env *Env) setDialer(endpoint *engine.Endpoint, settings storage.Network) {
 	if connect == nil {
 		connect = dial.From(bind, settings.Restricted)
 	}
+	connect = env.Budget.Limit(connect)
 	endpoint.Dial = func(ctx context.Context, network, address string) (net.Conn, error) {
 		conn, err := connect(ctx, network, address)
 		if err != nil {
@@ -37,13 +38,13 @@ func (c FlushingConn) Write(p []byte) (int, error) {
 	return c.Conn.Write(p)
 }
 
-// An upstreamConn waits for the store to catch up before each read, when the lock is not held.
+// An upstreamConn flushes the store before each read, when the lock is not held.
 // Its writes flush, so that a message is stored as maybe sent before it is sent.
 type upstreamConn struct {
 	FlushingConn
 }
 
 func (c upstreamConn) Read(p []byte) (int, error) {
-	c.Store.FlushAndThrottle()
+	c.Store.Flush()
 	return c.Conn.Read(p)
 }

@@ -108,6 +108,7 @@ func (*health) joinFailed(n Locked, e engine.JoinFailed) {
 func (n Locked) ReportDisk(cause error) {
 	if cause == nil {
 		n.notices.Clear(n.bot(), notices.Disk, "", "History is being saved again")
+		n.reportDropped()
 		return
 	}
 	if errno, ok := errors.AsType[syscall.Errno](cause); ok {

@@ -42,6 +42,7 @@ type Env struct {
 	// Running counts the goroutines that must end before Store is closed.
 	Running *sync.WaitGroup
 	Pacer   dial.Pacer
+	Budget  dial.Budget
 	// Dial, if set, replaces the dialer that a network's settings describe.
 	Dial dial.Func
 	// WatchedCaps lists the capabilities that [Features.Lacks] is asked about, up to 64.
@@ -67,6 +68,8 @@ type Network struct {
 	stopped chan struct{}
 	// failure is the panic, if any, that has stopped the network.
 	failure atomic.Pointer[error]
+	// nextLine is what [Locked.BeforeNextLine] was last given.
+	nextLine atomic.Pointer[func()]
 	// reads does what has to read history, and saves stores changed settings.
 	reads, saves work.Queue
 	guarded      guarded
@@ -149,6 +152,7 @@ func Load(env *Env, settings storage.Network) (*Network, error) {
 		return nil, err
 	}
 	nw.client.Handle(func(core *engine.Core, e engine.Event) { Locked{&nw.guarded, core}.handle(e) })
+	nw.client.Pace(nw.pace)
 	if invalid != nil {
 		nw.Halt(invalid)
 	}
@@ -210,7 +214,10 @@ func (nw *Network) run() {
 		nw.fail(err)
 	}
 	nw.Guard(func() {
-		nw.Do(func(n Locked) { n.timers.stop() })
+		nw.Do(func(n Locked) {
+			n.timers.stop()
+			n.reportDropped() // the counts are only in memory
+		})
 		nw.stopCapture()
 	})
 	close(nw.stopped)

@@ -37,6 +37,9 @@ func Run(ctx context.Context, opts Options) (err error) {
 	if err != nil {
 		return err
 	}
+	var stopLog func()
+	opts.Log, stopLog = queueLog(opts.Log)
+	defer stopLog()
 	go keepSmall(ctx)
 	b, err := admin.Open(ctx, opts.DataDir, opts.Version, opts.Log)
 	if err != nil {

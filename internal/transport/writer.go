@@ -18,6 +18,9 @@ var ErrBacklog = errors.New("the peer has stopped reading")
 // lingerTime bounds the wait for a peer to take the last output.
 const lingerTime = 2 * time.Second
 
+// pieceSize is about how much is written at a time, so that the backlog shows a slow peer's progress.
+const pieceSize = 256 << 10
+
 // buffers are shared, so that an idle Writer holds none and a busy one does not grow its own anew.
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
@@ -91,6 +94,24 @@ func (w *Writer) Drain(size int) bool {
 	return !w.closing
 }
 
+// DrainWithin is like Drain, but also returns false once timeout has passed.
+func (w *Writer) DrainWithin(size int, timeout time.Duration) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	expired := false
+	timer := time.AfterFunc(timeout, func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		expired = true
+		w.drained.Broadcast()
+	})
+	defer timer.Stop()
+	for w.backlog > size && !w.closing && !expired {
+		w.drained.Wait()
+	}
+	return w.backlog <= size && !w.closing
+}
+
 // Close closes the connection once the queued output is written, or after a
 // short while if the peer does not take it. It does not wait.
 func (w *Writer) Close() {
@@ -132,13 +153,33 @@ func (w *Writer) run() {
 
 func (w *Writer) writeAll() {
 	for buf := w.next(); buf != nil; buf = w.next() {
-		if _, err := w.conn.Write(buf.Bytes()); err != nil {
+		if err := w.write(buf.Bytes()); err != nil {
 			w.fail(err)
 			return
 		}
 		buf.Reset()
 		buffers.Put(buf)
 	}
+}
+
+// write writes p in pieces of whole lines, since a WebSocket makes a message of each.
+func (w *Writer) write(p []byte) error {
+	for len(p) > pieceSize {
+		end := bytes.LastIndexByte(p[:pieceSize], '\n') + 1
+		if end == 0 {
+			break
+		}
+		if _, err := w.conn.Write(p[:end]); err != nil {
+			return err
+		}
+		w.mu.Lock()
+		w.backlog = max(w.backlog-end, 0)
+		w.drained.Broadcast()
+		w.mu.Unlock()
+		p = p[end:]
+	}
+	_, err := w.conn.Write(p)
+	return err
 }
 
 // next waits for output, once all before it is written. It returns nil once the
