@@ -1,34 +1,74 @@
 package storage
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/binary"
 	"math"
 	"slices"
 )
 
+// An arrival is an entry of the arrivals table: the key and the header of a block.
+type arrival struct {
+	block []byte
+	header
+}
+
+func (s *bufferBlocks) putArrival(blockKey []byte, h *header) error {
+	key, value := s.arrivalKey(h.maxSeq), h.append(bytes.Clone(blockKey))
+	return s.arrivals.Put(key, binary.LittleEndian.AppendUint32(value, checksum(key, value)))
+}
+
+// parseArrival reports false for a damaged entry. Older entries have no checksum.
+func parseArrival(key, value []byte) (a arrival, ok bool) {
+	d := decoder{rest: value}
+	a = arrival{d.take(blockKeySize), d.header()}
+	if d.err != nil || !d.more() {
+		return a, d.err == nil
+	}
+	return a, len(d.rest) == sumSize && binary.LittleEndian.Uint32(d.rest) == checksum(key, value[:len(value)-sumSize])
+}
+
+// arrivalsIn returns the entries for the blocks that hold a record of span. It reports false if the table is damaged.
+func (s *bufferBlocks) arrivalsIn(span Span) (found []arrival, ok bool) {
+	cursor := s.arrivals.Cursor()
+	for key, value := cursor.Seek(s.arrivalKey(span.After + 1)); s.owns(key, 4+8); key, value = cursor.Next() {
+		a, ok := parseArrival(key, value)
+		if !ok {
+			return nil, false
+		}
+		if span.touches(&a.header) {
+			found = append(found, a)
+		}
+	}
+	return found, true
+}
+
 // walkArrivals calls visit with the header of each block that holds a record of
-// span, and a way to open it.
+// span, and a way to open it. If that fails, visit must return the error and count nothing.
 func (v *view) walkArrivals(span Span, visit func(h *header, open func() ([]Record, error)) error) error {
-	if v.arrivals == nil {
+	if v.arrivals == nil || v.blocks == nil {
 		return nil
 	}
-	cursor := v.arrivals.Cursor()
-	for key, value := cursor.Seek(v.arrivalKey(span.After + 1)); v.owns(key, 4+8); key, value = cursor.Next() {
-		if len(value) < blockKeySize {
-			return ErrCorrupt
-		}
-		d := decoder{rest: value[blockKeySize:]}
-		if h := d.header(); d.err == nil && span.touches(&h) {
-			d.err = visit(&h, func() ([]Record, error) {
-				b, err := v.codec.parse(v.blobs.resolve(v.blocks.Get(value[:blockKeySize])))
-				if err != nil {
-					return nil, err
-				}
-				return b.open(nil)
+	arrivals, ok := v.arrivalsIn(span)
+	if !ok { // the blocks have the same headers, only not in this order
+		return v.walk(Start, End, false, func(_ []byte, b *block) (bool, error) {
+			if !span.touches(&b.header) {
+				return true, nil
+			}
+			return true, visit(&b.header, func() ([]Record, error) { return b.open(nil) })
+		})
+	}
+	for i := range arrivals {
+		a := &arrivals[i]
+		if err := visit(&a.header, func() (records []Record, err error) {
+			_, err = v.visitBlock(a.block, v.blocks.Get(a.block), new(block), func(_ []byte, b *block) (_ bool, err error) {
+				records, err = b.open(nil)
+				return false, err
 			})
-		}
-		if d.err != nil {
-			return d.err
+			return records, err
+		}); err != nil {
+			return err
 		}
 	}
 	return nil

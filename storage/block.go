@@ -1,8 +1,10 @@
 package storage
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"math"
 	"slices"
 	"sync"
@@ -104,16 +106,50 @@ type block struct {
 	codec      codec
 	ids, words bloomFilter
 	compressed []byte
+	// summed is the header and the filters as stored, and sum their checksum. Older blocks have no sum.
+	summed, sum []byte
+}
+
+const (
+	zstdMagic = "\x28\xb5\x2f\xfd"
+	// sumFrame begins a skippable zstd frame of 4 bytes. Since a decompressor passes over it,
+	// blocks with and without a checksum are one format.
+	sumFrame = "\x50\x2a\x4d\x18\x04\x00\x00\x00"
+	sumSize  = 4
+)
+
+var errBadBlock = fmt.Errorf("%w: a block of history cannot be unpacked", ErrCorrupt)
+
+// checksum includes a value's key, so that a value under the wrong key does not pass.
+func checksum(key, value []byte) uint32 {
+	return crc32.Update(crc32.Checksum(key, castagnoli), castagnoli, value)
+}
+
+// parseChecked is parse for a stored block, whose key, header and filters it verifies.
+// The records have zstd's own checksums, which are verified when they are opened.
+func (c codec) parseChecked(key, value []byte) (block, error) {
+	b, err := c.parse(value)
+	if err != nil || b.count == 0 || b.sum != nil && binary.LittleEndian.Uint32(b.sum) != checksum(key, b.summed) {
+		return block{}, errBadBlock
+	}
+	return b, nil
 }
 
 func (c codec) parse(value []byte) (block, error) {
 	d := decoder{rest: value}
 	b := block{codec: c, header: d.header(), ids: d.bytes(), words: d.bytes()}
-	b.compressed = d.rest
+	b.summed = value[:len(value)-len(d.rest)]
+	if bytes.HasPrefix(d.rest, []byte(sumFrame)) {
+		d.take(uint64(len(sumFrame)))
+		b.sum = d.take(sumSize)
+	}
+	if b.compressed = d.rest; !bytes.HasPrefix(b.compressed, []byte(zstdMagic)) {
+		d.fail()
+	}
 	return b, d.err
 }
 
-func (c codec) encode(records []Record) (header, []byte) {
+func (c codec) encode(key []byte, records []Record) (header, []byte) {
 	value := scratch.Get().(*[]byte)
 	defer scratch.Put(value)
 	h := headerOf(records)
@@ -121,6 +157,8 @@ func (c codec) encode(records []Record) (header, []byte) {
 	for _, f := range [...]bloomFilter{idFilter(records), wordFilter(records)} {
 		*value = append(appendUints(*value, uint64(len(f))), f...)
 	}
+	sum := checksum(key, *value)
+	*value = binary.LittleEndian.AppendUint32(append(*value, sumFrame...), sum)
 	// Each piece gets its own zstd frame, and so its own entropy code. The frames decompress as one.
 	writeColumns(records, func(piece []byte) {
 		if len(piece) > 0 {
@@ -141,7 +179,7 @@ func (b *block) search(records []Record, wanted *matcher) ([]Record, error) {
 	plain, err := b.codec.decompressor.DecodeAll(b.compressed, (*buf)[:0])
 	*buf = plain
 	if err != nil || b.count > blockRecords {
-		return nil, fmt.Errorf("%w: a block of history cannot be unpacked", ErrCorrupt)
+		return nil, errBadBlock
 	}
 	return readColumns(plain, slices.Grow(records[:0], b.count)[:b.count], wanted)
 }

@@ -19,6 +19,8 @@ type bufferBlocks struct {
 	arrivals *bolt.Bucket
 	buffers  *bolt.Bucket
 	blobs    blobStore
+	// damaged holds what a walk in a writable transaction has found, until the walk ends.
+	damaged []damagedBlock
 }
 
 const blockKeySize = 4 + 8 + 8
@@ -74,9 +76,20 @@ func (s *bufferBlocks) lastCommitted() Seq {
 
 // walk calls visit with each block that may hold a record between two keys, oldest or newest
 // first, until visit returns false. visit must not change the blocks.
+//
+// If visit fails to open a block, it is called again with the block's substitute, so it must
+// leave nothing behind from the first call.
 func (s *bufferBlocks) walk(after, before SortKey, newestFirst bool, visit func(key []byte, b *block) (bool, error)) error {
 	if s.blocks == nil {
 		return nil
+	}
+	inRange := func(key []byte, b *block) (bool, error) {
+		tooOld, tooNew := sortKeyOf(key).Compare(after) <= 0, b.first > before.Time
+		if tooOld || tooNew {
+			passed := tooOld && newestFirst || tooNew && !newestFirst
+			return !passed, nil
+		}
+		return visit(key, b)
 	}
 	cursor := s.blocks.Cursor()
 	step := func([]byte) (key, value []byte) { return cursor.Next() }
@@ -90,22 +103,32 @@ func (s *bufferBlocks) walk(after, before SortKey, newestFirst bool, visit func(
 			key, value = step(key)
 		}
 	}
+	var b block
 	for ; s.owns(key, blockKeySize); key, value = step(key) {
-		b, err := s.codec.parse(s.blobs.resolve(value))
-		if err != nil {
+		if more, err := s.visitBlock(key, value, &b, inRange); err != nil {
 			return err
-		}
-		tooOld, tooNew := sortKeyOf(key).Compare(after) <= 0, b.first > before.Time
-		if tooOld && newestFirst || tooNew && !newestFirst {
+		} else if !more {
 			break
 		}
-		if !tooOld && !tooNew {
-			if more, err := visit(key, &b); !more || err != nil {
-				return err
-			}
-		}
 	}
-	return nil
+	return s.setAsideDamaged()
+}
+
+// visitBlock parses an entry of the blocks table into b and calls visit, with a substitute if the block is damaged.
+func (s *bufferBlocks) visitBlock(key, value []byte, b *block, visit func(key []byte, b *block) (bool, error)) (more bool, err error) {
+	if *b, err = s.codec.parseChecked(key, s.blobs.resolve(value)); err == nil {
+		more, err = visit(key, b)
+	}
+	if !errors.Is(err, errBadBlock) {
+		return more, err
+	}
+	damaged := s.examine(key, value)
+	s.noteDamaged(damaged)
+	_, substitute := s.codec.encode(key, damaged.substitute)
+	if *b, err = s.codec.parse(substitute); err != nil {
+		return false, err
+	}
+	return visit(key, b)
 }
 
 // previous moves back from the key at. bbolt's own Prev gives nil not only at the
@@ -153,14 +176,14 @@ func (s *bufferBlocks) write(records []Record, size int) error {
 // put stores records as one block.
 func (s *bufferBlocks) put(records []Record) (err error) {
 	key := s.key(records[len(records)-1].SortKey())
-	h, value := s.codec.encode(records)
+	h, value := s.codec.encode(key, records)
 	if value, err = s.blobs.put(value, h.full()); err != nil {
 		return err
 	}
 	if err := s.blocks.Put(key, value); err != nil || h.maxSeq == 0 {
 		return err
 	}
-	return s.arrivals.Put(s.arrivalKey(h.maxSeq), h.append(bytes.Clone(key)))
+	return s.putArrival(key, &h)
 }
 
 // replace stores records instead of a block, in as few blocks as possible, of even size.
@@ -225,8 +248,11 @@ func (s *bufferBlocks) extend(records []Record) error {
 			return false, nil
 		}
 		h, err := loadBlock(key, b)
+		if err != nil {
+			return false, err
+		}
 		absorbed, records = append(absorbed, h), append(h.records, records...)
-		return len(records) < blockRecords, err
+		return len(records) < blockRecords, nil
 	}); err != nil {
 		return err
 	}

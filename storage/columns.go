@@ -137,5 +137,8 @@ func readNumbers(plain []byte, records []Record, bounds *cellBounds) (columns [c
 	for column := range bounds {
 		columns[column] = d.take(uint64(bounds[column][len(records)]))
 	}
-	return columns, d.err
+	if d.err != nil || d.more() {
+		return columns, errBadBlock
+	}
+	return columns, nil
 }

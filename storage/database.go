@@ -7,6 +7,7 @@ import (
 	"os"
 	"strconv"
 	"sync"
+	"syscall"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -22,7 +23,8 @@ const (
 
 	// mmapReserve is address space mapped beyond the file. Outgrowing the map makes
 	// a writer wait for every reader, and then every reader for it.
-	mmapReserve = min(4<<30, math.MaxInt/8)
+	mmapReserve      = min(4<<30, math.MaxInt/8)
+	smallMmapReserve = 64 << 20
 	// growthStep is how much the file grows at a time. bbolt's own is 16 MiB.
 	growthStep = 64 << 10
 )
@@ -35,41 +37,71 @@ var (
 	checkpointKey  = []byte("folded") // the last journal generation that a checkpoint has committed
 )
 
-func openBolt(path string) (*bolt.DB, error) {
-	options := bolt.Options{Timeout: lockWait, InitialMmapSize: mmapReserve, FreelistType: bolt.FreelistMapType}
-	if info, err := os.Stat(path); err == nil {
-		options.InitialMmapSize += int(info.Size())
+func openBolt(path string) (db *bolt.DB, err error) {
+	// A limit on address space, such as ulimit -v, may leave no room for the whole reserve.
+	for _, reserve := range []int{mmapReserve, smallMmapReserve, 0} {
+		db, err = openWith(path, &bolt.Options{InitialMmapSize: reserve + int(sizeOf(path)), FreelistType: bolt.FreelistMapType})
+		if !errors.Is(err, syscall.ENOMEM) {
+			break
+		}
 	}
-	db, err := bolt.Open(path, 0o600, &options)
-	if errors.Is(err, bolterrors.ErrTimeout) {
-		return nil, ErrLocked
+	if err == nil {
+		db.AllocSize = growthStep
 	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot open %s: %w", path, err)
-	}
-	db.AllocSize = growthStep
-	return db, nil
+	return db, err
 }
 
-// openDatabase initialises a new database, upgrades an old one, and refuses one from a later release.
-func openDatabase(path string) (*bolt.DB, error) {
+func openWith(path string, options *bolt.Options) (db *bolt.DB, err error) {
+	// bbolt does not release the file if it panics on a damaged page.
+	var file *os.File
+	options.Timeout, options.OpenFile = lockWait, func(name string, flag int, mode os.FileMode) (_ *os.File, err error) {
+		file, err = os.OpenFile(name, flag, mode)
+		return file, err
+	}
+	err = catchFaults(func() (err error) {
+		db, err = bolt.Open(path, 0o600, options)
+		return err
+	})
+	switch {
+	case err == nil:
+		return db, nil
+	case errors.Is(err, bolterrors.ErrTimeout):
+		return nil, ErrLocked
+	case errors.Is(err, ErrCorrupt):
+		_ = file.Close() // nothing was written
+	case !errors.As(err, new(syscall.Errno)):
+		err = fmt.Errorf("%w: %w", ErrCorrupt, err)
+	}
+	return nil, fmt.Errorf("cannot open %s: %w", path, err)
+}
+
+// openDatabase initialises a new database, upgrades an old one, and refuses one that is cut
+// short or from a later release. It also returns the format that it found, or zero for a new one.
+func openDatabase(path string) (*bolt.DB, int, error) {
 	before, _ := os.Stat(path)
+	if before != nil {
+		if err := refuseShortDatabase(path); err != nil {
+			return nil, 0, withRemedy(err)
+		}
+	}
 	db, err := openBolt(path)
 	if err != nil {
-		return nil, err
+		return nil, 0, withRemedy(err)
 	}
 	if after, _ := os.Stat(path); before != nil && !os.SameFile(before, after) {
 		// We waited for the lock of a file that a compaction has since replaced.
-		return nil, errors.Join(ErrLocked, db.Close())
+		return nil, 0, errors.Join(ErrLocked, db.Close())
 	}
-	found, err := formatOf(db)
-	if err == nil && found < version {
-		err = db.Update(createBuckets)
+	var found int
+	if err := catchFaults(func() (err error) {
+		if found, err = formatOf(db); err == nil && found < version {
+			err = db.Update(createBuckets)
+		}
+		return err
+	}); err != nil {
+		return nil, 0, errors.Join(withRemedy(fmt.Errorf("cannot open %s: %w", path, err)), db.Close())
 	}
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot open %s: %w", path, err), db.Close())
-	}
-	return db, nil
+	return db, found, nil
 }
 
 // formatOf returns zero for a database that has no buckets yet, and an error for one that is too new.
@@ -79,7 +111,10 @@ func formatOf(db *bolt.DB) (found int, err error) {
 		if meta == nil {
 			return nil
 		}
-		if found, err = strconv.Atoi(string(meta.Get(versionKey))); err != nil || found > version {
+		if found, err = strconv.Atoi(string(meta.Get(versionKey))); err != nil {
+			return fmt.Errorf("%w: its format is not a number", ErrCorrupt)
+		}
+		if found > version {
 			return fmt.Errorf("it has format %q and this sluice reads up to %d; upgrade sluice", meta.Get(versionKey), version)
 		}
 		return nil

@@ -319,7 +319,7 @@ func TestBackupIsRestoredWhole(t *testing.T) {
 
 func FuzzDecoders(f *testing.F) {
 	s, _ := withNetwork(f, f.TempDir())
-	_, value := s.codec.encode([]Record{*chat(1, "a", "text"), *chat(2, "b", "more")})
+	_, value := s.codec.encode(nil, []Record{*chat(1, "a", "text"), *chat(2, "b", "more")})
 	f.Add(value)
 	f.Add(appendRowEntry(nil, row{1, gapsTable, "#go"}, []byte{1}))
 	f.Add(appendRecordEntry(nil, 1, chat(1, "a", "text"), []*Buffer{{name: "#go"}}))

@@ -223,20 +223,3 @@ func (j *journal) removeThrough(last uint64) error {
 	}
 	return err
 }
-
-// readEntries passes each entry of a file to apply. It stops at the first that is incomplete
-// or fails its checksum, since a crash may have interrupted the last write.
-func readEntries(file []byte, apply func(entry []byte) error) error {
-	for len(file) >= frameSize {
-		size, sum := uint64(binary.LittleEndian.Uint32(file)), binary.LittleEndian.Uint32(file[4:])
-		file = file[frameSize:]
-		if size == 0 || size > uint64(len(file)) || crc32.Checksum(file[:size], castagnoli) != sum {
-			break
-		}
-		if err := apply(file[:size]); err != nil {
-			return err
-		}
-		file = file[size:]
-	}
-	return nil
-}

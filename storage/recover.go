@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 
 	bolt "go.etcd.io/bbolt"
@@ -51,19 +52,88 @@ func (s *Store) recoverJournal() error {
 	if err != nil {
 		return err
 	}
+	var losses []journalLoss
 	for _, generation := range generations {
-		file, err := os.ReadFile(j.path(generation))
+		path := j.path(generation)
+		file, err := os.ReadFile(path)
 		if err != nil {
 			return err
 		}
-		if err := readEntries(file, s.applyEntry); err != nil {
+		lost, err := readJournal(filepath.Base(path), file, s.applyEntry)
+		if err == nil && len(lost) > 0 {
+			err = keepJournal(path, file)
+		}
+		if err != nil {
 			return err
 		}
+		losses = append(losses, lost...)
 		j.generation = generation + 1
 		s.backlog.size += len(file)
 		signal(s.backlog.wake)
 	}
-	return nil
+	// Gap marks are new records, so they wait until every number that is in use is known.
+	if err := s.skipPastPositions(); err != nil {
+		return err
+	}
+	return s.reportJournalLosses(losses)
+}
+
+// skipPastPositions keeps new sequence numbers above every position. After a run that stored
+// nothing, a position is the only trace of that run's numbers, and the clock may since have been set back.
+func (s *Store) skipPastPositions() error {
+	const implausible = 1 << 62 // damage, which must not use up the numbers of every network
+	err := s.scanAll(positionsTable, func(_ row, d *decoder) {
+		if seq := Seq(d.uint()); seq < implausible {
+			s.firstSeq = max(s.firstSeq, seq)
+		}
+	})
+	for _, l := range s.logs {
+		l.head = max(l.head, s.firstSeq)
+	}
+	return err
+}
+
+// scanAll reads one table of every network, in no order. It is for a store that nothing else uses yet.
+func (s *Store) scanAll(t table, read func(row, *decoder)) error {
+	for r, value := range s.backlog.rows {
+		if r.table == t && value != nil {
+			read(r, &decoder{rest: value})
+		}
+	}
+	return s.db.view(func(tx *bolt.Tx) error {
+		for _, id := range networkIDs(tx) {
+			bucket := tableOf(tx, id, t)
+			if bucket == nil {
+				continue
+			}
+			cursor := bucket.Cursor()
+			for key, value := cursor.First(); key != nil; key, value = cursor.Next() {
+				r := row{id, t, string(key)}
+				if _, queued := s.backlog.rows[r]; !queued {
+					read(r, &decoder{rest: value})
+				}
+			}
+		}
+		return nil
+	})
+}
+
+func networkIDs(tx *bolt.Tx) (ids []NetworkID) {
+	cursor := tx.Bucket(networksBucket).Cursor()
+	for key, value := cursor.First(); key != nil; key, value = cursor.Next() {
+		if len(key) == 8 && value == nil {
+			ids = append(ids, NetworkID(binary.BigEndian.Uint64(key)))
+		}
+	}
+	return ids
+}
+
+// recordEntry reads what follows the kind and the network, up to the names of the buffers.
+func (d *decoder) recordEntry() Record {
+	r := Record{Seq: Seq(d.uint())}
+	r.setFlags(d.uint())
+	r.Time, r.ID, r.Tags, r.Line, r.Origin = Millis(d.int()), d.string(), d.string(), d.string(), d.string()
+	return r
 }
 
 func (s *Store) applyEntry(entry []byte) error {
@@ -77,9 +147,7 @@ func (s *Store) applyEntry(entry []byte) error {
 			s.backlog.rows[r] = nil
 		}
 	case recordEntry:
-		r := Record{Seq: Seq(d.uint())}
-		r.setFlags(d.uint())
-		r.Time, r.ID, r.Tags, r.Line, r.Origin = Millis(d.int()), d.string(), d.string(), d.string(), d.string()
+		r := d.recordEntry()
 		log, err := s.Log(network)
 		if errors.Is(err, ErrNotFound) {
 			return nil // it was removed afterwards

@@ -119,12 +119,12 @@ func (c codec) openEveryBlock(tx *bolt.Tx) error {
 
 // commitEntries commits journal entries to a database that no Store has open.
 func commitEntries(path string, c codec, entries []byte) error {
-	db, err := openDatabase(path)
+	db, _, err := openDatabase(path)
 	if err != nil {
 		return err
 	}
 	s := newStore(filepath.Dir(path), db, c)
-	if err = readEntries(entries, s.applyEntry); err == nil {
+	if _, err = readJournal("", entries, s.applyEntry); err == nil {
 		all := s.backlog.snapshot()
 		err = all.commit(db)
 	}

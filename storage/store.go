@@ -37,6 +37,9 @@ type Store struct {
 	owners  ownerIndex
 	backlog *backlog
 	writer  *writer
+	damage  *damageReports
+	// upgradedFrom is the format that Open found, if that was an older one.
+	upgradedFrom int
 
 	// logs holds the logs that have been loaded. backlog.mu guards it.
 	logs map[NetworkID]*Log
@@ -46,7 +49,7 @@ type Store struct {
 
 // newStore returns a Store with no journal and no writer.
 func newStore(dir string, db *bolt.DB, c codec) *Store {
-	return &Store{dir: dir, db: &database{bolt: db}, codec: c, backlog: newBacklog(), logs: map[NetworkID]*Log{}}
+	return &Store{dir: dir, db: &database{bolt: db}, codec: c, backlog: newBacklog(), damage: newDamageReports(), logs: map[NetworkID]*Log{}}
 }
 
 // Open opens the data folder dir, making it if need be. report is called, from
@@ -59,22 +62,38 @@ func Open(dir string, report func(error)) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	db, err := openDatabase(filepath.Join(dir, fileName))
+	if err := refuseLostDatabase(dir); err != nil {
+		return nil, err
+	}
+	db, found, err := openDatabase(filepath.Join(dir, fileName))
 	if err != nil {
 		return nil, err
 	}
 	s := newStore(dir, db, codec)
 	// A power cut or a restore may have lost numbers that devices have seen, so they come from the clock.
 	s.firstSeq = Seq(max(time.Now().Unix(), 0)) << seqPerSecondBits
-	if err := s.loadOwners(); err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot read the networks in %s: %w", dir, err), db.Close())
+	if found < version {
+		s.upgradedFrom = found
 	}
-	if err := s.recoverJournal(); err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot read the journal in %s: %w", dir, err), db.Close())
+	if err := catchFaults(s.load); err != nil {
+		return nil, errors.Join(withRemedy(fmt.Errorf("cannot read %s: %w", dir, err)), db.Close())
 	}
 	s.writer = startWriter(s.db, s.backlog, report)
 	return s, nil
 }
+
+func (s *Store) load() error {
+	if err := s.loadOwners(); err != nil {
+		return fmt.Errorf("%w: a network's settings: %w", ErrCorrupt, err)
+	}
+	if err := s.recoverJournal(); err != nil {
+		return fmt.Errorf("its journal: %w", err)
+	}
+	return s.loadDamage()
+}
+
+// Upgraded returns the formats that [Open] converted the folder from and to. from is zero if it did not.
+func (s *Store) Upgraded() (from, to int) { return s.upgradedFrom, version }
 
 // Close takes a last checkpoint and releases the folder. A failed checkpoint is
 // not an error if the journal is complete, because the next [Open] reads that.

@@ -1,0 +1,73 @@
+package storage
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// catchFaults turns a panic or a memory fault in read into an error. bbolt
+// trusts its pages, so that is how a damaged or missing one shows.
+func catchFaults(read func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%w: a page of the database cannot be read (%v)", ErrCorrupt, cause)
+		}
+	}()
+	return read()
+}
+
+// withRemedy adds what to do to an error that is due to damage.
+func withRemedy(err error) error {
+	if !errors.Is(err, ErrCorrupt) {
+		return err
+	}
+	return fmt.Errorf("%w; restore a backup with 'sluice restore', or save what is readable with 'sluice check --repair'", err)
+}
+
+// A fileError says that a whole file is damaged.
+type fileError string
+
+func (e fileError) Error() string { return string(e) }
+
+func (fileError) Unwrap() error { return ErrCorrupt }
+
+// refuseLostDatabase keeps a folder that has lost its database from passing for a new one.
+func refuseLostDatabase(dir string) error {
+	path := filepath.Join(dir, fileName)
+	generations, _ := (&journal{dir: dir}).generations()
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && len(generations) > 0 {
+		return fmt.Errorf("%s is missing, though its journal is there; put it back, or restore a backup into another folder with 'sluice restore'", path)
+	}
+	return nil
+}
+
+// refuseShortDatabase must come before opening a database for writing. That would
+// initialise an empty file, and read pages beyond the end of a short one.
+func refuseShortDatabase(path string) error {
+	if sizeOf(path) == 0 {
+		time.Sleep(lockWait) // another process may be creating it
+	}
+	if sizeOf(path) == 0 {
+		return fmt.Errorf("%s is empty, so its data is lost; restore a backup into another folder with 'sluice restore', or move this folder away to start afresh", path)
+	}
+	db, err := openWith(path, &bolt.Options{ReadOnly: true})
+	if err != nil {
+		return err
+	}
+	return errors.Join(db.View(checkLength), db.Close())
+}
+
+func checkLength(tx *bolt.Tx) error {
+	if path := tx.DB().Path(); sizeOf(path) < tx.Size() {
+		return fileError(fmt.Sprintf("%s is cut short: it has %d of its %d bytes", path, sizeOf(path), tx.Size()))
+	}
+	return nil
+}
