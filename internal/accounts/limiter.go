@@ -1,9 +1,9 @@
 package accounts
 
 import (
-	"hash/maphash"
 	"maps"
 	"net/netip"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -19,19 +19,17 @@ const (
 	userFailures    = 10
 	addressFailures = 50
 	forgiveEvery    = 10 * time.Second
-	// maxOffenders bounds the record of failures. While it is full, those not in it share one allowance.
-	maxOffenders = 50_000
+	// maxLimitKeys bounds the record of failures. While it is full, those not in it share one allowance.
+	maxLimitKeys = 50_000
 )
-
-var hashSeed = maphash.MakeSeed()
 
 // A loginLimiter refuses logins from addresses that have failed too often. The zero value is ready to use.
 type loginLimiter struct {
-	// turns serialises the attempts of an address, so that many at once cannot all
-	// start before the first has failed. It also bounds the cores that hashing takes.
-	turns [4]sync.Mutex
-
 	mu sync.Mutex
+	// checking counts the attempts that are being checked, by address and in all.
+	checking map[netip.Addr]int
+	total    int
+	finished *sync.Cond
 	// buckets holds one token for each further failure that a limitKey may have.
 	buckets map[limitKey]*rate.Limiter
 	sweptAt time.Time
@@ -52,45 +50,69 @@ func (o limitKey) limit() int {
 
 // attempt allows or refuses a login as any of users. Unless it is refused, call finish with the outcome.
 func (l *loginLimiter) attempt(address netip.Addr, users []string) (finish func(right bool), ok bool) {
-	offenders := []limitKey{{address: address}}
+	keys := []limitKey{{address: address}}
 	for _, user := range users {
-		if who := (limitKey{address, "@" + wire.Word(user)}); !slices.Contains(offenders, who) {
-			offenders = append(offenders, who)
+		if who := (limitKey{address, "@" + wire.Word(user)}); !slices.Contains(keys, who) {
+			keys = append(keys, who)
 		}
 	}
-	turn := &l.turns[maphash.Comparable(hashSeed, address)%uint64(len(l.turns))]
-	turn.Lock()
-	if l.exhausted(offenders) {
-		turn.Unlock()
-		return nil, false
-	}
-	return func(right bool) {
-		defer turn.Unlock()
-		if !right {
-			l.charge(offenders)
-		}
-	}, true
-}
-
-func (l *loginLimiter) exhausted(offenders []limitKey) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return slices.ContainsFunc(offenders, func(who limitKey) bool {
-		allowance := l.buckets[l.keyOf(who)]
-		return allowance != nil && allowance.Tokens() < 1
-	})
+	if l.checking == nil {
+		l.checking, l.finished = map[netip.Addr]int{}, sync.NewCond(&l.mu)
+	}
+	// An address has no more attempts under way than it has failures left, so many at once gain it
+	// nothing. It may use every core for hashing, and as much again is left for all other addresses.
+	cores := runtime.GOMAXPROCS(0)
+	for {
+		left := l.failuresLeft(keys)
+		if left < 1 {
+			return nil, false
+		}
+		if l.checking[address] < min(left, cores) && l.total < 2*cores {
+			break
+		}
+		l.finished.Wait()
+	}
+	l.checking[address]++
+	l.total++
+	return func(right bool) { l.finish(address, keys, right) }, true
+}
+
+func (l *loginLimiter) finish(address netip.Addr, keys []limitKey, right bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !right {
+		l.charge(keys)
+	}
+	l.total--
+	if l.checking[address]--; l.checking[address] == 0 {
+		delete(l.checking, address)
+	}
+	l.finished.Broadcast()
+}
+
+// failuresLeft returns how many more failures all of keys may have. The caller holds l.mu.
+func (l *loginLimiter) failuresLeft(keys []limitKey) int {
+	left := addressFailures
+	for _, who := range keys {
+		left = min(left, who.limit())
+		if bucket := l.buckets[l.keyOf(who)]; bucket != nil {
+			left = min(left, int(bucket.Tokens()))
+		}
+	}
+	return left
 }
 
 func (l *loginLimiter) keyOf(who limitKey) limitKey {
-	if l.buckets[who] == nil && len(l.buckets) >= maxOffenders {
+	if l.buckets[who] == nil && len(l.buckets) >= maxLimitKeys {
 		return limitKey{user: "overflow"}
 	}
 	return who
 }
 
-func (l *loginLimiter) charge(offenders []limitKey) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+// charge counts a failure. The caller holds l.mu.
+func (l *loginLimiter) charge(keys []limitKey) {
 	if time.Since(l.sweptAt) > forgiveEvery {
 		l.sweptAt = time.Now()
 		maps.DeleteFunc(l.buckets, func(who limitKey, a *rate.Limiter) bool { return a.Tokens() >= float64(who.limit()) })
@@ -98,7 +120,7 @@ func (l *loginLimiter) charge(offenders []limitKey) {
 	if l.buckets == nil {
 		l.buckets = map[limitKey]*rate.Limiter{}
 	}
-	for _, who := range offenders {
+	for _, who := range keys {
 		who = l.keyOf(who)
 		if l.buckets[who] == nil {
 			l.buckets[who] = rate.NewLimiter(rate.Every(forgiveEvery), who.limit())

@@ -2,8 +2,10 @@ package accounts
 
 import (
 	"net/netip"
+	"runtime"
 	"slices"
 	"strconv"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -35,6 +37,38 @@ func TestFailedLoginsAreLimitedByUserAndByAddress(t *testing.T) {
 		time.Sleep(time.Hour)
 		if fail("192.0.2.3", al); len(l.buckets) != 2 {
 			t.Errorf("%d offenders are remembered", len(l.buckets))
+		}
+	})
+}
+
+func TestAttemptsAtOnceUseEveryCoreAndGainNoGuesses(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
+	synctest.Test(t, func(t *testing.T) {
+		var l loginLimiter
+		var allowed atomic.Int64
+		hashing := make(chan struct{})
+		for range 100 {
+			go func() {
+				if finish, ok := l.attempt(netip.MustParseAddr("192.0.2.1"), []string{"al"}); ok {
+					allowed.Add(1)
+					<-hashing
+					finish(false)
+				}
+			}()
+		}
+		synctest.Wait()
+		if n := allowed.Load(); n != 4 {
+			t.Errorf("%d attempts are checked at once on 4 cores", n)
+		}
+		finish, ok := l.attempt(netip.MustParseAddr("192.0.2.2"), []string{"bo"})
+		if !ok {
+			t.Fatal("another address was refused")
+		}
+		finish(true)
+		close(hashing)
+		synctest.Wait()
+		if n := allowed.Load(); n != userFailures {
+			t.Errorf("%d guesses were checked", n)
 		}
 	})
 }

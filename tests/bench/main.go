@@ -87,7 +87,7 @@ func choose(only string) ([]*row, error) {
 	}
 	var chosen []*row
 	for _, r := range rows {
-		if pattern.MatchString(r.name) && (only != "" || !r.workload.alone) {
+		if pattern.MatchString(r.name) && (only != "" || !r.workload.alone || r.workload.usual) {
 			chosen = append(chosen, &r)
 		}
 	}

@@ -69,7 +69,7 @@ var (
 	users        = &workload{name: "1000 users", run: measureUsers, alone: true}
 )
 
-var rows = []row{
+var rows = append([]row{
 	{burstTime, history, micros, []target{{0.25, zncName}}},
 	{diskUse, history, octets, []target{{1, zncName}}},
 	{pageTime, history, millis, []target{halfOfSoju}},
@@ -93,4 +93,4 @@ var rows = []row{
 	{largeStart, largeHistory, millis, []target{{most: 1000}}},
 	{usersMemory, users, mebibytes, []target{{most: 300}}},
 	{usersTail, users, millis, []target{{most: 10}}},
-}
+}, cliffRows()...)

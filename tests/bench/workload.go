@@ -19,6 +19,8 @@ type workload struct {
 	name  string
 	run   func(context.Context, *setup) error
 	alone bool // for Sluice only
+	// usual is set if it runs without being asked for, although it is for Sluice only.
+	usual bool
 }
 
 // A setup is a bouncer that has connected its user to the server, and a device of theirs.

@@ -42,7 +42,7 @@ type Owner interface {
 	Retract(msgid string)
 }
 
-// A Store saves a board's changes without waiting.
+// A Store saves a list's changes without waiting.
 type Store interface {
 	QueueNotice(storage.NetworkID, storage.Notice)
 	QueueNoticeRemoval(id storage.NetworkID, notice string)
@@ -59,11 +59,13 @@ type List struct {
 	network storage.NetworkID
 	notices map[string]storage.Notice
 	faults  map[string]storage.Fault
+	// expendable holds the ids that are next to be removed for lack of room, so that a flood sorts the notices only now and then.
+	expendable []string
 }
 
-// New returns a board with what the store held of a network.
+// New returns a list with what the store held of a network.
 func New(store Store, network storage.NetworkID, notices map[string]storage.Notice, faults map[string]storage.Fault) List {
-	return List{store, network, notices, faults}
+	return List{store: store, network: network, notices: notices, faults: faults}
 }
 
 // ID returns the id of the notice that parts identify. Ids are stored, so the hash must not change.
@@ -75,21 +77,33 @@ func (b *List) ID(kind Kind, parts ...any) string {
 // MsgID returns the msgid of the message that tells a notice.
 func MsgID(id string) string { return "notice-" + id }
 
-// Post saves a notice and tells its headline, unless the board has one of that id.
+// Post saves a notice and tells its headline, unless the list has one of that id.
 func (b *List) Post(o Owner, id string, kind Kind, headline, text string) {
 	if _, known := b.notices[id]; known {
 		return
 	}
-	if len(b.notices) >= maxNotices {
-		// Mentions go first, so that a flood of them cannot bury a fault.
-		oldest := slices.MinFunc(slices.Collect(maps.Values(b.notices)), func(a, b storage.Notice) int {
-			return cmp.Or(cmp.Compare(keepRank(a), keepRank(b)), cmp.Compare(a.Seq, b.Seq))
-		})
-		b.remove(oldest.ID)
+	for len(b.notices) >= maxNotices {
+		b.removeOldest()
 	}
 	told := o.Tell(MsgID(id), headline)
 	b.notices[id] = storage.Notice{ID: id, Kind: string(kind), Time: told.Time, Seq: told.Seq, Text: OneLine(text)}
 	b.store.QueueNotice(b.network, b.notices[id])
+}
+
+// removeOldest makes room for a notice. Mentions go first, so that a flood of them cannot bury a fault.
+func (b *List) removeOldest() {
+	if len(b.expendable) == 0 {
+		sorted := slices.SortedFunc(maps.Values(b.notices), func(a, b storage.Notice) int {
+			return cmp.Or(cmp.Compare(keepRank(a), keepRank(b)), cmp.Compare(a.Seq, b.Seq))
+		})
+		for i, notice := range sorted {
+			if i == 0 || keepRank(notice) == 0 {
+				b.expendable = append(b.expendable, notice.ID)
+			}
+		}
+	}
+	b.remove(b.expendable[0])
+	b.expendable = b.expendable[1:]
 }
 
 func (b *List) remove(id string) {
@@ -139,7 +153,7 @@ func (b *List) dismiss(o Owner, notice storage.Notice) {
 	o.Retract(MsgID(notice.ID))
 }
 
-// Dismiss dismisses the standing notice of that id, or all if id is "all", and returns how many that was.
+// Dismiss dismisses the active notice of that id, or all if id is "all", and returns how many that was.
 func (b *List) Dismiss(o Owner, id string) (count int) {
 	for _, notice := range b.Active() {
 		if notice.ID == id || id == "all" {
