@@ -40,9 +40,10 @@ func (s *scene) failDisk() (repair func()) {
 // holdCheckpoints keeps the store from taking checkpoints on a disk that works. The
 // goroutine that takes them also reports a recovery, and is held in that report.
 func (s *scene) holdCheckpoints() (release func()) {
-	repair := s.failDisk()
 	r, w := io.Pipe()
 	s.bouncer.disk.log = slog.New(slog.NewTextHandler(w, nil))
+	go func() { _, _ = r.Read(make([]byte, 4096)) }() // the report of the failure
+	repair := s.failDisk()
 	repair()
 	s.run("wait 10s")
 	return func() { _ = r.Close() }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -38,7 +39,7 @@ func TestInvalidStoredSettingHaltsOnlyItsNetwork(t *testing.T) {
 	play(t, func(s *scene) {
 		s.inChannel(stateCaps, "bo").withNeighbour()
 		s.ok(s.bouncer.store.UpdateNetwork(1, func(n *storage.Network) error {
-			n.Realname = strings.Repeat("x", 500)
+			n.Realname, n.Keep = strings.Repeat("x", 500), "never"
 			return nil
 		}))
 		s.run("restart\nwait 0s").register(stateCaps, "") // eve's
@@ -49,7 +50,9 @@ func TestInvalidStoredSettingHaltsOnlyItsNetwork(t *testing.T) {
 		if statuses[0].State != "disconnected" || statuses[1].State != "connected" || s.bouncer.Reconnect("al", "net") == nil {
 			t.Fatalf("got %+v", statuses)
 		}
-		s.ok(s.bouncer.UpdateNetwork("al", "net", func(n *storage.Network) { n.Realname = "Al" }, nil))
+		_, _, err = s.bouncer.Compact()
+		s.ok(err)
+		s.ok(s.bouncer.UpdateNetwork("al", "net", func(n *storage.Network) { n.Realname, n.Keep = "Al", "" }, nil))
 		s.run("wait 0s").register(stateCaps, "").run("A<< ...Connected to net\nwait 10s\n->> JOIN #go")
 	})
 }
@@ -92,9 +95,12 @@ func TestPanicStopsOnlyItsNetwork(t *testing.T) {
 		},
 		"dialer": func(s *scene, _ *network.Network) {
 			dial := s.bouncer.env.Dial
-			s.bouncer.env.Dial = func(context.Context, string, string) (net.Conn, error) { panic("a bug") }
+			var once sync.Once
+			s.bouncer.env.Dial = func(ctx context.Context, network, address string) (net.Conn, error) {
+				once.Do(func() { panic("a bug") })
+				return dial(ctx, network, address)
+			}
 			s.ok(s.bouncer.UpdateNetwork("al", "net", func(n *storage.Network) { n.Realname = "Al" }, nil))
-			s.bouncer.env.Dial = dial
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -54,6 +54,11 @@ func (b *Bouncer) trim(settings storage.Network) error {
 		return err
 	}
 	panicked := panics.Catch(func() { err = nw.Trim() })
+	if err != nil && nw.Halted() != nil {
+		// Its own settings may be the cause, and must not fail everyone's compaction.
+		nw.Log.Error("cannot apply retention", "err", err)
+		err = nil
+	}
 	return cmp.Or(panicked, err)
 }
 
