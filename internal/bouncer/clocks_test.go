@@ -106,6 +106,19 @@ func TestBackfillSurvivesAWrongClock(t *testing.T) {
 	}
 }
 
+func TestFilledGapIsNotMarkedOnAFastServer(t *testing.T) {
+	withArchive(t, func(a *archive) {
+		a.clock = 3600 + 90
+		a.connect()
+		a.say("before")
+		a.cut()
+		a.clock += 10
+		a.say("missed")
+		a.connect()
+		a.attach("A", historyCaps).run("A> CHATHISTORY LATEST #go * 9\nA! ...missing...").got("A", "before missed")
+	})
+}
+
 // A reader is a client of one kind, and what it has been shown over all its connections.
 type reader struct {
 	name string

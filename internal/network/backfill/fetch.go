@@ -187,6 +187,7 @@ func (f *fetch) saveProgress(from storage.Millis) {
 // before the gap's start, as happens when the server's clock is set back.
 func (f *fetch) pageFromLastKnown(from storage.Millis, byTime []engine.Message) error {
 	id, end := f.lastKnownID(from), ""
+	f.coversStart = f.coversStart || id != "" && holds(byTime, id)
 	if len(byTime) > 0 {
 		end = wire.Tag(&byTime[len(byTime)-1].Message, "msgid")
 	}
@@ -195,7 +196,7 @@ func (f *fetch) pageFromLastKnown(from storage.Millis, byTime []engine.Message) 
 		if _, refused := errors.AsType[*engine.ReplyError](err); refused {
 			return nil // the server no longer knows that id
 		}
-		if err != nil || len(page) == 0 || slices.ContainsFunc(page, func(m engine.Message) bool { return wire.Tag(&m.Message, "msgid") == end }) {
+		if err != nil || len(page) == 0 || holds(page, end) {
 			return err
 		}
 		previous := id
@@ -204,6 +205,11 @@ func (f *fetch) pageFromLastKnown(from storage.Millis, byTime []engine.Message) 
 		}
 	}
 	return nil
+}
+
+// holds reports whether page has a message with one of ids.
+func holds(page []engine.Message, ids ...string) bool {
+	return slices.ContainsFunc(page, func(m engine.Message) bool { return slices.Contains(ids, wire.Tag(&m.Message, "msgid")) })
 }
 
 // lastKnownID returns the server's id of a message that history has from just before a gap, or "".
@@ -228,7 +234,7 @@ func (f *fetch) reachesLive(page []engine.Message) bool {
 		After: storage.StartOf(f.until), Arrived: storage.Span{After: f.head, Through: storage.End.Seq},
 		Hide: func(r *storage.Record) bool { return r.Backfilled },
 	})
-	return slices.ContainsFunc(page, func(m engine.Message) bool { return slices.Contains(live, wire.Tag(&m.Message, "msgid")) })
+	return holds(page, live...)
 }
 
 // storedIDs returns the server's ids of a few messages that q selects from the buffer. If
