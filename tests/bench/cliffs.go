@@ -24,6 +24,7 @@ var cliffs = []cliff{
 	{"mentions", prepareMentions},
 	{"REDACT", prepareRedactions},
 	{"repeated JOIN", prepareJoins},
+	{"nick changes", prepareNickChanges},
 }
 
 // cliffRows returns, for each cliff at its usual size and at ten times that, its CPU time and another user's worst delay.
@@ -189,6 +190,23 @@ func prepareJoins(_ context.Context, s *setup, scale int) (func() error, int, er
 		_, err := s.device.timed(func() { s.device.send("%s\r\nPING end", strings.Join(slices.Repeat(lines, rounds), "\r\n")) }, counting("PONG", 1))
 		return err
 	}, rounds * len(channels), err
+}
+
+// prepareNickChanges renames someone who is in 1,000 channels. It counts a record in each.
+func prepareNickChanges(_ context.Context, s *setup, scale int) (func() error, int, error) {
+	n := 200 * scale
+	channels, err := s.enter(1000)
+	var joins, changes []byte
+	for _, c := range channels {
+		joins = fmt.Appendf(joins, ":nick0!n@h JOIN %s * :Nick\r\n", c.name)
+	}
+	for i := range n {
+		changes = fmt.Appendf(changes, ":nick%d!n@h NICK nick%d\r\n", i, i+1)
+	}
+	if err == nil {
+		err = s.relaying(joins, "JOIN", len(channels))()
+	}
+	return s.relaying(changes, "NICK", n), n * len(channels), err
 }
 
 // sendAndConfirm sends lines, and waits until the bouncer has read them.
