@@ -172,7 +172,7 @@ func (g *guarded) load(nw *Network, settings storage.Network) error {
 	faults, faultsErr := store.Faults(id)
 	waiting, outboxErr := store.Outbox(id)
 	edits, editsErr := store.ProfileEdits(id)
-	g.backfill = backfill.New(backfill.Config{Store: store, Network: id, History: nw.History, Upstream: backfillUpstream{nw}, Log: nw.Log}, gaps, nw.env.Running)
+	g.backfill = backfill.New(backfill.Config{Store: store, Network: id, History: nw.History, Upstream: backfillUpstream{nw}, Log: nw.Log}, gaps, jobGroup{nw})
 	g.notices = notices.New(store, id, posted, faults)
 	g.outbox, g.edits = outbox.New(store, id, waiting), outbox.NewEdits(store, id, edits)
 	return cmp.Or(cmp.Or(errs[:]...), gapsErr, noticesErr, faultsErr, outboxErr, editsErr)

@@ -9,7 +9,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/ergochat/irc-go/ircmsg"
@@ -82,7 +81,7 @@ type Filler struct {
 }
 
 // New returns a Filler with the gaps that the store held. Its fetches run in group.
-func New(cfg Config, gaps map[string]storage.Millis, group *sync.WaitGroup) *Filler {
+func New(cfg Config, gaps map[string]storage.Millis, group work.Group) *Filler {
 	return &Filler{cfg: cfg, gaps: gaps, fetches: work.Queue{Group: group}}
 }
 
