@@ -20,7 +20,8 @@ func maskSecrets(c *conn, m *ircmsg.Message) string {
 	if strings.EqualFold(wire.Param(m, 0), botNick) {
 		return botSecret.ReplaceAllString(text, "${1}"+secrets.Mask)
 	}
-	params := withCore(c, func(core *engine.Core) []string { return new(secrets.Masker).Params(m, true, core.State()) })
+	masker := secrets.Masker{KeepTalk: true}
+	params := withCore(c, func(core *engine.Core) []string { return masker.Params(m, true, core.State()) })
 	if len(params) == 0 {
 		return text
 	}

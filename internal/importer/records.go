@@ -31,7 +31,7 @@ type converter struct {
 }
 
 func newConverter(buffer string) *converter {
-	return &converter{buffer: buffer, state: ircstate.New().State, repeats: map[[sha256.Size]byte]int{}}
+	return &converter{buffer: buffer, state: ircstate.New().State, masker: secrets.Masker{KeepTalk: true}, repeats: map[[sha256.Size]byte]int{}}
 }
 
 // next returns the next record, or an error of [chatlog.Reader.Next]. A record's ID is a hash of its content

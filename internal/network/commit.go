@@ -85,8 +85,9 @@ func (rec *recorder) mask(state *ircstate.State, m *engine.Message, line string)
 	return line
 }
 
-// maskOnConnect keeps the secrets of the on-connect lines out of history.
+// maskOnConnect keeps the secrets of the network's login and its on-connect lines out of history.
 func (rec *recorder) maskOnConnect(settings storage.Network) {
+	rec.masker.KeepTalk, rec.masker.Service = true, settings.Identify
 	rec.masker.SetOnConnect(onConnectCommands(settings), engine.NickPlaceholder)
 }
 

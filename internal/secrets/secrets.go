@@ -37,7 +37,13 @@ var saslWords = []string{
 }
 
 // A Masker masks the messages of one connection, in both directions. The zero value is ready to use.
+// It also masks what only looks like a login, which suits a capture.
 type Masker struct {
+	// KeepTalk limits it to known services, so that it never alters what is said to a person.
+	KeepTalk bool
+	// Service is the nick of the service that the network logs in to, if any.
+	Service string
+
 	// given holds words that were sent to services, which may quote them back.
 	given   []string
 	private []privateCommand
@@ -45,7 +51,7 @@ type Masker struct {
 
 // Params returns the parameters of m with any secret masked, or nil if it holds none.
 func (k *Masker) Params(m *ircmsg.Message, sent bool, state *ircstate.State) []string {
-	if isChannelTalk(m) {
+	if k.isChannelTalk(m, state) {
 		return nil // by far the commonest
 	}
 	params := slices.Clone(m.Params)
@@ -70,11 +76,13 @@ func (k *Masker) Params(m *ircmsg.Message, sent bool, state *ircstate.State) []s
 		params[len(params)-1] = Mask
 	case sent && slices.Contains(serviceCommands, m.Command):
 		params = []string{k.maskServiceCommand(strings.Join(params, " "), state)}
-	case len(params) > 1 && slices.Contains(messageCommands, m.Command) && addressesService(params, state):
+	case len(params) > 1 && slices.Contains(messageCommands, m.Command) && k.commandsService(params, state):
 		params = []string{params[0], k.maskServiceCommand(strings.Join(params[1:], " "), state)}
 	case k.isOnConnect(m):
 		params = OnConnect(m)
-	case !sent && len(params) > 0 && mayQuote(m):
+	case isGatewayControl(m, state):
+		params = []string{params[0], k.maskGatewayControl(m.Nick(), strings.Join(params[1:], " "))}
+	case !sent && len(params) > 0 && k.mayQuote(m, state):
 		for i := min(1, len(params)-1); i < len(params); i++ {
 			params[i] = k.scrub(params[i])
 		}
@@ -85,14 +93,22 @@ func (k *Masker) Params(m *ircmsg.Message, sent bool, state *ircstate.State) []s
 	return params
 }
 
-func isChannelTalk(m *ircmsg.Message) bool {
+func (k *Masker) isChannelTalk(m *ircmsg.Message, state *ircstate.State) bool {
 	return m.Command == "PRIVMSG" && len(m.Params) == 2 &&
-		strings.HasPrefix(m.Params[0], "#") && !strings.Contains(m.Params[0], ",") && !isService(m.Nick())
+		strings.HasPrefix(m.Params[0], "#") && !strings.Contains(m.Params[0], ",") && !k.isFromService(m, state)
+}
+
+func (k *Masker) isFromService(m *ircmsg.Message, state *ircstate.State) bool {
+	return k.isKnownService(m.Nick(), state) || !k.KeepTalk && mayBeService(m.Nick())
+}
+
+func (k *Masker) commandsService(params []string, state *ircstate.State) bool {
+	return k.addressesKnownService(params, state) || !k.KeepTalk && addressesService(params, state)
 }
 
 // mayQuote reports whether m is of a kind in which a service or a server repeats what it was told.
-func mayQuote(m *ircmsg.Message) bool {
-	return wire.IsError(m) || m.Command == wire.ErrModeLocked || wire.IsChat(m.Command) && (isService(m.Nick()) || isServer(m.Source))
+func (k *Masker) mayQuote(m *ircmsg.Message, state *ircstate.State) bool {
+	return wire.IsError(m) || m.Command == wire.ErrModeLocked || wire.IsChat(m.Command) && (k.isFromService(m, state) || isServer(m.Source))
 }
 
 // keyChange finds a change of key that a service or a server tells in words, as Ergo's history does.

@@ -22,7 +22,7 @@ var loginVerbs = []string{
 // openVerbs begin a command to a service that holds none.
 var openVerbs = []string{"HELP", "INFO", "STATUS", "ACC", "LIST", "OP", "DEOP", "VOICE", "DEVOICE", "FLAGS", "ACCESS", "TOPIC", "INVITE", "LOGOUT"}
 
-func isService(target string) bool {
+func mayBeService(target string) bool {
 	name := strings.ToLower(target)
 	return strings.HasSuffix(name, "serv") || name == "q" || name == "x" || strings.Index(name, "@") > 0 || strings.HasPrefix(name, "*")
 }
@@ -30,7 +30,7 @@ func isService(target string) bool {
 // shortSentence is two words that are too plain for an account and its password, as in "login is broken".
 var shortSentence = regexp.MustCompile(`^[a-z']{1,7} [a-z]{1,7}[.?]?$`)
 
-// addressesService reports whether a message's target and text make it a command to a service.
+// addressesService reports whether a message's target and text suggest a command to a service.
 func addressesService(params []string, state *ircstate.State) bool {
 	words := strings.Fields(strings.Join(params[1:], " "))
 	if len(words) == 0 {
@@ -47,8 +47,8 @@ func addressesService(params []string, state *ircstate.State) bool {
 		// A service can have any name, and a login sent to a mistyped name still holds a password.
 		// Someone in one of our channels is assumed not to be a service.
 		person := state.Person(target)
-		talk := sentence && person != nil && !state.IsNonMember(person) && !isService(target)
-		if !state.IsSelf(target) && (login && !talk || isService(target) && (len(target) > 1 || slices.Contains(loginVerbs, verb))) {
+		talk := sentence && person != nil && !state.IsNonMember(person) && !mayBeService(target)
+		if !state.IsSelf(target) && (login && !talk || mayBeService(target) && (len(target) > 1 || slices.Contains(loginVerbs, verb))) {
 			return true
 		}
 	}
