@@ -28,6 +28,8 @@ type Log struct {
 	head    Seq
 	newest  Millis
 	buffers []*Buffer
+	// removedID is the highest id of a removed buffer. It is not reused, since a reader may still hold that buffer.
+	removedID uint32
 	// Buffers are indexed by the ASCII case mapping, which every server includes, and again by the
 	// network's own, which is known only while it is connected.
 	byASCII, byMapping map[string]*Buffer
@@ -95,6 +97,7 @@ func (l *Log) load(tx *bolt.Tx) error {
 	if networkBucket(tx, l.id) == nil {
 		return fmt.Errorf("network %d %w", l.id, ErrNotFound)
 	}
+	l.head = max(l.head, removedIn(tx, l.id))
 	buffers := tableOf(tx, l.id, buffersTable)
 	if buffers == nil {
 		return nil
@@ -182,9 +185,9 @@ func (l *Log) bufferFor(name string) *Buffer {
 }
 
 func (l *Log) create(name string) *Buffer {
-	b := &Buffer{log: l, id: 1, name: name}
+	b := &Buffer{log: l, id: l.removedID + 1, name: name}
 	if n := len(l.buffers); n > 0 {
-		b.id = l.buffers[n-1].id + 1
+		b.id = max(b.id, l.buffers[n-1].id+1)
 	}
 	l.buffers, l.byASCII[ircstate.ASCII.Fold(name)] = append(l.buffers, b), b
 	if l.byMapping != nil {

@@ -26,6 +26,21 @@ func (s *Store) QueuePosition(id NetworkID, device string, p Position) {
 	s.backlog.queue(row{id, positionsTable, "@" + device}, value) // a key cannot be empty, and a device's name can
 }
 
+// UnseenParts returns, by device, the channels that were left while it was absent.
+func (s *Store) UnseenParts(id NetworkID) (map[string][]string, error) {
+	parts := map[string][]string{}
+	return parts, s.scan(id, unseenPartsTable, func(key string, d *decoder) {
+		for d.more() {
+			parts[key[1:]] = append(parts[key[1:]], d.string())
+		}
+	})
+}
+
+// QueueUnseenParts sets those channels for a device.
+func (s *Store) QueueUnseenParts(id NetworkID, device string, channels []string) {
+	s.backlog.queue(row{id, unseenPartsTable, "@" + device}, appendStrings(nil, channels...))
+}
+
 // ReadMarkers returns the time up to which the user has read each buffer of a network.
 func (s *Store) ReadMarkers(id NetworkID) (map[string]Millis, error) {
 	return s.times(id, markersTable)
@@ -34,6 +49,11 @@ func (s *Store) ReadMarkers(id NetworkID) (map[string]Millis, error) {
 // QueueReadMarker sets the read marker of a buffer.
 func (s *Store) QueueReadMarker(id NetworkID, buffer string, read Millis) {
 	s.backlog.queue(row{id, markersTable, buffer}, binary.AppendVarint(nil, int64(read)))
+}
+
+// QueueReadMarkerRemoval deletes the read marker of a buffer.
+func (s *Store) QueueReadMarkerRemoval(id NetworkID, buffer string) {
+	s.backlog.queue(row{id, markersTable, buffer}, nil)
 }
 
 // Gaps returns the time from which each buffer of a network may lack messages.

@@ -109,8 +109,11 @@ func (r *Record) Nick() string {
 
 // Text returns what follows the target of a message.
 func (r *Record) Text() string {
-	_, _, params := wire.SplitCommand(r.Line)
-	_, text, _ := strings.Cut(strings.TrimPrefix(params, " "), " ")
+	_, command, params := wire.SplitCommand(r.Line)
+	text := strings.TrimPrefix(params, " ")
+	if command != "WALLOPS" { // which has no target
+		_, text, _ = strings.Cut(text, " ")
+	}
 	return strings.TrimPrefix(text, ":")
 }
 

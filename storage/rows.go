@@ -17,6 +17,7 @@ const (
 	profilesTable    table = "profiles"
 	policiesTable    table = "policies"
 	positionsTable   table = "positions"
+	unseenPartsTable table = "parts"
 	markersTable     table = "markers"
 	gapsTable        table = "gaps"
 	noticesTable     table = "notices"

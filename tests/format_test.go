@@ -46,5 +46,5 @@ func expectFixture(t *testing.T, sluice *rig.Sluice, folder string) {
 	device := rig.Dial(t, sluice.Serve().Addr, "tablet")
 	device.Register(rig.Login{Nick: "alice", Account: "alice/test@tablet", Password: password, Caps: []string{"draft/read-marker"}})
 	device.Expect(rig.Is("MARKREAD", channel, "timestamp=2027-01-01T00:00:05.000Z"))
-	device.Expect(rig.Is("PRIVMSG", channel, "alice: this is only in the journal"))
+	device.Expect(rig.Played(channel, "alice: this is only in the journal"))
 }

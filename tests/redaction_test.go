@@ -41,8 +41,8 @@ func TestRedactionErasesAMessage(t *testing.T) {
 	expectErased(s.attach("laptop", caps...))
 
 	phone := s.attach("phone")
-	phone.Expect(rig.Is("PRIVMSG", channel, "a harmless remark"))
-	if played := phone.Seen(rig.Is("PRIVMSG", channel, "a regrettable remark")); len(played) > 0 {
+	phone.Expect(rig.Played(channel, "a harmless remark"))
+	if played := phone.Seen(rig.Played(channel, "a regrettable remark")); len(played) > 0 {
 		t.Errorf("a new device was played %v", played)
 	}
 }

@@ -23,3 +23,10 @@ func ParseAction(text string) (said string, ok bool) {
 	}
 	return strings.TrimSuffix(said, "\x01"), true
 }
+
+// IsOffer reports whether the body of a client-to-client message offers a file or a
+// direct chat, or negotiates one. It is for the user to answer, not for their client.
+func IsOffer(body string) bool {
+	verb, _, _ := strings.Cut(body, " ")
+	return strings.EqualFold(verb, "DCC") || strings.EqualFold(verb, "TDCC") || strings.EqualFold(verb, "SDCC")
+}

@@ -139,7 +139,7 @@ func (r *reader) read(s *scene) {
 		if m.Command != "PRIVMSG" || m.Params[0] != "#go" || r.by != "" && r.ids[id] {
 			continue
 		}
-		r.shown, r.ids[id] = append(r.shown, wire.Last(&m)), true
+		r.shown, r.ids[id] = append(r.shown, timeLabel.ReplaceAllString(wire.Last(&m), "")), true
 		if at >= r.newest.time {
 			r.newest.id, r.newest.time = id, at
 		}

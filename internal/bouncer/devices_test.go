@@ -86,7 +86,7 @@ func TestDetachedChannelReturnsOnAMention(t *testing.T) {
 			A< :me!u@me.host JOIN #go
 			A<< 366 ...
 			A< :bo!u@h PRIVMSG #go ...before
-			A< :bo!u@h PRIVMSG #go :me: hello
+			A< :bo!u@h PRIVMSG #go :[...] me: hello
 			A!
 		`)
 	})

@@ -44,7 +44,7 @@ func TestPlaybackGivesWhatTheDeviceCanShow(t *testing.T) {
 			s.run("<- @+draft/react=x :bo!u@h TAGMSG #go")
 		}
 		s.logIn("B", "").run("B<< ...PRIVMSG #go ...first\nB! ...more messages...")
-		s.logIn("A", "echo-message").run("A<< ...PRIVMSG bo :login is broken")
+		s.logIn("A", "echo-message").run("A<< ...PRIVMSG bo :[...] login is broken")
 	})
 }
 

@@ -43,7 +43,7 @@ func TestInvalidStoredSettingHaltsOnlyItsNetwork(t *testing.T) {
 			return nil
 		}))
 		s.run("restart\nwait 0s").register(stateCaps, "") // eve's
-		s.logIn("A", "").run("A<< :BouncerServ!... NOTICE al :net is stopped because of a setting...")
+		s.logIn("A", "").run("A<< :BouncerServ!... NOTICE al :[...] net is stopped because of a setting...")
 		s.hasLogged("cannot connect with the stored settings")
 		statuses, err := s.bouncer.Networks("")
 		s.ok(err)

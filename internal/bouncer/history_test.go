@@ -3,6 +3,7 @@ package bouncer
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -40,11 +41,14 @@ func (s *scene) talk(prefix string, first, last int, padding string) *scene {
 	return s.run("wait 0s")
 }
 
+// timeLabel is what playback puts before the text for a device without server-time.
+var timeLabel = regexp.MustCompile(`^\[[-0-9 ]+:\d\d\] `)
+
 // textsOf returns the first word of each message among lines.
 func textsOf(lines []string) (texts []string) {
 	for _, line := range lines {
 		if m, _ := ircmsg.ParseLine(line); m.Command == "PRIVMSG" {
-			texts = append(texts, strings.Fields(m.Params[1])[0])
+			texts = append(texts, strings.Fields(timeLabel.ReplaceAllString(m.Params[1], ""))[0])
 		}
 	}
 	return texts

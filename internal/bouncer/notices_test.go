@@ -63,7 +63,7 @@ func (s *scene) banned() *scene {
 
 func TestOneBanIsToldOnceOverReconnectsAndARestart(t *testing.T) {
 	play(t, func(s *scene) {
-		s.banned().logIn("A", "").run("A<< " + told + "Cannot join #ban: You are banned...\nwait 1s")
+		s.banned().logIn("A", "").run("A<< " + told + "...Cannot join #ban: You are banned...\nwait 1s")
 		for range 10 {
 			s.reconnect("").refuseJoin("You are banned")
 		}
@@ -94,7 +94,7 @@ func TestDismissedNoticeStaysDismissed(t *testing.T) {
 
 func TestStandingFaultReachesADeviceWithoutPlaybackOnce(t *testing.T) {
 	play(t, func(s *scene) {
-		s.banned().logIn("A", "draft/chathistory").run("A<< " + told + "Cannot join #ban...\nwait 1s\nA.cut")
+		s.banned().logIn("A", "draft/chathistory").run("A<< " + told + "...Cannot join #ban...\nwait 1s\nA.cut")
 		s.logIn("A", "draft/chathistory").run("A! ...banned...")
 	})
 }

@@ -55,7 +55,7 @@ func TestOutboxSurvivesAKillAndGoesOutInOrder(t *testing.T) {
 func TestMessageTooOldToSendIsReported(t *testing.T) {
 	play(t, func(s *scene) {
 		s.inChannel(stateCaps).attach("A", "").goDown().run("A> PRIVMSG #go :stale\nA.cut\nwait 31m")
-		s.logIn("B", "").run("B<< " + told + "Message to #go: not sent...: stale").comeBack().run("silence PRIVMSG...")
+		s.logIn("B", "").run("B<< " + told + "[...] Message to #go: not sent...: stale").comeBack().run("silence PRIVMSG...")
 	})
 }
 

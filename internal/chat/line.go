@@ -162,11 +162,13 @@ func newLine(n *Network, m *engine.Message) *Line {
 	return l
 }
 
-// messageLine completes l from a PRIVMSG or NOTICE. It returns nil for a CTCP request other than an action.
+// messageLine completes l from a PRIVMSG or NOTICE. It returns nil for a CTCP request other than an action or an offer.
 func messageLine(n *Network, m *engine.Message, l *Line) *Line {
 	l.setText(m.Text())
 	if body, isCTCP := wire.ParseCTCP(l.Text); m.Command == "NOTICE" {
 		l.Kind, l.Text = NoticeMessage, body
+	} else if isCTCP && l.Kind != Action && wire.IsOffer(body) {
+		l.Text = body
 	} else if isCTCP && l.Kind != Action {
 		return nil
 	}

@@ -13,6 +13,8 @@ const (
 	markDelay = time.Second
 	// maxUnread is where counting stops. Mentions count up to twice that.
 	maxUnread = 1000
+	// bouncerName is the source of Sluice's marks of a gap in history, which nobody said.
+	bouncerName = "sluice.bouncer"
 )
 
 // Unread tracks which of a buffer's messages the user has not read on any device.
@@ -43,7 +45,7 @@ func (u *Unread) Mentions() (count int) {
 // add counts a new line. A live one counts even if it is dated before the marker, since it may have come late.
 func (u *Unread) add(l *Line, replayed bool) {
 	b, front := u.buffer, u.buffer.Network.client.front
-	if l.Own || !l.IsMessage() || b.Name == "" || replayed && (!l.Time.After(u.marker) || !l.Time.After(u.seen)) {
+	if l.Own || !l.IsMessage() || l.Nick == bouncerName || b.Name == "" || replayed && (!l.Time.After(u.marker) || !l.Time.After(u.seen)) {
 		return
 	}
 	if (replayed || !front.Watching(b)) && (len(u.lines) < maxUnread || l.Mention && len(u.lines) < 2*maxUnread) {

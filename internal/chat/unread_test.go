@@ -37,6 +37,20 @@ func TestWhatCountsAsUnreadAndWhatRings(t *testing.T) {
 	})
 }
 
+func TestGapMarkIsShownAndNotCounted(t *testing.T) {
+	inChannel(t, "", `
+		open cy
+		<- :sluice.bouncer NOTICE #go :Messages may be missing
+		is buffers: #go cy
+		open #go
+		shows ...Messages may be missing
+	`)
+}
+
+func TestOfferIsAMessage(t *testing.T) {
+	inChannel(t, "", "<- :cy!u@h PRIVMSG me :\x01DCC SEND a.txt 1 2 3\x01\nis buffers: #go cy=1@1\nopen cy\nshows cy: DCC SEND a.txt 1 2 3")
+}
+
 func TestCountingStopsLaterForMentions(t *testing.T) {
 	inChannel(t, "", "open cy\n"+strings.Repeat("<- :bo!u@h PRIVMSG #go :news\n", maxUnread+1)+"is buffers: #go=1000@0 cy\n"+
 		strings.Repeat("<- :bo!u@h PRIVMSG #go :me: look\n", maxUnread+1)+"is buffers: #go=2000@1000 cy")

@@ -35,7 +35,11 @@ func (s *stream) catchUp() {
 
 func (s *stream) sendMissed(n network.Locked, r *storage.Record) {
 	n.Unmask(r)
-	if !s.skipped[r.Seq] && isShown(r) {
+	switch {
+	case s.skipped[r.Seq] || !isShown(r):
+	case r.Backfilled:
+		s.device.unsolicited().sendOld(n, r)
+	default:
 		s.device.unsolicited().sendRecord(n, r)
 	}
 	delete(s.skipped, r.Seq)

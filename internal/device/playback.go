@@ -24,33 +24,21 @@ func (s *stream) start(n network.Locked) {
 	var head storage.Position
 	head.Seq, head.Newest = n.Network.History.Head()
 	from, known := n.Positions.Get(name)
-	blocked, caps := n.Preferences.Blocklist(), d.caps
-	missed := storage.Query{
-		Arrived: storage.Span{After: from.Seq, Through: head.Seq}, Kinds: storage.Chat, Newest: true,
-		Hide: func(r *storage.Record) bool { return sentBy(r, name, caps) || blocked != nil && blocked(r) },
-	}
-	if caps.has(capTags) {
-		missed.Kinds |= storage.Reaction
-	}
-	if caps.has(capRedaction) {
-		missed.Kinds |= storage.Redaction
-	}
-	if caps.has(capChathistory) {
+	p := newPlayback(n, d, from, head.Seq, known)
+	if p.fetches {
 		for _, notice := range n.ProblemsSince(from.Seq) {
-			d.unsolicited().sendRecord(n, &notice)
+			d.unsolicited().sendOld(n, &notice)
 		}
-		// It fetches what is newer than it has seen, and so would never find what was backfilled.
-		missed.Backfilled, missed.Before = true, storage.EndOf(from.Newest)
 	}
-	buffers := slices.DeleteFunc(n.Network.History.Buffers(from.Seq), func(b *storage.Buffer) bool { return n.Preferences.Has(b.Name(), storage.Detached) })
-	if len(buffers) == 0 || missed.Backfilled && !known {
+	buffers := slices.DeleteFunc(n.Network.History.Buffers(from.Seq), func(b *storage.Buffer) bool { return n.IsDetached(b.Name()) })
+	if len(buffers) == 0 || p.fetches && !known {
 		s.cursor = head
 		n.Positions.Advance(name, head)
 		return
 	}
 	s.cursor, s.lagging, s.skipped = from, true, map[storage.Seq]bool{}
 	d.jobs.Add(func() {
-		if err := playBack(d, buffers, missed, known); err != nil {
+		if err := p.play(buffers); err != nil {
 			s.fail(err)
 			return
 		}
@@ -65,22 +53,63 @@ func (s *stream) start(n network.Locked) {
 	})
 }
 
-// playBack sends what missed selects from each buffer. known is set if the device has been here before.
-func playBack(d *device, buffers []*storage.Buffer, missed storage.Query, known bool) error {
-	totals := make([]storage.Totals, len(buffers))
-	for i, b := range buffers {
-		total, err := b.Totals(missed.Arrived)
-		if err != nil {
-			return err
+// A playback sends a device what it has missed.
+type playback struct {
+	device *device
+	// nick is ours as the device knows it. It hears of a later one after the playback.
+	nick   string
+	missed storage.Query
+	// known is set if the device has been here before, and newest is then the latest time that it has seen.
+	known  bool
+	newest storage.Millis
+	// fetches is set if it asks for what is newer than that, and so is sent only what it would never find.
+	fetches bool
+}
+
+func newPlayback(n network.Locked, d *device, from storage.Position, head storage.Seq, known bool) *playback {
+	blocked, name, caps := n.Preferences.Blocklist(), d.stream.positionName(), d.caps
+	missed := storage.Query{
+		Arrived: storage.Span{After: from.Seq, Through: head}, Kinds: storage.Chat, Newest: true,
+		Hide: func(r *storage.Record) bool { return sentBy(r, name, caps) || blocked != nil && blocked(r) },
+	}
+	if caps.has(capTags) {
+		missed.Kinds |= storage.Reaction
+	}
+	if caps.has(capRedaction) {
+		missed.Kinds |= storage.Redaction
+	}
+	return &playback{device: d, nick: d.nick, missed: missed, known: known, newest: from.Newest, fetches: caps.has(capChathistory)}
+}
+
+// selection returns the query for what the device is to be sent of a buffer, and an upper bound on how much that is.
+func (p *playback) selection(b *storage.Buffer) (storage.Query, storage.Totals, error) {
+	q := p.missed
+	if p.fetches && b.Name() != storage.ServerBuffer {
+		q.Before = storage.EndOf(p.newest)
+		total, err := b.LateTotals(q.Arrived, p.newest)
+		return q, total, err
+	}
+	if p.fetches { // no client asks for the server's buffer
+		q.Hide = func(r *storage.Record) bool {
+			return p.missed.Hide(r) || r.Time > p.newest && !network.IsAnnouncement(r)
 		}
-		totals[i] = total
-		if missed.Backfilled && total.Count > 0 {
-			totals[i] = storage.Totals{Count: total.Backfilled, Bytes: total.Bytes / total.Count * total.Backfilled}
+	}
+	total, err := b.Totals(q.Arrived)
+	return q, total, err
+}
+
+func (p *playback) play(buffers []*storage.Buffer) (err error) {
+	d := p.device
+	queries, totals := make([]storage.Query, len(buffers)), make([]storage.Totals, len(buffers))
+	for i, b := range buffers {
+		if queries[i], totals[i], err = p.selection(b); err != nil {
+			return err
 		}
 	}
 	limit, room := playbackLimit(totals), maxPlaybackBytes
 	var omitted omissions
 	for i, b := range buffers {
+		missed := queries[i]
 		missed.Limit = min(totals[i].Count, limit)
 		if missed.Limit == 0 {
 			continue
@@ -94,12 +123,12 @@ func playBack(d *device, buffers []*storage.Buffer, missed storage.Query, known 
 		if cut || len(kept) < len(records) {
 			omitted.add(b.Name(), totals[i].Count-len(kept))
 		}
-		if !playBuffer(d, b, kept, !missed.Backfilled) {
+		if !p.playBuffer(b, kept) {
 			return nil
 		}
 	}
 	expired, err := d.network.History.Expired()
-	if notice := omitted.notice(known && !missed.Backfilled && expired > missed.Arrived.After); notice != "" {
+	if notice := omitted.notice(p.known && !p.fetches && expired > p.missed.Arrived.After); notice != "" {
 		d.do(func(network.Locked) { d.out.send(d.notice(notice)) })
 	}
 	return err
@@ -127,13 +156,16 @@ func newestWithin(records []storage.Record, room *int) []storage.Record {
 	return records[first:]
 }
 
-func playBuffer(d *device, b *storage.Buffer, records []storage.Record, batched bool) bool {
+func (p *playback) playBuffer(b *storage.Buffer, records []storage.Record) bool {
+	d := p.device
 	r := d.unsolicited()
-	if batched && len(records) > 0 && b.Name() != storage.ServerBuffer {
+	if !p.fetches && len(records) > 0 && b.Name() != storage.ServerBuffer {
 		d.do(func(network.Locked) { r.openBatch("chathistory", b.Name()) })
 		defer d.do(func(network.Locked) { r.closeBatch() })
 	}
-	return feed(d, records, d.out.awaitDrain, r.sendRecord)
+	return feed(d, records, d.out.awaitDrain, func(n network.Locked, record *storage.Record) {
+		r.sendOld(n, underNick(n.Core.State(), p.nick, b.Name(), *record))
+	})
 }
 
 // omissions counts the messages that a playback left out.

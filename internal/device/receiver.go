@@ -17,6 +17,9 @@ func (d *device) Receive(n network.Locked, p network.Publication) {
 	case r.Seq == 0 && d.monitored.excludes(n, d.caps, r):
 	case !isShown(r):
 		s.advance(n, r)
+	case r.Backfilled:
+		d.out.scratch = d.renderer().renderOld(n, d.out.scratch[:0], r)
+		s.deliver(n, r, d.out.scratch)
 	default:
 		if shared := p.Rendering; !shared.Valid || shared.Format != uint64(d.caps) {
 			d.out.scratch = d.renderer().render(n, d.out.scratch[:0], r)
@@ -103,7 +106,7 @@ func showReattached(n network.Locked, d *device, e network.ChannelShown) {
 	for i := range e.Missed {
 		// A device with chathistory fetches all but the mentions by itself.
 		if r := &e.Missed[i]; !sentBy(r, d.stream.positionName(), d.caps) && (!d.caps.has(capChathistory) || n.Core.State().Mentions(r.Text())) {
-			d.unsolicited().sendRecord(n, r)
+			d.unsolicited().sendOld(n, underNick(n.Core.State(), d.nick, e.Name, *r))
 		}
 	}
 }

@@ -12,9 +12,11 @@ import (
 	"example.com/sluice/wire"
 )
 
-// noteAttention posts a notice for a live mention or invitation that the user may miss.
+// noteAttention posts a notice for a live mention, invitation or removal from a channel that the user may miss.
 func noteAttention(n Locked, m *engine.Message, r *storage.Record) {
 	switch {
+	case m.Command == "KICK", m.Command == "PART":
+		n.channels.removals.note(n, m, r)
 	case m.Own:
 	case m.Command == "PRIVMSG" && len(m.Channels) > 0:
 		noteMention(n, m.Buffer, r)

@@ -5,6 +5,7 @@ import (
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/network/notices"
+	"example.com/sluice/ircstate"
 	"example.com/sluice/storage"
 	"example.com/sluice/wire"
 )
@@ -16,10 +17,12 @@ const reattachContext = 100
 type channels struct {
 	// reattaching holds the detached channels whose latest messages are being read.
 	reattaching map[*storage.Buffer]bool
+	removals    removals
 }
 
-func (*channels) wanted(n Locked, e engine.Wanted) {
+func (c *channels) wanted(n Locked, e engine.Wanted) {
 	nw := n.Network
+	c.removals.wanted(n, e)
 	if !e.Removed {
 		nw.env.Store.QueueChannel(nw.ID, e.Channel)
 		return
@@ -31,9 +34,12 @@ func (*channels) wanted(n Locked, e engine.Wanted) {
 	n.Positions.notePart(e.Name, n.Receivers())
 }
 
-// wantedChannel returns the stored spelling of a channel that the user stays in.
+// wantedChannel returns the name of a channel that the user stays in, spelt as the devices were told it.
 func wantedChannel(n Locked, name string) (string, error) {
 	if name, ok := n.Core.FindChannel(name); ok {
+		if channel := n.Core.State().Channel(name); channel != nil {
+			name = channel.Name()
+		}
 		return name, nil
 	}
 	return "", fmt.Errorf("you are not in %s; see 'channel list'", wire.Word(name))
@@ -63,6 +69,20 @@ func (n Locked) DetachChannel(name string) error {
 		n.Positions.notePart(name, n.Receivers())
 	}
 	return err
+}
+
+// IsDetached reports whether a buffer is that of a detached channel. Until a server has given its
+// case mapping, a buffer of no wanted channel may be a detached one in the server's spelling.
+func (n Locked) IsDetached(buffer string) bool {
+	if _, wanted := n.Core.FindChannel(buffer); wanted || n.Preferences.mapping != nil {
+		return n.Preferences.Has(buffer, storage.Detached)
+	}
+	for _, p := range n.Preferences.byName {
+		if p.On&storage.Detached != 0 && ircstate.PRECIS.Equal(p.Name, buffer) {
+			return true
+		}
+	}
+	return false
 }
 
 // Reattach shows a detached channel again, with its latest messages. It stays
@@ -103,6 +123,9 @@ func (nw *Network) readMissed(name string, b *storage.Buffer, since storage.Seq)
 }
 
 func showChannel(n Locked, name string, missed []storage.Record) {
+	if channel := n.Core.State().Channel(name); channel != nil {
+		name = channel.Name()
+	}
 	if n.Preferences.Set(name, storage.Detached, false) {
 		n.Notify(ChannelShown{name, missed})
 	}

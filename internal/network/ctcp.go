@@ -17,9 +17,11 @@ const (
 	ctcpEvery = 5 * time.Second
 )
 
+// isCTCPRequest reports whether m is a CTCP that is not a message for every device, as an action
+// or an offer is. Our own offer is not, since our other devices would take it as made to them.
 func isCTCPRequest(m *engine.Message) bool {
 	body, isCTCP := wire.ParseCTCP(m.Text())
-	return m.Command == "PRIVMSG" && isCTCP && !strings.HasPrefix(body, "ACTION")
+	return m.Command == "PRIVMSG" && isCTCP && !strings.HasPrefix(body, "ACTION") && (m.Own || !wire.IsOffer(body))
 }
 
 // answerCTCP gives a request one responder: the bouncer for what it knows, and

@@ -71,6 +71,7 @@ func (n Locked) connected() {
 	n.Features.update(n)
 	n.Notify(Connected{})
 	n.health.connected(n)
+	n.Preferences.setCaseMapping(n.Core.State().ISupport().CaseMapping())
 	n.Network.History.SetCaseMapping(n.Core.State().ISupport().CaseMapping())
 	n.backfill.Connected(n.Network.ctx, backfillOwner(n.withCore()))
 	n.outbox.SendAll(outboxOwner(n.withCore()))

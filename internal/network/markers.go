@@ -40,3 +40,22 @@ func (ms *Markers) Advance(buffer string, read storage.Millis, now time.Time) bo
 	ms.network.env.Store.QueueReadMarker(ms.network.ID, key, read)
 	return true
 }
+
+// isAtEnd reports whether a buffer has no message after its marker.
+func (ms *Markers) isAtEnd(buffer string) bool {
+	b := ms.network.History.Buffer(buffer)
+	if b == nil {
+		return true
+	}
+	read, _ := ms.Get(buffer)
+	_, lastChat := b.Times()
+	return lastChat <= read
+}
+
+// forget deletes a buffer's marker.
+func (ms *Markers) forget(buffer string) {
+	if _, known := ms.Get(buffer); known {
+		delete(ms.byKey, ms.key(buffer))
+		ms.network.env.Store.QueueReadMarkerRemoval(ms.network.ID, ms.key(buffer))
+	}
+}

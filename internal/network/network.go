@@ -165,7 +165,7 @@ func (g *guarded) load(nw *Network, settings storage.Network) error {
 	g.Preferences.network, g.Positions.network, g.Markers.network = nw, nw, nw
 	var errs [3]error
 	g.Preferences.byName, errs[0] = store.Preferences(id)
-	g.Positions.byName, errs[1] = store.Positions(id)
+	errs[1] = g.Positions.load(store, id)
 	g.Markers.byKey, errs[2] = store.ReadMarkers(id)
 	gaps, gapsErr := store.Gaps(id)
 	posted, noticesErr := store.Notices(id)

@@ -23,6 +23,13 @@ type Positions struct {
 	unseenParts map[string][]string
 }
 
+func (ps *Positions) load(store *storage.Store, id storage.NetworkID) error {
+	var positionsErr, partsErr error
+	ps.byName, positionsErr = store.Positions(id)
+	ps.unseenParts, partsErr = store.UnseenParts(id)
+	return cmp.Or(positionsErr, partsErr)
+}
+
 // Get returns how far into history a device has acknowledged.
 func (ps *Positions) Get(name string) (at storage.Position, known bool) {
 	at, known = ps.byName[name]
@@ -40,6 +47,7 @@ func (ps *Positions) Advance(name string, to storage.Position) {
 			return cmp.Compare(ps.byName[a].Seq, ps.byName[b].Seq)
 		})
 		delete(ps.byName, last)
+		ps.TakeUnseenParts(last)
 		ps.network.env.Store.QueuePosition(ps.network.ID, last, storage.Position{})
 	}
 	ps.byName[name] = to
@@ -52,15 +60,19 @@ func (ps *Positions) notePart(channel string, attached []ReceiverStatus) {
 		if slices.ContainsFunc(attached, func(r ReceiverStatus) bool { return r.Position == name }) || len(ps.unseenParts[name]) >= maxUnseenParts {
 			continue
 		}
-		if ps.unseenParts == nil {
-			ps.unseenParts = map[string][]string{}
+		if !slices.Contains(ps.unseenParts[name], channel) {
+			ps.unseenParts[name] = append(ps.unseenParts[name], channel)
+			ps.network.env.Store.QueueUnseenParts(ps.network.ID, name, ps.unseenParts[name])
 		}
-		ps.unseenParts[name] = append(ps.unseenParts[name], channel)
 	}
 }
 
 // TakeUnseenParts returns, once, the channels that were left or detached while a device was absent.
 func (ps *Positions) TakeUnseenParts(name string) []string {
-	defer delete(ps.unseenParts, name)
-	return ps.unseenParts[name]
+	channels, found := ps.unseenParts[name]
+	if found {
+		delete(ps.unseenParts, name)
+		ps.network.env.Store.QueueUnseenParts(ps.network.ID, name, nil)
+	}
+	return channels
 }

@@ -1,6 +1,7 @@
 package network
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -15,11 +16,40 @@ const maxPreferences = 10_000
 // Preferences holds which channels and people the user has pinned, muted, blocked or detached.
 type Preferences struct {
 	network *Network
-	byName  map[string]storage.Preferences // folded as ASCII
+	// byName is keyed by the server's case mapping, or by ASCII while mapping is nil. The store's keys are always ASCII's.
+	byName  map[string]storage.Preferences
+	mapping *ircstate.CaseMapping
+}
+
+func (ps *Preferences) caseMapping() ircstate.CaseMapping {
+	if ps.mapping == nil {
+		return ircstate.ASCII
+	}
+	return *ps.mapping
+}
+
+// setCaseMapping applies the server's rule for which names are the same, and merges the preferences of those that are.
+func (ps *Preferences) setCaseMapping(mapping ircstate.CaseMapping) {
+	all := ps.All()
+	ps.mapping = &mapping
+	clear(ps.byName)
+	for _, p := range all {
+		key := mapping.Fold(p.Name)
+		if first, taken := ps.byName[key]; taken {
+			ps.save(storage.Preferences{Name: p.Name})
+			p = storage.Preferences{Name: first.Name, On: first.On | p.On, DetachedAt: max(first.DetachedAt, p.DetachedAt)}
+			ps.save(p)
+		}
+		ps.byName[key] = p
+	}
+}
+
+func (ps *Preferences) save(p storage.Preferences) {
+	ps.network.env.Store.QueuePreferences(ps.network.ID, ircstate.ASCII.Fold(p.Name), p)
 }
 
 func (ps *Preferences) of(name string) storage.Preferences {
-	return ps.byName[ircstate.ASCII.Fold(name)]
+	return ps.byName[ps.caseMapping().Fold(name)]
 }
 
 // Has reports whether a channel or a person has a preference.
@@ -29,12 +59,12 @@ func (ps *Preferences) Has(name string, p storage.Preference) bool {
 
 // Set turns one preference on or off, and reports whether that changed it.
 func (ps *Preferences) Set(name string, p storage.Preference, on bool) bool {
-	key := strings.Clone(ircstate.ASCII.Fold(name))
+	key := strings.Clone(ps.caseMapping().Fold(name))
 	now, known := ps.byName[key]
 	if ps.Has(name, p) == on || !known && len(ps.byName) >= maxPreferences {
 		return false
 	}
-	now.Name, now.On = strings.Clone(name), now.On^p
+	now.Name, now.On = cmp.Or(now.Name, strings.Clone(name)), now.On^p // the first spelling gives the store's key
 	if p == storage.Detached {
 		now.DetachedAt, _ = ps.network.History.Head()
 	}
@@ -42,7 +72,7 @@ func (ps *Preferences) Set(name string, p storage.Preference, on bool) bool {
 	if now.On == 0 {
 		delete(ps.byName, key)
 	}
-	ps.network.env.Store.QueuePreferences(ps.network.ID, key, now)
+	ps.save(now)
 	return true
 }
 
@@ -68,7 +98,7 @@ func (ps *Preferences) Blocks(r *storage.Record) bool {
 
 // Blocklist returns a snapshot of Blocks that needs no lock, or nil if nobody is blocked.
 func (ps *Preferences) Blocklist() func(*storage.Record) bool {
-	blocked := map[string]bool{}
+	blocked, mapping := map[string]bool{}, ps.caseMapping()
 	for key, p := range ps.byName {
 		if p.On&storage.Blocked != 0 {
 			blocked[key] = true
@@ -77,5 +107,5 @@ func (ps *Preferences) Blocklist() func(*storage.Record) bool {
 	if len(blocked) == 0 {
 		return nil
 	}
-	return func(r *storage.Record) bool { return r.Kind&blockable != 0 && blocked[ircstate.ASCII.Fold(r.Nick())] }
+	return func(r *storage.Record) bool { return r.Kind&blockable != 0 && blocked[mapping.Fold(r.Nick())] }
 }

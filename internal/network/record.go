@@ -19,6 +19,9 @@ import (
 // recordOf returns m in the form in which it is both stored and relayed.
 func recordOf(m *engine.Message) storage.Record {
 	r := storage.Record{Time: storage.At(m.Time), Kind: storage.KindOf(m.Command), Line: LineOf(m.Message)}
+	if m.Command == "WALLOPS" {
+		r.Kind = storage.Chat // of the server's buffer
+	}
 	var tags []string
 	for name, value := range m.AllTags() {
 		switch name {

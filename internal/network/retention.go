@@ -3,6 +3,7 @@ package network
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -49,5 +50,29 @@ func (nw *Network) Trim() (err error) {
 	if err == nil && keep != (storage.Retention{}) {
 		_, err = nw.History.Trim(keep)
 	}
+	if err == nil && keep.All != 0 {
+		err = nw.removeExpiredChats(keep.All)
+	}
+	return err
+}
+
+// removeExpiredChats removes the private conversations in which all was said before a time, and is now deleted.
+func (nw *Network) removeExpiredChats(before storage.Millis) error {
+	expired := slices.DeleteFunc(nw.History.Buffers(0), func(b *storage.Buffer) bool {
+		_, lastChat := b.Times()
+		return lastChat >= before || b.Name() == storage.ServerBuffer
+	})
+	nw.Do(func(n Locked) {
+		expired = slices.DeleteFunc(expired, func(b *storage.Buffer) bool {
+			_, wanted := n.Core.FindChannel(b.Name())
+			return wanted || n.Core.State().ISupport().IsChannel(b.Name())
+		})
+	})
+	removed, err := nw.History.RemoveSilent(expired)
+	nw.Do(func(n Locked) {
+		for _, b := range removed {
+			n.Markers.forget(b.Name())
+		}
+	})
 	return err
 }

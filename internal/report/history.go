@@ -68,7 +68,7 @@ func printEntry(w *bufio.Writer, e *admin.Entry, asJSON bool) error {
 		out.Params = []string{}
 	}
 	if e.Kind == storage.Chat {
-		out.Text = wire.Param(&m, 1)
+		out.Text = wire.Last(&m)
 	}
 	if !utf8.ValidString(e.Line) {
 		out.Raw = []byte(e.Line)
@@ -92,6 +92,8 @@ func describe(m *ircmsg.Message) string {
 		return "<" + nick + "> " + text
 	case m.Command == "NOTICE":
 		return "-" + nick + "- " + text
+	case m.Command == "WALLOPS":
+		return "!" + nick + "! " + stripFormatting(wire.Last(m))
 	}
 	what := "sent a " + m.Command
 	switch m.Command {

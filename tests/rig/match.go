@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -34,6 +35,17 @@ func Is(command string, params ...string) Match {
 			}
 		}
 		return true
+	})
+}
+
+// timeLabel is what a bouncer puts before an old message's text for a client without server-time.
+var timeLabel = regexp.MustCompile(`^\[(\d{4}-\d\d-\d\d )?\d\d:\d\d\] `)
+
+// Played matches a PRIVMSG that is played back to a client without server-time.
+func Played(target, text string) Match {
+	return Where("PRIVMSG "+target+" [TIME] "+text, func(msg *irc.Message) bool {
+		label := timeLabel.FindString(msg.Trailing())
+		return label != "" && Is("PRIVMSG", target, label+text).accepts(msg)
 	})
 }
 
