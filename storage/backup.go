@@ -3,10 +3,10 @@ package storage
 import (
 	"bufio"
 	"encoding/binary"
+	"fmt"
 	"hash/crc32"
 	"io"
 	"maps"
-	"sync"
 
 	bolt "go.etcd.io/bbolt"
 )
@@ -21,21 +21,22 @@ const (
 
 // Backup writes a copy of everything stored so far, which [Restore] takes. It
 // writes nothing in the data folder, so it works when that disk is full.
+// If Restore would refuse the copy, Backup fails before it writes anything.
 func (s *Store) Backup(w io.Writer) error {
-	// No checkpoint may come between taking the backlog and starting the transaction.
-	s.db.writing.Lock()
-	release := sync.OnceFunc(s.db.writing.Unlock)
-	defer release()
-	s.backlog.mu.Lock()
-	backlog := s.backlog.snapshot()
-	backlog.rows = maps.Clone(backlog.rows)
-	s.backlog.mu.Unlock()
-
+	var backlog checkpoint
+	takeBacklog := func() {
+		s.backlog.mu.Lock()
+		defer s.backlog.mu.Unlock()
+		backlog = s.backlog.snapshot()
+		backlog.rows = maps.Clone(backlog.rows)
+	}
 	sum := crc32.New(castagnoli)
 	out := bufio.NewWriter(io.MultiWriter(w, sum))
 	var size int64
-	if err := s.db.view(func(tx *bolt.Tx) (err error) {
-		release()
+	if err := s.db.longView(takeBacklog, func(tx *bolt.Tx) (err error) {
+		if err := checkRestorable(tx); err != nil {
+			return withRemedy(fmt.Errorf("a backup could not be restored, because %w", err))
+		}
 		size, err = tx.WriteTo(out)
 		return err
 	}); err != nil {

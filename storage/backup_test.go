@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
-
-	bolt "go.etcd.io/bbolt"
 )
 
 func backupOf(t *testing.T, s *Store) []byte {
@@ -55,18 +53,10 @@ func TestRestoreSaysWhatIsWrong(t *testing.T) {
 	must(s.Log(id)).Append(chat(1, "", "text"), "#go")
 	ok(t, s.writer.checkpoint())
 	good := backupOf(t, s)
-	ok(t, s.db.update(func(tx *bolt.Tx) error {
-		blocks := tableOf(tx, id, blocksTable)
-		key, value := blocks.Cursor().First()
-		value = bytes.Clone(value)
-		value[len(value)-8] ^= 1
-		return blocks.Put(key, value)
-	}))
 	for want, bad := range map[string][]byte{
-		"it is empty":        nil,
-		"cut short":          good[:len(good)-trailerSize],
-		"damaged since":      bytes.ReplaceAll(good, []byte("#gone"), []byte("#gono")),
-		"cannot be unpacked": backupOf(t, s),
+		"it is empty":   nil,
+		"cut short":     good[:len(good)-trailerSize],
+		"damaged since": bytes.ReplaceAll(good, []byte("#gone"), []byte("#gono")),
 	} {
 		dir := t.TempDir()
 		if err := Restore(dir, bytes.NewReader(bad)); err == nil || !strings.Contains(err.Error(), want) || len(must(os.ReadDir(dir))) > 0 {

@@ -20,12 +20,14 @@ type damagedBlock struct {
 	substitute []Record
 	// foreign is set if stored has the records of another key, and so may be another block.
 	foreign bool
+	// found is the block itself, if a check has found it elsewhere.
+	found []byte
 }
 
 // examine works out what a damaged block held.
 func (s *bufferBlocks) examine(key, value []byte) damagedBlock {
 	last := sortKeyOf(key)
-	d := damagedBlock{key: bytes.Clone(key), value: bytes.Clone(value), stored: bytes.Clone(s.blobs.resolve(value))}
+	d := damagedBlock{key: bytes.Clone(key), value: bytes.Clone(value), stored: s.blobs.readable(value)}
 	d.Damage = Damage{
 		ID: fmt.Sprintf("%x-%x", last.Seq, checksum(key, d.stored)), NetworkID: s.buffer.log.id, Buffer: s.buffer.name, To: last.Time,
 	}
@@ -67,20 +69,20 @@ func (c codec) salvage(stored []byte) []Record {
 }
 
 // arrivalOf returns the key of a block's entry in the arrivals table, and the header there. Both are zero if it has none.
-func (s *bufferBlocks) arrivalOf(blockKey []byte) ([]byte, header) {
+func (s *bufferBlocks) arrivalOf(blockKey []byte) (found []byte, h header) {
 	if s.arrivals == nil {
-		return nil, header{}
+		return nil, h
 	}
-	cursor := s.arrivals.Cursor()
-	for key, value := cursor.Seek(s.arrivalKey(0)); s.owns(key, 4+8); key, value = cursor.Next() {
-		if !bytes.HasPrefix(value, blockKey) {
-			continue
+	_ = catchFaults(func() error {
+		cursor := s.arrivals.Cursor()
+		for key, value := cursor.Seek(s.arrivalKey(0)); found == nil && s.owns(key, 4+8); key, value = cursor.Next() {
+			if a, ok := parseArrival(key, value); ok && bytes.Equal(a.block, blockKey) {
+				found, h = bytes.Clone(key), a.header
+			}
 		}
-		if a, ok := parseArrival(key, value); ok {
-			return bytes.Clone(key), a.header
-		}
-	}
-	return nil, header{}
+		return nil
+	})
+	return found, h
 }
 
 // noteDamaged reports d, and keeps it for setAsideDamaged if the transaction can write.
@@ -106,7 +108,7 @@ func (s *bufferBlocks) setAsideDamaged() error {
 func (s *bufferBlocks) setAside(d *damagedBlock) (err error) {
 	if d.Part == BlockPart {
 		network := networkBucket(s.blocks.Tx(), d.NetworkID)
-		err = put(network, asideTable, d.ID, append(d.append(nil), d.stored...))
+		err = put(network, asideTable, d.ID, append(d.encode(), d.stored...))
 	}
 	if key, _ := s.arrivalOf(d.key); key != nil {
 		err = errors.Join(err, s.arrivals.Delete(key))

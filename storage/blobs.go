@@ -38,8 +38,10 @@ func (r *blobRef) isFull() bool { return r[1] == 1 }
 
 func (r *blobRef) key() []byte { return r[2:] }
 
+func (r *blobRef) number() uint64 { return binary.BigEndian.Uint64(r.key()) }
+
 func (r *blobRef) bucketKey() []byte {
-	return binary.BigEndian.AppendUint64(nil, binary.BigEndian.Uint64(r.key())/blobsPerBucket)
+	return binary.BigEndian.AppendUint64(nil, r.number()/blobsPerBucket)
 }
 
 // put stores a block if it is large, and returns its value for the blocks table.
@@ -85,6 +87,15 @@ func (s blobStore) resolve(value []byte) []byte {
 		return bucket.Get(r.key())
 	}
 	return nil
+}
+
+// readable is resolve for a database whose pages may be damaged. It returns a copy.
+func (s blobStore) readable(value []byte) (block []byte) {
+	_ = catchFaults(func() error {
+		block = cloneUpTo(s.resolve(value), maxValue)
+		return nil
+	})
+	return block
 }
 
 // release deletes the block that a value of the blocks table refers to, if any.

@@ -82,8 +82,8 @@ func (d *Damage) gapMark() Record {
 
 func (d *Damage) row() row { return row{d.NetworkID, damageTable, d.ID} }
 
-func (d *Damage) append(b []byte) []byte {
-	b = appendUints(appendStrings(b, d.ID, string(d.Part), d.Buffer, d.Detail), uint64(d.Records))
+func (d *Damage) encode() []byte {
+	b := appendUints(appendStrings(nil, d.ID, string(d.Part), d.Buffer, d.Detail), uint64(d.Records))
 	return binary.AppendVarint(binary.AppendVarint(b, int64(d.From)), int64(d.To))
 }
 
@@ -131,7 +131,7 @@ func (r *damageReports) add(d Damage) bool {
 // reportDamage saves d until its owner is told, which may be by a later process.
 func (s *Store) reportDamage(d Damage) {
 	if s.damage.add(d) && s.backlog.journal != nil {
-		s.backlog.queue(d.row(), d.append(nil))
+		s.backlog.queue(d.row(), d.encode())
 	}
 }
 

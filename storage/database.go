@@ -146,6 +146,19 @@ func (db *database) view(read func(*bolt.Tx) error) error {
 	return db.bolt.View(read)
 }
 
+// longView is view for a read that may stall. A compaction can replace the handle meanwhile,
+// and so holds up no other reader. Nothing is written between begin and the start of the transaction.
+func (db *database) longView(begin func(), read func(*bolt.Tx) error) error {
+	db.writing.Lock()
+	release := sync.OnceFunc(db.writing.Unlock)
+	defer release()
+	begin()
+	return db.bolt.View(func(tx *bolt.Tx) error {
+		release()
+		return read(tx)
+	})
+}
+
 func (db *database) update(write func(*bolt.Tx) error) error {
 	db.writing.Lock()
 	defer db.writing.Unlock()

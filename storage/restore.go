@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -34,10 +33,15 @@ func Restore(dir string, backup io.Reader) error {
 		}
 		entries, err := unpack(f, size)
 		if err == nil {
-			err = verify(f.Name(), codec)
+			err = verify(f.Name())
 		}
 		if err != nil {
-			return fmt.Errorf("this is not a whole backup that can be restored: %w", err)
+			return fmt.Errorf("this is not a whole backup that can be restored: %w; try 'sluice check --repair' on it", err)
+		}
+		if checkPageUse(f.Name()) != nil {
+			if err := rewrite(f.Name()); err != nil {
+				return err
+			}
 		}
 		return commitEntries(f.Name(), codec, entries)
 	})
@@ -45,76 +49,67 @@ func Restore(dir string, backup io.Reader) error {
 
 // unpack checks a backup's trailer, cuts the file down to its database, and returns its journal entries.
 func unpack(f *os.File, size int64) ([]byte, error) {
-	if size == 0 {
-		return nil, errors.New("it is empty")
-	}
-	var trailer [trailerSize]byte
-	end := size - trailerSize
-	if _, err := f.ReadAt(trailer[:], max(end, 0)); err != nil || string(trailer[trailerSize-len(backupMagic):]) != backupMagic {
-		return nil, errors.New("it is cut short, or was not made by 'sluice backup'")
-	}
-	sum := crc32.New(castagnoli)
-	if _, err := io.Copy(sum, io.NewSectionReader(f, 0, size-checksumAndMagicSize)); err != nil {
+	database, err := checkTrailer(f, size)
+	if err != nil {
 		return nil, err
 	}
-	database := int64(binary.LittleEndian.Uint64(trailer[:]))
-	if sum.Sum32() != binary.LittleEndian.Uint32(trailer[trailerSize-checksumAndMagicSize:]) || database <= 0 || database > end {
-		return nil, errors.New("it has been damaged since it was made")
-	}
-	entries := make([]byte, end-database)
+	entries := make([]byte, size-trailerSize-database)
 	if _, err := f.ReadAt(entries, database); err != nil {
 		return nil, err
 	}
 	return entries, f.Truncate(database)
 }
 
+var errNoTrailer = errors.New("it is cut short, or was not made by 'sluice backup'")
+
+// checkTrailer verifies a backup's checksum, and returns the size of its database.
+func checkTrailer(f *os.File, size int64) (database int64, err error) {
+	if size == 0 {
+		return 0, errors.New("it is empty")
+	}
+	var trailer [trailerSize]byte
+	end := size - trailerSize
+	if _, err := f.ReadAt(trailer[:], max(end, 0)); err != nil || string(trailer[trailerSize-len(backupMagic):]) != backupMagic {
+		return 0, errNoTrailer
+	}
+	sum := crc32.New(castagnoli)
+	if _, err := io.Copy(sum, io.NewSectionReader(f, 0, size-checksumAndMagicSize)); err != nil {
+		return 0, err
+	}
+	database = int64(binary.LittleEndian.Uint64(trailer[:]))
+	if sum.Sum32() != binary.LittleEndian.Uint32(trailer[trailerSize-checksumAndMagicSize:]) || database <= 0 || database > end {
+		return 0, errors.New("it has been damaged since it was made")
+	}
+	return database, nil
+}
+
 // verify finds damage that a database already had when it was copied.
-func verify(path string, c codec) error {
-	db, err := bolt.Open(path, 0, &bolt.Options{ReadOnly: true})
+func verify(path string) error {
+	db, err := openWith(path, &bolt.Options{ReadOnly: true})
 	if err != nil {
 		return err
 	}
 	defer db.Close()
-	// Reading a page beyond the end of the file would crash, so the size comes first.
-	if err := db.View(func(tx *bolt.Tx) error {
-		if tx.Size() > sizeOf(path) {
-			return errors.New("it is cut short")
-		}
-		var first error
-		for err := range tx.Check() {
-			first = cmp.Or(first, err)
-		}
-		return first
-	}); err != nil {
+	if err := db.View(checkRestorable); err != nil {
 		return err
 	}
-	if found, err := formatOf(db); err != nil || found == 0 {
-		return cmp.Or(err, errors.New("it is some other program's database"))
-	}
-	return db.View(c.openEveryBlock)
+	_, err = formatOf(db)
+	return err
 }
 
-func (c codec) openEveryBlock(tx *bolt.Tx) error {
-	networks := tx.Bucket(networksBucket)
-	if networks == nil {
-		return ErrCorrupt
+// rewrite replaces a database with a copy, which has a new list of free pages. A backup
+// cannot verify that list, because it changes meanwhile, so a restore must not refuse a bad one.
+func rewrite(path string) error {
+	db, err := openWith(path, &bolt.Options{ReadOnly: true})
+	if err != nil {
+		return err
 	}
-	var opened []Record
-	return networks.ForEachBucket(func(id []byte) error {
-		network := networks.Bucket(id)
-		blocks := network.Bucket([]byte(blocksTable))
-		blobs := blobStore{network.Bucket([]byte(partialTable)), network.Bucket([]byte(fullTable))}
-		if blocks == nil {
-			return nil
-		}
-		return blocks.ForEach(func(_, value []byte) error {
-			b, err := c.parse(blobs.resolve(value))
-			if err == nil {
-				opened, err = b.open(opened)
-			}
-			return err
-		})
-	})
+	fresh := path + ".rewriting"
+	defer os.Remove(fresh)
+	if err := errors.Join(db.View(func(tx *bolt.Tx) error { return copyReadable(tx, fresh) }), db.Close()); err != nil {
+		return err
+	}
+	return os.Rename(fresh, path)
 }
 
 // commitEntries commits journal entries to a database that no Store has open.
@@ -127,6 +122,11 @@ func commitEntries(path string, c codec, entries []byte) error {
 	if _, err = readJournal("", entries, s.applyEntry); err == nil {
 		all := s.backlog.snapshot()
 		err = all.commit(db)
+	}
+	for _, d := range s.UntoldDamage() { // with no journal, s could not save these itself
+		err = errors.Join(err, db.Update(func(tx *bolt.Tx) error {
+			return put(networkBucket(tx, d.NetworkID), damageTable, d.ID, d.encode())
+		}))
 	}
 	return errors.Join(err, db.Close())
 }

@@ -44,8 +44,13 @@ func (a *app) restoreCommand() *cobra.Command {
 		example: "sluice restore sluice.backup --data ~/sluice-restored",
 	}, func(cmd *cobra.Command, args []string) error {
 		err := withInput(args[0], func(backup io.Reader) error { return storage.Restore(a.dataDir, backup) })
-		if err == nil {
-			fmt.Fprintf(cmd.OutOrStdout(), "Restored into %s.\n", a.dataDir)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(cmd.OutOrStdout(), "Restored into %s.\n", a.dataDir)
+		found, err := storage.Check(a.dataDir)
+		if len(found.Damage) > 0 {
+			fmt.Fprintf(cmd.ErrOrStderr(), "The data was already damaged when the backup was made.\n%s\n", report.Checked(admin.CheckedFrom(found)))
 		}
 		return err
 	})

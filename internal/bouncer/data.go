@@ -59,6 +59,9 @@ func (b *Bouncer) Import(h History, buffer string, records []storage.Record) (in
 // Backup writes a copy of all data.
 func (b *Bouncer) Backup(w io.Writer) error { return b.store.Backup(w) }
 
+// Check reads all data, and reports what is damaged.
+func (b *Bouncer) Check() (storage.Report, error) { return b.store.Check() }
+
 // Compact applies retention and gives the database's free space back. It returns its size before and after.
 func (b *Bouncer) Compact() (before, after int64, err error) {
 	if err := b.trimAll(); err != nil {

@@ -1,0 +1,52 @@
+package bouncer
+
+import (
+	"fmt"
+
+	"example.com/sluice/internal/network"
+	"example.com/sluice/storage"
+)
+
+// Warnings returns what whoever has just opened the data folder should be told about it.
+func (b *Bouncer) Warnings() (warnings []string) {
+	if from, to := b.store.Upgraded(); from != 0 {
+		warnings = append(warnings, fmt.Sprintf("upgraded the data folder from format %d to %d; earlier releases can no longer open it", from, to))
+	}
+	if len(b.store.UntoldDamage()) > 0 {
+		warnings = append(warnings, "some stored history is damaged; 'sluice check' says whose")
+	}
+	return warnings
+}
+
+// WatchDamage logs the damage that the store comes across, and tells its owners, until [Bouncer.Close].
+func (b *Bouncer) WatchDamage() {
+	for {
+		select {
+		case <-b.ctx.Done():
+			return
+		case <-b.store.DamageFound():
+			for _, d := range b.store.UntoldDamage() {
+				b.tellDamage(d)
+			}
+		}
+	}
+}
+
+func (b *Bouncer) tellDamage(d storage.Damage) {
+	log := b.log.With("user", d.User, "network", d.Network, "buffer", d.Buffer, "cause", d.Detail)
+	if d.Part == storage.IndexPart {
+		log.Warn("stored history is damaged, but nothing is lost; run 'sluice check'")
+		b.store.QueueDamageTold(d)
+		return
+	}
+	log.Error("stored history is damaged; run 'sluice check'", "lost", d.Loss())
+	// The owner of a network that is not running is told after the next start.
+	if nw := b.networks.find(d.User, d.Network); nw != nil && nw.ID == d.NetworkID {
+		nw.Do(func(n network.Locked) {
+			n.ReportDamage(d)
+			b.store.QueueDamageTold(d)
+		})
+	} else if d.User == "" { // its network is removed, or not known
+		b.store.QueueDamageTold(d)
+	}
+}

@@ -1,0 +1,206 @@
+package storage
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+)
+
+const (
+	// maxDepth is well above that of the deepest bucket, and maxValue above the size of the largest value.
+	maxDepth = 8
+	maxValue = 16 << 20
+)
+
+// eachReadable calls visit with each entry of b that can be read, and reports whether that was all of
+// them, in order. value is nil for a bucket. Both are copies, since even looking at the originals may fault.
+func eachReadable(b *bolt.Bucket, visit func(key, value []byte)) (whole bool) {
+	if b == nil {
+		return true
+	}
+	whole = true
+	cursor := b.Cursor()
+	var reached []byte
+	for step, backwards := cursor.First, false; ; {
+		var key, value []byte
+		if catchFaults(func() error { key, value = step(); key = cloneUpTo(key, bolt.MaxKeySize); return nil }) != nil {
+			if backwards {
+				return false
+			}
+			// A cursor cannot pass a damaged page, but what follows can be reached from the end.
+			step, backwards, whole = cursor.Last, true, false
+			continue
+		}
+		if key == nil || backwards && bytes.Compare(key, reached) <= 0 {
+			return whole
+		}
+		if step = cursor.Prev; !backwards {
+			whole = whole && bytes.Compare(key, reached) > 0
+			step, reached = cursor.Next, key
+		}
+		if len(key) == 0 || len(value) > maxValue || catchFaults(func() error { value = bytes.Clone(value); return nil }) != nil {
+			whole = false
+			continue
+		}
+		visit(key, value)
+	}
+}
+
+// cloneUpTo returns a copy of b, which is empty if b is longer than limit.
+func cloneUpTo(b []byte, limit int) []byte {
+	if len(b) > limit {
+		return []byte{}
+	}
+	return bytes.Clone(b)
+}
+
+// readableBucket returns nil if the bucket does not exist or cannot be reached.
+func readableBucket(parent *bolt.Bucket, name []byte) (b *bolt.Bucket) {
+	if parent != nil {
+		_ = catchFaults(func() error { b = parent.Bucket(name); return nil })
+	}
+	return b
+}
+
+func rootOf(tx *bolt.Tx) *bolt.Bucket { return tx.Cursor().Bucket() }
+
+// A bucketPath is the names of a bucket and of those around it, outermost first.
+type bucketPath [][]byte
+
+// A treeWalk reads all that can be read of a database, whatever state its pages are in.
+type treeWalk struct {
+	// bucket and value may be nil. A bucket is visited before what it holds.
+	bucket func(path bucketPath, sequence uint64)
+	value  func(path bucketPath, key, value []byte)
+	// incomplete lists the buckets of which some part could not be read.
+	incomplete []bucketPath
+}
+
+func (w *treeWalk) walk(b *bolt.Bucket, path bucketPath) {
+	whole := eachReadable(b, func(key, value []byte) {
+		if value != nil {
+			if w.value != nil {
+				w.value(path, key, value)
+			}
+			return
+		}
+		child, childPath := readableBucket(b, key), append(slices.Clip(path), key)
+		if child == nil || len(path) == maxDepth {
+			w.incomplete = append(w.incomplete, childPath)
+			return
+		}
+		if w.bucket != nil {
+			w.bucket(childPath, child.Sequence())
+		}
+		w.walk(child, childPath)
+	})
+	if !whole {
+		w.incomplete = append(w.incomplete, path)
+	}
+}
+
+// checkPageUse verifies that each page is either in use or listed as free. bbolt does that in a
+// goroutine whose faults cannot be caught, so a treeWalk must have read the whole database first.
+func checkPageUse(path string) error {
+	db, err := openWith(path, &bolt.Options{ReadOnly: true, PreLoadFreelist: true})
+	if err != nil {
+		return err
+	}
+	return errors.Join(db.View(func(tx *bolt.Tx) (first error) {
+		if err := catchFaults(func() error { return checkPageLengths(tx) }); err != nil {
+			return err
+		}
+		for err := range tx.Check() {
+			first = cmp.Or(first, err)
+		}
+		return first
+	}), db.Close())
+}
+
+// checkPageLengths comes before bbolt's check, which would take minutes over a page that claims billions more.
+func checkPageLengths(tx *bolt.Tx) error {
+	pages := int(tx.Size() / int64(tx.DB().Info().PageSize))
+	for id := 2; id < pages; id++ { // the first two say where the others are
+		page, err := tx.Page(id)
+		switch {
+		case err != nil:
+			return err
+		case page.Type == "free":
+		case page.OverflowCount < 0 || page.OverflowCount >= pages-id:
+			return fmt.Errorf("page %d runs past the end", id)
+		default:
+			id += page.OverflowCount
+		}
+	}
+	return nil
+}
+
+// copyReadable writes all that can be read in tx to a new database, whose pages are then sound.
+func copyReadable(tx *bolt.Tx, path string) error {
+	db, err := openBolt(path)
+	if err != nil {
+		return err
+	}
+	c := treeCopy{db: db}
+	w := treeWalk{
+		bucket: func(path bucketPath, sequence uint64) {
+			c.write(path, 0, func(b *bolt.Bucket) error { return b.SetSequence(sequence) })
+		},
+		value: func(path bucketPath, key, value []byte) {
+			if len(path) > 0 {
+				c.write(path, len(key)+len(value), func(b *bolt.Bucket) error { return b.Put(key, value) })
+			}
+		},
+	}
+	w.walk(rootOf(tx), nil)
+	c.commit()
+	return errors.Join(c.err, db.Close())
+}
+
+// A treeCopy fills a database in transactions of compactStep bytes. It does nothing after an error.
+type treeCopy struct {
+	db   *bolt.DB
+	tx   *bolt.Tx
+	size int
+	err  error
+}
+
+func (c *treeCopy) write(path bucketPath, size int, change func(*bolt.Bucket) error) {
+	if c.tx == nil && c.err == nil {
+		c.tx, c.err = c.db.Begin(true)
+	}
+	if c.err != nil {
+		return
+	}
+	b, err := rootOf(c.tx), error(nil)
+	for i := 0; i < len(path) && err == nil; i++ {
+		b, err = b.CreateBucketIfNotExists(path[i])
+	}
+	if err == nil {
+		b.FillPercent = 1
+		err = change(b)
+	}
+	// Damage can give a bucket and a value the same name, and then the first stays.
+	if !errors.Is(err, bolterrors.ErrIncompatibleValue) {
+		c.err = err
+	}
+	if c.size += size; c.size >= compactStep {
+		c.commit()
+	}
+}
+
+func (c *treeCopy) commit() {
+	switch {
+	case c.tx == nil:
+	case c.err == nil:
+		c.err = c.tx.Commit()
+	default:
+		_ = c.tx.Rollback() // c.err is the cause
+	}
+	c.tx, c.size = nil, 0
+}

@@ -1,0 +1,158 @@
+package storage
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// A source is a data folder or a backup that may be damaged, opened only for reading.
+type source struct {
+	// db is nil if the database cannot be opened at all.
+	db *bolt.DB
+	// journals holds the entries that the database may lack, oldest first.
+	journals []journalFile
+	// kept holds the damaged journal files that an earlier recovery has read.
+	kept []journalFile
+	// problems describes damage to its files as a whole.
+	problems []string
+}
+
+type journalFile struct {
+	name     string
+	contents []byte
+}
+
+func openSource(path string) (*source, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	s := &source{}
+	if info.IsDir() {
+		err = s.openFolder(path)
+	} else {
+		err = s.openBackup(path)
+	}
+	if err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *source) close() {
+	if s.db != nil {
+		_ = s.db.Close() // nothing was written
+	}
+}
+
+// openDatabase returns the size that the database should have.
+func (s *source) openDatabase(path string) (size int64, err error) {
+	if sizeOf(path) == 0 {
+		s.problems = append(s.problems, path+" is empty or missing")
+		return 0, nil
+	}
+	s.db, err = openWith(path, &bolt.Options{ReadOnly: true})
+	if errors.Is(err, ErrCorrupt) {
+		s.problems = append(s.problems, err.Error())
+		return 0, nil
+	} else if err != nil {
+		return 0, err
+	}
+	short := s.db.View(func(tx *bolt.Tx) error { size = tx.Size(); return checkLength(tx) })
+	if short != nil {
+		s.problems = append(s.problems, short.Error())
+		// Mapped in full, a missing page faults. Otherwise it would be read from whatever memory follows.
+		s.close()
+		s.db, err = openWith(path, &bolt.Options{ReadOnly: true, InitialMmapSize: int(size)})
+	}
+	if err == nil {
+		err = catchFaults(func() error { _, err := formatOf(s.db); return err })
+	}
+	if errors.Is(err, ErrCorrupt) {
+		return size, nil // the check finds it again
+	}
+	return size, err
+}
+
+func (s *source) openFolder(dir string) error {
+	path, j := filepath.Join(dir, fileName), journal{dir: dir}
+	if generations, err := j.generations(); err != nil {
+		return err
+	} else if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && len(generations) == 0 {
+		return fmt.Errorf("%s is not a data folder; name one, or a backup", dir)
+	}
+	if _, err := s.openDatabase(path); err != nil {
+		return err
+	}
+	generations, err := j.generations() // again, now that no other process can change them
+	for _, generation := range generations {
+		if err == nil && (s.db == nil || generation > lastCheckpoint(s.db)) {
+			f := journalFile{name: filepath.Base(j.path(generation))}
+			f.contents, err = os.ReadFile(j.path(generation))
+			s.journals = append(s.journals, f)
+		}
+	}
+	if err == nil {
+		s.kept, err = keptJournals(dir)
+	}
+	return err
+}
+
+// lastCheckpoint returns the last journal generation that a database holds, or zero if that cannot be read.
+func lastCheckpoint(db *bolt.DB) (generation uint64) {
+	_ = catchFaults(func() error {
+		return db.View(func(tx *bolt.Tx) error {
+			generation, _ = binary.Uvarint(tx.Bucket(metaBucket).Get(checkpointKey))
+			return nil
+		})
+	})
+	return generation
+}
+
+func keptJournals(dir string) (kept []journalFile, err error) {
+	files, err := os.ReadDir(dir)
+	for _, file := range files {
+		if name, ok := strings.CutPrefix(file.Name(), keptPrefix); ok && err == nil && strings.HasPrefix(name, journalPrefix) {
+			f := journalFile{name: name}
+			f.contents, err = os.ReadFile(filepath.Join(dir, file.Name()))
+			kept = append(kept, f)
+		}
+	}
+	return kept, err
+}
+
+// openBackup reads the backup where it is, since bbolt ignores what follows its pages.
+func (s *source) openBackup(path string) error {
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	end := sizeOf(path)
+	_, err = checkTrailer(f, end)
+	if errors.As(err, new(syscall.Errno)) {
+		return err
+	} else if err != nil {
+		s.problems = append(s.problems, fmt.Sprintf("%s cannot be restored: %v", path, err))
+	}
+	if !errors.Is(err, errNoTrailer) {
+		end -= trailerSize
+	}
+	start, err := s.openDatabase(path)
+	if s.db == nil || err != nil || start >= end {
+		return err
+	}
+	entries, err := io.ReadAll(io.NewSectionReader(f, start, end-start))
+	s.journals = []journalFile{{"backup", entries}}
+	return err
+}
