@@ -75,3 +75,11 @@ func TestFaultyDeviceDisturbsNoOther(t *testing.T) {
 		})
 	}
 }
+
+func TestUnreadableLinesAreToldOncePerConnection(t *testing.T) {
+	play(t, func(s *scene) {
+		long := "<- :bo!u@h PRIVMSG #go :" + strings.Repeat("x", 20<<10)
+		s.inChannel(stateCaps).run(long).run(long).wantTold("so Sluice skipped it", 1)
+		s.run("cut\nwait 10s").inChannel(stateCaps).run(long).wantTold("so Sluice skipped it", 2)
+	})
+}

@@ -155,6 +155,7 @@ func TestBadLinesEndNoConnection(t *testing.T) {
 			<- ` + long + `
 			<- @a
 			<- @k=` + long[:8000] + ` :bo!u@bo.host PRIVMSG #go :legal
+			A< ... so Sluice skipped it...
 			A< :bo!u@bo.host PRIVMSG #go :legal
 		`)
 	})

@@ -40,3 +40,15 @@ func (n Locked) reportDropped() {
 	n.notices.Clear(n.bot(), unsaved, "", "") // or this loss would count as a repeat of the last
 	n.notices.Raise(n.bot(), unsaved, "", "", text)
 }
+
+// unreadable is the kind of notice about lines from the server that were too long or malformed.
+const unreadable notices.Kind = "unreadable"
+
+// reportSkipped logs such a line, and tells the user of the first on each connection.
+// No buffer can be marked, since the line does not show whose it was.
+func (n Locked) reportSkipped(cause error) {
+	n.Network.Log.Warn("skipped a line from the server", "err", cause)
+	if n.Core.Ready() {
+		n.notices.Raise(n.bot(), unreadable, "", "", n.Network.Name+" sent a line that is too long or is not IRC, so Sluice skipped it. The bouncer's log lists any more.")
+	}
+}

@@ -50,7 +50,7 @@ func (n Locked) handle(event engine.Event) {
 	case engine.LoggedIn:
 		n.health.loggedIn(n)
 	case engine.Skipped:
-		nw.Log.Warn("skipped a line from the server", "err", e.Err)
+		n.reportSkipped(e.Err)
 	}
 }
 
@@ -72,6 +72,7 @@ func (n Locked) connected() {
 	n.Notify(Connected{})
 	n.health.connected(n)
 	n.Preferences.setCaseMapping(n.Core.State().ISupport().CaseMapping())
+	n.notices.Clear(n.bot(), unreadable, "", "")
 	n.Network.History.SetCaseMapping(n.Core.State().ISupport().CaseMapping())
 	n.backfill.Connected(n.Network.ctx, backfillOwner(n.withCore()))
 	n.outbox.SendAll(outboxOwner(n.withCore()))

@@ -22,7 +22,7 @@ func (b *List) HasFault(kind Kind) bool {
 	return b.faults[faultKey(kind, "")].Notice != ""
 }
 
-// Raise tells of a fault, unless the same one already stands. subject is a channel, or empty for the network.
+// Raise tells of a fault, unless the same one is already active. subject is a channel, or empty for the network.
 func (b *List) Raise(o Owner, kind Kind, subject, cause, text string) {
 	key := faultKey(kind, subject)
 	fault := b.faults[key]
@@ -38,7 +38,7 @@ func (b *List) Raise(o Owner, kind Kind, subject, cause, text string) {
 	b.store.QueueFault(b.network, key, fault)
 }
 
-// Clear ends a fault, if it stands, and tells text unless that is empty.
+// Clear ends a fault, if there is one, and tells text unless that is empty.
 func (b *List) Clear(o Owner, kind Kind, subject, text string) {
 	key := faultKey(kind, subject)
 	fault := b.faults[key]
