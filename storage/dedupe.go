@@ -65,7 +65,9 @@ func (l *Log) DedupeReplay(name string, records []Record, replay *Replay) ([]Rec
 
 // A deduper finds which incoming records are already stored. Its maps have keys only for the incoming records.
 type deduper struct {
-	log                 *Log
+	log *Log
+	// allByID is set if every incoming record is from the server and has an id.
+	allByID             bool
 	replay              *Replay // nil for any other records
 	incoming            []incomingRecord
 	ids                 map[string]bool
@@ -109,11 +111,12 @@ func (s timestamp) compare(other timestamp) int {
 }
 
 func newDeduper(l *Log, records []Record) *deduper {
-	d := &deduper{log: l, ids: map[string]bool{}, lines: map[string][]*candidate{}, fingerprints: map[string][]*candidate{}}
+	d := &deduper{log: l, allByID: true, ids: map[string]bool{}, lines: map[string][]*candidate{}, fingerprints: map[string][]*candidate{}}
 	for i := range records {
 		r := &records[i]
 		in := incomingRecord{r, timestamp{r.Time, r.Imported || !r.Backfilled}, i, r.fingerprint()}
 		d.incoming, d.lines[r.Line], d.fingerprints[in.fingerprint] = append(d.incoming, in), nil, nil
+		d.allByID = d.allByID && r.ID != "" && !in.imported
 		if r.ID != "" {
 			d.ids[r.ID] = false
 		}
@@ -140,7 +143,9 @@ func (d *deduper) findCandidates(v *view) error {
 			return nil
 		}
 		visited[sortKeyOf(key)] = true
-		if b.first <= to && sortKeyOf(key).Time >= from || slices.ContainsFunc(hashes, func(hash uint64) bool { return b.ids.mayHold(hash, idProbes) }) {
+		// A server that gives ids with its history gave them with what we fetched earlier too.
+		onlyByID := d.allByID && b.Backfilled == b.count
+		if !onlyByID && b.first <= to && sortKeyOf(key).Time >= from || slices.ContainsFunc(hashes, func(hash uint64) bool { return b.ids.mayHold(hash, idProbes) }) {
 			opened, err = b.open(opened)
 			d.addCandidates(opened, from, to)
 		}
@@ -168,6 +173,9 @@ func (d *deduper) addCandidates(stored []Record, from, to Millis) {
 		}
 		if r.Time < from || r.Time > to || r.Kind == Redacted || d.replay != nil && (r.Seq > d.replay.Through || d.replay.paired[r.Seq]) {
 			continue
+		}
+		if d.allByID && !r.Imported && d.log.HasServerID(r) {
+			continue // two records with different ids from the server are different
 		}
 		c := &candidate{timestamp: timestamp{r.Time, r.Imported}, seq: r.Seq, madeUpID: !d.log.HasServerID(r)}
 		if candidates, wanted := d.lines[r.Line]; wanted {

@@ -21,6 +21,8 @@ type cliff struct {
 var cliffs = []cliff{
 	{"plain", preparePlain},
 	{"stamped before JOIN", prepareOld},
+	{"backfill, 1 a second", prepareBackfill(time.Second)},
+	{"backfill, 50,000 a second", prepareBackfill(20 * time.Microsecond)},
 	{"mentions", prepareMentions},
 	{"REDACT", prepareRedactions},
 	{"repeated JOIN", prepareJoins},

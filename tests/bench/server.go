@@ -8,6 +8,7 @@ import (
 	"net"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 const (
@@ -24,12 +25,15 @@ type server struct {
 	addr string
 	// arrivals has each connection once the bouncer has read its welcome.
 	arrivals chan *upstream
+	// archive is the history that new connections are offered, if any.
+	archive atomic.Pointer[archive]
 }
 
 // An upstream is the server's end of a connection.
 type upstream struct {
-	conn net.Conn
-	nick string
+	conn    net.Conn
+	nick    string
+	archive *archive
 
 	mu       sync.Mutex
 	channels map[string]*channel
@@ -50,7 +54,7 @@ func newServer(ctx context.Context) (*server, error) {
 				return
 			}
 			context.AfterFunc(ctx, func() { _ = conn.Close() })
-			go s.serve(ctx, &upstream{conn: conn, channels: map[string]*channel{}, asked: map[string]int{}})
+			go s.serve(ctx, &upstream{conn: conn, archive: s.archive.Load(), channels: map[string]*channel{}, asked: map[string]int{}})
 		}
 	}()
 	return s, nil
@@ -78,6 +82,8 @@ func (u *upstream) answer(l line) []byte {
 	switch string(l.command) {
 	case "CAP":
 		return u.negotiate(string(first), l.after(1))
+	case "CHATHISTORY":
+		return u.archive.answer(l)
 	case "NICK":
 		u.nick = string(l.after(0))
 	case "PING":
@@ -101,6 +107,9 @@ func (u *upstream) answer(l line) []byte {
 func (u *upstream) negotiate(verb string, caps []byte) []byte {
 	switch verb {
 	case "LS":
+		if u.archive != nil {
+			return []byte(":irc.test CAP * LS :draft/chathistory " + serverCaps + "\r\n")
+		}
 		return []byte(":irc.test CAP * LS :" + serverCaps + "\r\n")
 	case "REQ":
 		return fmt.Appendf(nil, ":irc.test CAP * ACK :%s\r\n", caps)
