@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"os"
 	"time"
 
 	"example.com/sluice/internal/accounts"
@@ -87,6 +88,11 @@ func dialOrOpen(ctx context.Context, dir, version string, log *slog.Logger) (*bo
 			return nil, conn, nil
 		}
 		b, err := bouncer.Open(dir, version, log)
+		if err == nil {
+			for _, warning := range b.Warnings() {
+				fmt.Fprintln(os.Stderr, "sluice:", warning)
+			}
+		}
 		if !errors.Is(err, storage.ErrLocked) {
 			return b, nil, err
 		}

@@ -82,6 +82,7 @@ func (b *Bouncer) Start() error {
 	}
 	close(b.started)
 	b.running.Go(b.maintain)
+	b.running.Go(b.WatchDamage)
 	return nil
 }
 
