@@ -84,20 +84,21 @@ type guarded struct {
 	Positions   Positions
 	Markers     Markers
 
-	receivers receivers
-	requests  requests
-	recorder  recorder
-	replays   replays
-	timeline  timeline
-	channels  channels
-	health    health
-	timers    timers
-	notices   notices.List
-	outbox    outbox.Outbox
-	edits     outbox.Edits
-	presence  presence.Tracker
-	backfill  *backfill.Filler
-	ctcpLimit *rate.Limiter
+	receivers  receivers
+	requests   requests
+	recorder   recorder
+	replays    replays
+	timeline   timeline
+	redactions redactions
+	channels   channels
+	health     health
+	timers     timers
+	notices    notices.List
+	outbox     outbox.Outbox
+	edits      outbox.Edits
+	presence   presence.Tracker
+	backfill   *backfill.Filler
+	ctcpLimit  *rate.Limiter
 	// login is the login that a device has given and the upstream is checking, if any.
 	login *pendingLogin
 	// halted is why the network does not try to connect, if it does not.

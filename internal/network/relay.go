@@ -66,7 +66,7 @@ func (n Locked) relayLive(m *engine.Message, r *storage.Record, request *Request
 	case m.Command == "JOIN" && m.Own && len(buffers) > 0:
 		n.replays.noteJoin(n, buffers[0], m, r)
 	case r.Kind == storage.Redaction:
-		followRedaction(n, buffers[0], *r)
+		n.redactions.follow(n, buffers[0], r)
 	case m.Command == "CHGHOST":
 		n.Notify(HostChanged{m.Nick(), m.Source})
 	default:

@@ -191,7 +191,7 @@ func (n Locked) commitOld(buffer string, records []storage.Record) {
 		if !n.commit(r, origin{buffers: []string{buffer}}) {
 			continue // it came live while the disk was being read
 		}
-		followRedaction(n, buffer, *r)
+		n.redactions.follow(n, buffer, r)
 		// Without a gap, it was said before we first joined, and is not a mention that the user missed.
 		if state := n.Core.State(); r.Kind == storage.Chat && n.backfill.HasGap(buffer) && state.ISupport().IsChannel(buffer) && !state.IsSelf(r.Nick()) {
 			noteMention(n, buffer, r)
