@@ -204,12 +204,8 @@ func (s *bufferBlocks) addTail(tail []Record, sum summary) error {
 	if err := s.insert(records); err != nil {
 		return err
 	}
-	for i := range tail {
-		if tail[i].Kind == Redaction {
-			if err := s.erase(tail[i].redacts()); err != nil {
-				return err
-			}
-		}
+	if err := s.eraseRedacted(tail); err != nil {
+		return err
 	}
 	return s.buffers.Put(s.buffer.key(), append(sum.append(nil), s.buffer.name...))
 }
@@ -276,13 +272,4 @@ func (s *bufferBlocks) find(id string) (found loadedBlock, index int, err error)
 		return index < 0, err
 	})
 	return found, index, err
-}
-
-func (s *bufferBlocks) erase(id string) error {
-	h, i, err := s.find(id)
-	if err != nil || i < 0 || h.records[i].Kind&(Chat|Reaction) == 0 {
-		return err
-	}
-	h.records[i].erase()
-	return s.replace(h, h.records)
 }

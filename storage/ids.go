@@ -47,10 +47,12 @@ func (b *Buffer) LocateAll(ids []string) (map[string]SortKey, error) {
 		search.take(v.tail, note)
 		return v.walk(Start, End, true, func(_ []byte, b *block) (_ bool, err error) {
 			if search.mayBeIn(b) {
-				opened, err = b.open(opened)
+				if opened, err = b.open(opened); err != nil {
+					return false, err
+				}
 				search.take(opened, note)
 			}
-			return len(search.missing) > 0, err
+			return len(search.missing) > 0, nil
 		})
 	})
 }
@@ -72,13 +74,16 @@ func (s *bufferBlocks) eraseRedacted(tail []Record) error {
 				return true, nil
 			}
 			h, err := loadBlock(key, b)
+			if err != nil {
+				return false, err
+			}
 			search.take(h.records, func(r *Record) {
 				if r.Kind&(Chat|Reaction) != 0 {
 					r.erase()
 					changed = h
 				}
 			})
-			return changed.key == nil && len(search.missing) > 0, err
+			return changed.key == nil && len(search.missing) > 0, nil
 		})
 		if err != nil || changed.key == nil {
 			return err
