@@ -16,6 +16,8 @@ const (
 	// some servers keep history to the second.
 	idTolerance   Millis = 10 * 60_000
 	lineTolerance Millis = 1000
+	// A live record may be stored up to orderTolerance later than its server said, to keep it in order of arrival.
+	orderTolerance Millis = 5000
 	// Some programs log to the minute.
 	minuteTolerance Millis = 60_000
 	// latestByID is how many of a buffer's latest records are matched by id whatever their times.
@@ -101,7 +103,11 @@ func (s timestamp) tolerance() Millis {
 	return lineTolerance
 }
 
+// near reports whether other, a stored time, can be that of the same message.
 func (s timestamp) near(other timestamp) bool {
+	if !s.imported && !other.imported && other.time > s.time && other.time-s.time <= orderTolerance {
+		return true
+	}
 	return max(s.time-other.time, other.time-s.time) <= max(s.tolerance(), other.tolerance())
 }
 

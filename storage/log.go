@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	bolt "go.etcd.io/bbolt"
 
@@ -161,7 +162,11 @@ func (l *Log) add(b *Buffer, r *Record) {
 		l.store.backlog.dirty = append(l.store.backlog.dirty, b)
 	}
 	b.tail, b.last = append(b.tail, *r), r.Seq
-	b.newest, l.newest, l.head = max(b.newest, r.Time), max(l.newest, r.Time), max(l.head, r.Seq)
+	l.head = max(l.head, r.Seq)
+	// A log that was imported in the wrong zone must not make live records sort after its future.
+	if !r.Imported || r.Time <= At(time.Now()) {
+		b.newest, l.newest = max(b.newest, r.Time), max(l.newest, r.Time)
+	}
 	if r.Kind == Chat {
 		b.lastChat = max(b.lastChat, r.Time)
 	}

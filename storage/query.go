@@ -192,7 +192,7 @@ func Search(buffers []*Buffer, q Query) ([]Record, map[SortKey]*Buffer, error) {
 	var found []Record
 	origins := map[SortKey]*Buffer{}
 	for _, b := range buffers {
-		if newest, _ := b.Times(); q.After != (SortKey{}) && newest < q.After.Time {
+		if newest, lastChat := b.Times(); q.After != (SortKey{}) && max(newest, lastChat) < q.After.Time {
 			continue
 		}
 		more, err := b.Read(q)

@@ -31,7 +31,12 @@ type converter struct {
 }
 
 func newConverter(buffer string) *converter {
-	return &converter{buffer: buffer, state: ircstate.New().State, masker: secrets.Masker{KeepTalk: true}, repeats: map[[sha256.Size]byte]int{}}
+	state := ircstate.New()
+	if strings.EqualFold(buffer, "root") { // a log does not name its network, and this is BitlBee's bot
+		network := wire.New("005", "*", "NETWORK=BitlBee", "is assumed")
+		state.Apply(&network, time.Time{})
+	}
+	return &converter{buffer: buffer, state: state.State, masker: secrets.Masker{KeepTalk: true}, repeats: map[[sha256.Size]byte]int{}}
 }
 
 // next returns the next record, or an error of [chatlog.Reader.Next]. A record's ID is a hash of its content

@@ -55,7 +55,9 @@ func (rp *replays) isOld(n Locked, m *engine.Message, r *storage.Record) bool {
 	if claim, ok := claimOf(m); ok && claim < join.claimed && m.Request == 0 {
 		return true
 	}
-	rp.endReplay(join)
+	if m.Command != "NOTICE" { // a greeting from the server or a service may precede the replay
+		rp.endReplay(join)
+	}
 	return false
 }
 

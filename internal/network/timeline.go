@@ -1,8 +1,6 @@
 package network
 
 import (
-	"strings"
-
 	"example.com/sluice/engine"
 	"example.com/sluice/storage"
 )
@@ -27,6 +25,8 @@ type timeline struct {
 	offset storage.Millis
 	// measured is set once the present connection has shown the server's clock.
 	measured bool
+	// lower is a lower offset that each message has shown since lowerSince, unless that is zero.
+	lower, lowerSince storage.Millis
 	// lastArrival is when, by our clock, a record was last given a time.
 	lastArrival storage.Millis
 }
@@ -53,15 +53,30 @@ func (t *timeline) timeOf(m *engine.Message, now storage.Millis) storage.Millis 
 	switch {
 	case !ok:
 		return t.serverNow(now)
-	case !t.measured || m.Own || !strings.Contains(m.Source, "!") && len(m.Channels) == 0:
-		// Our own server has stamped it. Someone else's message may come from any server of the network.
+	case !t.measured, m.Own && (m.Command == "JOIN" || m.Request != 0):
+		// Our own server has just stamped it. Anything else may be old, or from any server of the network.
 		t.offset, t.measured = claim-now, true
-	case claim > t.latest(now), claim < min(now, t.serverNow(now))-day:
+	case claim > t.latest(now):
 		return t.serverNow(now)
 	case claim > t.serverNow(now):
 		t.offset = claim - now // the last measurement was delayed on its way
 	}
+	t.followLowerClock(claim-now, now)
 	return claim
+}
+
+// followLowerClock lowers the offset once messages have agreed on a lower one for a while, as they
+// do when either clock is set. A backlog does not count, since it arrives all at once.
+func (t *timeline) followLowerClock(offset, now storage.Millis) {
+	const agreeFor storage.Millis = 2000
+	switch {
+	case offset >= t.offset-clockJitter:
+		t.lowerSince = 0
+	case t.lowerSince == 0 || max(offset-t.lower, t.lower-offset) > clockJitter:
+		t.lower, t.lowerSince = offset, now
+	case now-t.lowerSince >= agreeFor:
+		t.offset, t.lowerSince = offset, 0
+	}
 }
 
 // after returns at, or else a time that sorts after previous, the latest in the record's buffers.

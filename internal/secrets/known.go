@@ -40,7 +40,10 @@ func (k *Masker) addressesKnownService(params []string, state *ircstate.State) b
 	return false
 }
 
-// isLoginTo reports whether text is exactly the login that Q or X takes, since smaller networks run them too.
+// sentenceWords follow "login" or "auth" in talk, and are unlikely names for an account.
+var sentenceWords = []string{"is", "isn't", "was", "has", "seems", "still", "not", "to", "with", "as", "and", "works", "fails", "failed", "page"}
+
+// isLoginTo reports whether text has the form of a login to Q or X, since smaller networks run them too.
 func isLoginTo(target string, text []string) bool {
 	nick, _, _ := strings.Cut(strings.ToLower(target), "@")
 	service, ok := letterServices[nick]
@@ -48,7 +51,9 @@ func isLoginTo(target string, text []string) bool {
 		return false
 	}
 	words := strings.Fields(strings.Join(text, " "))
-	return len(words) == 3 && strings.EqualFold(words[0], service.loginVerb) && !shortSentence.MatchString(words[1]+" "+words[2])
+	const mostWords = 4 // as in LOGIN account password code
+	return len(words) >= 3 && len(words) <= mostWords && !slices.Contains(sentenceWords, strings.ToLower(words[1])) &&
+		slices.Contains([]string{service.loginVerb, "NEWPASS", "CHALLENGEAUTH"}, strings.ToUpper(words[0]))
 }
 
 func isNetwork(state *ircstate.State, name string) bool {
