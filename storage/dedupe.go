@@ -46,7 +46,7 @@ type Replay struct {
 }
 
 // DedupeReplay is [Log.Dedupe] for the next part of replay, unless that is nil.
-// Only one goroutine at a time may use a Replay.
+// Only one goroutine at a time may use a Replay. After an error, records is unchanged.
 func (l *Log) DedupeReplay(name string, records []Record, replay *Replay) ([]Record, error) {
 	d := newDeduper(l, records)
 	d.replay = replay

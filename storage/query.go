@@ -31,8 +31,6 @@ type Query struct {
 
 	// Arrived, unless zero, selects by arrival, and leaves out what was imported.
 	Arrived Span
-	// Backfilled selects only records that came from a server's history.
-	Backfilled bool
 }
 
 // A Span is a range of arrival order: the records after one Seq, up to and including another.
@@ -67,7 +65,7 @@ func newMatcher(q Query) *matcher {
 
 // mayMatch reports whether a block is worth opening.
 func (m *matcher) mayMatch(b *block) bool {
-	if m.Arrived != (Span{}) && !m.Arrived.touches(&b.header) || m.Backfilled && b.Backfilled == 0 || m.Kinds&Membership == 0 && b.memberships == b.count {
+	if m.Arrived != (Span{}) && !m.Arrived.touches(&b.header) || m.Kinds&Membership == 0 && b.memberships == b.count {
 		return false
 	}
 	return !slices.ContainsFunc(m.grams, func(hash uint64) bool { return !b.words.mayHold(hash, gramProbes) })
@@ -76,7 +74,7 @@ func (m *matcher) mayMatch(b *block) bool {
 func (m *matcher) matches(r *Record) bool {
 	switch {
 	case r.Kind&m.Kinds == 0, r.SortKey().Compare(m.After) <= 0, r.SortKey().Compare(m.Before) >= 0,
-		m.Backfilled && !r.Backfilled, m.Arrived != (Span{}) && !m.Arrived.holds(r),
+		m.Arrived != (Span{}) && !m.Arrived.holds(r),
 		m.Hide != nil && m.Hide(r), m.From != "" && !ircstate.PRECIS.Equal(m.From, r.Nick()):
 		return false
 	case len(m.words) == 0:

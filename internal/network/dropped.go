@@ -22,15 +22,8 @@ func (n Locked) reportDropped() {
 	}
 	n.Network.Log.Error("dropped writes while the disk was failing", "records", dropped.Records, "buffers", len(dropped.Buffers), "changes", dropped.Changes)
 	for _, buffer := range slices.Sorted(maps.Keys(dropped.Buffers)) {
-		target := buffer
-		if buffer == storage.ServerBuffer {
-			target = n.Core.Nick()
-		}
 		text := fmt.Sprintf("History lacks %s above: the bouncer's disk could not be written", textio.Count(dropped.Buffers[buffer], "message"))
-		n.commitLocal(&storage.Record{
-			Time: storage.At(n.Core.Now()), Kind: storage.Chat, Detached: n.Preferences.Has(buffer, storage.Detached),
-			Line: LineOf(wire.From(ServerName, "NOTICE", target, text)),
-		}, buffer)
+		n.markGap(buffer, storage.At(n.Core.Now()), text)
 	}
 	text := fmt.Sprintf("While the disk was failing, Sluice could not save %s in %s. Each gap is marked.",
 		textio.Count(dropped.Records, "message"), textio.Count(len(dropped.Buffers), "buffer"))
@@ -39,6 +32,18 @@ func (n Locked) reportDropped() {
 	}
 	n.notices.Clear(n.bot(), unsaved, "", "") // or this loss would count as a repeat of the last
 	n.notices.Raise(n.bot(), unsaved, "", "", text)
+}
+
+// markGap says in a buffer that messages before a time are missing.
+func (n Locked) markGap(buffer string, at storage.Millis, text string) {
+	target := buffer
+	if buffer == storage.ServerBuffer {
+		target = n.Core.Nick()
+	}
+	n.commitLocal(&storage.Record{
+		Time: at, Kind: storage.Chat, Detached: n.Preferences.Has(buffer, storage.Detached),
+		Line: LineOf(wire.From(ServerName, "NOTICE", target, text)),
+	}, buffer)
 }
 
 // unreadable is the kind of notice about lines from the server that were too long or malformed.

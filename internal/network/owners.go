@@ -74,10 +74,7 @@ func (o backfillOwner) ISupport() *ircstate.ISupport { return o.State().ISupport
 
 func (o backfillOwner) MarkGap(channel string, at storage.Millis) {
 	allRead := o.n.Markers.isAtEnd(channel)
-	o.n.commitLocal(&storage.Record{
-		Time: at, Kind: storage.Chat, Detached: o.n.Preferences.Has(channel, storage.Detached),
-		Line: LineOf(wire.From(ServerName, "NOTICE", channel, gapText)),
-	}, channel)
+	o.n.markGap(channel, at, gapText)
 	// Clients count every NOTICE after the read marker as unread.
 	if allRead && o.n.Markers.Advance(channel, at, o.Now()) {
 		o.n.Notify(MarkerMoved{Buffer: channel})

@@ -1,7 +1,6 @@
 package network
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -148,7 +147,7 @@ func (rp *replays) mergeWaiting(nw *Network) {
 				rp.waiting = nil
 			}
 		})
-		fresh, err := nw.History.DedupeReplay(buffer, slices.Clone(records), replay)
+		fresh, err := nw.History.DedupeReplay(buffer, records, replay)
 		if err != nil {
 			nw.Log.Error("cannot check a replay against history, so all of it is kept", "err", err)
 			fresh = records

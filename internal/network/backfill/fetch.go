@@ -215,11 +215,11 @@ func holds(page []engine.Message, ids ...string) bool {
 // lastKnownID returns the server's id of a message that history has from just before a gap, or "".
 func (f *fetch) lastKnownID(from storage.Millis) string {
 	known := storage.Span{Through: f.head}
-	if ids := f.storedIDs(storage.Query{Arrived: known, Before: storage.EndOf(from + channelOverlap), Newest: true}, false); len(ids) > 0 {
-		return ids[len(ids)-1]
+	if ids := f.storedIDs(storage.Query{Arrived: known, Before: storage.EndOf(from + channelOverlap), Newest: true, Limit: 1}, false); len(ids) > 0 {
+		return ids[0]
 	}
 	// The gap began by our own clock, and all that we have is stamped later.
-	if ids := f.storedIDs(storage.Query{Arrived: known}, false); len(ids) > 0 {
+	if ids := f.storedIDs(storage.Query{Arrived: known, Limit: 1}, false); len(ids) > 0 {
 		return ids[0]
 	}
 	return ""
@@ -230,11 +230,11 @@ func (f *fetch) reachesLive(page []engine.Message) bool {
 	if f.until == storage.End.Time {
 		return false
 	}
-	live := f.storedIDs(storage.Query{After: storage.StartOf(f.until), Arrived: storage.Span{After: f.head, Through: storage.End.Seq}}, true)
+	live := f.storedIDs(storage.Query{After: storage.StartOf(f.until), Arrived: storage.Span{After: f.head, Through: storage.End.Seq}, Limit: 16}, true)
 	return holds(page, live...)
 }
 
-// storedIDs returns the server's ids of a few messages that q selects from the buffer. If
+// storedIDs returns the server's ids of the messages that q selects from the buffer. If
 // history cannot be read there are none, and the fetch goes by time, to an empty page.
 func (f *fetch) storedIDs(q storage.Query, liveOnly bool) (ids []string) {
 	history := f.filler.cfg.History
@@ -242,7 +242,7 @@ func (f *fetch) storedIDs(q storage.Query, liveOnly bool) (ids []string) {
 	if b == nil || !f.byID {
 		return nil
 	}
-	q.Kinds, q.Limit = storage.Chat, 16
+	q.Kinds = storage.Chat
 	q.Hide = func(r *storage.Record) bool { return !history.HasServerID(r) || liveOnly && r.Backfilled }
 	records, _ := b.Read(q)
 	for i := range records {
