@@ -35,6 +35,8 @@ type Server struct {
 	Version string
 	// Modes holds the remaining parameters, which list its user and channel modes.
 	Modes []string
+	// ClockOffset is how far its clock was ahead of ours when it welcomed us. It is zero without server-time.
+	ClockOffset time.Duration
 }
 
 // A registrationListener is told of the progress of a [registration].
@@ -118,7 +120,7 @@ func (reg *registration) onWelcome(in *incoming) {
 
 func (reg *registration) onMyInfo(in *incoming) {
 	if reg.phase != ready {
-		reg.server = Server{Name: in.Params[1], Version: in.Params[2], Modes: slices.Clone(in.Params[3:])}
+		reg.server = Server{Name: in.Params[1], Version: in.Params[2], Modes: slices.Clone(in.Params[3:]), ClockOffset: in.Time.Sub(reg.now)}
 		reg.family = quirks.Detect(reg.server.Name, reg.server.Version)
 	}
 }

@@ -53,6 +53,11 @@ func HistoryPage(verb, buffer string, from Reference, limit int) ircmsg.Message 
 	return New("CHATHISTORY", verb, buffer, from.String(), strconv.Itoa(limit))
 }
 
+// HistoryBetween returns the CHATHISTORY command that asks for up to limit messages of a buffer between two points.
+func HistoryBetween(buffer string, from, to Reference, limit int) ircmsg.Message {
+	return New("CHATHISTORY", "BETWEEN", buffer, from.String(), to.String(), strconv.Itoa(limit))
+}
+
 // HistoryTargets returns the CHATHISTORY command that lists the buffers with messages between two times.
 func HistoryTargets(from, to time.Time, limit int) ircmsg.Message {
 	return New("CHATHISTORY", "TARGETS", Reference{Time: from}.String(), Reference{Time: to}.String(), strconv.Itoa(limit))

@@ -47,7 +47,17 @@ func (a *archive) connect() {
 	a.awaitDial()
 	a.online = true
 	a.clock++
-	a.register(archiveCaps, "CHATHISTORY=3").runf("<- @time=%s :me!u@me.host JOIN #go\n<- :irc.test 366 me #go :End", second(a.clock))
+	a.runf(`
+		<- :irc.test CAP * LS :%s
+		<- :irc.test CAP * ACK :%[1]s
+		<- :irc.test 001 me :Welcome
+		<- @time=%s :irc.test 004 me irc.test v1 i n
+		<- :irc.test 005 me CASEMAPPING=ascii WHOX soju.im/SAFERATE CHATHISTORY=3 :are supported
+		<- :irc.test 376 me :End
+		->> CAP END
+		<- @time=%[2]s :me!u@me.host JOIN #go
+		<- :irc.test 366 me #go :End
+	`, archiveCaps, second(a.clock))
 	a.answer()
 }
 
@@ -79,7 +89,8 @@ func (a *archive) page(label string, params []string) {
 	after, _ := wire.ParseReference(params[2])
 	if params[0] == "TARGETS" {
 		kind, found = "draft/chathistory-targets", nil
-		if slices.ContainsFunc(a.lines, func(line string) bool { return strings.Contains(line, "PRIVMSG me") }) {
+		since := "time=" + strings.TrimPrefix(params[1], "timestamp=")
+		if slices.ContainsFunc(a.lines, func(line string) bool { return strings.Contains(line, "PRIVMSG me") && line > since }) {
 			found = []string{"x CHATHISTORY TARGETS cy " + second(a.clock)}
 		}
 	} else {
@@ -87,8 +98,11 @@ func (a *archive) page(label string, params []string) {
 		found = slices.DeleteFunc(found[first+1:], func(line string) bool {
 			order := strings.Compare(line[len("time="):][:len(second(0))], after.Time.Format(wire.TimeFormat))
 			outside := order <= 0
-			if params[0] == "BEFORE" {
+			switch params[0] {
+			case "BEFORE":
 				outside = order >= 0
+			case "BETWEEN":
+				outside = outside || line >= "time="+strings.TrimPrefix(params[3], "timestamp=")
 			}
 			return strings.Contains(line, "#go") != (params[1] == "#go") || after.ID == "" && outside
 		})
@@ -166,6 +180,35 @@ func TestPrivateConversationsAreFilledToo(t *testing.T) {
 		}
 		a.connect()
 		a.got("A", "ok ok")
+	})
+}
+
+func TestPrivateConversationsAreFilledWhenTheServersClockIsSlow(t *testing.T) {
+	withArchive(t, func(a *archive) {
+		a.clock = 3600 // as ours is
+		a.connect()
+		a.say("m0")
+		a.attach("A", "")
+		a.cut()
+		a.clock = 0
+		a.lines = append(a.lines, fmt.Sprintf("time=%s;msgid=p :cy!u@h PRIVMSG me :ok", second(0)))
+		a.connect()
+		a.got("A", "ok")
+	})
+}
+
+func TestMessageInBothAReplayAndBackfillIsStoredOnce(t *testing.T) {
+	withArchive(t, func(a *archive) {
+		a.connect()
+		a.say("m0")
+		a.cut()
+		a.setDown(false)
+		a.awaitDial()
+		a.register(archiveCaps, "CHATHISTORY=3")
+		a.lines = append(a.lines, "time="+second(5)+" :bo!u@h PRIVMSG #go :missed")
+		a.runf("<- @time=%s :me!u@me.host JOIN #go\n<- @%s\n<- :irc.test 366 me #go :End", second(9), a.lines[1])
+		a.answer()
+		a.logIn("A", "").got("A", "m0 missed")
 	})
 }
 

@@ -95,5 +95,5 @@ func (u backfillUpstream) Request(ctx context.Context, m ircmsg.Message) ([]engi
 }
 
 func (u backfillUpstream) Merge(buffer string, messages []engine.Message) error {
-	return u.nw.merge(buffer, messages)
+	return u.nw.merge(u.nw.ctx, buffer, messages)
 }

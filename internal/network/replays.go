@@ -1,6 +1,7 @@
 package network
 
 import (
+	"context"
 	"strings"
 	"time"
 
@@ -157,12 +158,22 @@ func (rp *replays) mergeWaiting(nw *Network) {
 }
 
 // merge commits those of a server's old messages that a buffer lacks.
-func (nw *Network) merge(buffer string, messages []engine.Message) error {
-	var records []storage.Record
-	nw.Do(func(n Locked) { records = n.oldRecords(buffer, messages) })
-	records, err := nw.History.Dedupe(buffer, records)
-	nw.Do(func(n Locked) { n.commitOld(buffer, records) })
-	return err
+// It takes its turn after any replay that came first, which may hold the same messages.
+func (nw *Network) merge(ctx context.Context, buffer string, messages []engine.Message) error {
+	done := make(chan error, 1)
+	nw.reads.Add(func() {
+		var records []storage.Record
+		nw.Do(func(n Locked) { records = n.oldRecords(buffer, messages) })
+		records, err := nw.History.Dedupe(buffer, records)
+		nw.Do(func(n Locked) { n.commitOld(buffer, records) })
+		done <- err
+	})
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 // oldRecords returns those of a server's old messages that are worth storing. Each keeps its time, unless that is yet to come.

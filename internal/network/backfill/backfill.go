@@ -38,6 +38,7 @@ const (
 // An Owner is the network, with its lock held.
 type Owner interface {
 	Now() time.Time
+	Server() engine.Server
 	HasCap(name string) bool
 	Channels() []engine.Channel
 	ISupport() *ircstate.ISupport

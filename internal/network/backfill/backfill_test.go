@@ -5,6 +5,8 @@ import (
 	"errors"
 	"log/slog"
 	"maps"
+	"math/rand/v2"
+	"slices"
 	"strconv"
 	"sync"
 	"testing"
@@ -19,6 +21,7 @@ import (
 )
 
 // A fake is a Filler's store, owner and upstream. The server has a message in #go at each of times.
+// Like Ergo, it pages in the order of arrival, and takes an id to mean that message's time.
 type fake struct {
 	mu      sync.Mutex
 	fetches sync.WaitGroup
@@ -68,6 +71,7 @@ func (f *fake) QueueGap(_ storage.NetworkID, buffer string, from storage.Millis)
 }
 func (f *fake) QueueGapClosed(_ storage.NetworkID, buffer string) { delete(f.stored, buffer) }
 func (f *fake) Now() time.Time                                    { return joinedAt.Time() }
+func (f *fake) Server() engine.Server                             { return engine.Server{} }
 func (f *fake) HasCap(string) bool                                { return !f.noHistory }
 func (f *fake) Channels() []engine.Channel                        { return []engine.Channel{{Name: "#go"}} }
 func (f *fake) ISupport() *ircstate.ISupport                      { return ircstate.New().ISupport() }
@@ -81,18 +85,32 @@ func (f *fake) Do(do func(Owner)) {
 }
 
 func (f *fake) Request(_ context.Context, m ircmsg.Message) (page []engine.Message, _ error) {
-	from, _ := wire.ParseReference(m.Params[2])
-	limit, _ := strconv.Atoi(m.Params[3])
-	after := m.Params[0] == "AFTER"
-	for _, at := range f.times {
-		if after && at.Time().After(from.Time) || !after && at.Time().Before(from.Time) {
+	limit, _ := strconv.Atoi(wire.Last(&m))
+	from, to := f.timeOf(m.Params[2]), storage.End.Time
+	switch m.Params[0] {
+	case "BEFORE":
+		from, to = 0, from
+	case "BETWEEN":
+		to = f.timeOf(m.Params[3])
+	}
+	for i, at := range f.times {
+		if from < at && at < to {
 			page = append(page, engine.Message{Time: at.Time(), Historical: true})
+			page[len(page)-1].SetTag("msgid", strconv.Itoa(i))
 		}
 	}
-	if after {
-		return page[:min(len(page), limit)], f.failure
+	if m.Params[0] == "BEFORE" {
+		return page[max(len(page)-limit, 0):], f.failure
 	}
-	return page[max(len(page)-limit, 0):], f.failure
+	return page[:min(len(page), limit)], f.failure
+}
+
+func (f *fake) timeOf(param string) storage.Millis {
+	reference, _ := wire.ParseReference(param)
+	if i, err := strconv.Atoi(reference.ID); err == nil {
+		return f.times[i]
+	}
+	return storage.At(reference.Time)
 }
 
 func (f *fake) Merge(_ string, messages []engine.Message) error {
@@ -113,10 +131,30 @@ func TestGapOfSeveralPagesIsFilledAndClosed(t *testing.T) {
 	}
 }
 
+func TestMessagesOutOfOrderAtAPagesEdgeAreFetched(t *testing.T) {
+	for seed := range uint64(20) {
+		f, random := newFake(t), rand.New(rand.NewPCG(seed, 0))
+		for i := range storage.Millis(10 * fetchPage) {
+			f.times = append(f.times, gapStart+1000+i*3)
+		}
+		for run := range slices.Chunk(f.times[1:], 1+random.IntN(len(f.times))) {
+			random.Shuffle(len(run), func(i, j int) { run[i], run[j] = run[j], run[i] })
+		}
+		f.join()
+		if len(f.merged) != len(f.times) || f.marks > 0 {
+			t.Errorf("seed %d: merged %d of %d, with %d marks", seed, len(f.merged), len(f.times), f.marks)
+		}
+	}
+}
+
 func TestGapThatTheServerCannotFillIsMarked(t *testing.T) {
 	for name, setUp := range map[string]func(*fake){
 		"no chathistory":            func(f *fake) { f.noHistory = true },
 		"history starts in the gap": func(f *fake) { f.times = []storage.Millis{joinedAt - 1000} },
+		"three pages share a time, behind a later one": func(f *fake) {
+			f.times = slices.Repeat([]storage.Millis{gapStart + 1000}, 3*fetchPage)
+			f.times[fetchPage-1] += 1000
+		},
 		"refused": func(f *fake) {
 			f.failure = &engine.ReplyError{Reply: wire.New("FAIL", "CHATHISTORY", "INVALID_TARGET")}
 		},

@@ -38,6 +38,8 @@ type fetch struct {
 	tries int
 	// coversStart is set once the server's history is known to begin before the gap does.
 	coversStart bool
+	// skipped is set if the server has messages in the gap that no request can reach.
+	skipped bool
 }
 
 // newFetch prepares a fetch of buffer. It reports false if the server keeps no history.
@@ -60,7 +62,11 @@ func (f *fetch) request(m ircmsg.Message) ([]engine.Message, error) {
 
 // page fetches and merges one page, and returns the messages that count towards its limit.
 func (f *fetch) page(verb string, from wire.Reference) ([]engine.Message, error) {
-	replies, err := f.request(wire.HistoryPage(verb, f.buffer, from, f.limit))
+	return f.merge(wire.HistoryPage(verb, f.buffer, from, f.limit))
+}
+
+func (f *fetch) merge(request ircmsg.Message) ([]engine.Message, error) {
+	replies, err := f.request(request)
 	if err != nil {
 		return nil, err
 	}
@@ -93,6 +99,9 @@ func (f *fetch) run() {
 	var open bool
 	f.whileOnline(func(o Owner) {
 		from, open = b.gaps[ircstate.ASCII.Fold(f.buffer)]
+		if f.buffer == privateGap {
+			from += storage.Millis(min(o.Server().ClockOffset, 0).Milliseconds()) // it may have begun at a time from our own clock
+		}
 		f.coversStart = f.coversStart || !o.ISupport().IsChannel(f.buffer) // only a channel's gap is marked
 	})
 	if !open {
@@ -110,7 +119,7 @@ func (f *fetch) run() {
 	f.whileOnline(func(o Owner) {
 		f.tries++
 		switch {
-		case err == nil && !f.coversStart:
+		case err == nil && (!f.coversStart || f.skipped):
 			b.giveUp(o, f.buffer, f.until)
 		case err == nil:
 			b.CloseGap(f.buffer)
@@ -143,12 +152,8 @@ func (f *fetch) pageThrough(from storage.Millis) error {
 		f.coversStart = f.coversStart || storage.At(page[0].Time) <= from+channelOverlap && reference == first
 		last := &page[len(page)-1]
 		at, id := storage.At(last.Time), wire.Tag(&last.Message, "msgid")
-		if len(page) >= f.limit {
-			// Ergo pages in the order of arrival and continues by time, which skips
-			// messages that arrived after this page with an earlier time. A BEFORE returns those.
-			if _, err := f.page("BEFORE", timestamp(at+1)); err != nil {
-				return err
-			}
+		if err := f.pageOutOfOrder(from, page); err != nil {
+			return err
 		}
 		// The page may have ended among messages of one time, so the next begins just before it.
 		previous, next := reference, max(at-1, from)
@@ -162,7 +167,7 @@ func (f *fetch) pageThrough(from storage.Millis) error {
 			reference = timestamp(next)
 		}
 		// One message with a wrong time must not end the fetch, or move the gap past what is missing.
-		oldest := storage.At(slices.MinFunc(page, func(a, b engine.Message) int { return a.Time.Compare(b.Time) }).Time)
+		oldest := storage.At(slices.MinFunc(page, byTime).Time)
 		if reference == previous || reference.ID == "" && oldest > f.until || reference.ID != "" && f.reachesLive(page) {
 			return nil
 		}
@@ -172,6 +177,47 @@ func (f *fetch) pageThrough(from storage.Millis) error {
 		f.saveProgress(from)
 	}
 }
+
+// pageOutOfOrder fetches what the next page would skip. Ergo fills a page in the order of arrival but
+// continues by time, so it skips messages that arrived after a full page with a time before its last.
+func (f *fetch) pageOutOfOrder(from storage.Millis, page []engine.Message) error {
+	if len(page) < f.limit {
+		return nil
+	}
+	last := &page[len(page)-1]
+	end := storage.At(last.Time) + 1
+	latest, err := f.page("BEFORE", timestamp(end))
+	inOrder := !slices.ContainsFunc(latest, func(m engine.Message) bool { return storage.At(m.Time) < end-1 })
+	if err != nil || inOrder || len(latest) < f.limit || holds(latest, wire.Tag(&last.Message, "msgid")) {
+		return err
+	}
+	return f.pageBetween(from, end)
+}
+
+// pageBetween fetches all that is stamped between two times, in whatever order
+// the server pages, by splitting the range until each part fits a page.
+func (f *fetch) pageBetween(from, to storage.Millis) error {
+	for {
+		page, err := f.merge(wire.HistoryBetween(f.buffer, timestamp(from), timestamp(to), f.limit))
+		if err != nil || len(page) < f.limit {
+			return err
+		}
+		slices.SortFunc(page, byTime)
+		ignoresBounds := storage.At(page[0].Time) < from || storage.At(page[len(page)-1].Time) > to
+		if to-from < 3 || ignoresBounds {
+			f.skipped = true
+			return nil
+		}
+		// The bounds are exclusive, so the two parts overlap by a millisecond.
+		median := min(max(storage.At(page[len(page)/2].Time), from+1), to-2)
+		if err := f.pageBetween(from, median+1); err != nil {
+			return err
+		}
+		from = median
+	}
+}
+
+func byTime(a, b engine.Message) int { return a.Time.Compare(b.Time) }
 
 // saveProgress moves the start of the gap, so that a later fetch goes on from there.
 func (f *fetch) saveProgress(from storage.Millis) {
@@ -183,13 +229,13 @@ func (f *fetch) saveProgress(from storage.Millis) {
 }
 
 // pageFromLastKnown pages by id, from the last message before the gap to the end
-// of byTime, the first page by time. That page lacks whatever was stamped
+// of the first page by time. That page lacks whatever was stamped
 // before the gap's start, as happens when the server's clock is set back.
-func (f *fetch) pageFromLastKnown(from storage.Millis, byTime []engine.Message) error {
+func (f *fetch) pageFromLastKnown(from storage.Millis, first []engine.Message) error {
 	id, end := f.lastKnownID(from), ""
-	f.coversStart = f.coversStart || id != "" && holds(byTime, id)
-	if len(byTime) > 0 {
-		end = wire.Tag(&byTime[len(byTime)-1].Message, "msgid")
+	f.coversStart = f.coversStart || id != "" && holds(first, id)
+	if len(first) > 0 {
+		end = wire.Tag(&first[len(first)-1].Message, "msgid")
 	}
 	for f.byID && wire.IsWord(id) && id != end {
 		page, err := f.page("AFTER", wire.Reference{ID: id})
@@ -264,7 +310,7 @@ func (f *fetch) findConversations(from storage.Millis) error {
 	b := f.filler
 	found := map[string]bool{}
 	for after := from; ; {
-		replies, err := f.request(wire.HistoryTargets(after.Time(), time.Now().Add(24*time.Hour), f.limit))
+		replies, err := f.request(wire.HistoryTargets(after.Time(), after.Time().AddDate(100, 0, 0), f.limit))
 		if _, refused := errors.AsType[*engine.ReplyError](err); refused {
 			f.whileOnline(func(o Owner) { f.fillKnownConversations(o, from) })
 			return nil
