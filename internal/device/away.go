@@ -31,6 +31,7 @@ func handleAway(n network.Locked, r *reply, m *ircmsg.Message) {
 
 // AwayChanged implements [presence.Device].
 func (d *device) AwayChanged(away bool, refusal error) {
+	defer d.closeOnPanic()
 	if refusal != nil {
 		d.out.send(d.notice("Your away message was not set: " + refusal.Error()))
 	}

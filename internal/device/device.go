@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/ergochat/irc-go/ircmsg"
@@ -53,6 +54,8 @@ type device struct {
 	upstreamSASL *saslExchange
 	// toldQueued is set once it has been told, in this outage, that its messages wait.
 	toldQueued bool
+	// panicked is set by its first panic. Any more, until it is detached, are not logged.
+	panicked atomic.Bool
 }
 
 func (d *device) read(conn net.Conn) {
@@ -91,10 +94,19 @@ func (d *device) do(f func(network.Locked)) {
 	}
 }
 
-// guard calls f, and ends the connection if f panics. The caller must not hold the network's lock.
+// guard calls f, and ends the connection if f panics.
 func (d *device) guard(f func()) {
-	if err := panics.Catch(f); err != nil {
-		panics.Log(d.out.log, "dropped a device after an internal error", err)
+	defer d.closeOnPanic()
+	f()
+}
+
+// closeOnPanic is deferred by each method that the network calls, so that a panic ends this connection
+// and not the network. Nothing more is written, so the device's position cannot pass what it has missed.
+func (d *device) closeOnPanic() {
+	if value := recover(); value != nil {
+		if !d.panicked.Swap(true) {
+			panics.Log(d.out.log, "dropped a device after an internal error", panics.New(value))
+		}
 		d.Close("An internal error ended this connection; the bouncer's log has the details")
 	}
 }

@@ -93,6 +93,7 @@ func fromState(n network.Locked, r *reply, m *ircmsg.Message, id engine.RequestI
 
 // Reply implements [network.ReplyHandler].
 func (f *forwarded) Reply(n network.Locked, m *engine.Message, record storage.Record) {
+	defer f.reply.device.closeOnPanic()
 	switch r := f.reply; {
 	case f.take != nil:
 		f.take(n, m)
@@ -123,6 +124,7 @@ func describesChannel(numeric string) bool {
 
 // Deferred implements [network.ReplyHandler].
 func (f *forwarded) Deferred(wait time.Duration) {
+	defer f.reply.device.closeOnPanic()
 	d, m := f.reply.device, &f.Command
 	if m.Command == "METADATA" {
 		d.out.send(d.notice(fmt.Sprintf("The server limits how often a profile may change. Trying again in %v.", wait)))
@@ -137,6 +139,7 @@ func (f *forwarded) Deferred(wait time.Duration) {
 
 // Done implements [network.ReplyHandler].
 func (f *forwarded) Done(n network.Locked, err error) {
+	defer f.reply.device.closeOnPanic()
 	f.reply.device.waiting--
 	f.conclude(n, err)
 	f.reply.end()

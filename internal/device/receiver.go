@@ -9,6 +9,7 @@ import (
 
 // Receive implements [network.Receiver].
 func (d *device) Receive(n network.Locked, p network.Publication) {
+	defer d.closeOnPanic()
 	switch r, s := &p.Record, &d.stream; {
 	case p.Requester == d, p.Requester == nil && sentBy(r, s.positionName(), d.caps):
 		s.skip(n, r)
@@ -48,6 +49,7 @@ func (d *device) Status() network.ReceiverStatus {
 
 // Notify implements [network.Receiver].
 func (d *device) Notify(n network.Locked, event network.Event) {
+	defer d.closeOnPanic()
 	switch e := event.(type) {
 	case network.Upstream:
 		notifyUpstream(n, d, e.Event)
