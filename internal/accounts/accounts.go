@@ -21,8 +21,11 @@ type Registry struct {
 	connections  connections
 }
 
-// NewRegistry returns the registry of the users in store.
-func NewRegistry(store *storage.Store) *Registry { return &Registry{store: store} }
+// NewRegistry returns the registry of the users in store. While scarce
+// reports that file descriptors are running out, each user is allowed only a few connections.
+func NewRegistry(store *storage.Store, scarce func() bool) *Registry {
+	return &Registry{store: store, connections: connections{scarce: scarce}}
+}
 
 // AddUser makes a user.
 func (reg *Registry) AddUser(name, password string, admin bool) error {

@@ -5,8 +5,11 @@ import (
 	"sync"
 )
 
-// maxConnections bounds the connections of one user.
-const maxConnections = 512
+// maxConnections bounds the connections of one user, and fairConnections does while file descriptors are scarce.
+const (
+	maxConnections  = 512
+	fairConnections = 8
+)
 
 // A Connection is what is logged in as a user, and must end when their credentials change.
 type Connection interface {
@@ -16,6 +19,7 @@ type Connection interface {
 
 // connections lists what is logged in as each user.
 type connections struct {
+	scarce func() bool
 	mu     sync.Mutex
 	byUser map[string][]Connection
 }
@@ -23,7 +27,7 @@ type connections struct {
 func (cs *connections) add(user string, c Connection) bool {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
-	if len(cs.byUser[user]) >= maxConnections {
+	if count := len(cs.byUser[user]); count >= maxConnections || count >= fairConnections && cs.scarce() {
 		return false
 	}
 	if cs.byUser == nil {

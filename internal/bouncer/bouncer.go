@@ -12,9 +12,10 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/device"
-	"example.com/sluice/internal/dial"
 	"example.com/sluice/internal/network"
 	"example.com/sluice/internal/panics"
 	"example.com/sluice/storage"
@@ -34,6 +35,8 @@ type Bouncer struct {
 	networks        runningNetworks
 	unauthenticated accounts.Unauthenticated
 	disk            diskWatch
+	// refusals limits how often refused connections are logged.
+	refusals rate.Sometimes
 
 	running sync.WaitGroup
 	ctx     context.Context // done once Close begins
@@ -48,17 +51,18 @@ type Bouncer struct {
 // Open opens the data folder dir, making it if need be.
 func Open(dir, version string, log *slog.Logger) (*Bouncer, error) {
 	b := &Bouncer{log: log, started: make(chan struct{}), disk: diskWatch{log: log, changed: make(chan struct{}, 1)}}
+	b.refusals.Interval = time.Minute
 	var err error
 	if b.store.Store, err = storage.Open(dir, b.disk.report); err != nil {
 		return nil, err
 	}
-	b.Registry = accounts.NewRegistry(b.store.Store)
+	b.Registry = accounts.NewRegistry(b.store.Store, b.env.Budget.Scarce)
 	b.devices = device.Server{Host: b, Accounts: b.Registry, Store: b.store.Store, Log: log, Version: version, Running: &b.running}
 	b.env = network.Env{
 		Store: b.store.Store, Log: log, Dir: dir, Running: &b.running,
 		WatchedCaps: device.WatchedCaps(), Changed: b.devices.NetworkChanged, Failed: b.replaceFailed,
 	}
-	b.env.Budget.Max = dial.MaxConnections()
+	b.env.Budget.FitProcess()
 	b.ctx, b.stop = context.WithCancel(context.Background())
 	return b, nil
 }

@@ -93,11 +93,21 @@ func (b *Bouncer) bind(u *url.URL) (net.Listener, error) {
 // handshake takes a new connection through TLS and WebSocket, within the limits on those that have not logged in.
 func (b *Bouncer) handshake(ctx context.Context, conn net.Conn, config *tls.Config, webSocket bool, origins []string) {
 	defer conn.Close()
+	refuse := func(reason string) {
+		b.refusals.Do(func() { b.log.Warn("refusing connections", "peer", conn.RemoteAddr().String(), "reason", reason) })
+		if config == nil && !webSocket {
+			_, _ = io.WriteString(conn, "ERROR :"+reason+"\r\n")
+		}
+	}
+	release, err := b.env.Budget.Admit()
+	if err != nil {
+		refuse("Too many connections: " + err.Error())
+		return
+	}
+	defer release()
 	leave, ok := b.unauthenticated.Enter(accounts.AddressOf(conn.RemoteAddr()))
 	if !ok {
-		if config == nil && !webSocket {
-			_, _ = io.WriteString(conn, "ERROR :Too many connections are waiting to log in\r\n")
-		}
+		refuse("Too many connections are waiting to log in")
 		return
 	}
 	defer leave()
@@ -105,7 +115,6 @@ func (b *Bouncer) handshake(ctx context.Context, conn net.Conn, config *tls.Conf
 	defer cancel()
 	peer, upper := device.Peer{Registered: leave}, conn
 	stop := context.AfterFunc(deadline, func() { _ = conn.Close() })
-	var err error
 	if config != nil {
 		secure := tls.Server(conn, config)
 		upper, err = secure, secure.HandshakeContext(deadline)

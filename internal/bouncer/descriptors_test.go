@@ -1,0 +1,35 @@
+package bouncer
+
+import (
+	"net"
+	"testing"
+)
+
+// dialIn connects the device name by way of a listener's checks, and has it log in.
+func (s *scene) dialIn(name, login string) *scene {
+	ours, theirs := net.Pipe()
+	s.peers[name] = newPeer(theirs)
+	s.bouncer.running.Go(func() { s.bouncer.handshake(s.bouncer.ctx, ours, nil, false, nil) })
+	_, _ = theirs.Write([]byte("PASS " + login + "\r\nNICK x\r\nUSER x 0 * :x\r\n")) // a refusal cuts it short
+	return s.run("wait 0s")
+}
+
+func TestDevicesLeaveFileDescriptorsForOthers(t *testing.T) {
+	play(t, func(s *scene) {
+		s.inChannel(stateCaps).withNeighbour()
+		budget := &s.bouncer.env.Budget
+		budget.Fit(64) // scarce past 4 connections, none outgoing past 24, and none at all past 44
+		for _, name := range "MNOPQRST" {
+			s.dialIn(string(name), "al:pass:word").runf("%c<< 001 ...", name)
+		}
+		s.dialIn("A", "al:pass:word").run("A<< 464 ...too many connections")
+		s.dialIn("B", "eve:hers").run("B<< 001 ...")
+		for range 44 - 11 {
+			_, err := budget.Admit()
+			s.ok(err)
+		}
+		s.dialIn("C", "eve:hers").run("C< ERROR :Too many connections...")
+		s.hasLogged("refusing connections")
+		s.run("M.cut").dialIn("D", "eve:hers").run("D<< 001 ...")
+	})
+}
