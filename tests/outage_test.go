@@ -63,7 +63,7 @@ func TestOutageIsFilledOnceOnEveryDevice(t *testing.T) {
 func TestOutageIsMarkedWhereTheServerKeepsNoHistory(t *testing.T) {
 	t.Parallel()
 	mark := rig.Where("the mark of a gap", func(m *irc.Message) bool {
-		return m.Command == "NOTICE" && m.Param(0) == channel && strings.Contains(m.Trailing(), "may be missing")
+		return m.Command == "304" && strings.Contains(m.Trailing(), "may be missing in "+channel)
 	})
 	for _, software := range plainServers {
 		t.Run(software.Name, func(t *testing.T) {

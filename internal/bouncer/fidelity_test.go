@@ -59,7 +59,7 @@ func TestGapIsMarkedWhereTheServerKeptNothing(t *testing.T) {
 		a.cut()
 		a.lines = nil
 		a.connect()
-		a.run("A<< ...NOTICE #go :Messages may be missing...")
+		a.run("A<< 304 me :Messages may be missing in #go...")
 	})
 }
 

@@ -229,7 +229,7 @@ func TestGapThatCannotBeFilledIsMarkedOnce(t *testing.T) {
 		for range 3 { // connections that end before the channel is back
 			s.run("cut\nwait 10s").register(stateCaps, "")
 		}
-		s.join().run("A<< NOTICE #go :" + gapText + "\nA! ...missing...\nA> PART #go\n<- :me!u@me.host PART #go").join().run("A! ...missing...")
+		s.join().run("A<< 304 me :" + gapText + "\nA! ...missing...\nA> PART #go\n<- :me!u@me.host PART #go").join().run("A! ...missing...")
 	})
 }
 

@@ -36,7 +36,7 @@ const (
 	liveBudget       = 8 << 20
 	maxQueued        = 512 << 10
 	ackPrefix        = "sluice-"
-	gapText          = "Messages may be missing above: Sluice was not connected, and the server has no history of them"
+	gapText          = "Messages may be missing in #go: Sluice was not connected, and the server has no history of them"
 )
 
 // A peer is the far end of one of the bouncer's connections.

@@ -100,8 +100,26 @@ func handleChathistory(n network.Locked, r *reply, m *ircmsg.Message) {
 		req.kinds |= storage.Reaction
 	}
 	req.redactions, req.hide = d.caps.has(capRedaction), n.Preferences.Blocklist()
-	answerFromHistory(r, func() ([]storage.Record, error) { return d.paging.read(b, req) },
-		func() { r.refuse("MESSAGE_ERROR", "Messages could not be retrieved", req.verb, req.target) }, "chathistory", b.Name())
+	answerFromHistory(r, func() (page, error) {
+		records, err := d.paging.read(b, req)
+		return page{records, func(*storage.Record) *storage.Buffer { return b }}, err
+	}, func() { r.refuse("MESSAGE_ERROR", "Messages could not be retrieved", req.verb, req.target) }, "chathistory", b.Name())
+}
+
+// A page is what a device has asked for from history.
+type page struct {
+	records  []storage.Record
+	bufferOf func(*storage.Record) *storage.Buffer
+}
+
+// send sends one of the page's records. A client tells whose conversation a private message
+// belongs to by our present nick. A channel's messages keep the nicks that others saw.
+func (p page) send(n network.Locked, r *reply, record *storage.Record) {
+	state, buffer := n.Core.State(), p.bufferOf(record).Name()
+	if record.Kind&storage.Messages != 0 && !state.ISupport().IsChannel(buffer) {
+		record = underNick(state, r.device.nick, buffer, *record)
+	}
+	r.sendRecord(n, record)
 }
 
 // isForeignChannel reports whether name is a channel that we are not in, and do not mean to be.
@@ -111,16 +129,17 @@ func isForeignChannel(n network.Locked, name string) bool {
 }
 
 // answerFromHistory calls read without the lock, and sends the result as a batch. If read fails, it calls refuse.
-func answerFromHistory(r *reply, read func() ([]storage.Record, error), refuse func(), batch ...string) {
+func answerFromHistory(r *reply, read func() (page, error), refuse func(), batch ...string) {
 	d := r.device
 	r.later = true
 	d.jobs.Add(func() {
-		records, err := read()
+		found, err := read()
 		if err != nil {
 			d.network.Log.Error("cannot read history", "err", err)
 			d.do(func(network.Locked) { refuse(); r.end() })
 			return
 		}
+		records, send := found.records, func(n network.Locked, record *storage.Record) { found.send(n, r, record) }
 		// Most pages go under one hold of the lock, and so in one write.
 		size := 0
 		first := slices.IndexFunc(records, func(r storage.Record) bool { size += r.Size(); return size > feedBytes })
@@ -132,13 +151,13 @@ func answerFromHistory(r *reply, read func() ([]storage.Record, error), refuse f
 		d.do(func(n network.Locked) {
 			r.openBatch(batch...)
 			for i := range first {
-				r.sendRecord(n, &records[i])
+				send(n, &records[i])
 			}
 			if first == len(records) {
 				finish(n)
 			}
 		})
-		if first < len(records) && feed(d, records[first:], d.out.awaitDrain, r.sendRecord) {
+		if first < len(records) && feed(d, records[first:], d.out.awaitDrain, send) {
 			d.do(finish)
 		}
 	})

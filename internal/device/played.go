@@ -86,10 +86,10 @@ func underNick(state *ircstate.State, nick, buffer string, r storage.Record) *st
 	private := !state.ISupport().IsChannel(bare) && !strings.ContainsAny(target, "*$")
 	sender := r.Nick()
 	fromPeer := state.Equal(sender, buffer)
-	if private && (fromPeer || buffer == storage.ServerBuffer && !r.Sent) {
+	if private && target != nick && (fromPeer || buffer == storage.ServerBuffer && !r.Sent) {
 		r.Line = head + command + " " + nick + params[len(" ")+len(target):]
 	}
-	if sender != "" && sender != network.ServerName && (r.Sent || private && !fromPeer && state.Equal(target, buffer)) {
+	if sender != "" && sender != nick && sender != network.ServerName && (r.Sent || private && !fromPeer && state.Equal(target, buffer)) {
 		r.Line = ":" + nick + r.Line[len(":")+len(sender):]
 	}
 	return &r

@@ -14,6 +14,9 @@ import (
 	"example.com/sluice/wire"
 )
 
+// rplText is the numeric for free text, which clients show and do not act on.
+const rplText = "304"
+
 // commandCaps gives the capabilities without which a device is not sent a command.
 var commandCaps = map[string]capSet{
 	"ACCOUNT": capAccountNotify,
@@ -44,6 +47,8 @@ func (rn renderer) render(n network.Locked, b []byte, r *storage.Record) []byte 
 		if line == "" {
 			return b
 		}
+	} else if !rn.caps.has(capReadMarker) && !rn.caps.has(capChathistory) && network.IsOutageMark(r) {
+		line = rn.outageText(r)
 	}
 	mark := byte('@')
 	addTag := func(name, value string) {
@@ -69,6 +74,14 @@ func (rn renderer) render(n network.Locked, b []byte, r *storage.Record) []byte 
 		b = append(b, ' ')
 	}
 	return append(append(b, line...), "\r\n"...)
+}
+
+// outageText returns the mark of an outage as a line for the server's window. With no read marker
+// to move past it, a NOTICE would make every channel unread in a client such as WeeChat.
+func (rn renderer) outageText(r *storage.Record) string {
+	m, _ := ircmsg.ParseLine(r.Line)
+	text := strings.Replace(wire.Last(&m), " above", " in "+wire.Param(&m, 0), 1)
+	return network.LineOf(wire.From(network.ServerName, rplText, rn.nick, text))
 }
 
 // adapt returns what the device takes of a line without tags, or "" if it takes none.

@@ -41,8 +41,8 @@ func handleSearch(n network.Locked, r *reply, m *ircmsg.Message) {
 			return
 		}
 	}
-	answerFromHistory(r, func() ([]storage.Record, error) {
-		records, _, err := storage.Search(network.BuffersToSearch(history, in), q)
-		return records, err
+	answerFromHistory(r, func() (page, error) {
+		records, buffers, err := storage.Search(network.BuffersToSearch(history, in), q)
+		return page{records, func(hit *storage.Record) *storage.Buffer { return buffers[hit.SortKey()] }}, err
 	}, func() { r.refuse("INTERNAL_ERROR", "The search could not be run") }, "soju.im/search")
 }

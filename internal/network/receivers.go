@@ -2,6 +2,7 @@ package network
 
 import (
 	"slices"
+	"strings"
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/network/presence"
@@ -35,6 +36,11 @@ type Publication struct {
 	Requester Receiver
 	// Rendering is shared by the receivers of this record, and empty for the first.
 	Rendering *Rendering
+}
+
+// IsOutageMark reports whether r says that a channel may lack what was said while we were not connected.
+func IsOutageMark(r *storage.Record) bool {
+	return strings.HasSuffix(r.Line, gapText) && r.Nick() == ServerName
 }
 
 // A Rendering lets receivers that want a record in the same format serialise it once.
