@@ -169,25 +169,31 @@ func (s *Store) findBuffer(id NetworkID, name string) *Buffer {
 
 func (s *Store) hasBuffer(id NetworkID, name string) bool { return s.findBuffer(id, name) != nil }
 
-// reportJournalLosses also marks each gap whose buffer is known.
-func (s *Store) reportJournalLosses(losses []journalLoss) error {
+// reportJournalLosses also marks each gap.
+func (s *Store) reportJournalLosses(losses []journalLoss) {
 	for i := range losses {
 		for _, d := range losses[i].describe(s.hasBuffer) {
 			s.reportDamage(d)
-			if d.Buffer == "" {
-				continue
-			}
-			b, mark := s.findBuffer(d.NetworkID, d.Buffer), d.gapMark()
-			if mark.Time == 0 {
-				mark.Time, _ = b.Times()
-			}
-			// After a second crash, the same file is read again.
-			if _, marked, err := b.Locate(mark.ID); err != nil {
-				return err
-			} else if !marked {
-				b.log.Append(&mark, d.Buffer)
-			}
+			s.markGap(d)
 		}
 	}
-	return nil
+}
+
+// markGap appends the gap mark of d, unless its network is removed or unreadable.
+func (s *Store) markGap(d Damage) {
+	l, err := s.Log(d.NetworkID)
+	if err != nil {
+		return
+	}
+	mark := d.gapMark()
+	if mark.Time == 0 {
+		_, mark.Time = l.Head()
+	}
+	if b := l.Buffer(d.markedBuffer()); b != nil {
+		// After a second crash, the same file is read again. If the buffer is unreadable, two marks are better than none.
+		if _, marked, _ := b.Locate(mark.ID); marked {
+			return
+		}
+	}
+	l.Append(&mark, d.markedBuffer())
 }

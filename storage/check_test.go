@@ -169,26 +169,32 @@ func TestRandomDamageCostsOnlyWhatItHitAndIsReported(t *testing.T) {
 	})
 }
 
+// damagePages cuts the database short, zeroes a page or flips a bit of its header, and returns the file.
+func damagePages(t *testing.T, dir string, random *rand.Rand) (damaged []byte) {
+	t.Helper()
+	changeFile(t, filepath.Join(dir, fileName), func(file []byte) []byte {
+		size := os.Getpagesize()
+		at := size * (2 + random.IntN(len(bytes.TrimRight(file, "\x00"))/size-1))
+		switch random.IntN(3) {
+		case 0:
+			file = file[:at]
+		case 1:
+			clear(file[at:][:size])
+		default:
+			file[at+random.IntN(16)] ^= 1 << random.IntN(8)
+		}
+		damaged = file
+		return file
+	})
+	return damaged
+}
+
 func TestRandomDamageToPagesIsReportedAndRepaired(t *testing.T) {
 	m := newDamageModel(t)
 	eachSeed(t, 40, func(t *testing.T, random *rand.Rand) {
 		t.Helper()
 		dir := m.copy(t)
-		var damaged []byte
-		changeFile(t, filepath.Join(dir, fileName), func(file []byte) []byte {
-			size := os.Getpagesize()
-			at := size * (2 + random.IntN(len(bytes.TrimRight(file, "\x00"))/size-1))
-			switch random.IntN(3) {
-			case 0:
-				file = file[:at]
-			case 1:
-				clear(file[at:][:size])
-			default:
-				file[at+random.IntN(16)] ^= 1 << random.IntN(8)
-			}
-			damaged = file
-			return file
-		})
+		damaged := damagePages(t, dir, random)
 		checked, err := Repair(dir, dir+"-repaired")
 		if !bytes.Equal(must(os.ReadFile(filepath.Join(dir, fileName))), damaged) {
 			t.Error("the original has changed")
@@ -291,8 +297,8 @@ func TestStalledBackupAndCompactionHoldUpNobodyElse(t *testing.T) {
 	r, w := io.Pipe()
 	go func() { w.CloseWithError(s.Backup(w)) }()
 	first := must(io.ReadAll(io.LimitReader(r, 1)))
-	_, old, err := s.compactInto(filepath.Join(s.dir, fileName))
+	_, _, err := s.Compact()
 	ok(t, errors.Join(err, s.AddUser(User{Name: "bo"})))
 	must(s.User("bo"))
-	ok(t, errors.Join(Restore(t.TempDir(), io.MultiReader(bytes.NewReader(first), r)), old.Close()))
+	ok(t, Restore(t.TempDir(), io.MultiReader(bytes.NewReader(first), r)))
 }

@@ -16,35 +16,26 @@ const compactStep = 16 << 20
 // returns the file's size before and after.
 func (s *Store) Compact() (before, after int64, err error) {
 	path := filepath.Join(s.dir, fileName)
-	before, old, err := s.compactInto(path)
-	if old == nil {
-		return 0, 0, err
-	}
-	// Closing waits for any backup that still reads the old file, so no lock is held.
-	return before, sizeOf(path), errors.Join(err, old.Close())
-}
-
-// compactInto replaces the database at path, and returns the old one's size and handle.
-func (s *Store) compactInto(path string) (before int64, old *bolt.DB, err error) {
 	s.db.writing.Lock()
 	defer s.db.writing.Unlock()
 	s.backlog.suspendThrottle()
 	defer s.backlog.resumeThrottle()
 	if err := s.writer.checkpointLocked(); err != nil {
-		return 0, nil, err
+		return 0, 0, err
 	}
 	temp := path + ".compacting"
 	_ = os.Remove(temp) // a crash may have left one
 	fresh, err := openBolt(temp)
 	if err != nil {
-		return 0, nil, err
+		return 0, 0, err
 	}
 	before = sizeOf(path)
-	if err = bolt.Compact(fresh, s.db.bolt, compactStep); err == nil {
+	if err = guard(func() error { return bolt.Compact(fresh, s.db.bolt, compactStep) }); err == nil {
 		err = os.Rename(temp, path)
 	}
 	if err != nil {
-		return 0, nil, errors.Join(err, fresh.Close(), os.Remove(temp))
+		return 0, 0, errors.Join(err, fresh.Close(), os.Remove(temp))
 	}
-	return before, s.db.replace(fresh), syncDir(s.dir)
+	s.db.replace(fresh)
+	return before, sizeOf(path), syncDir(s.dir)
 }

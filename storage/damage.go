@@ -74,11 +74,15 @@ func (d *Damage) Loss() string {
 
 // gapMark returns the record that stands in the buffer for what was lost.
 func (d *Damage) gapMark() Record {
-	return Record{
-		Time: d.To, Kind: Chat, ID: "gap-" + d.ID,
-		Line: fmt.Sprintf(":%s NOTICE %s :Messages are missing here: damage to the stored history cost %s", gapSource, d.Buffer, d.Loss()),
+	text := "Messages are missing here: damage to the stored history cost "
+	if d.Buffer == "" {
+		text = "Messages may be missing from any buffer: damage to the stored history may have cost "
 	}
+	return Record{Time: d.To, Kind: Chat, ID: "gap-" + d.ID, Line: fmt.Sprintf(":%s NOTICE %s :%s%s", gapSource, d.markedBuffer(), text, d.Loss())}
 }
+
+// markedBuffer returns the buffer that the gap mark belongs in.
+func (d *Damage) markedBuffer() string { return cmp.Or(d.Buffer, ServerBuffer) }
 
 func (d *Damage) row() row { return row{d.NetworkID, damageTable, d.ID} }
 
@@ -133,6 +137,11 @@ func (s *Store) reportDamage(d Damage) {
 	if s.damage.add(d) && s.backlog.journal != nil {
 		s.backlog.queue(d.row(), d.encode())
 	}
+}
+
+// reportUnreadable reports a table of which some rows are lost.
+func (s *Store) reportUnreadable(id NetworkID, t table) {
+	s.reportDamage(Damage{ID: "rows-" + string(t), Part: DatabasePart, NetworkID: id, Detail: fmt.Sprintf("some of the network's saved %s cannot be read", t)})
 }
 
 func (s *Store) loadDamage() error {

@@ -133,17 +133,20 @@ func createBuckets(tx *bolt.Tx) error {
 }
 
 // A database is a bbolt handle that a compaction can replace while others use it.
+// A transaction that meets a damaged page fails with [ErrCorrupt].
 type database struct {
 	// writing is held by whatever changes the database, and replacing by whatever replaces the handle.
 	writing   sync.Mutex
 	replacing sync.RWMutex
 	bolt      *bolt.DB
+	// retired counts the replaced handles that are not closed yet.
+	retired sync.WaitGroup
 }
 
 func (db *database) view(read func(*bolt.Tx) error) error {
 	db.replacing.RLock()
 	defer db.replacing.RUnlock()
-	return db.bolt.View(read)
+	return guard(func() error { return db.bolt.View(read) })
 }
 
 // longView is view for a read that may stall. A compaction can replace the handle meanwhile,
@@ -153,22 +156,31 @@ func (db *database) longView(begin func(), read func(*bolt.Tx) error) error {
 	release := sync.OnceFunc(db.writing.Unlock)
 	defer release()
 	begin()
-	return db.bolt.View(func(tx *bolt.Tx) error {
-		release()
-		return read(tx)
+	return guard(func() error {
+		return db.bolt.View(func(tx *bolt.Tx) error {
+			release()
+			return read(tx)
+		})
 	})
 }
 
 func (db *database) update(write func(*bolt.Tx) error) error {
 	db.writing.Lock()
 	defer db.writing.Unlock()
-	return db.bolt.Update(write)
+	return guard(func() error { return db.bolt.Update(write) })
 }
 
-// replace switches to another handle, and returns the old one. The caller holds db.writing.
-func (db *database) replace(fresh *bolt.DB) (old *bolt.DB) {
+// replace switches to another handle. The caller holds db.writing.
+func (db *database) replace(fresh *bolt.DB) {
 	db.replacing.Lock()
 	defer db.replacing.Unlock()
-	old, db.bolt = db.bolt, fresh
-	return old
+	old := db.bolt
+	db.bolt = fresh
+	// Closing waits for any backup that still reads the old file. That is unlinked, so an error loses nothing.
+	db.retired.Go(func() { _ = old.Close() })
+}
+
+func (db *database) close() error {
+	db.retired.Wait()
+	return db.bolt.Close()
 }

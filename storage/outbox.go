@@ -21,7 +21,9 @@ func (o Outgoing) row(id NetworkID) row {
 // Outbox returns the waiting messages of a network, in order.
 func (s *Store) Outbox(id NetworkID) (outbox []*Outgoing, err error) {
 	err = s.scan(id, outboxTable, func(_ string, d *decoder) {
-		outbox = append(outbox, &Outgoing{d.uint(), Millis(d.int()), d.string(), d.string(), d.uint() != 0})
+		if o := (Outgoing{d.uint(), Millis(d.int()), d.string(), d.string(), d.uint() != 0}); d.err == nil {
+			outbox = append(outbox, &o)
+		}
 	})
 	return outbox, err
 }
@@ -38,7 +40,11 @@ func (s *Store) QueueOutgoingRemoval(id NetworkID, o Outgoing) { s.backlog.queue
 // ProfileEdits returns the keys of our own profile that wait to be set. An empty value deletes its key.
 func (s *Store) ProfileEdits(id NetworkID) (map[string]string, error) {
 	edits := map[string]string{}
-	return edits, s.scan(id, editsTable, func(key string, d *decoder) { edits[key] = d.string() })
+	return edits, s.scan(id, editsTable, func(key string, d *decoder) {
+		if value := d.string(); d.err == nil { // an empty one would delete the key
+			edits[key] = value
+		}
+	})
 }
 
 // QueueProfileEdit adds an edit.

@@ -75,7 +75,8 @@ func (s *Store) recoverJournal() error {
 	if err := s.skipPastPositions(); err != nil {
 		return err
 	}
-	return s.reportJournalLosses(losses)
+	s.reportJournalLosses(losses)
+	return nil
 }
 
 // skipPastPositions keeps new sequence numbers above every position. After a run that stored
@@ -102,17 +103,12 @@ func (s *Store) scanAll(t table, read func(row, *decoder)) error {
 	}
 	return s.db.view(func(tx *bolt.Tx) error {
 		for _, id := range networkIDs(tx) {
-			bucket := tableOf(tx, id, t)
-			if bucket == nil {
-				continue
-			}
-			cursor := bucket.Cursor()
-			for key, value := cursor.First(); key != nil; key, value = cursor.Next() {
+			s.eachRow(tx, id, t, func(key, value []byte) {
 				r := row{id, t, string(key)}
 				if _, queued := s.backlog.rows[r]; !queued {
 					read(r, &decoder{rest: value})
 				}
-			}
+			})
 		}
 		return nil
 	})

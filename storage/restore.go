@@ -121,7 +121,9 @@ func commitEntries(path string, c codec, entries []byte) error {
 	s := newStore(filepath.Dir(path), db, c)
 	if _, err = readJournal("", entries, s.applyEntry); err == nil {
 		all := s.backlog.snapshot()
-		err = all.commit(db)
+		if err = all.commit(db); err == nil && len(all.held.networks()) > 0 {
+			err = withRemedy(fileError("the backup's latest changes cannot be written to its database"))
+		}
 	}
 	for _, d := range s.UntoldDamage() { // with no journal, s could not save these itself
 		err = errors.Join(err, db.Update(func(tx *bolt.Tx) error {

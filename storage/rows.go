@@ -2,7 +2,6 @@ package storage
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -63,28 +62,34 @@ func tableOf(tx *bolt.Tx, id NetworkID, t table) *bolt.Bucket {
 	return nil
 }
 
-// scan reads every row of a table in key order, queued writes included.
+// scan reads every row of a table in key order, queued writes included. Damage is reported, and is
+// not an error, so that the network still starts. A row that is cut short yields zero values for what it lacks.
 func (s *Store) scan(id NetworkID, t table, read func(key string, value *decoder)) error {
 	rows := s.backlog.queuedRows(id, t) // read before bbolt, because a checkpoint moves rows from the queue to there
-	return s.db.view(func(tx *bolt.Tx) error {
-		if bucket := tableOf(tx, id, t); bucket != nil {
-			cursor := bucket.Cursor()
-			for key, value := cursor.First(); key != nil; key, value = cursor.Next() {
-				if _, queued := rows[string(key)]; !queued {
-					rows[string(key)] = value
-				}
+	if err := s.db.view(func(tx *bolt.Tx) error {
+		s.eachRow(tx, id, t, func(key, value []byte) {
+			if _, queued := rows[string(key)]; !queued {
+				rows[string(key)] = value
 			}
-		}
-		for _, key := range slices.Sorted(maps.Keys(rows)) {
-			d := decoder{rest: rows[key]}
-			if d.rest == nil {
-				continue
-			}
-			read(key, &d)
-			if d.err != nil {
-				return fmt.Errorf("%s of network %d: %w", t, id, d.err)
-			}
-		}
+		})
 		return nil
-	})
+	}); err != nil {
+		return err
+	}
+	for _, key := range slices.Sorted(maps.Keys(rows)) {
+		if d := (decoder{rest: rows[key]}); d.rest != nil {
+			if read(key, &d); d.err != nil {
+				s.reportUnreadable(id, t)
+			}
+		}
+	}
+	return nil
+}
+
+// eachRow calls visit with a copy of each committed row that can be read, and reports any others.
+func (s *Store) eachRow(tx *bolt.Tx, id NetworkID, t table, visit func(key, value []byte)) {
+	var bucket *bolt.Bucket
+	if err := catchFaults(func() error { bucket = tableOf(tx, id, t); return nil }); err != nil || !eachReadable(bucket, visit) {
+		s.reportUnreadable(id, t)
+	}
 }

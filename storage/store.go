@@ -78,7 +78,7 @@ func Open(dir string, report func(error)) (*Store, error) {
 	if err := catchFaults(s.load); err != nil {
 		return nil, errors.Join(withRemedy(fmt.Errorf("cannot read %s: %w", dir, err)), db.Close())
 	}
-	s.writer = startWriter(s.db, s.backlog, report)
+	s.writer = startWriter(s.db, s.backlog, report, s.reportDamage)
 	return s, nil
 }
 
@@ -98,7 +98,7 @@ func (s *Store) Upgraded() (from, to int) { return s.upgradedFrom, version }
 // Close takes a last checkpoint and releases the folder. A failed checkpoint is
 // not an error if the journal is complete, because the next [Open] reads that.
 func (s *Store) Close() error {
-	return errors.Join(s.writer.close(), s.db.bolt.Close())
+	return errors.Join(s.writer.close(), s.db.close())
 }
 
 // Flush hands all that has been appended or queued to the operating system. A

@@ -24,12 +24,17 @@ func catchFaults(read func() error) (err error) {
 	return read()
 }
 
+// guard runs a transaction of an open store, so that a damaged page fails only that.
+func guard(transaction func() error) error { return withRemedy(catchFaults(transaction)) }
+
+var errRemedy = errors.New("restore a backup with 'sluice restore', or save what is readable with 'sluice check --repair'")
+
 // withRemedy adds what to do to an error that is due to damage.
 func withRemedy(err error) error {
-	if !errors.Is(err, ErrCorrupt) {
+	if !errors.Is(err, ErrCorrupt) || errors.Is(err, errRemedy) {
 		return err
 	}
-	return fmt.Errorf("%w; restore a backup with 'sluice restore', or save what is readable with 'sluice check --repair'", err)
+	return fmt.Errorf("%w; %w", err, errRemedy)
 }
 
 // A fileError says that a whole file is damaged.

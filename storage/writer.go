@@ -3,6 +3,7 @@ package storage
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 )
@@ -20,6 +21,9 @@ const (
 
 	// retryEvery is how often a checkpoint is tried while the disk is failing.
 	retryEvery = 5 * time.Second
+
+	// maxHeld bounds the memory of records that a damaged page holds back. Past it, the disk counts as failing.
+	maxHeld = maxBacklog / 4
 )
 
 // A writer gets the backlog onto the disk in the background: it syncs the
@@ -29,13 +33,14 @@ type writer struct {
 	backlog *backlog
 	journal *journal
 	report  func(error)
+	damaged func(Damage)
 
 	quit    chan struct{}
 	running sync.WaitGroup
 }
 
-func startWriter(db *database, b *backlog, report func(error)) *writer {
-	w := &writer{db: db, backlog: b, journal: b.journal, report: report, quit: make(chan struct{})}
+func startWriter(db *database, b *backlog, report func(error), damaged func(Damage)) *writer {
+	w := &writer{db: db, backlog: b, journal: b.journal, report: report, damaged: damaged, quit: make(chan struct{})}
 	w.running.Go(w.keepSyncing)
 	w.running.Go(w.keepCheckpointing)
 	return w
@@ -83,14 +88,37 @@ func (w *writer) checkpointLocked() error {
 		w.journal.markIncomplete(generation)
 	}
 	var err error
-	if c.size > 0 {
+	if c.size > 0 || len(c.tails) > 0 || len(c.rows) > 0 {
 		err = c.commit(w.db.bolt)
 	}
+	w.requeue(c.held.rows)
 	w.backlog.finishCheckpoint(&c, err == nil)
 	if err != nil {
 		return cmp.Or(journalErr, err)
 	}
-	return w.journal.removeThrough(generation)
+	blocked := c.held.networks()
+	if len(blocked) == 0 {
+		return w.journal.removeThrough(generation)
+	}
+	for id := range blocked {
+		w.damaged(Damage{ID: "unwritable", Part: DatabasePart, NetworkID: id, Detail: "a damaged page keeps new writes in the journal until a repair"})
+	}
+	if c.held.size() > maxHeld {
+		return withRemedy(fmt.Errorf("%w: a page of the database cannot be written", ErrCorrupt))
+	}
+	return journalErr
+}
+
+// requeue puts rows back in the backlog, unless they have been written again. The journal still has them.
+func (w *writer) requeue(rows map[row][]byte) {
+	b := w.backlog
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for r, value := range rows {
+		if _, newer := b.rows[r]; !newer {
+			b.rows[r] = value
+		}
+	}
 }
 
 // setError notes that a write has failed, unless err is nil. Only the first of a series is reported.
