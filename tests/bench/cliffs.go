@@ -22,32 +22,46 @@ var cliffs = []cliff{
 	{"plain", preparePlain},
 	{"stamped before JOIN", prepareOld},
 	{"backfill, 1 a second", prepareBackfill(time.Second)},
+	{"backfill, 50 a second", prepareBackfill(20 * time.Millisecond)},
 	{"backfill, 50,000 a second", prepareBackfill(20 * time.Microsecond)},
 	{"mentions", prepareMentions},
 	{"REDACT", prepareRedactions},
+	{"catching up, 1 channel", prepareCatchUp(1)},
+	{"catching up, 1,000 channels", prepareCatchUp(1000)},
 	{"repeated JOIN", prepareJoins},
 	{"nick changes", prepareNickChanges},
 }
 
+// otherUsersDelay ends the name of the row that has the worst delay of a user who has no part in the traffic.
+const otherUsersDelay = ", other user"
+
 // cliffRows returns, for each cliff at its usual size and at ten times that, its CPU time and another user's worst delay.
 func cliffRows() (rows []row) {
-	const mostCPU = 3 * 8 // µs: three times that of plain relay
-	for _, c := range cliffs {
+	add := func(title string, u unit, most float64, measure func(ctx context.Context, s *setup, name string, scale int) error) {
 		for _, scale := range []int{1, 10} {
-			name := fmt.Sprintf("cliff: %s x%d", c.name, scale)
-			w := &workload{name: name, alone: true, usual: true, run: func(ctx context.Context, s *setup) error { return c.measure(ctx, s, name, scale) }}
-			rows = append(rows, row{name, w, micros, []target{{most: mostCPU}}}, row{name + ", other user", w, millis, []target{{most: 50}}})
+			name := fmt.Sprintf("cliff: %s x%d", title, scale)
+			w := &workload{name: name, alone: true, usual: true, run: func(ctx context.Context, s *setup) error { return measure(ctx, s, name, scale) }}
+			rows = append(rows, row{name, w, u, []target{{most: most}}}, row{name + otherUsersDelay, w, millis, []target{{most: 50}}})
 		}
 	}
+	const mostCPU = 3 * 8 // µs: three times that of plain relay
+	for _, c := range cliffs {
+		add(c.name, micros, mostCPU, c.measure)
+	}
+	add("logins, against all cores", times, 1.25, measureLogins)
 	return rows
 }
 
-func (c cliff) measure(ctx context.Context, s *setup, name string, scale int) error {
-	const otherUser = "bob"
-	if err := addSluiceUser(ctx, s.bouncer, otherUser); err != nil {
-		return err
+func (s *setup) connectOtherUser(ctx context.Context) (session, error) {
+	const name = "bob"
+	if err := addSluiceUser(ctx, s.bouncer, name); err != nil {
+		return session{}, err
 	}
-	other, err := s.connect(ctx, otherUser)
+	return s.connect(ctx, name)
+}
+
+func (c cliff) measure(ctx context.Context, s *setup, name string, scale int) error {
+	other, err := s.connectOtherUser(ctx)
 	if err != nil {
 		return err
 	}
@@ -67,7 +81,7 @@ func (c cliff) measure(ctx context.Context, s *setup, name string, scale int) er
 		return err
 	})
 	if err == nil {
-		s.figures[name], s.figures[name+", other user"] = float64(after-before)/float64(count), float64(worst)
+		s.figures[name], s.figures[name+otherUsersDelay] = float64(after-before)/float64(count), float64(worst)
 	}
 	return err
 }
@@ -129,11 +143,11 @@ func (s *setup) enter(n int) ([]*channel, error) {
 	return channels, err
 }
 
-// chatter returns n messages to #room0 with ids, stamped twenty to the millisecond from start.
-func chatter(n int, start time.Time, text string) (lines []byte) {
+// chatter returns n messages with ids, to each of some channels in turn, stamped twenty to the millisecond from start.
+func chatter(n, channels int, start time.Time, text string) (lines []byte) {
 	for i := range n {
 		stamp := start.Add(time.Duration(i) * time.Millisecond / 20).UTC().Format(timeFormat)
-		lines = fmt.Appendf(lines, "@time=%s;msgid=id%d :bo!b@h PRIVMSG #room0 :%s %d\r\n", stamp, i, text, i)
+		lines = fmt.Appendf(lines, "@time=%s;msgid=id%d :bo!b@h PRIVMSG #room%d :%s %d\r\n", stamp, i, i%channels, text, i)
 	}
 	return lines
 }
@@ -149,20 +163,20 @@ func (s *setup) relaying(lines []byte, command string, n int) func() error {
 func preparePlain(_ context.Context, s *setup, scale int) (func() error, int, error) {
 	n := 30_000 * scale
 	_, err := s.enter(1)
-	return s.relaying(chatter(n, time.Now(), "just now"), "PRIVMSG", n), n, err
+	return s.relaying(chatter(n, 1, time.Now(), "just now"), "PRIVMSG", n), n, err
 }
 
 func prepareOld(_ context.Context, s *setup, scale int) (func() error, int, error) {
 	n := 30_000 * scale
 	_, err := s.enter(1)
-	return s.relaying(chatter(n, time.Now().Add(-24*time.Hour), "yesterday"), "PRIVMSG", n), n, err
+	return s.relaying(chatter(n, 1, time.Now().Add(-24*time.Hour), "yesterday"), "PRIVMSG", n), n, err
 }
 
 func prepareMentions(ctx context.Context, s *setup, scale int) (func() error, int, error) {
 	n := 10_000 * scale
 	_, err := s.enter(1)
 	s.device.send("QUIT")
-	lines := chatter(n, time.Now(), s.upstream.nick+": look")
+	lines := chatter(n, 1, time.Now(), s.upstream.nick+": look")
 	return func() error { return s.sendAndConfirm(ctx, lines) }, n, err
 }
 
@@ -177,7 +191,27 @@ func prepareRedactions(ctx context.Context, s *setup, scale int) (func() error, 
 	for i := range n / 2 {
 		lines = fmt.Appendf(lines, ":bo!b@h REDACT #room0 id%d\r\n:bo!b@h REDACT #room0 unknown%d\r\n", stored-1-i, i)
 	}
-	return func() error { return s.sendAndConfirm(ctx, lines) }, n, s.relaying(chatter(stored, time.Now(), "soon gone"), "PRIVMSG", stored)()
+	return func() error { return s.sendAndConfirm(ctx, lines) }, n, s.relaying(chatter(stored, 1, time.Now(), "soon gone"), "PRIVMSG", stored)()
+}
+
+// prepareCatchUp returns the preparation of a device that reads nothing while messages arrive in some channels.
+func prepareCatchUp(channels int) func(context.Context, *setup, int) (func() error, int, error) {
+	return func(ctx context.Context, s *setup, scale int) (func() error, int, error) {
+		n := 200_000 * scale
+		if _, err := s.enter(channels); err != nil {
+			return nil, 0, err
+		}
+		stalled, resume := context.WithCancel(ctx)
+		count := counting("PRIVMSG", n)
+		w := s.device.watch(func(l line) (bool, error) {
+			<-stalled.Done()
+			return count(l)
+		})
+		return func() error {
+			resume()
+			return s.device.await(w)
+		}, n, s.sendAndConfirm(ctx, chatter(n, channels, time.Now(), "while you were slow"))
+	}
 }
 
 // prepareJoins has the device join the channels that the user is in, as clients do on each connection.
