@@ -45,25 +45,29 @@ func (s *bufferBlocks) arrivalsIn(span Span) (found []arrival, ok bool) {
 }
 
 // walkArrivals calls visit with the header of each block that holds a record of
-// span, and a way to open it. If that fails, visit must return the error and count nothing.
+// span, and a way to get those records, which are valid until visit returns.
+// If that fails, visit must return the error and count nothing.
 func (v *view) walkArrivals(span Span, visit func(h *header, open func() ([]Record, error)) error) error {
 	if v.arrivals == nil || v.blocks == nil {
 		return nil
 	}
+	room, wanted := recordScratch.Get().(*[blockRecords]Record), newMatcher(Query{Arrived: span})
+	defer recordScratch.Put(room)
+	open := func(b *block) ([]Record, error) { return b.search(room[:], wanted) }
 	arrivals, ok := v.arrivalsIn(span)
 	if !ok { // the blocks have the same headers, only not in this order
 		return v.walk(Start, End, false, func(_ []byte, b *block) (bool, error) {
 			if !span.touches(&b.header) {
 				return true, nil
 			}
-			return true, visit(&b.header, func() ([]Record, error) { return b.open(nil) })
+			return true, visit(&b.header, func() ([]Record, error) { return open(b) })
 		})
 	}
 	for i := range arrivals {
 		a := &arrivals[i]
 		if err := visit(&a.header, func() (records []Record, err error) {
 			_, err = v.visitBlock(a.block, v.blocks.Get(a.block), new(block), func(_ []byte, b *block) (_ bool, err error) {
-				records, err = b.open(nil)
+				records, err = open(b)
 				return false, err
 			})
 			return records, err

@@ -38,7 +38,10 @@ func newCodec() (c codec, err error) {
 	return c, err
 }
 
-var scratch = sync.Pool{New: func() any { return new([]byte) }}
+var (
+	scratch       = sync.Pool{New: func() any { return new([]byte) }}
+	recordScratch = sync.Pool{New: func() any { return new([blockRecords]Record) }}
+)
 
 // A header summarises a block.
 type header struct {
@@ -171,8 +174,8 @@ func (c codec) encode(key []byte, records []Record) (header, []byte) {
 // open returns the block's records, which outlive the transaction. It reuses records if that has room.
 func (b *block) open(records []Record) ([]Record, error) { return b.search(records, nil) }
 
-// search is open, except that it may leave out the messages whose text is not wanted. Building
-// their records too would add 80% to the CPU of a search that opens every block.
+// search is open, except that it may leave out the records that wanted rules out. Building
+// those too would add 80% to the CPU of a search that opens every block.
 func (b *block) search(records []Record, wanted *matcher) ([]Record, error) {
 	buf := scratch.Get().(*[]byte)
 	defer scratch.Put(buf)
@@ -182,4 +185,35 @@ func (b *block) search(records []Record, wanted *matcher) ([]Record, error) {
 		return nil, errBadBlock
 	}
 	return readColumns(plain, slices.Grow(records[:0], b.count)[:b.count], wanted)
+}
+
+// eachID calls visit with the key and the id of each record, at a fraction of the cost of open.
+func (b *block) eachID(visit func(key SortKey, id []byte)) error {
+	const frames = 4 // two of numbers, and at most one before the ids
+	buf := scratch.Get().(*[]byte)
+	defer scratch.Put(buf)
+	plain, err := b.codec.decompressor.DecodeAll(firstFrames(b.compressed, frames), (*buf)[:0])
+	*buf = plain
+	if err != nil || b.count > blockRecords {
+		return errBadBlock
+	}
+	room := recordScratch.Get().(*[blockRecords]Record)
+	defer recordScratch.Put(room)
+	return readIDs(plain, room[:b.count], visit)
+}
+
+// firstFrames returns the first n zstd frames, or all of them if a header does not give the length of its frame.
+func firstFrames(compressed []byte, n int) []byte {
+	const blockHeaderSize = 3
+	end := 0
+	for range n {
+		var h zstd.Header
+		if h.Decode(compressed[end:]) != nil || !h.FirstBlock.OK || !h.FirstBlock.Last || !h.HasCheckSum {
+			return compressed
+		}
+		if end += h.HeaderSize + blockHeaderSize + h.FirstBlock.CompressedSize + sumSize; end > len(compressed) {
+			return compressed
+		}
+	}
+	return compressed[:end]
 }

@@ -114,6 +114,20 @@ func (s *bufferBlocks) walk(after, before SortKey, newestFirst bool, visit func(
 	return s.setAsideDamaged()
 }
 
+// latest returns the range of the fewest blocks that hold the buffer's latest n records.
+func (s *bufferBlocks) latest(n int) (keyRange, error) {
+	r := allKeys
+	err := s.walk(Start, End, true, func(key []byte, b *block) (bool, error) {
+		if n <= 0 {
+			r.after = sortKeyOf(key)
+			return false, nil
+		}
+		n -= b.count
+		return true, nil
+	})
+	return r, err
+}
+
 // visitBlock parses an entry of the blocks table into b and calls visit, with a substitute if the block is damaged.
 func (s *bufferBlocks) visitBlock(key, value []byte, b *block, visit func(key []byte, b *block) (bool, error)) (more bool, err error) {
 	if *b, err = s.codec.parseChecked(key, s.blobs.resolve(value)); err == nil {
@@ -124,6 +138,9 @@ func (s *bufferBlocks) visitBlock(key, value []byte, b *block, visit func(key []
 	}
 	damaged := s.examine(key, value)
 	s.noteDamaged(damaged)
+	if x := s.index(); x != nil && damaged.Part == BlockPart {
+		x.add(damaged.substitute, 0) // a gap mark has an id of its own
+	}
 	_, substitute := s.codec.encode(key, damaged.substitute)
 	if *b, err = s.codec.parse(substitute); err != nil {
 		return false, err
@@ -204,26 +221,37 @@ func (s *bufferBlocks) addTail(tail []Record, sum summary) error {
 	if err := s.insert(records); err != nil {
 		return err
 	}
-	if err := s.eraseRedacted(tail); err != nil {
+	if x := s.index(); x != nil {
+		x.add(records, sum.last)
+	}
+	if err := s.buffers.Put(s.buffer.key(), append(sum.append(nil), s.buffer.name...)); err != nil {
 		return err
 	}
-	return s.buffers.Put(s.buffer.key(), append(sum.append(nil), s.buffer.name...))
+	return s.eraseRedacted(tail)
 }
+
+// covering loads the first block that ends at or after a record's key. Its key is nil if there is none.
+func (s *bufferBlocks) covering(at SortKey) (found loadedBlock, err error) {
+	err = s.walk(justBefore(at), End, false, func(key []byte, b *block) (_ bool, err error) {
+		found, err = loadBlock(key, b)
+		return false, err
+	})
+	return found, err
+}
+
+func compareToKey(r Record, key SortKey) int { return r.SortKey().Compare(key) }
 
 // insert merges each sorted record into the block that covers its key, and appends the rest.
 func (s *bufferBlocks) insert(records []Record) error {
 	for len(records) > 0 {
-		var covering loadedBlock
-		if err := s.walk(records[0].SortKey(), End, false, func(key []byte, b *block) (_ bool, err error) {
-			covering, err = loadBlock(key, b)
-			return false, err
-		}); err != nil {
+		covering, err := s.covering(records[0].SortKey())
+		if err != nil {
 			return err
 		}
 		if covering.key == nil {
 			return s.extend(records)
 		}
-		n, _ := slices.BinarySearchFunc(records, sortKeyOf(covering.key), func(r Record, p SortKey) int { return r.SortKey().Compare(p) })
+		n, _ := slices.BinarySearchFunc(records, sortKeyOf(covering.key), compareToKey)
 		merged := slices.Concat(covering.records, records[:n])
 		slices.SortFunc(merged, bySortKey)
 		if err := s.replace(covering, merged); err != nil {
@@ -258,18 +286,4 @@ func (s *bufferBlocks) extend(records []Record) error {
 		}
 	}
 	return s.write(records, blockRecords)
-}
-
-// find returns the newest block that holds a record of that id, and its index there.
-func (s *bufferBlocks) find(id string) (found loadedBlock, index int, err error) {
-	hash := hashID(id)
-	index = -1
-	err = s.walk(Start, End, true, func(key []byte, b *block) (_ bool, err error) {
-		if b.ids.mayHold(hash, idProbes) {
-			found, err = loadBlock(key, b)
-			index = slices.IndexFunc(found.records, func(r Record) bool { return r.ID == id })
-		}
-		return index < 0, err
-	})
-	return found, index, err
 }

@@ -27,10 +27,10 @@ func TestRecordIsFoundBeyondPagesThatWereJustEmptied(t *testing.T) {
 		for i := range blocks - 1 {
 			ok(t, sh.blocks.Delete(sh.key(SortKey{Millis(1 + i), Seq(2 + i)})))
 		}
-		for id, want := range map[string]int{"first": 0, "none": -1} {
-			if _, index, err := sh.find(id); index != want || err != nil {
-				t.Errorf("%s is at %d, and the error is %v", id, index, err)
-			}
+		search := newIDSearch([]string{"first", "none"}, func(*Record) {})
+		ok(t, sh.findIDs(search, allKeys))
+		if _, missing := search.missing["none"]; !missing || len(search.missing) != 1 {
+			t.Errorf("did not find %v", search.missing)
 		}
 	})
 }

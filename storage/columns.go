@@ -71,12 +71,17 @@ func writeColumns(records []Record, write func(piece []byte)) {
 }
 
 // readColumns fills records from what [writeColumns] wrote. If wanted is not nil,
-// it may leave out those whose text is not wanted, and returns the rest.
+// it may leave out those that it rules out, and returns the rest.
 func readColumns(plain []byte, records []Record, wanted *matcher) ([]Record, error) {
 	var bounds cellBounds
-	columns, err := readNumbers(plain, records, &bounds)
-	if err != nil {
-		return nil, err
+	d := decoder{rest: plain}
+	d.numbers(records, &bounds)
+	var columns [columnCount][]byte
+	for c := range columns {
+		columns[c] = d.take(uint64(bounds[c][len(records)]))
+	}
+	if d.err != nil || d.more() {
+		return nil, errBadBlock
 	}
 	var kept strings.Builder // so that all the strings are one allocation
 	if wanted == nil {
@@ -85,7 +90,7 @@ func readColumns(plain []byte, records []Record, wanted *matcher) ([]Record, err
 	n := 0
 	for i := range records {
 		start, end := bounds[textColumn][i], bounds[textColumn][i+1]
-		if wanted != nil && start < end && !hasWords(wanted, columns[textColumn][start:end]) {
+		if wanted != nil && wanted.rulesOut(&records[i], columns[textColumn][start:end]) {
 			continue
 		}
 		var cells [columnCount][]byte
@@ -110,9 +115,25 @@ func readColumns(plain []byte, records []Record, wanted *matcher) ([]Record, err
 // cellBounds holds, for each column, where each record's cell begins, and where the last ends.
 type cellBounds [columnCount][blockRecords + 1]uint32
 
-// readNumbers fills in the numbers of records and the bounds of their cells, and returns the columns.
-func readNumbers(plain []byte, records []Record, bounds *cellBounds) (columns [columnCount][]byte, err error) {
+// readIDs calls visit with the key and the id of each record. plain may end after the column
+// of ids, and records is room for the numbers.
+func readIDs(plain []byte, records []Record, visit func(key SortKey, id []byte)) error {
+	var bounds cellBounds
 	d := decoder{rest: plain}
+	d.numbers(records, &bounds)
+	d.take(uint64(bounds[originColumn][len(records)]))
+	ids := d.take(uint64(bounds[idColumn][len(records)]))
+	if d.err != nil {
+		return errBadBlock
+	}
+	for i := range records {
+		visit(records[i].SortKey(), ids[bounds[idColumn][i]:bounds[idColumn][i+1]])
+	}
+	return nil
+}
+
+// numbers fills in the numbers of records and the bounds of their cells.
+func (d *decoder) numbers(records []Record, bounds *cellBounds) {
 	var previous SortKey
 	for i := range records {
 		r := &records[i]
@@ -134,11 +155,4 @@ func readNumbers(plain []byte, records []Record, bounds *cellBounds) (columns [c
 			bounds[column][i+1] = end
 		}
 	}
-	for column := range bounds {
-		columns[column] = d.take(uint64(bounds[column][len(records)]))
-	}
-	if d.err != nil || d.more() {
-		return columns, errBadBlock
-	}
-	return columns, nil
 }

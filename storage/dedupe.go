@@ -2,6 +2,7 @@ package storage
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -132,56 +133,59 @@ func newDeduper(l *Log, records []Record) *deduper {
 
 // findCandidates reads the stored records that may be the same as an incoming one.
 func (d *deduper) findCandidates(v *view) error {
-	var hashes []uint64
-	for id := range d.ids {
-		hashes = append(hashes, hashID(id))
-	}
+	search := newIDSearch(slices.Collect(maps.Keys(d.ids)), func(r *Record) { d.ids[r.ID] = true })
+	search.skip = d.isOfReplay
 	first, last := End.Time, Start.Time
 	for _, in := range d.incoming {
 		first, last = min(first, in.time), max(last, in.time)
 	}
 	from, to := first-minuteTolerance, last+minuteTolerance
+	search.take(v.tail)
 	d.addCandidates(v.tail, from, to)
 	var opened []Record
-	visited := map[SortKey]bool{}
-	visit := func(key []byte, b *block) (err error) {
-		if visited[sortKeyOf(key)] || d.replay != nil && b.minSeq > d.replay.Through && b.maxSeq != 0 && b.count == b.Count {
-			return nil
-		}
-		visited[sortKeyOf(key)] = true
+	if err := v.walk(StartOf(from), EndOf(to), false, func(_ []byte, b *block) (_ bool, err error) {
 		// A server that gives ids with its history gave them with what we fetched earlier too.
-		onlyByID := d.allByID && b.Backfilled == b.count
-		if !onlyByID && b.first <= to && sortKeyOf(key).Time >= from || slices.ContainsFunc(hashes, func(hash uint64) bool { return b.ids.mayHold(hash, idProbes) }) {
+		if onlyByID := d.allByID && b.Backfilled == b.count; !onlyByID && !d.isOfReplay(&b.header) {
 			opened, err = b.open(opened)
+			search.take(opened)
 			d.addCandidates(opened, from, to)
 		}
+		return true, err
+	}); err != nil || search.done() {
 		return err
 	}
-	err := v.walk(StartOf(first-idTolerance), EndOf(last+idTolerance), false, func(key []byte, b *block) (bool, error) { return true, visit(key, b) })
-	if err != nil || len(hashes) == 0 {
-		return err
-	}
+	near := keyRange{StartOf(first - idTolerance), EndOf(last + idTolerance)}
 	// A live record may be stored under another time than the server gave it.
-	seen := 0
-	return v.walk(Start, End, true, func(key []byte, b *block) (bool, error) {
-		seen += b.count
-		return seen < latestByID, visit(key, b)
-	})
+	latest, err := v.latest(latestByID)
+	if err != nil {
+		return err
+	}
+	if err := v.findIDs(search, near); err != nil {
+		return err
+	}
+	if err := v.findIDs(search, latest.within(keyRange{near.through, End})); err != nil {
+		return err
+	}
+	return v.findIDs(search, latest.within(keyRange{Start, near.after}))
 }
 
-// addCandidates looks for incoming ids among all of stored, and for candidates between two times.
+// isOfReplay reports whether a block holds only messages that arrived since the replay began.
+func (d *deduper) isOfReplay(h *header) bool {
+	return d.replay != nil && h.minSeq > d.replay.Through && h.maxSeq != 0 && h.count == h.Count
+}
+
+// addCandidates looks for candidates among those of stored that are between two times.
 func (d *deduper) addCandidates(stored []Record, from, to Millis) {
 	for i := range stored {
 		r := &stored[i]
-		if _, wanted := d.ids[r.ID]; wanted {
-			d.ids[r.ID] = true
-			continue
-		}
 		if r.Time < from || r.Time > to || r.Kind == Redacted || d.replay != nil && (r.Seq > d.replay.Through || d.replay.paired[r.Seq]) {
 			continue
 		}
 		if d.allByID && !r.Imported && d.log.HasServerID(r) {
 			continue // two records with different ids from the server are different
+		}
+		if _, matchedByID := d.ids[r.ID]; matchedByID {
+			continue
 		}
 		c := &candidate{timestamp: timestamp{r.Time, r.Imported}, seq: r.Seq, madeUpID: !d.log.HasServerID(r)}
 		if candidates, wanted := d.lines[r.Line]; wanted {
@@ -256,4 +260,6 @@ func (r *Record) fingerprint() string {
 }
 
 // HasServerID reports whether a stored record came with its id, and was not given one by [Log.Append].
-func (l *Log) HasServerID(r *Record) bool { return r.ID != l.idFor(r.Seq) }
+func (l *Log) HasServerID(r *Record) bool {
+	return !strings.HasPrefix(r.ID, madeUpPrefix) || r.ID != l.idFor(r.Seq) // the first test spares most records the second
+}

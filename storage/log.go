@@ -152,9 +152,11 @@ func (l *Log) Append(r *Record, names ...string) {
 	s.backlog.grow(l.id, size+(len(buffers)-1)*recordSize)
 }
 
+const madeUpPrefix = "s"
+
 // idFor returns the id that is made up for a record that came without one.
 func (l *Log) idFor(seq Seq) string {
-	return "s" + strconv.FormatUint(uint64(seq), 36) + "-" + strconv.FormatUint(uint64(l.id), 36)
+	return madeUpPrefix + strconv.FormatUint(uint64(seq), 36) + "-" + strconv.FormatUint(uint64(l.id), 36)
 }
 
 func (l *Log) add(b *Buffer, r *Record) {

@@ -83,6 +83,11 @@ func (m *matcher) matches(r *Record) bool {
 	return hasWords(m, r.Text())
 }
 
+// rulesOut reports whether a record cannot match, given only its numbers and its cell in the column of texts.
+func (m *matcher) rulesOut(r *Record, text []byte) bool {
+	return m.Arrived != (Span{}) && !m.Arrived.holds(r) || len(m.words) > 0 && len(text) > 0 && !hasWords(m, text)
+}
+
 func hasWords[Text string | []byte](m *matcher, text Text) bool {
 	m.searchable = appendSearchable(m.searchable[:0], text)
 	return !slices.ContainsFunc(m.words, func(word []byte) bool { return !bytes.Contains(m.searchable, word) })
@@ -205,22 +210,4 @@ func Search(buffers []*Buffer, q Query) ([]Record, map[SortKey]*Buffer, error) {
 		}
 	}
 	return found, origins, nil
-}
-
-// Locate returns the SortKey of the record with that id, even if it has been redacted.
-func (b *Buffer) Locate(id string) (key SortKey, ok bool, err error) {
-	err = b.view(func(v *view) error {
-		records := v.tail
-		i := slices.IndexFunc(records, func(r Record) bool { return r.ID == id })
-		if i < 0 {
-			var h loadedBlock
-			h, i, err = v.find(id)
-			records = h.records
-		}
-		if ok = i >= 0; ok {
-			key = records[i].SortKey()
-		}
-		return err
-	})
-	return key, ok, err
 }

@@ -38,6 +38,7 @@ type Store struct {
 	backlog *backlog
 	writer  *writer
 	damage  *damageReports
+	indexes idIndexes
 	// upgradedFrom is the format that Open found, if that was an older one.
 	upgradedFrom int
 
