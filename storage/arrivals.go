@@ -6,7 +6,10 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"sync"
 )
+
+var recordScratch = sync.Pool{New: func() any { return new([blockRecords]Record) }}
 
 // An arrival is an entry of the arrivals table: the key and the header of a block.
 type arrival struct {

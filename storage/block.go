@@ -38,10 +38,7 @@ func newCodec() (c codec, err error) {
 	return c, err
 }
 
-var (
-	scratch       = sync.Pool{New: func() any { return new([]byte) }}
-	recordScratch = sync.Pool{New: func() any { return new([blockRecords]Record) }}
-)
+var scratch = sync.Pool{New: func() any { return new([]byte) }}
 
 // A header summarises a block.
 type header struct {
@@ -187,19 +184,17 @@ func (b *block) search(records []Record, wanted *matcher) ([]Record, error) {
 	return readColumns(plain, slices.Grow(records[:0], b.count)[:b.count], wanted)
 }
 
-// eachID calls visit with the key and the id of each record, at a fraction of the cost of open.
-func (b *block) eachID(visit func(key SortKey, id []byte)) error {
+// eachID calls visit with the id of each record, at a fraction of the cost of open. It returns the key of the first.
+func (b *block) eachID(visit func(id []byte)) (first SortKey, err error) {
 	const frames = 4 // two of numbers, and at most one before the ids
 	buf := scratch.Get().(*[]byte)
 	defer scratch.Put(buf)
 	plain, err := b.codec.decompressor.DecodeAll(firstFrames(b.compressed, frames), (*buf)[:0])
 	*buf = plain
 	if err != nil || b.count > blockRecords {
-		return errBadBlock
+		return first, errBadBlock
 	}
-	room := recordScratch.Get().(*[blockRecords]Record)
-	defer recordScratch.Put(room)
-	return readIDs(plain, room[:b.count], visit)
+	return readIDs(plain, b.count, visit)
 }
 
 // firstFrames returns the first n zstd frames, or all of them if a header does not give the length of its frame.

@@ -74,14 +74,9 @@ func writeColumns(records []Record, write func(piece []byte)) {
 // it may leave out those that it rules out, and returns the rest.
 func readColumns(plain []byte, records []Record, wanted *matcher) ([]Record, error) {
 	var bounds cellBounds
-	d := decoder{rest: plain}
-	d.numbers(records, &bounds)
-	var columns [columnCount][]byte
-	for c := range columns {
-		columns[c] = d.take(uint64(bounds[c][len(records)]))
-	}
-	if d.err != nil || d.more() {
-		return nil, errBadBlock
+	columns, err := readNumbers(plain, records, &bounds)
+	if err != nil {
+		return nil, err
 	}
 	var kept strings.Builder // so that all the strings are one allocation
 	if wanted == nil {
@@ -115,25 +110,9 @@ func readColumns(plain []byte, records []Record, wanted *matcher) ([]Record, err
 // cellBounds holds, for each column, where each record's cell begins, and where the last ends.
 type cellBounds [columnCount][blockRecords + 1]uint32
 
-// readIDs calls visit with the key and the id of each record. plain may end after the column
-// of ids, and records is room for the numbers.
-func readIDs(plain []byte, records []Record, visit func(key SortKey, id []byte)) error {
-	var bounds cellBounds
+// readNumbers fills in the numbers of records and the bounds of their cells, and returns the columns.
+func readNumbers(plain []byte, records []Record, bounds *cellBounds) (columns [columnCount][]byte, err error) {
 	d := decoder{rest: plain}
-	d.numbers(records, &bounds)
-	d.take(uint64(bounds[originColumn][len(records)]))
-	ids := d.take(uint64(bounds[idColumn][len(records)]))
-	if d.err != nil {
-		return errBadBlock
-	}
-	for i := range records {
-		visit(records[i].SortKey(), ids[bounds[idColumn][i]:bounds[idColumn][i+1]])
-	}
-	return nil
-}
-
-// numbers fills in the numbers of records and the bounds of their cells.
-func (d *decoder) numbers(records []Record, bounds *cellBounds) {
 	var previous SortKey
 	for i := range records {
 		r := &records[i]
@@ -155,4 +134,38 @@ func (d *decoder) numbers(records []Record, bounds *cellBounds) {
 			bounds[column][i+1] = end
 		}
 	}
+	for column := range bounds {
+		columns[column] = d.take(uint64(bounds[column][len(records)]))
+	}
+	if d.err != nil || d.more() {
+		return columns, errBadBlock
+	}
+	return columns, nil
+}
+
+// readIDs calls visit with the id of each of count records, and returns the key of the first.
+// plain may end after the column of ids. It passes over the numbers that it does not need.
+func readIDs(plain []byte, count int, visit func(id []byte)) (first SortKey, err error) {
+	d := decoder{rest: plain}
+	first.Seq, first.Time = Seq(d.int()), Millis(d.int())
+	d.skipUints(2 * (count - 1))
+	texts, origins := 0, uint64(0)
+	for range count {
+		if d.uint()&splitFlag != 0 {
+			texts++
+		}
+	}
+	for range count {
+		origins += d.uint()
+	}
+	sizes := d
+	d.skipUints((textColumn-idColumn)*count + texts)
+	d.take(origins)
+	for range count {
+		visit(d.take(sizes.uint()))
+	}
+	if d.err != nil {
+		return first, errBadBlock
+	}
+	return first, nil
 }

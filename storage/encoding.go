@@ -3,6 +3,7 @@ package storage
 import (
 	"encoding/binary"
 	"errors"
+	"math/bits"
 )
 
 // ErrCorrupt is wrapped by the error for a record that cannot be decoded.
@@ -48,6 +49,16 @@ func (d *decoder) uint() uint64 {
 	}
 	d.rest = d.rest[size:]
 	return n
+}
+
+// skipUints passes over n varints, each of which ends at a byte whose top bit is clear.
+func (d *decoder) skipUints(n int) {
+	for ; n >= 8 && len(d.rest) >= 8; d.rest = d.rest[8:] {
+		n -= bits.OnesCount64(^binary.LittleEndian.Uint64(d.rest) & 0x8080808080808080)
+	}
+	for range n {
+		d.uint()
+	}
 }
 
 func (d *decoder) int() int64 {

@@ -4,6 +4,7 @@ import (
 	"hash/maphash"
 	"maps"
 	"slices"
+	"sort"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -55,12 +56,6 @@ func (r keyRange) within(other keyRange) keyRange {
 
 // justBefore returns the key before that of a stored record.
 func justBefore(key SortKey) SortKey { return SortKey{key.Time, key.Seq - 1} }
-
-// An indexEntry is what an index needs of a record.
-type indexEntry struct {
-	key  SortKey
-	hash uint64
-}
 
 // idIndexes holds the indexes of the buffers that are being searched by id. The zero value is ready to use.
 type idIndexes struct {
@@ -171,11 +166,8 @@ func (x *idIndex) bucketOf(hash uint64) (bucket *[]uint32, tag uint32) {
 	return &x.buckets[hash>>(64-bucketBits)], uint32(hash) &^ rangeMask
 }
 
-// insert adds up to a block's worth of sorted entries as one range, unless that would leave fewer ranges than spare.
-func (x *idIndex) insert(entries []indexEntry, spare int) bool {
-	if len(entries) == 0 {
-		return true
-	}
+// insert adds a range with up to a block's worth of hashes, unless that would leave room for fewer ranges than spare.
+func (x *idIndex) insert(r keyRange, hashes []uint64, spare int) bool {
 	if len(x.ranges) >= maxIndexRanges-spare {
 		return false
 	}
@@ -186,32 +178,29 @@ func (x *idIndex) insert(entries []indexEntry, spare int) bool {
 	if x.buckets == nil {
 		x.buckets = new([1 << bucketBits][]uint32)
 	}
-	for _, e := range entries {
-		bucket, tag := x.bucketOf(e.hash)
+	for _, hash := range hashes {
+		bucket, tag := x.bucketOf(hash)
 		*bucket = append(*bucket, tag|uint32(len(x.ranges)))
 	}
-	x.ranges = append(x.ranges, keyRange{justBefore(entries[0].key), entries[len(entries)-1].key})
+	x.ranges = append(x.ranges, r)
 	return true
 }
 
-// extend lowers the floor, given the sorted entries of all records between there and the
-// last floor that the caller saw. It reports false if the index is full or has moved on.
-func (x *idIndex) extend(floor SortKey, entries []indexEntry, committed Seq) bool {
+// extend lowers the floor to the start of r, given the hashes of the ids in it. There must be no record
+// between r and the last floor that the caller saw. It reports false if the index is full or has moved on.
+func (x *idIndex) extend(r keyRange, hashes []uint64, committed Seq) bool {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if x.through != committed || x.dropped {
 		return false
 	}
-	if floor.Compare(x.floor) >= 0 {
+	if r.after.Compare(x.floor) >= 0 {
 		return true
 	}
-	for len(entries) > 0 && entries[len(entries)-1].key.Compare(x.floor) > 0 {
-		entries = entries[:len(entries)-1]
-	}
-	if !x.insert(entries, spareRanges) {
+	if len(hashes) > 0 && !x.insert(r, hashes, spareRanges) {
 		return false
 	}
-	x.floor = floor
+	x.floor = r.after
 	return true
 }
 
@@ -220,15 +209,14 @@ func (x *idIndex) add(records []Record, through Seq) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	x.through = max(x.through, through)
-	entries := make([]indexEntry, 0, blockRecords)
-	for chunk := range slices.Chunk(records, blockRecords) {
-		entries = entries[:0]
+	first := sort.Search(len(records), func(i int) bool { return records[i].SortKey().Compare(x.floor) > 0 })
+	hashes := make([]uint64, 0, blockRecords)
+	for chunk := range slices.Chunk(records[first:], blockRecords) {
+		hashes = hashes[:0]
 		for i := range chunk {
-			if key := chunk[i].SortKey(); key.Compare(x.floor) > 0 {
-				entries = append(entries, indexEntry{key, maphash.String(idSeed, chunk[i].ID)})
-			}
+			hashes = append(hashes, maphash.String(idSeed, chunk[i].ID))
 		}
-		if !x.insert(entries, 0) {
+		if !x.insert(keyRange{justBefore(chunk[0].SortKey()), chunk[len(chunk)-1].SortKey()}, hashes, 0) {
 			x.drop()
 			return
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -94,7 +95,7 @@ func TestAnIndexThatMissedACheckpointIsNotUsed(t *testing.T) {
 	before := b.Last()
 	b.log.Append(chat(5, "late", "text"), "#go")
 	ok(t, s.writer.checkpoint())
-	s.indexes.create(b, before).extend(Start, nil, before) // as by a reader whose transaction began earlier
+	s.indexes.create(b, before).extend(allKeys, nil, before) // as by a reader whose transaction began earlier
 	if _, found, err := b.Locate("late"); !found || err != nil {
 		t.Errorf("found %v, %v", found, err)
 	}
@@ -152,6 +153,25 @@ func TestIndexedSearchesAgreeWithAModel(t *testing.T) {
 					rt.Fatalf("%s is at %v, want %v", id, found[id], model[id])
 				}
 			}
+		}
+	})
+}
+
+func TestIDsReadAloneAreThoseOfTheRecords(t *testing.T) {
+	c := must(newCodec())
+	seeded.Check(t, 50, func(rt *rapid.T) {
+		records, want := make([]Record, rapid.SampledFrom([]int{1, 5, 9, blockRecords}).Draw(rt, "count")), []string{}
+		origin := rapid.SampledFrom([]string{"", "phone"}).Draw(rt, "origin")
+		for i := range records {
+			r := chat(Millis(i*i-7), strings.Repeat("x", rapid.IntRange(1, 400).Draw(rt, "id")), strings.Repeat("y", i%3*100))
+			r.Seq, r.Origin = Seq(1<<40+i), origin
+			records[i], want = *r, append(want, r.ID)
+		}
+		_, value := c.encode(nil, records)
+		b, got := must(c.parse(value)), []string{}
+		first, err := b.eachID(func(id []byte) { got = append(got, string(id)) })
+		if err != nil || first != records[0].SortKey() || !slices.Equal(got, want) {
+			rt.Fatalf("got %d ids from %v, %v", len(got), first, err)
 		}
 	})
 }

@@ -146,19 +146,20 @@ func (s *bufferBlocks) findFiltered(search *idSearch, r keyRange) error {
 // extendIndex adds up to most of the next older blocks to x, as far back as a key. It reports whether x can take more.
 func (s *bufferBlocks) extendIndex(x *idIndex, after SortKey, most int) (more bool, err error) {
 	committed, more := s.lastCommitted(), true
-	entries := make([]indexEntry, 0, blockRecords)
+	hashes := make([]uint64, 0, blockRecords)
 	_, uncovered := x.lookUp(nil, keyRange{after, End})
-	err = s.walk(after, uncovered.through, true, func(_ []byte, b *block) (bool, error) {
-		entries = entries[:0]
-		if err := b.eachID(func(key SortKey, id []byte) { entries = append(entries, indexEntry{key, maphash.Bytes(idSeed, id)}) }); err != nil {
+	err = s.walk(after, uncovered.through, true, func(key []byte, b *block) (bool, error) {
+		hashes = hashes[:0]
+		first, err := b.eachID(func(id []byte) { hashes = append(hashes, maphash.Bytes(idSeed, id)) })
+		if err != nil {
 			return false, err
 		}
-		more = x.extend(justBefore(entries[0].key), entries, committed)
+		more = x.extend(keyRange{justBefore(first), sortKeyOf(key)}, hashes, committed)
 		most--
 		return more && most > 0, nil
 	})
 	if err == nil && more && most > 0 { // there are no more blocks
-		more = x.extend(after, nil, committed)
+		more = x.extend(keyRange{after, after}, nil, committed)
 	}
 	return more, err
 }
