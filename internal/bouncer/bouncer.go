@@ -50,7 +50,8 @@ type Bouncer struct {
 
 // Open opens the data folder dir, making it if need be.
 func Open(dir, version string, log *slog.Logger) (*Bouncer, error) {
-	b := &Bouncer{log: log, started: make(chan struct{}), disk: diskWatch{log: log, changed: make(chan struct{}, 1)}}
+	b := &Bouncer{log: log, started: make(chan struct{})}
+	b.disk.init(dir, log)
 	b.refusals.Interval = time.Minute
 	var err error
 	if b.store.Store, err = storage.Open(dir, b.disk.report); err != nil {
@@ -84,6 +85,7 @@ func (b *Bouncer) Start() error {
 			panics.Log(b.log.With("user", settings.User, "network", settings.Name), "cannot start a network", err)
 		}
 	}
+	b.reportUnsaved()
 	close(b.started)
 	b.running.Go(b.maintain)
 	b.running.Go(b.WatchDamage)

@@ -2,8 +2,6 @@ package bouncer
 
 import (
 	"cmp"
-	"log/slog"
-	"sync/atomic"
 	"time"
 
 	"example.com/sluice/internal/network"
@@ -60,33 +58,4 @@ func (b *Bouncer) trim(settings storage.Network) error {
 		err = nil
 	}
 	return cmp.Or(panicked, err)
-}
-
-// A diskWatch remembers whether the store can write.
-type diskWatch struct {
-	log     *slog.Logger
-	last    atomic.Pointer[error]
-	changed chan struct{}
-}
-
-// report is called by the store, from any goroutine, when writing fails or works again.
-func (w *diskWatch) report(err error) {
-	if err != nil {
-		w.log.Error("cannot write to the data folder; relaying goes on", "err", err)
-	} else {
-		w.log.Info("writing to the data folder works again")
-	}
-	w.last.Store(&err)
-	select {
-	case w.changed <- struct{}{}:
-	default:
-	}
-}
-
-// fault returns why writing fails, or nil.
-func (w *diskWatch) fault() error {
-	if err := w.last.Load(); err != nil {
-		return *err
-	}
-	return nil
 }

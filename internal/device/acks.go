@@ -86,7 +86,7 @@ func handlePong(n network.Locked, r *reply, m *ircmsg.Message) {
 	if !ok {
 		return
 	}
-	n.Positions.Advance(s.positionName(), confirmed)
+	n.AdvancePosition(s.positionName(), confirmed)
 	if latest != s.cursor {
 		s.scheduleAck(n)
 	}

@@ -33,7 +33,7 @@ func (s *stream) start(n network.Locked) {
 	buffers := slices.DeleteFunc(n.Network.History.Buffers(from.Seq), func(b *storage.Buffer) bool { return n.IsDetached(b.Name()) })
 	if len(buffers) == 0 || p.fetches && !known {
 		s.cursor = head
-		n.Positions.Advance(name, head)
+		n.AdvancePosition(name, head)
 		return
 	}
 	s.cursor, s.lagging, s.skipped = from, true, map[storage.Seq]bool{}

@@ -37,6 +37,8 @@ func (b bot) Retract(msgid string) {
 	}, BotNick)
 }
 
+func (b bot) Overflowed() { b.n.countOverflow(noticeOverflow) }
+
 // Notices returns the notices that are neither dismissed nor over, oldest first.
 func (n Locked) Notices() []storage.Notice { return n.notices.Active() }
 

@@ -30,7 +30,11 @@ func answerCTCP(n Locked, m *engine.Message, r *storage.Record) {
 	if n.ctcpLimit == nil {
 		n.ctcpLimit = rate.NewLimiter(rate.Every(ctcpEvery), ctcpBurst)
 	}
-	if m.Own && !n.Core.State().IsSelf(m.Buffer) || n.Preferences.Blocks(r) || !n.ctcpLimit.AllowN(n.Core.Now(), 1) {
+	if m.Own && !n.Core.State().IsSelf(m.Buffer) || n.Preferences.Blocks(r) {
+		return
+	}
+	if !n.ctcpLimit.AllowN(n.Core.Now(), 1) {
+		n.countOverflow(ctcpOverflow)
 		return
 	}
 	body, _ := wire.ParseCTCP(m.Text())

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"example.com/sluice/internal/network/notices"
 	"example.com/sluice/internal/textio"
@@ -32,6 +33,14 @@ func (n Locked) reportDropped() {
 	}
 	n.notices.Clear(n.bot(), unsaved, "", "") // or this loss would count as a repeat of the last
 	n.notices.Raise(n.bot(), unsaved, "", "", text)
+}
+
+// ReportUnsaved tells the user that the last run ended while its disk had been failing since a time.
+// Backfill fetches or marks what the channels lack, but a private conversation may be gone without trace.
+func (n Locked) ReportUnsaved(since time.Time) {
+	n.notices.Clear(n.bot(), unsaved, "", "")
+	n.notices.Raise(n.bot(), unsaved, "", "", fmt.Sprintf(
+		"Sluice stopped while its disk was failing, so history may lack messages from %s on, including private ones.", since.UTC().Format("2006-01-02 15:04 MST")))
 }
 
 // markGap says in a buffer that messages before a time are missing.

@@ -99,6 +99,7 @@ type guarded struct {
 	presence   presence.Tracker
 	backfill   *backfill.Filler
 	ctcpLimit  *rate.Limiter
+	overflows  map[overflow]uint
 	// login is the login that a device has given and the upstream is checking, if any.
 	login *pendingLogin
 	// halted is why the network does not try to connect, if it does not.

@@ -37,12 +37,13 @@ func (ps *Positions) Get(name string) (at storage.Position, known bool) {
 }
 
 // Advance moves a position, but never back: two connections may share a name.
-func (ps *Positions) Advance(name string, to storage.Position) {
+// It reports whether another was dropped to make room.
+func (ps *Positions) Advance(name string, to storage.Position) (evicted bool) {
 	old, known := ps.byName[name]
 	if to.Seq <= old.Seq {
-		return
+		return false
 	}
-	if !known && len(ps.byName) >= maxPositions {
+	if evicted = !known && len(ps.byName) >= maxPositions; evicted {
 		last := slices.MinFunc(slices.Collect(maps.Keys(ps.byName)), func(a, b string) int {
 			return cmp.Compare(ps.byName[a].Seq, ps.byName[b].Seq)
 		})
@@ -52,6 +53,7 @@ func (ps *Positions) Advance(name string, to storage.Position) {
 	}
 	ps.byName[name] = to
 	ps.network.env.Store.QueuePosition(ps.network.ID, name, to)
+	return evicted
 }
 
 // notePart remembers that a channel was left or detached, for each device that is not among attached.

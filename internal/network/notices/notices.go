@@ -40,6 +40,8 @@ type Owner interface {
 	Tell(msgid, text string) storage.Record
 	// Retract redacts such a message.
 	Retract(msgid string)
+	// Overflowed says that a notice which was not dismissed has been removed for lack of room. It may post one.
+	Overflowed()
 }
 
 // A Store saves a list's changes without waiting.
@@ -82,16 +84,21 @@ func (b *List) Post(o Owner, id string, kind Kind, headline, text string) {
 	if _, known := b.notices[id]; known {
 		return
 	}
+	overflowed := false
 	for len(b.notices) >= maxNotices {
-		b.removeOldest()
+		overflowed = b.removeOldest() || overflowed
 	}
 	told := o.Tell(MsgID(id), headline)
 	b.notices[id] = storage.Notice{ID: id, Kind: string(kind), Time: told.Time, Seq: told.Seq, Text: OneLine(text)}
 	b.store.QueueNotice(b.network, b.notices[id])
+	if overflowed {
+		o.Overflowed()
+	}
 }
 
 // removeOldest makes room for a notice. Mentions go first, so that a flood of them cannot bury a fault.
-func (b *List) removeOldest() {
+// It reports whether it has removed one that was not dismissed.
+func (b *List) removeOldest() bool {
 	if len(b.expendable) == 0 {
 		sorted := slices.SortedFunc(maps.Values(b.notices), func(a, b storage.Notice) int {
 			return cmp.Or(cmp.Compare(keepRank(a), keepRank(b)), cmp.Compare(a.Seq, b.Seq))
@@ -102,8 +109,10 @@ func (b *List) removeOldest() {
 			}
 		}
 	}
+	oldest, listed := b.notices[b.expendable[0]]
 	b.remove(b.expendable[0])
 	b.expendable = b.expendable[1:]
+	return listed && !oldest.Dismissed
 }
 
 func (b *List) remove(id string) {

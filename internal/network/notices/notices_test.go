@@ -29,6 +29,7 @@ func (f *fake) QueueNotice(_ storage.NetworkID, n storage.Notice)           { f.
 func (f *fake) QueueNoticeRemoval(_ storage.NetworkID, id string)           { delete(f.notices, id) }
 func (f *fake) QueueFault(_ storage.NetworkID, key string, c storage.Fault) { f.faults[key] = c }
 func (f *fake) Retract(string)                                              { f.told = append(f.told, "(retracted)") }
+func (f *fake) Overflowed()                                                 {}
 
 func (f *fake) Tell(_, text string) storage.Record {
 	f.told = append(f.told, text)
