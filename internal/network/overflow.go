@@ -15,9 +15,10 @@ type overflow struct {
 }
 
 var (
-	positionOverflow = overflow{"positions", "has too many device names, so Sluice forgets the one that is furthest behind. That device will be treated as new."}
-	noticeOverflow   = overflow{"notices", "has too many notices, so the oldest leave the list. Their headlines stay in your conversation with " + BotNick + "."}
-	ctcpOverflow     = overflow{"CTCP requests", "is sending you CTCP requests too fast, so Sluice ignores some. Messages, actions and file offers are not affected."}
+	positionOverflow  = overflow{"positions", "has too many device names, so Sluice forgets the one that is furthest behind. That device will be treated as new."}
+	noticeOverflow    = overflow{"notices", "has too many notices, so the oldest leave the list. Their headlines stay in your conversation with " + BotNick + "."}
+	redactionOverflow = overflow{"redactions", "is deleting messages faster than Sluice can look for their copies, so parts of some may stay in history."}
+	ctcpOverflow      = overflow{"CTCP requests", "is sending you CTCP requests too fast, so Sluice ignores some. Messages, actions and file offers are not affected."}
 )
 
 // overflowed is the kind of notice that tells of an overflow.

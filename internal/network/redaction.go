@@ -34,7 +34,11 @@ type redaction struct {
 
 // follow takes a record that has been committed to buffer, and acts if it is a REDACT.
 func (rs *redactions) follow(n Locked, buffer string, r *storage.Record) {
-	if r.Kind != storage.Redaction || rs.count >= maxRedactions {
+	if r.Kind != storage.Redaction {
+		return
+	}
+	if rs.count >= maxRedactions {
+		n.countOverflow(redactionOverflow)
 		return
 	}
 	m, err := ircmsg.ParseLine(r.Line)
