@@ -19,6 +19,9 @@ type Report struct {
 	// A record that is in several buffers counts for each.
 	Users, Networks, Records int
 	Damage                   []Damage
+	// Salvaged counts those of Records that a repair has found outside the
+	// tree of pages. Unplaced counts those whose owner it could not tell, which are in [UnplacedFile].
+	Salvaged, Unplaced int
 }
 
 func (r *Report) addProblem(id NetworkID, format string, args ...any) {

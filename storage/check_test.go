@@ -169,8 +169,8 @@ func TestRandomDamageCostsOnlyWhatItHitAndIsReported(t *testing.T) {
 	})
 }
 
-// damagePages cuts the database short, zeroes a page or flips a bit of its header, and returns the file.
-func damagePages(t *testing.T, dir string, random *rand.Rand) (damaged []byte) {
+// damagePages cuts the database short, zeroes a page or flips a bit in its first headerBytes, and returns the file.
+func damagePages(t *testing.T, dir string, random *rand.Rand, headerBytes int) (damaged []byte) {
 	t.Helper()
 	changeFile(t, filepath.Join(dir, fileName), func(file []byte) []byte {
 		size := os.Getpagesize()
@@ -181,7 +181,7 @@ func damagePages(t *testing.T, dir string, random *rand.Rand) (damaged []byte) {
 		case 1:
 			clear(file[at:][:size])
 		default:
-			file[at+random.IntN(16)] ^= 1 << random.IntN(8)
+			file[at+random.IntN(headerBytes)] ^= 1 << random.IntN(8)
 		}
 		damaged = file
 		return file
@@ -194,7 +194,7 @@ func TestRandomDamageToPagesIsReportedAndRepaired(t *testing.T) {
 	eachSeed(t, 40, func(t *testing.T, random *rand.Rand) {
 		t.Helper()
 		dir := m.copy(t)
-		damaged := damagePages(t, dir, random)
+		damaged := damagePages(t, dir, random, 16)
 		checked, err := Repair(dir, dir+"-repaired")
 		if !bytes.Equal(must(os.ReadFile(filepath.Join(dir, fileName))), damaged) {
 			t.Error("the original has changed")

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	bolt "go.etcd.io/bbolt"
-	bolterrors "go.etcd.io/bbolt/errors"
 )
 
 const (
@@ -74,9 +73,8 @@ type bucketPath [][]byte
 
 // A treeWalk reads all that can be read of a database, whatever state its pages are in.
 type treeWalk struct {
-	// bucket and value may be nil. A bucket is visited before what it holds.
-	bucket func(path bucketPath, sequence uint64)
-	value  func(path bucketPath, key, value []byte)
+	// value may be nil.
+	value func(path bucketPath, key, value []byte)
 	// incomplete lists the buckets of which some part could not be read.
 	incomplete []bucketPath
 }
@@ -93,9 +91,6 @@ func (w *treeWalk) walk(b *bolt.Bucket, path bucketPath) {
 		if child == nil || len(path) == maxDepth {
 			w.incomplete = append(w.incomplete, childPath)
 			return
-		}
-		if w.bucket != nil {
-			w.bucket(childPath, child.Sequence())
 		}
 		w.walk(child, childPath)
 	})
@@ -138,69 +133,4 @@ func checkPageLengths(tx *bolt.Tx) error {
 		}
 	}
 	return nil
-}
-
-// copyReadable writes all that can be read in tx to a new database, whose pages are then sound.
-func copyReadable(tx *bolt.Tx, path string) error {
-	db, err := openBolt(path)
-	if err != nil {
-		return err
-	}
-	c := treeCopy{db: db}
-	w := treeWalk{
-		bucket: func(path bucketPath, sequence uint64) {
-			c.write(path, 0, func(b *bolt.Bucket) error { return b.SetSequence(sequence) })
-		},
-		value: func(path bucketPath, key, value []byte) {
-			if len(path) > 0 {
-				c.write(path, len(key)+len(value), func(b *bolt.Bucket) error { return b.Put(key, value) })
-			}
-		},
-	}
-	w.walk(rootOf(tx), nil)
-	c.commit()
-	return errors.Join(c.err, db.Close())
-}
-
-// A treeCopy fills a database in transactions of compactStep bytes. It does nothing after an error.
-type treeCopy struct {
-	db   *bolt.DB
-	tx   *bolt.Tx
-	size int
-	err  error
-}
-
-func (c *treeCopy) write(path bucketPath, size int, change func(*bolt.Bucket) error) {
-	if c.tx == nil && c.err == nil {
-		c.tx, c.err = c.db.Begin(true)
-	}
-	if c.err != nil {
-		return
-	}
-	b, err := rootOf(c.tx), error(nil)
-	for i := 0; i < len(path) && err == nil; i++ {
-		b, err = b.CreateBucketIfNotExists(path[i])
-	}
-	if err == nil {
-		b.FillPercent = 1
-		err = change(b)
-	}
-	// Damage can give a bucket and a value the same name, and then the first stays.
-	if !errors.Is(err, bolterrors.ErrIncompatibleValue) {
-		c.err = err
-	}
-	if c.size += size; c.size >= compactStep {
-		c.commit()
-	}
-}
-
-func (c *treeCopy) commit() {
-	switch {
-	case c.tx == nil:
-	case c.err == nil:
-		c.err = c.tx.Commit()
-	default:
-		_ = c.tx.Rollback() // c.err is the cause
-	}
-	c.tx, c.size = nil, 0
 }

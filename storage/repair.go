@@ -13,7 +13,7 @@ import (
 )
 
 // Repair makes a new data folder, into, with all that can be read of the data folder or backup
-// at path, which it does not change. It returns what [Check] would, and marks each gap.
+// at path, which it does not change. It reports as [Check] does, and marks each gap.
 func Repair(path, into string) (Report, error) {
 	if _, err := os.Lstat(into); err == nil {
 		return Report{}, fmt.Errorf("%s %w; move it away, or choose another name", into, ErrExists)
@@ -27,15 +27,15 @@ func Repair(path, into string) (Report, error) {
 	if err != nil {
 		return r, err
 	}
-	if r.Users == 0 && r.Networks == 0 && len(r.Damage) > 0 {
-		return r, fmt.Errorf("no user or network can be read (%s); restore a backup with 'sluice restore'", r.Damage[0].Detail)
+	if sizeOf(src.path) == 0 {
+		return r, r.nothingLeft()
 	}
 	dir, err := os.MkdirTemp(filepath.Dir(into), "."+filepath.Base(into)+"-")
 	if err != nil {
 		return r, err
 	}
 	defer os.RemoveAll(dir)
-	if err := src.salvage(dir); err != nil {
+	if err := src.repair(dir, &r); err != nil {
 		return r, err
 	}
 	if err := os.Rename(dir, into); err != nil {
@@ -44,19 +44,36 @@ func Repair(path, into string) (Report, error) {
 	return r, syncDir(filepath.Dir(into))
 }
 
-// salvage fills an empty folder. It first copies the database, so that it has sound pages to work on.
-func (src *source) salvage(dir string) error {
-	path := filepath.Join(dir, fileName)
-	if err := src.db.View(func(tx *bolt.Tx) error { return copyReadable(tx, path) }); err != nil {
-		return err
-	}
-	db, err := openBolt(path)
-	if err != nil {
-		return err
-	}
-	err = repairDatabase(db)
-	j, generation := journal{dir: dir}, lastCheckpoint(db)
-	err = errors.Join(err, db.Close())
+func (r *Report) nothingLeft() error {
+	return fmt.Errorf("no user, network or history can be read (%s); restore a backup with 'sluice restore'", r.Damage[0].Detail)
+}
+
+// repair fills an empty folder, and adds to r what it has salvaged. It first copies
+// the database, so that it has sound pages to work on.
+func (src *source) repair(dir string, r *Report) error {
+	var holes []Damage
+	j, generation := journal{dir: dir}, uint64(0)
+	err := copyDatabase(src.path, filepath.Join(dir, fileName), func(c *treeCopy) error {
+		found, err := salvage(c, src.journals)
+		if err != nil {
+			return err
+		}
+		var after Report
+		if err := repairDatabase(c.db, &after); err != nil {
+			return err
+		}
+		generation = lastCheckpoint(c.db)
+		return c.db.View(func(tx *bolt.Tx) error {
+			after.checkEssentials(tx)
+			r.update(tx, after)
+			holes = found.report(tx, r)
+			r.Unplaced, err = found.writeUnplaced(tx, filepath.Join(dir, UnplacedFile))
+			if err == nil && r.Users+r.Networks+r.Unplaced == 0 && len(r.Damage) > 0 {
+				return r.nothingLeft()
+			}
+			return err
+		})
+	})
 	for _, f := range src.journals {
 		generation++
 		err = errors.Join(err, os.WriteFile(j.path(generation), f.contents, 0o600))
@@ -68,6 +85,10 @@ func (src *source) salvage(dir string) error {
 	if err != nil {
 		return err
 	}
+	for _, d := range holes {
+		s.reportDamage(d)
+		s.markGap(d)
+	}
 	err = errors.Join(s.writer.checkpoint(), s.Close())
 	kept, listErr := keptJournals(dir)
 	for _, f := range kept { // the original has these
@@ -76,7 +97,20 @@ func (src *source) salvage(dir string) error {
 	return errors.Join(err, listErr, syncDir(dir))
 }
 
-func repairDatabase(db *bolt.DB) error {
+// update replaces what a check of the original has counted, and the blocks that it took for lost, with what a repair has found.
+func (r *Report) update(tx *bolt.Tx, after Report) {
+	r.Users, r.Networks, r.Records, r.Salvaged = after.Users, after.Networks, after.Records, max(after.Records-r.Records, 0)
+	r.Damage = slices.DeleteFunc(r.Damage, func(d Damage) bool {
+		return d.Part == BlockPart && d.Detail != setAsideDetail && networkBucket(tx, d.NetworkID) != nil
+	})
+	for _, d := range after.Damage {
+		d.nameOwner(tx)
+		r.Damage = append(r.Damage, d)
+	}
+}
+
+// repairDatabase adds to r the records that it keeps, and the blocks that are lost.
+func repairDatabase(db *bolt.DB, r *Report) error {
 	c, err := newCodec()
 	if err != nil {
 		return err
@@ -94,7 +128,7 @@ func repairDatabase(db *bolt.DB) error {
 			deleteInvalid(tx.Bucket(usersBucket), validUser))
 	})
 	for i := 0; i < len(ids) && err == nil; i++ {
-		err = db.Update(func(tx *bolt.Tx) error { return repairNetwork(tx, c, ids[i]) })
+		err = db.Update(func(tx *bolt.Tx) error { return repairNetwork(tx, c, ids[i], r) })
 	}
 	return err
 }
@@ -119,15 +153,27 @@ func deleteInvalid(b *bolt.Bucket, valid func(key, value []byte) bool) (err erro
 // settingsOwner finds the user in settings that are no longer JSON.
 var settingsOwner = regexp.MustCompile(`"user":"([^"]+)"`)
 
-func repairNetwork(tx *bolt.Tx, c codec, id NetworkID) error {
+// ownerOf returns the user whose network it is, or "" if that cannot be told.
+func ownerOf(tx *bolt.Tx, id NetworkID) string {
+	n, err := getNetwork(tx, id)
+	if err == nil || errors.Is(err, ErrNotFound) {
+		return n.User
+	}
+	if owner := settingsOwner.FindSubmatch(networkBucket(tx, id).Get(settingsKey)); owner != nil && tx.Bucket(usersBucket).Get(owner[1]) != nil {
+		return string(owner[1])
+	}
+	return ""
+}
+
+func repairNetwork(tx *bolt.Tx, c codec, id NetworkID, r *Report) error {
 	network := networkBucket(tx, id)
 	if !validSettings(tx, id) {
-		owner := settingsOwner.FindSubmatch(network.Get(settingsKey))
-		if owner == nil || tx.Bucket(usersBucket).Get(owner[1]) == nil {
+		owner := ownerOf(tx, id)
+		if owner == "" {
 			return tx.Bucket(networksBucket).DeleteBucket(id.key()) // history must not go to the wrong user
 		}
 		name := fmt.Sprintf("recovered-%d", id)
-		settings := Network{User: string(owner[1]), Name: name, URL: "ircs://recovered.invalid", Nick: "recovered", Disabled: true}
+		settings := Network{User: owner, Name: name, URL: "ircs://recovered.invalid", Nick: "recovered", Disabled: true}
 		if err := putJSON(network, settingsKey, settings); err != nil {
 			return err
 		}
@@ -144,7 +190,10 @@ func repairNetwork(tx *bolt.Tx, c codec, id NetworkID) error {
 			return err
 		}
 	}
-	return repairHistory(surveyHistory(c, id, network), network)
+	h := surveyHistory(c, id, network)
+	r.Records += h.records
+	r.Damage = append(r.Damage, slices.DeleteFunc(h.damage(), func(d Damage) bool { return d.Part != BlockPart })...)
+	return repairHistory(h, network)
 }
 
 func repairHistory(h *historySurvey, network *bolt.Bucket) error {

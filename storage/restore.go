@@ -100,13 +100,9 @@ func verify(path string) error {
 // rewrite replaces a database with a copy, which has a new list of free pages. A backup
 // cannot verify that list, because it changes meanwhile, so a restore must not refuse a bad one.
 func rewrite(path string) error {
-	db, err := openWith(path, &bolt.Options{ReadOnly: true})
-	if err != nil {
-		return err
-	}
 	fresh := path + ".rewriting"
 	defer os.Remove(fresh)
-	if err := errors.Join(db.View(func(tx *bolt.Tx) error { return copyReadable(tx, fresh) }), db.Close()); err != nil {
+	if err := copyDatabase(path, fresh, nil); err != nil {
 		return err
 	}
 	return os.Rename(fresh, path)

@@ -12,12 +12,16 @@ import (
 	"syscall"
 
 	bolt "go.etcd.io/bbolt"
+
+	"example.com/sluice/internal/boltpage"
 )
 
 // A source is a data folder or a backup that may be damaged, opened only for reading.
 type source struct {
 	// db is nil if the database cannot be opened at all.
 	db *bolt.DB
+	// path is the file that begins with the database.
+	path string
 	// journals holds the entries that the database may lack, oldest first.
 	journals []journalFile
 	// kept holds the damaged journal files that an earlier recovery has read.
@@ -37,9 +41,12 @@ func openSource(path string) (*source, error) {
 		return nil, err
 	}
 	s := &source{}
-	if info.IsDir() {
+	switch {
+	case info.IsDir():
 		err = s.openFolder(path)
-	} else {
+	case filepath.Base(path) == fileName: // which is whole only with its journal
+		err = s.openFolder(filepath.Dir(path))
+	default:
 		err = s.openBackup(path)
 	}
 	if err != nil {
@@ -57,7 +64,7 @@ func (s *source) close() {
 
 // openDatabase returns the size that the database should have.
 func (s *source) openDatabase(path string) (size int64, err error) {
-	if sizeOf(path) == 0 {
+	if s.path = path; sizeOf(path) == 0 {
 		s.problems = append(s.problems, path+" is empty or missing")
 		return 0, nil
 	}
@@ -145,14 +152,26 @@ func (s *source) openBackup(path string) error {
 	} else if err != nil {
 		s.problems = append(s.problems, fmt.Sprintf("%s cannot be restored: %v", path, err))
 	}
-	if !errors.Is(err, errNoTrailer) {
+	noTrailer := errors.Is(err, errNoTrailer) || end == 0
+	if !noTrailer {
 		end -= trailerSize
 	}
 	start, err := s.openDatabase(path)
+	if s.db == nil && err == nil && noTrailer && !hasPages(f, end) {
+		return fmt.Errorf("%s is not a data folder or a backup, or nothing is left of one", path)
+	}
 	if s.db == nil || err != nil || start >= end {
 		return err
 	}
 	entries, err := io.ReadAll(io.NewSectionReader(f, start, end-start))
 	s.journals = []journalFile{{"backup", entries}}
 	return err
+}
+
+// hasPages reports whether any part of a file is a page of a database.
+func hasPages(f *os.File, size int64) bool {
+	for range boltpage.New(f, size).Nodes() {
+		return true
+	}
+	return false
 }

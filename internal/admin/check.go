@@ -20,6 +20,9 @@ type Checked struct {
 	Damage   []Damage `json:"damage"`
 	// Repaired is the folder that a repair has made, if any.
 	Repaired string `json:"repaired,omitempty"`
+	// Salvaged and Unplaced are as in [storage.Report].
+	Salvaged int `json:"salvaged,omitempty"`
+	Unplaced int `json:"unplaced,omitempty"`
 }
 
 // A Damage is one damaged part. A field is zero if it is not known.
@@ -52,7 +55,7 @@ func CheckedFrom(r storage.Report) Checked {
 		}
 		return time.Time{}
 	}
-	c := Checked{Users: r.Users, Networks: r.Networks, Records: r.Records}
+	c := Checked{Users: r.Users, Networks: r.Networks, Records: r.Records, Salvaged: r.Salvaged, Unplaced: r.Unplaced}
 	for _, d := range r.Damage {
 		c.Damage = append(c.Damage, Damage{string(d.Part), d.User, d.Network, d.Buffer, d.Records, timeOf(d.From), timeOf(d.To), d.Detail})
 	}

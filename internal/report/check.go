@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -17,6 +18,13 @@ func Checked(c admin.Checked) string {
 		lines = append(lines, "No damage was found.")
 	} else {
 		lines = append(lines, damageTable(c.Damage))
+	}
+	if c.Salvaged > 0 {
+		lines = append(lines, sentence("Of those records, %d were found in pages that the damage had cut off.", c.Salvaged))
+	}
+	if c.Unplaced > 0 {
+		lines = append(lines, sentence("Records whose owner cannot be told: %d. They are in nobody's history, but in %s.",
+			c.Unplaced, filepath.Join(c.Repaired, storage.UnplacedFile)))
 	}
 	if c.Repaired != "" {
 		lines = append(lines, sentence("Saved all that is readable in %s. Move it into place, or give it to --data. The original is unchanged.", c.Repaired))

@@ -1,0 +1,96 @@
+package boltpage
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+const keyCount = 1000
+
+func key(i int) []byte { return fmt.Appendf(nil, "%04d", i) }
+
+// written returns a file whose one bucket has a branch and several leaves.
+func written(t *testing.T) []byte {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "db")
+	db, err := bolt.Open(path, 0o600, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var size int64
+	err = errors.Join(db.Update(func(tx *bolt.Tx) error {
+		b, err := tx.CreateBucket([]byte("b"))
+		for i := 0; i < keyCount && err == nil; i++ {
+			err = b.Put(key(i), key(i))
+		}
+		return err
+	}), db.View(func(tx *bolt.Tx) error { size = tx.Size(); return nil }), db.Close())
+	file, readErr := os.ReadFile(path)
+	if err := errors.Join(err, readErr); err != nil {
+		t.Fatal(err)
+	}
+	return file[:size]
+}
+
+func walkAll(file []byte) (found map[string]Entry, lost []Range) {
+	found = map[string]Entry{}
+	w := Walker{File: New(bytes.NewReader(file), int64(len(file)))}
+	w.Walk(w.File.Root(), func(e Entry) {
+		if e.Bucket != nil {
+			lost = w.Walk(*e.Bucket, func(e Entry) { found[string(e.Key)] = e })
+		}
+	})
+	return found, lost
+}
+
+func TestWalkPassesDamagedLeavesAndNamesTheirKeys(t *testing.T) {
+	file := written(t)
+	all, lost := walkAll(file)
+	if len(all) != keyCount || len(lost) > 0 {
+		t.Fatalf("found %d keys, and lost %q", len(all), lost)
+	}
+	cleared := []ID{all["0200"].Page, all["0600"].Page}
+	for _, id := range cleared {
+		clear(file[int(id)*os.Getpagesize():][:headerSize])
+	}
+	found, lost := walkAll(file)
+	for key, e := range all {
+		gone, named := found[key].Key == nil, slices.ContainsFunc(lost, func(r Range) bool { return r.Holds([]byte(key)) })
+		if want := slices.Contains(cleared, e.Page); gone != want || named != want {
+			t.Fatalf("%s: gone is %v and named is %v, want %v", key, gone, named, want)
+		}
+	}
+}
+
+func TestNodesFindsLeavesWithoutTheTree(t *testing.T) {
+	file := written(t)
+	clear(file[:2*os.Getpagesize()])
+	f, values := New(bytes.NewReader(file), int64(len(file))), 0
+	for n := range f.Nodes() {
+		values += len(slices.DeleteFunc(n.Entries, func(e Entry) bool { return !n.IsLeaf || e.Bucket != nil }))
+	}
+	if values != keyCount || f.KnowsFree() {
+		t.Errorf("found %d values, and KnowsFree is %v", values, f.KnowsFree())
+	}
+}
+
+func TestDamagedHeadersNeverYieldMoreThanWasWritten(t *testing.T) {
+	sound, random := written(t), rand.New(rand.NewPCG(1, 1))
+	for range 300 {
+		file := bytes.Clone(sound)
+		for range 5 {
+			file[random.IntN(len(file)/os.Getpagesize())*os.Getpagesize()+random.IntN(64)] ^= 1 << random.IntN(8)
+		}
+		if found, _ := walkAll(file[:len(file)-random.IntN(2)*random.IntN(len(file))]); len(found) > keyCount {
+			t.Fatalf("found %d keys", len(found))
+		}
+	}
+}
