@@ -70,7 +70,7 @@ func TestNoBadPageCrashesAStore(t *testing.T) {
 	eachSeed(t, 30, func(t *testing.T, random *rand.Rand) {
 		t.Helper()
 		dir := m.copy(t)
-		damagePages(t, dir, random, 12) // the next 4 are its length, which bbolt believes when it frees the page
+		damagePages(t, dir, random, 10) // then come its count and its length, which bbolt believes
 		s, err := Open(dir, func(error) {})
 		errs := []error{err}
 		if err == nil {

@@ -30,7 +30,7 @@ func (s *Store) Compact() (before, after int64, err error) {
 		return 0, 0, err
 	}
 	before = sizeOf(path)
-	if err = guard(func() error { return bolt.Compact(fresh, s.db.bolt, compactStep) }); err == nil {
+	if err = guard(func() error { return asDamage(bolt.Compact(fresh, s.db.bolt, compactStep)) }); err == nil {
 		err = os.Rename(temp, path)
 	}
 	if err != nil {

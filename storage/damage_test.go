@@ -274,3 +274,27 @@ func TestJournalIsSyncedWithinASecond(t *testing.T) {
 		}
 	})
 }
+
+func TestDamagedSettingsAndUserStopNoOther(t *testing.T) {
+	dir := t.TempDir()
+	s, bad := withNetwork(t, dir)
+	ok(t, s.AddUser(User{Name: "zed", PasswordHash: "hash"}))
+	good := must(s.AddNetwork(Network{User: "zed", Name: "net"}, nil))
+	owner := must(s.Users())[0].Name
+	ok(t, s.db.update(func(tx *bolt.Tx) error {
+		return errors.Join(networkBucket(tx, bad).Put(settingsKey, []byte("{")), tx.Bucket(usersBucket).Put([]byte(owner), []byte("{")))
+	}))
+	ok(t, s.Close())
+
+	s = open(t, dir)
+	networks, users := must(s.Networks("")), must(s.Users())
+	if len(networks) != 1 || networks[0].ID != good || len(users) != 2 || users[1].PasswordHash != "hash" {
+		t.Errorf("got %v and %v", networks, users)
+	}
+	if damage := s.UntoldDamage(); len(damage) != 2 {
+		t.Errorf("reported %v", damage)
+	}
+	if _, err := s.User(owner); err == nil {
+		t.Error("the damaged user can be read")
+	}
+}

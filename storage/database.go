@@ -69,8 +69,8 @@ func openWith(path string, options *bolt.Options) (db *bolt.DB, err error) {
 		return nil, ErrLocked
 	case errors.Is(err, ErrCorrupt):
 		_ = file.Close() // nothing was written
-	case !errors.As(err, new(syscall.Errno)):
-		err = fmt.Errorf("%w: %w", ErrCorrupt, err)
+	default:
+		err = asDamage(err)
 	}
 	return nil, fmt.Errorf("cannot open %s: %w", path, err)
 }

@@ -107,7 +107,7 @@ func (l *Log) load(tx *bolt.Tx) error {
 		d := decoder{rest: value}
 		found := d.summary()
 		if d.err != nil || len(key) != 4 {
-			return ErrCorrupt
+			return fmt.Errorf("%w in the list of buffers", ErrCorrupt)
 		}
 		b := l.create(string(d.rest))
 		b.id, b.summary = binary.BigEndian.Uint32(key), found

@@ -127,8 +127,8 @@ func (s *Store) AddNetwork(n Network, channels []wire.Channel) (id NetworkID, er
 // Networks returns the networks of a user, or of all users if user is empty, oldest first.
 func (s *Store) Networks(user string) (networks []Network, err error) {
 	err = s.db.view(func(tx *bolt.Tx) error {
-		networks, err = s.listNetworks(tx, user)
-		return err
+		networks = s.listNetworks(tx, user)
+		return nil
 	})
 	return networks, err
 }
@@ -187,7 +187,8 @@ func (s *Store) loadOwners() error {
 	return err
 }
 
-func (s *Store) listNetworks(tx *bolt.Tx, user string) (networks []Network, err error) {
+// listNetworks leaves out a network whose settings are damaged, so that it stops no other.
+func (s *Store) listNetworks(tx *bolt.Tx, user string) (networks []Network) {
 	ids := s.owners.networksOf(user)
 	if user == "" {
 		_ = tx.Bucket(networksBucket).ForEachBucket(func(key []byte) error {
@@ -196,21 +197,21 @@ func (s *Store) listNetworks(tx *bolt.Tx, user string) (networks []Network, err 
 		})
 	}
 	for _, id := range ids {
-		switch n, err := getNetwork(tx, id); {
+		var n Network
+		switch err := catchFaults(func() (err error) { n, err = getNetwork(tx, id); return err }); {
 		case errors.Is(err, ErrNotFound):
 		case err != nil:
-			return nil, err
+			s.damage.add(Damage{ID: "settings", Part: DatabasePart, NetworkID: id, Detail: fmt.Sprintf("the settings of network %d cannot be read, so it is left out", id)})
 		case user == "" || n.User == user:
 			networks = append(networks, n)
 		}
 	}
-	return networks, nil
+	return networks
 }
 
 func (s *Store) checkNameFree(tx *bolt.Tx, n Network) error {
-	others, err := s.listNetworks(tx, n.User)
-	if slices.ContainsFunc(others, func(other Network) bool { return other.Name == n.Name && other.ID != n.ID }) {
+	if slices.ContainsFunc(s.listNetworks(tx, n.User), func(other Network) bool { return other.Name == n.Name && other.ID != n.ID }) {
 		return fmt.Errorf("network %q %w", n.Name, ErrExists)
 	}
-	return err
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"syscall"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -26,6 +27,14 @@ func catchFaults(read func() error) (err error) {
 
 // guard runs a transaction of an open store, so that a damaged page fails only that.
 func guard(transaction func() error) error { return withRemedy(catchFaults(transaction)) }
+
+// asDamage is for an error of bbolt's from reading a database. Unless the system has caused it, the file has.
+func asDamage(err error) error {
+	if err == nil || errors.As(err, new(syscall.Errno)) {
+		return err
+	}
+	return fmt.Errorf("%w: %w", ErrCorrupt, err)
+}
 
 var errRemedy = errors.New("restore a backup with 'sluice restore', or save what is readable with 'sluice check --repair'")
 

@@ -38,13 +38,17 @@ func (s *Store) User(name string) (u User, err error) {
 	return u, err
 }
 
-// Users returns every user, sorted by name.
+// Users returns every user, sorted by name. One whose record is damaged has nothing but a name.
 func (s *Store) Users() (users []User, err error) {
 	err = s.db.view(func(tx *bolt.Tx) error {
 		return tx.Bucket(usersBucket).ForEach(func(name, _ []byte) error {
 			u, err := getUser(tx, string(name))
+			if err != nil {
+				u = User{Name: string(name)}
+				s.damage.add(Damage{ID: "user-" + u.Name, Part: DatabasePart, Detail: fmt.Sprintf("the user %q cannot be read, and so cannot log in", name)})
+			}
 			users = append(users, u)
-			return err
+			return nil
 		})
 	})
 	return users, err
@@ -68,11 +72,7 @@ func (s *Store) RemoveUser(name string) error {
 		if _, err := getUser(tx, name); err != nil {
 			return err
 		}
-		networks, err := s.listNetworks(tx, name)
-		if err != nil {
-			return err
-		}
-		for _, n := range networks {
+		for _, n := range s.listNetworks(tx, name) {
 			if err := s.deleteNetwork(tx, n.ID); err != nil {
 				return err
 			}

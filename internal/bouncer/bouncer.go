@@ -28,7 +28,7 @@ type Bouncer struct {
 	// Bot runs a command that a user has given to the service bot. Set it before [Bouncer.Start].
 	Bot func(ctx context.Context, caller accounts.Caller, args []string, out io.Writer) error
 
-	store           sharedStore
+	store           *storage.Store
 	log             *slog.Logger
 	env             network.Env
 	devices         device.Server
@@ -54,13 +54,13 @@ func Open(dir, version string, log *slog.Logger) (*Bouncer, error) {
 	b.disk.init(dir, log)
 	b.refusals.Interval = time.Minute
 	var err error
-	if b.store.Store, err = storage.Open(dir, b.disk.report); err != nil {
+	if b.store, err = storage.Open(dir, b.disk.report); err != nil {
 		return nil, err
 	}
-	b.Registry = accounts.NewRegistry(b.store.Store, b.env.Budget.Scarce)
-	b.devices = device.Server{Host: b, Accounts: b.Registry, Store: b.store.Store, Log: log, Version: version, Running: &b.running}
+	b.Registry = accounts.NewRegistry(b.store, b.env.Budget.Scarce)
+	b.devices = device.Server{Host: b, Accounts: b.Registry, Store: b.store, Log: log, Version: version, Running: &b.running}
 	b.env = network.Env{
-		Store: b.store.Store, Log: log, Dir: dir, Running: &b.running,
+		Store: b.store, Log: log, Dir: dir, Running: &b.running,
 		WatchedCaps: device.WatchedCaps(), Changed: b.devices.NetworkChanged, Failed: b.replaceFailed,
 	}
 	b.env.Budget.FitProcess()

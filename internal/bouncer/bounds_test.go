@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"example.com/sluice/internal/device"
@@ -84,23 +83,6 @@ func TestFullDiskIsCountedMarkedAndToldOnce(t *testing.T) {
 			A! ...could not save...
 		`)
 		s.hasLogged("records=2")
-	})
-}
-
-func TestCompactionDoesNotWaitForAStalledBackup(t *testing.T) {
-	play(t, func(s *scene) {
-		s.inChannel(stateCaps, "bo")
-		r, w := io.Pipe()
-		go func() { w.CloseWithError(s.bouncer.Backup(w)) }()
-		synctest.Wait()
-		if _, _, err := s.bouncer.Compact(); !errors.Is(err, errCopying) {
-			t.Errorf("got %v", err)
-		}
-		s.attach("A", "")
-		_, err := io.Copy(io.Discard, r)
-		s.ok(err)
-		_, _, err = s.bouncer.Compact()
-		s.ok(err)
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"example.com/sluice/internal/network"
+	"example.com/sluice/internal/textio"
 	"example.com/sluice/storage"
 )
 
@@ -12,8 +13,9 @@ func (b *Bouncer) Warnings() (warnings []string) {
 	if from, to := b.store.Upgraded(); from != 0 {
 		warnings = append(warnings, fmt.Sprintf("upgraded the data folder from format %d to %d; earlier releases can no longer open it", from, to))
 	}
-	if len(b.store.UntoldDamage()) > 0 {
-		warnings = append(warnings, "some stored history is damaged; 'sluice check' says whose")
+	if untold := len(b.store.UntoldDamage()); untold > 0 {
+		warnings = append(warnings, fmt.Sprintf("%s of the data folder had damage; serve logs each and tells its owner, and 'sluice check' lists any that remains",
+			textio.Count(untold, "part")))
 	}
 	return warnings
 }
@@ -39,7 +41,11 @@ func (b *Bouncer) tellDamage(d storage.Damage) {
 		b.store.QueueDamageTold(d)
 		return
 	}
-	log.Error("stored history is damaged; run 'sluice check'", "lost", d.Loss())
+	if d.Part == storage.DatabasePart {
+		log.Error("the database is damaged; run 'sluice check'")
+	} else {
+		log.Error("stored history is damaged; run 'sluice check'", "lost", d.Loss())
+	}
 	// The owner of a network that is not running is told after the next start.
 	if nw := b.networks.find(d.User, d.Network); nw != nil && nw.ID == d.NetworkID {
 		nw.Do(func(n network.Locked) {
