@@ -70,21 +70,21 @@ func TestTUIFirstRun(t *testing.T) {
 	bob.Expect(rig.Is("330", "bob", "alice", "alice"))
 
 	bob.Send("PRIVMSG %s :can you hear me?", channel)
-	tui.Shows("bob: can you hear me?")
+	tui.Shows("bob │ can you hear me?")
 	tui.Enter("loud and clear")
 	bob.Expect(rig.Is("PRIVMSG", channel, "loud and clear"))
-	tui.Shows("alice: loud and clear")
+	tui.Shows("alice │ loud and clear")
 	tui.Clears("sending")
 
 	// The last buffer reopens though the bouncer has yet to join it.
 	tui.Enter("/join #second")
 	tui.Shows("│ #second")
 	tui.Enter("in the second channel")
-	tui.Shows("alice: in the second channel")
+	tui.Shows("alice │ in the second channel")
 	tui.Clears("sending")
 	tui.Quit()
 	bob.Expect(rig.Is("QUIT").From("alice"))
-	sluice.Terminal(80, 24, "tui").Shows("alice: in the second channel")
+	sluice.Terminal(80, 24, "tui").Shows("alice │ in the second channel")
 }
 
 func TestTUIPagesAndSearchesHistory(t *testing.T) {
@@ -102,7 +102,15 @@ func TestTUIPagesAndSearchesHistory(t *testing.T) {
 	tui.Enter("/search n120")
 	tui.Shows("Results for", "bo: remark n120")
 	tui.Press("Enter")
-	tui.Shows("n119", "n120", "n121", "Search result")
+	tui.Shows("n119", "n120", "n121", "Earlier history")
+	tui.Enter("not a reply")
+	if m := laptop.Expect(rig.Is("PRIVMSG", simulator.Channel, "not a reply")); m.Tags["+draft/reply"] != "" {
+		t.Errorf("it is a reply: %v", m)
+	}
+	tui.Enter("/search n120")
+	tui.Shows("Results for")
+	tui.Press("Enter")
+	tui.Shows("n119", "▶", "n120")
 	tui.Press("Escape")
 	tui.Shows("n348", "n349")
 
@@ -118,7 +126,7 @@ func TestTUIClearsWhatAnotherDeviceReadAndReopensTheLastBuffer(t *testing.T) {
 	tui.Shows("#aa", "#zz")
 	tui.Enter("/join #zz")
 	server.Send(":bo!u@h PRIVMSG #zz :over here")
-	tui.Shows("bo: over here")
+	tui.Shows("bo │ over here")
 	tui.Enter("/pin")
 	tui.Shows("•#zz", "#aa")
 
@@ -131,14 +139,14 @@ func TestTUIClearsWhatAnotherDeviceReadAndReopensTheLastBuffer(t *testing.T) {
 
 	tui.Quit()
 	tui = s.sluice.Terminal(80, 24, "tui")
-	if screen := tui.Shows("•#zz", "bo: over here"); strings.Count(screen, "joined") > 1 {
+	if screen := tui.Shows("•#zz", "bo │ over here"); strings.Count(screen, "joined") > 1 {
 		t.Errorf("attaching is shown as joining:\n%s", screen)
 	}
 
 	tui.Quit()
 	phone.Send("PART #zz")
 	phone.Expect(rig.Is("PART", "#zz"))
-	s.sluice.Terminal(80, 24, "tui").Shows("bo: one", "bo: two")
+	s.sluice.Terminal(80, 24, "tui").Shows("bo │ one", "│ two")
 }
 
 // They share a device's name, and so its position. What is unread goes by the read marker instead.
@@ -160,7 +168,7 @@ func TestTwoTUIsOnOneHostBothShowWhatIsUnread(t *testing.T) {
 	first.Shows("#zz", " 2 │")
 	second.Shows("#zz", " 2 │")
 	second.Press("C-n")
-	second.Shows("─ new ─", "bo: one", "bo: two")
+	second.Shows("─ new ─", "bo │ one", "│ two")
 	first.Clears(" 2 │")
 }
 
@@ -206,7 +214,7 @@ func TestTUIAddsANetworkToSoju(t *testing.T) {
 	}
 	bob.Expect(rig.Is("JOIN", channel).From("alice"))
 	bob.Send("PRIVMSG %s :can you hear me?", channel)
-	if screen := tui.Shows("bob: can you hear me?"); strings.Contains(screen, "NAMES") {
+	if screen := tui.Shows("bob │ can you hear me?"); strings.Contains(screen, "NAMES") {
 		t.Errorf("the names that follow a JOIN are shown:\n%s", screen)
 	}
 	tui.Enter("/search hear")
@@ -219,12 +227,12 @@ func TestTUIStraightOnAServer(t *testing.T) {
 	bob := server.Connect(t, "bob")
 	bob.Send("METADATA * SET display-name :Bob Builder")
 	bob.Join(channel)
-	tui := rig.NewSluice(t).Terminal(60, 20, "tui", "irc://"+server.Addr, "--nick", "alice")
+	tui := rig.NewSluice(t).Terminal(130, 20, "tui", "irc://"+server.Addr, "--nick", "alice")
 	tui.Shows("Connected as alice")
 	tui.Enter("/join " + channel)
 	bob.Expect(rig.Is("JOIN", channel).From("alice"))
 	bob.Send("PRIVMSG %s :hello", channel)
-	if screen := tui.Shows("bob (Bob Builder): hello"); strings.Contains(screen, "display-name") {
+	if screen := tui.Shows("bob (Bob Builder) │ hello"); strings.Contains(screen, "display-name") {
 		t.Errorf("the profiles that follow a JOIN are shown:\n%s", screen)
 	}
 }

@@ -5,6 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/sluice/internal/config"
+	"example.com/sluice/internal/launch"
 	"example.com/sluice/internal/serve"
 )
 
@@ -12,6 +14,12 @@ const configUsage = "read settings from this TOML `FILE` (default: sluice/config
 
 func (a *app) bouncerOptions() serve.Options {
 	return serve.Options{DataDir: a.dataDir, Version: version(), Bot: runBot}
+}
+
+// A configFile has a table for each command that has settings.
+type configFile struct {
+	Serve serve.Config  `toml:"serve"`
+	TUI   launch.Config `toml:"tui"`
 }
 
 func (a *app) serveCommand() *cobra.Command {
@@ -22,17 +30,17 @@ func (a *app) serveCommand() *cobra.Command {
 		long:    "Connects to your networks and accepts IRC clients until it is interrupted. The first run\ncreates the data folder and a user, and tells you how to log in.\nEach flag but --config and --data can also be set under [serve] in the config file.",
 		example: "sluice serve\nsluice serve --listen ircs://:6697 --tls-cert fullchain.pem --tls-key privkey.pem",
 	}, func(cmd *cobra.Command, _ []string) error {
-		file, err := serve.LoadConfig(configPath)
+		var settings configFile
+		file, err := config.Load(configPath, &settings)
 		if err != nil {
 			return err
 		}
-		config := serve.Override(file.Serve, flagged, cmd.Flags().Changed)
 		opts := a.bouncerOptions()
-		opts.Config, opts.Out, opts.Interactive = config, cmd.OutOrStdout(), isTerminal(os.Stdout)
-		if opts.Log, err = config.Logger(cmd.ErrOrStderr()); err != nil {
-			return err
+		opts.Config, opts.Out, opts.Interactive = config.Override(settings.Serve, flagged, cmd.Flags().Changed), cmd.OutOrStdout(), isTerminal(os.Stdout)
+		if opts.Log, err = opts.Logger(cmd.ErrOrStderr()); err == nil {
+			err = serve.Run(cmd.Context(), opts)
 		}
-		return serve.Run(cmd.Context(), opts)
+		return file.Locate("serve", err, cmd.Flags().Changed)
 	})
 	flags := cmd.Flags()
 	flags.StringVar(&configPath, "config", "", configUsage)

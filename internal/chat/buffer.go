@@ -26,6 +26,8 @@ type Buffer struct {
 	Name              string
 	IsChannel, Joined bool
 	Pinned, Muted     bool
+	// KickedBy is who kicked us from the channel, until we are in it again.
+	KickedBy string
 	// Draft is what the user had typed when they last left the buffer.
 	Draft string
 
@@ -46,7 +48,15 @@ func newBuffer(n *Network, name string, isChannel bool) *Buffer {
 func (b *Buffer) place() Place { return Place{b.Network.Name, b.Name} }
 
 // Title returns the buffer's name, or for the server's buffer, the network's.
-func (b *Buffer) Title() string { return cmp.Or(b.Name, b.Network.Name) }
+func (b *Buffer) Title() string {
+	if b.IsMentions() {
+		return "Mentions"
+	}
+	return cmp.Or(b.Name, b.Network.Name)
+}
+
+// Listed returns the buffer of that name in the list: b itself, unless it is the context of a search result.
+func (b *Buffer) Listed() *Buffer { return b.Network.Buffer(b.Name) }
 
 // IsPrivate reports whether the buffer is a conversation with one person.
 func (b *Buffer) IsPrivate() bool { return b.Name != "" && !b.IsChannel }
@@ -69,6 +79,11 @@ func (b *Buffer) show(kind Kind, text string) {
 }
 
 func (b *Buffer) add(l *Line, from direction) {
+	if b.IsMentions() {
+		b.Network.Server.add(l, from)
+		return
+	}
+	l.Buffer = b
 	b.Lines.insert(l, from)
 	// An older page is kept because the user is reading it. Merged joins take ids but no lines.
 	if b.Lines.Len() > maxLines && from == newer || len(b.Lines.byID) > 2*maxLines {
@@ -95,9 +110,10 @@ func (b *Buffer) receive(m *engine.Message, from direction) {
 		}
 	case "REDACT":
 		if l := b.Lines.ByID(wire.Param(&m.Message, 1)); l != nil {
-			l.Redacted, l.Text, l.Reactions = true, "", nil
+			l.erase()
 			b.Unread.removeFunc(func(other *Line) bool { return other == l })
 		}
+		b.Network.client.Mentions.redact(b, wire.Param(&m.Message, 1))
 	default:
 		l := newLine(b.Network, m)
 		if l == nil || b.Lines.contains(l, m.Historical) {
@@ -112,6 +128,9 @@ func (b *Buffer) receive(m *engine.Message, from direction) {
 		private := !b.IsChannel && (l.Kind == Privmsg || l.Kind == Action) && !l.Own
 		l.Mention = (l.Mention || private) && l.Nick != botNick
 		b.add(l, from)
+		if l.Mention && b.IsChannel && b == b.Network.buffers.find(b.Name) {
+			b.Network.client.Mentions.add(l)
+		}
 		b.Typing.set(l.Nick, false)
 		if from == newer {
 			b.Unread.add(l, m.Historical)
@@ -121,7 +140,7 @@ func (b *Buffer) receive(m *engine.Message, from direction) {
 
 // synced is called when we have joined the channel, and its topic and names are known.
 func (b *Buffer) synced() {
-	b.Joined, b.Members.stale = true, true
+	b.Joined, b.KickedBy, b.Members.stale = true, "", true
 	if b.Network.viaBouncer {
 		profile := b.Network.Profiles.Of(b.Name)
 		b.Pinned, b.Muted = profile.Get(pinnedKey) == "1", profile.Get(mutedKey) == "1"

@@ -59,8 +59,9 @@ type Place struct {
 type Client struct {
 	Loop *Loop
 	// Current is the open buffer. It is never nil.
-	Current *Buffer
-	Visible Visible
+	Current  *Buffer
+	Visible  Visible
+	Mentions Mentions
 
 	front    Frontend
 	settings func(network string) (engine.Endpoint, engine.Config)
@@ -80,7 +81,7 @@ func New(ctx context.Context, front Frontend, opts Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.first, c.Current = first, first.Server
+	c.first, c.Current, c.Mentions = first, first.Server, Mentions{newBuffer(first, "", false), c}
 	return c, nil
 }
 
@@ -129,6 +130,9 @@ func (c *Client) Buffers() (all []*Buffer) {
 			all = n.buffers.appendSorted(append(all, n.Server))
 		}
 	}
+	if mentions := c.Mentions.Buffer; mentions.Lines.Len() > 0 || mentions == c.Current {
+		all = append(all, mentions)
+	}
 	return all
 }
 
@@ -140,6 +144,10 @@ func (c *Client) Open(b *Buffer) {
 
 func (c *Client) show(b *Buffer) {
 	previous := c.Current
+	if b == c.Mentions.Buffer {
+		b.Network = previous.Network
+		c.Mentions.search()
+	}
 	if previous != b {
 		previous.Draft = c.front.Draft()
 		previous.Unread.leave()
@@ -178,11 +186,11 @@ func (c *Client) OpenUnread() bool {
 	return i >= 0
 }
 
-// UnreadElsewhere adds up the buffers that are neither open nor muted.
-func (c *Client) UnreadElsewhere() (unread, mentions int) {
+// UnreadElsewhere adds up the buffers that are not muted, other than except, which may be nil.
+func (c *Client) UnreadElsewhere(except *Buffer) (unread, mentions int) {
 	for _, n := range c.networks {
 		for _, b := range n.buffers.byName {
-			if b != c.Current && !b.Muted {
+			if b != except && !b.Muted {
 				unread, mentions = unread+b.Unread.Count(), mentions+b.Unread.Mentions()
 			}
 		}

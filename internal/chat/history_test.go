@@ -53,7 +53,8 @@ func TestSearchResultIsShownApartFromItsBuffer(t *testing.T) {
 			s.Fatalf("found %v", results)
 		}
 		var found *Line
-		context := results[0].Open(func(l *Line) { found = l })
+		var context *Buffer
+		results[0].Open(func(b *Buffer, l *Line) { context, found = b, l })
 		s.run("-> CHATHISTORY AROUND bo msgid=5 100").history("bo", 4, 6)
 		if found != context.Lines.At(1) || context.Unread.Count() > 0 {
 			s.Errorf("found %v, with %d unread", found, context.Unread.Count())

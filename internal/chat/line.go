@@ -2,8 +2,6 @@ package chat
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -20,7 +18,7 @@ const (
 	Privmsg Kind = iota
 	Action
 	NoticeMessage
-	Membership // a run of joins, parts, quits and nick changes; see [Line.Summary]
+	Membership // the joins, parts, quits and nick changes of one minute; see [Line.Summary]
 	Info
 	Error
 )
@@ -36,15 +34,13 @@ const (
 	Failed
 )
 
-const (
-	// maxReactions bounds what others can attach to a message.
-	maxReactions = 256
-	// maxNamed is how many people a summary names for each verb.
-	maxNamed = 3
-)
+// maxReactions bounds what others can attach to a message.
+const maxReactions = 256
 
 // A Line is one entry of a buffer.
 type Line struct {
+	// Buffer is the one in which the line was said.
+	Buffer                 *Buffer
 	Kind                   Kind
 	Delivery               Delivery
 	Own, Mention, Redacted bool
@@ -56,7 +52,7 @@ type Line struct {
 	Failure   string
 	Reactions []Reaction
 
-	changes map[string]*people // of a Membership line, by verb
+	membership *membership
 }
 
 // A Reaction is one person's emoji on a message.
@@ -64,14 +60,11 @@ type Reaction struct {
 	Text, Nick string
 }
 
-// people is a count, with the first few names.
-type people struct {
-	count int
-	names []string
-}
-
 // IsMessage reports whether someone said the line: it is a PRIVMSG, an action or a NOTICE.
 func (l *Line) IsMessage() bool { return l.Kind <= NoticeMessage }
+
+// HasSpeaker reports whether the line shows what someone said: it is a message that has not been deleted.
+func (l *Line) HasSpeaker() bool { return l.IsMessage() && !l.Redacted }
 
 // SameDay reports whether two lines are from one day in the local time zone.
 func (l *Line) SameDay(other *Line) bool {
@@ -79,37 +72,7 @@ func (l *Line) SameDay(other *Line) bool {
 	return a.YearDay() == b.YearDay() && a.Year() == b.Year()
 }
 
-// Summary words a Membership line, as in "al, bo, cy and 2 more joined; di left".
-func (l *Line) Summary() string {
-	var clauses []string
-	for _, verb := range slices.Sorted(maps.Keys(l.changes)) {
-		p := l.changes[verb]
-		who := strings.Join(p.names, ", ")
-		if more := p.count - len(p.names); more > 0 {
-			who += fmt.Sprintf(" and %d more", more)
-		}
-		clauses = append(clauses, who+" "+verb)
-	}
-	return strings.Join(clauses, "; ")
-}
-
-// merge adds a new line to l if both are Membership lines of one day, and reports whether it did.
-func (l *Line) merge(other *Line) bool {
-	if l.Kind != Membership || other.Kind != Membership || !l.SameDay(other) {
-		return false
-	}
-	for verb, theirs := range other.changes {
-		if ours := l.changes[verb]; ours == nil {
-			l.changes[verb] = theirs
-		} else if !slices.Contains(ours.names, theirs.names[0]) {
-			ours.count++
-			if len(ours.names) < maxNamed {
-				ours.names = append(ours.names, theirs.names[0])
-			}
-		}
-	}
-	return true
-}
+func (l *Line) erase() { l.Redacted, l.Text, l.Reactions = true, "", nil }
 
 func (l *Line) react(m *engine.Message) {
 	added, removed := Reaction{wire.Tag(&m.Message, "+draft/react"), m.Nick()}, Reaction{wire.Tag(&m.Message, "+draft/unreact"), m.Nick()}
@@ -122,22 +85,15 @@ func (l *Line) react(m *engine.Message) {
 // newLine returns nil for a message that is not shown.
 func newLine(n *Network, m *engine.Message) *Line {
 	l := &Line{Kind: Info, ID: wire.Tag(&m.Message, "msgid"), Time: m.Time, Nick: m.Nick(), Own: m.Own}
-	change := func(verb, who string) {
-		l.Kind, l.changes = Membership, map[string]*people{verb: {1, []string{who}}}
-	}
 	second := wire.Param(&m.Message, 1)
 	switch m.Command {
 	case "PRIVMSG", "NOTICE":
 		return messageLine(n, m, l)
-	case "JOIN":
-		if n.viaBouncer && m.Own && !m.Historical && m.Request == 0 && l.ID == "" {
+	case "JOIN", "PART", "QUIT", "NICK":
+		if m.Command == "JOIN" && n.viaBouncer && m.Own && !m.Historical && m.Request == 0 && l.ID == "" {
 			return nil // the bouncer is listing the channels that we were already in
 		}
-		change("joined", l.Nick)
-	case "PART", "QUIT":
-		change("left", l.Nick)
-	case "NICK":
-		change("changed nick", l.Nick+" → "+m.Text())
+		l.Kind, l.membership = Membership, membershipOf(m)
 	case "KICK":
 		l.Text = l.Nick + " kicked " + second
 		if reason := wire.Param(&m.Message, 2); reason != "" {

@@ -83,7 +83,7 @@ func (ls *Lines) insert(l *Line, from direction) {
 		neighbour = i
 	}
 	kept := l
-	if neighbour >= 0 && neighbour < len(ls.list) && ls.list[neighbour].merge(l) {
+	if neighbour >= 0 && neighbour < len(ls.list) && ls.list[neighbour].merge(l, from) {
 		kept = ls.list[neighbour]
 	} else {
 		ls.list = slices.Insert(ls.list, i, l)

@@ -34,6 +34,7 @@ type Network struct {
 	Server   *Buffer
 	Notices  Notices
 	Profiles Profiles
+	Status   Status
 	// LoginError is why we are connected but not logged in to our account.
 	LoginError error
 
@@ -47,6 +48,7 @@ type Network struct {
 	offline, upstreamOffline string
 	// viaBouncer is set if a bouncer keeps our channels, and viaSluice if it has the SLUICE command.
 	viaBouncer, viaSluice bool
+	searchedMentions      bool
 }
 
 func newNetwork(c *Client, name string, endpoint engine.Endpoint, cfg engine.Config) (*Network, error) {
@@ -59,7 +61,7 @@ func newNetwork(c *Client, name string, endpoint engine.Endpoint, cfg engine.Con
 		conn:    &conn{client: client, requests: map[engine.RequestID]request{}},
 		buffers: bufferSet{ircstate.ASCII, map[string]*Buffer{}},
 	}
-	n.Server, n.Notices.network, n.Profiles.network = newBuffer(n, "", false), n, n
+	n.Server, n.Notices.network, n.Profiles.network, n.Status.network = newBuffer(n, "", false), n, n, n
 	n.conn.run(c.Loop, n.handle, func() {
 		n.ready, n.offline = false, "messages arrived faster than they could be shown; restart the client"
 	})
@@ -301,11 +303,11 @@ func (n *Network) applyLive(m *engine.Message) {
 		n.Notices.fetch()
 	case b == nil:
 	case m.Command == "JOIN" && m.Own:
-		b.Joined = true
+		b.Joined, b.KickedBy = true, ""
 	case m.Command == "PART" && m.Own:
 		n.close(b)
 	case m.Command == "KICK" && n.buffers.mapping.Equal(wire.Param(&m.Message, 1), n.Nick):
-		b.Joined = false
+		b.Joined, b.KickedBy = false, cmp.Or(m.Nick(), "The server")
 	}
 }
 

@@ -69,7 +69,7 @@ func TestMembersFollowJoinsModesAndKicks(t *testing.T) {
 		<- :cy!u@h MODE #go +v ZED
 		<- :cy!u@h KICK #go al :spam
 		is members: @cy +zed me
-		shows bo → zed changed nick; me, al joined | cy set mode +v ZED | cy kicked al: spam
+		shows me and al joined; bo is now zed | cy set mode +v ZED | cy kicked al: spam
 	`)
 }
 
@@ -79,7 +79,7 @@ func TestConversationAndDraftFollowANickChange(t *testing.T) {
 		open bo
 		<- :bo!u@h NICK rob
 		is open: rob
-		shows bo: hello | bo → rob changed nick
+		shows bo: hello | bo is now rob
 		open robert
 		open rob
 		type half a thought

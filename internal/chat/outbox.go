@@ -25,13 +25,16 @@ type Outbox struct {
 // [Sending], until the server's echo replaces it or it has [Failed].
 func (o *Outbox) Say(text string, replyTo *Line) error {
 	b, n := o.buffer, o.buffer.Network
+	if b.IsMentions() {
+		return errors.New("to answer a mention, go to it first")
+	}
 	if b.Name == "" {
 		return errors.New("this buffer is for the server's messages; try /join #channel, /query NICK or /help")
 	}
 	m := wire.New("PRIVMSG", b.Name, text)
 	l := &Line{Time: b.Lines.endTime(), Nick: n.Nick, Own: true, Delivery: Sending}
 	l.setText(o.mask(&m))
-	if replyTo != nil && n.conn.hasCap("message-tags") {
+	if replyTo != nil && replyTo.ID != "" && n.conn.hasCap("message-tags") {
 		l.ReplyTo = replyTo.ID
 		m.SetTag("+draft/reply", l.ReplyTo)
 	}

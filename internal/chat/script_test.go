@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -228,7 +229,10 @@ func match(pattern, got string) error {
 
 func describeLines(b *Buffer) (lines []string) {
 	for _, l := range b.Lines.list {
-		text := [...]string{Privmsg: l.Nick + ": ", Action: "* " + l.Nick + " ", NoticeMessage: "-" + l.Nick + "- ", Membership: l.Summary(), Error: "! "}[l.Kind] + l.Text
+		text := [...]string{Privmsg: l.Nick + ": ", Action: "* " + l.Nick + " ", NoticeMessage: "-" + l.Nick + "- ", Error: "! "}[l.Kind] + l.Text
+		if l.Kind == Membership {
+			text = l.Summary()
+		}
 		text += [...]string{Sending: " (sending)", Delayed: " (delayed)", Failed: " (failed: " + l.Failure + ")"}[l.Delivery]
 		for _, r := range l.Reactions {
 			text += " +" + r.Text
@@ -257,7 +261,7 @@ func (s *session) describe(what string) string {
 			words = append(words, strings.TrimSpace(m.Prefix+m.Nick))
 		}
 	case "buffers": // with their unread messages and mentions
-		for _, b := range s.Buffers()[1:] {
+		for _, b := range slices.DeleteFunc(s.Buffers()[1:], (*Buffer).IsMentions) {
 			words = append(words, strings.TrimSuffix(fmt.Sprintf("%s=%d@%d", b.Name, b.Unread.Count(), b.Unread.Mentions()), "=0@0"))
 		}
 	default:

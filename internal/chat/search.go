@@ -50,16 +50,20 @@ func Search(b *Buffer, text string, done func([]Result, error)) error {
 	return nil
 }
 
-// Open opens the result's buffer, and returns a separate, unlisted one for the
-// history around the result, which would leave a gap in the real one. loaded is
-// called with the result's line once the context has it.
-func (r Result) Open(loaded func(*Line)) (context *Buffer) {
+// Open opens the result's buffer, and calls show with a buffer that has the lines around the result.
+// If those must be fetched, that is a separate, unlisted buffer, since they would leave a gap in the
+// real one. show is then called twice: at once with no line, and again when the line is there.
+func (r Result) Open(show func(context *Buffer, l *Line)) {
 	listed := r.network.Buffer(r.Buffer)
 	r.network.client.Open(listed)
+	if listed.Lines.Index(r.Line) >= 0 {
+		show(listed, r.Line)
+		return
+	}
 	b := newBuffer(r.network, listed.Name, listed.IsChannel)
 	b.Unread.seen = time.Now().Add(24 * time.Hour) // so that nothing in it counts as unread
+	show(b, nil)
 	b.History.fetchAround(r.at, func() {
-		loaded(cmp.Or(b.Lines.ByID(r.Line.ID), b.Lines.At(max(b.Lines.after(r.Line.Time)-1, 0))))
+		show(b, cmp.Or(b.Lines.ByID(r.Line.ID), b.Lines.At(max(b.Lines.after(r.Line.Time)-1, 0))))
 	})
-	return b
 }

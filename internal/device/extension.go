@@ -2,6 +2,7 @@ package device
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/ergochat/irc-go/ircmsg"
@@ -30,6 +31,8 @@ func handleExtension(n network.Locked, r *reply, m *ircmsg.Message) {
 		})
 	case "QUEUE":
 		r.note("QUEUE", fmt.Sprintf("Waiting to be sent: %d of your commands, %d lookups", n.Queued(), core.Profiles().Waiting()))
+	case "STATUS":
+		r.send(wire.From(network.ServerName, "SLUICE", "STATUS", strconv.FormatInt(core.Lag().Milliseconds(), 10), strconv.Itoa(n.Queued())))
 	case "CANCEL":
 		r.note("CANCELLED", fmt.Sprintf("Dropped %d queued commands", n.ClearQueue()))
 	case "NOTICES":
@@ -39,6 +42,6 @@ func handleExtension(n network.Locked, r *reply, m *ircmsg.Message) {
 	case "DISMISS":
 		n.Dismiss(wire.Param(m, 1))
 	default:
-		r.fail("UNKNOWN_COMMAND", fmt.Sprintf("SLUICE has no %s; it has VISIBLE, REFRESH, QUEUE, CANCEL, NOTICES and DISMISS", wire.Word(verb)))
+		r.fail("UNKNOWN_COMMAND", fmt.Sprintf("SLUICE has no %s; it has VISIBLE, REFRESH, STATUS, QUEUE, CANCEL, NOTICES and DISMISS", wire.Word(verb)))
 	}
 }

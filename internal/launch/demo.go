@@ -22,7 +22,7 @@ const (
 )
 
 // Demo runs the client on a real bouncer, with temporary data, that is connected to a simulated server.
-func Demo(ctx context.Context, opts serve.Options) (err error) {
+func Demo(ctx context.Context, opts serve.Options, settings tui.Settings) (err error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
 		return err
@@ -47,6 +47,7 @@ func Demo(ctx context.Context, opts serve.Options) (err error) {
 		if err != nil {
 			return err
 		}
+		client.Settings = settings
 		client.Last = tui.Place{Network: demoNetwork, Buffer: simulator.Channel}
 		client.Avatar = func(_ context.Context, url string) (image.Image, error) { return simulator.Avatar(url) }
 		_, err = show(ctx, client)

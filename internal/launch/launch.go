@@ -13,22 +13,33 @@ import (
 
 	"github.com/gdamore/tcell/v2"
 
+	"example.com/sluice/internal/config"
 	"example.com/sluice/internal/serve"
 	"example.com/sluice/internal/tui"
 )
 
+// Config holds the settings of tui. Each of its own but the URL has a flag of the same name.
+type Config struct {
+	URL     string `toml:"url"`
+	User    string `toml:"user"`
+	Nick    string `toml:"nick"`
+	TLSPin  string `toml:"tls-pin"`
+	Avatars bool   `toml:"avatars"`
+	tui.Settings
+}
+
 // Client runs the terminal client with the settings of the config file, overridden by the flags that were given.
 // It connects to their URL, or without one to the local bouncer.
-func Client(ctx context.Context, opts serve.Options, file, flags serve.ClientConfig, given func(flag string) bool, password func() (string, error)) error {
+func Client(ctx context.Context, opts serve.Options, file, flags Config, given func(flag string) bool, password func() (string, error)) error {
 	// The file's login belongs to the file's URL, and must not be sent to another.
 	if flags.URL != "" && flags.URL != file.URL {
-		file = serve.ClientConfig{Avatars: file.Avatars}
+		file = Config{Avatars: file.Avatars, Settings: file.Settings}
 	}
-	config := serve.Override(file, flags, given)
-	if config.URL == "" {
-		return local(ctx, opts, config)
+	merged := config.Override(file, flags, given)
+	if merged.URL == "" {
+		return local(ctx, opts, merged)
 	}
-	return remote(ctx, config, password)
+	return remote(ctx, merged, password)
 }
 
 // show runs the client on the terminal.
@@ -36,14 +47,29 @@ func show(ctx context.Context, opts tui.Options) (tui.Place, error) {
 	// If the terminal is closed, there is still cleaning up to do.
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
 	defer stop()
-	screen, err := tcell.NewScreen()
-	if err == nil {
-		err = screen.Init()
-	}
+	screen, err := openScreen()
 	if err != nil {
 		return tui.Place{}, fmt.Errorf("this needs a terminal: %w", err)
 	}
+	opts.OpenLink = browser()
 	return tui.Run(ctx, screen, opts)
+}
+
+func openScreen() (tcell.Screen, error) {
+	name := os.Getenv("TERM")
+	// tmux often calls itself screen, for which tcell sets neither the title nor the clipboard.
+	if os.Getenv("TMUX") != "" && strings.HasPrefix(name, "screen") {
+		name = "tmux-256color"
+	}
+	info, err := tcell.LookupTerminfo(name)
+	if err != nil {
+		return nil, err
+	}
+	screen, err := tcell.NewTerminfoScreenFromTtyTerminfo(nil, info)
+	if err != nil {
+		return nil, err
+	}
+	return screen, screen.Init()
 }
 
 // loginName returns the name with which to log in to a network of a bouncer, as a device of its own.

@@ -15,13 +15,13 @@ import (
 )
 
 // local runs the client on the bouncer of a data folder. If none is running, it starts one until the client quits.
-func local(ctx context.Context, opts serve.Options, config serve.ClientConfig) error {
+func local(ctx context.Context, opts serve.Options, config Config) error {
 	return withBouncer(ctx, opts, func() error {
 		client, err := localClient(ctx, opts.DataDir, config.User)
 		if err != nil {
 			return err
 		}
-		client.AllAvatars = config.Avatars
+		client.AllAvatars, client.Settings = config.Avatars, config.Settings
 		return resume(ctx, opts.DataDir, client)
 	})
 }

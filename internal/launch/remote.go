@@ -10,12 +10,11 @@ import (
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/dial"
 	"example.com/sluice/internal/network"
-	"example.com/sluice/internal/serve"
 	"example.com/sluice/internal/tui"
 )
 
 // remote runs the client on the bouncer or server at config.URL. It calls password only if there is a user to log in as.
-func remote(ctx context.Context, config serve.ClientConfig, password func() (string, error)) error {
+func remote(ctx context.Context, config Config, password func() (string, error)) error {
 	endpoint := engine.Endpoint{URL: config.URL, Pin: config.TLSPin}
 	if err := endpoint.Validate(); err != nil {
 		return err
@@ -42,7 +41,7 @@ func remote(ctx context.Context, config serve.ClientConfig, password func() (str
 	if err := cfg.Validate(); err != nil {
 		return err
 	}
-	return resume(ctx, config.User+" "+config.URL, tui.Options{Name: address.Host, Connect: connect, AllAvatars: config.Avatars})
+	return resume(ctx, config.User+" "+config.URL, tui.Options{Name: address.Host, Connect: connect, AllAvatars: config.Avatars, Settings: config.Settings})
 }
 
 // defaultNick returns the user in a login such as bo/libera@laptop, or without a login the system's user.

@@ -29,7 +29,7 @@ func (a area) write(x, y int, spans ...span) int {
 		return x
 	}
 	for _, s := range spans {
-		for text, state := strings.ReplaceAll(safe(s.text), "\n", " "), -1; text != ""; {
+		for text, state := oneLine(s.text), -1; text != ""; {
 			var character string
 			var cells int
 			character, text, cells, state = uniseg.FirstGraphemeClusterInString(text, state)

@@ -100,8 +100,16 @@ func (a *avatars) icon(nick string, profile metadata.Profile) row {
 	return row{{initials(nick, profile), iconStyle(nick)}, {" ", normal}}
 }
 
+// iconWidth returns how many cells an icon takes.
+func (a *avatars) iconWidth() int {
+	if !a.colour {
+		return 0
+	}
+	return 3
+}
+
 func iconStyle(nick string) tcell.Style {
-	return bold.Foreground(tcell.PaletteColor(231)).Background(colourOf(nick))
+	return bold.Foreground(initialsColour).Background(colourOf(nick))
 }
 
 // initials returns text that is exactly two cells wide.

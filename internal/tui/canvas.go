@@ -12,6 +12,8 @@ type cell struct {
 // directly would send the terminal every cell again at each key.
 type canvas struct {
 	screen        tcell.Screen
+	terminal      terminal
+	theme         *theme
 	width, height int
 	cells, shown  []cell
 }
@@ -43,11 +45,16 @@ func (c *canvas) put(x, y int, text string, width int, style tcell.Style) {
 
 // show sends the terminal what has changed.
 func (c *canvas) show() {
+	colours, links := c.screen.Colors() > 0, false
 	for i := range c.cells {
 		if now := &c.cells[i]; *now != c.shown[i] && now.text != "" {
-			c.screen.Put(i%c.width, i/c.width, now.text, now.style)
+			c.screen.Put(i%c.width, i/c.width, now.text, c.theme.apply(now.style, colours))
+			links = links || isHyperlink(now.style)
 		}
 	}
 	c.cells, c.shown = c.shown, c.cells
 	c.screen.Show()
+	if links {
+		c.terminal.write("\x1b]8;;\x1b\\") // tcell leaves a link open if a frame ends in it
+	}
 }

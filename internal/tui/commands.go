@@ -28,6 +28,7 @@ func commands() []command {
 		{"part", "[REASON]", "leave the channel, or close the conversation", func(_ *ui, b *chat.Buffer, reason string) error { return b.Part(split(reason, 1)...) }},
 		{"detach", "", "stay in the channel, but hide it until a mention", onBuffer((*chat.Buffer).Detach)},
 		{"query", "NICK", "open a private conversation", query},
+		{"say", "TEXT", "send a message here, for use in an alias", say},
 		{"msg", "TARGET TEXT", "send a message", message},
 		{"me", "TEXT", "send an action", func(u *ui, b *chat.Buffer, text string) error { return say(u, b, wire.Action(text)) }},
 		{"notice", "TARGET TEXT", "send a NOTICE", sends("NOTICE", 2)},
@@ -35,6 +36,8 @@ func commands() []command {
 		{"react", "EMOJI", "react to the selected or the last message", react},
 		{"redact", "", "delete the selected message, or your last", redact},
 		{"search", "WORDS", "search history", search},
+		{"mentions", "", "show your mentions from all networks", onUI(openMentions)},
+		{"links", "", "open or copy a recent link", onUI(pickLink)},
 		{"whois", "[NICK]", "show someone's profile", whois},
 		{"names", "", "list the members", onUI(pickMember)},
 		{"name", "[NAME]", "set or remove your display name", setsKey(metadata.DisplayName, "display name")},
@@ -60,15 +63,15 @@ func commands() []command {
 	}
 }
 
-var aliases = map[string]string{
-	"j": "join", "close": "part", "leave": "part", "q": "query", "nickserv": "ns", "profile": "whois", "raw": "quote", "exit": "quit",
-}
-
 // enter acts on the input line. If that is refused, the line is put back to be corrected.
 func enter(u *ui) {
+	if l := u.timeline.selected; l != nil && u.chat.Current.IsMentions() && u.editor.empty() {
+		u.timeline.showResult(u.chat.Mentions.Result(l))
+		return
+	}
 	text := u.editor.commit()
 	if err := execute(u, text); err != nil {
-		u.status = err.Error()
+		u.report(err)
 		u.editor.set(text)
 	}
 }
@@ -81,11 +84,15 @@ func execute(u *ui, text string) error {
 	case !slashed || strings.HasPrefix(rest, "/"):
 		return say(u, u.chat.Current, rest)
 	}
-	name, args, _ := strings.Cut(rest, " ")
+	text, err := u.aliases.expand(text, u.chat.Current)
+	if err != nil {
+		return err
+	}
+	name, args, _ := strings.Cut(text[1:], " ")
 	name, args = strings.ToLower(name), strings.TrimSpace(args)
 	for _, c := range commands() {
 		switch {
-		case c.name != cmp.Or(aliases[name], name):
+		case c.name != name:
 		case args == "" && c.usage != "" && c.usage[0] != '[':
 			return fmt.Errorf("usage: /%s %s", c.name, c.usage)
 		default:
@@ -175,31 +182,27 @@ func message(u *ui, b *chat.Buffer, args string) error {
 	return say(u, u.chat.Current, text)
 }
 
-// takeSelected returns the selected message and deselects it. Without one, it returns the last message, or our own last.
+// takeSelected is for an action that needs a message's id. Without a selection, it takes the last message, or our own last.
 func takeSelected(u *ui, own bool) (*chat.Line, error) {
-	l := u.timeline.selected
-	u.timeline.selected = nil
-	if l == nil {
-		l = u.chat.Current.Lines.Last(func(l *chat.Line) bool { return selectable(l) && !l.Redacted && (l.Own || !own) })
-	}
-	if l == nil {
+	l := u.timeline.takeSelected(func(l *chat.Line) bool { return l.ID != "" && (l.Own || !own) })
+	if l == nil || l.ID == "" {
 		return nil, errors.New("there is no message to act on: the server must have given it an id")
 	}
 	return l, nil
 }
 
-func react(u *ui, b *chat.Buffer, text string) error {
+func react(u *ui, _ *chat.Buffer, text string) error {
 	l, err := takeSelected(u, false)
 	if err == nil {
-		b.Outbox.React(l, text)
+		l.Buffer.Listed().Outbox.React(l, text)
 	}
 	return err
 }
 
-func redact(u *ui, b *chat.Buffer, _ string) error {
+func redact(u *ui, _ *chat.Buffer, _ string) error {
 	l, err := takeSelected(u, true)
 	if err == nil {
-		b.Outbox.Send(wire.New("REDACT", b.Name, l.ID))
+		l.Buffer.Listed().Outbox.Send(wire.New("REDACT", l.Buffer.Name, l.ID))
 	}
 	return err
 }

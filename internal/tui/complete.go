@@ -1,6 +1,8 @@
 package tui
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"example.com/sluice/internal/chat"
@@ -8,7 +10,8 @@ import (
 
 // A completer finds the commands, channels or nicks that a word could begin.
 type completer struct {
-	chat *chat.Client
+	chat    *chat.Client
+	aliases aliases
 }
 
 // candidates returns each with what should follow it. first is set for the first word of the input.
@@ -22,6 +25,11 @@ func (c completer) candidates(word string, first bool) (found []string) {
 		for _, command := range commands() {
 			if begins("/" + command.name) {
 				found = append(found, "/"+command.name+" ")
+			}
+		}
+		for _, name := range slices.Sorted(maps.Keys(c.aliases)) {
+			if begins("/"+name) && !slices.Contains(found, "/"+name+" ") {
+				found = append(found, "/"+name+" ")
 			}
 		}
 	case b.Network.IsChannel(word):

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/gdamore/tcell/v2"
+	"github.com/rivo/uniseg"
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/simulator"
@@ -44,23 +45,54 @@ func (c lossyConn) Write(p []byte) (int, error) {
 	return c.Conn.Write(p)
 }
 
+// A watchedScreen records what a simulated screen does not.
 type watchedScreen struct {
 	tcell.SimulationScreen
 	frames, bells atomic.Int64
+	tty           watchedTty
 }
 
-func (s *watchedScreen) Show()       { s.SimulationScreen.Show(); s.frames.Add(1) }
-func (s *watchedScreen) Beep() error { s.bells.Add(1); return nil }
+func (s *watchedScreen) Show()                  { s.SimulationScreen.Show(); s.frames.Add(1) }
+func (s *watchedScreen) Beep() error            { s.bells.Add(1); return nil }
+func (s *watchedScreen) Tty() (tcell.Tty, bool) { return &s.tty, true }
 
+type watchedTty struct {
+	tcell.Tty
+	mu      sync.Mutex
+	written strings.Builder
+}
+
+func (w *watchedTty) Write(p []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.written.Write(p)
+}
+
+// take returns the escape sequences that have been written since the last call.
+func (w *watchedTty) take() string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	defer w.written.Reset()
+	return w.written.String()
+}
+
+// A deskSetup says how a desk differs from the default.
+type deskSetup struct {
+	members  int
+	login    *engine.SASL
+	settings Settings
+}
+
+// atDesk uses the compact layout, in which a message reads as "nick: text".
 func atDesk(t *testing.T, members int, test func(*desk)) {
 	t.Helper()
-	atDeskWithLogin(t, members, nil, test)
+	atDeskWith(t, deskSetup{members: members, settings: Settings{Layout: "compact"}}, test)
 }
 
-func atDeskWithLogin(t *testing.T, members int, login *engine.SASL, test func(*desk)) {
+func atDeskWith(t *testing.T, setup deskSetup, test func(*desk)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		d := &desk{T: t, server: simulator.New(simulator.Options{Members: members}), screen: &watchedScreen{SimulationScreen: tcell.NewSimulationScreen("")}}
+		d := &desk{T: t, server: simulator.New(simulator.Options{Members: setup.members}), screen: &watchedScreen{SimulationScreen: tcell.NewSimulationScreen("")}}
 		if err := d.screen.Init(); err != nil {
 			t.Fatal(err)
 		}
@@ -81,8 +113,8 @@ func atDeskWithLogin(t *testing.T, members int, login *engine.SASL, test func(*d
 			return lossyConn{ours, &d.loseNext}, nil
 		}
 		running.Go(func() {
-			_, err := Run(ctx, d.screen, Options{Name: "sim", Avatar: d.fetch, Connect: func(string) (engine.Endpoint, engine.Config) {
-				return engine.Endpoint{URL: "irc://sim.test", Dial: dial}, engine.Config{Nick: "me", SASL: login, Channels: []engine.Channel{{Name: simulator.Channel}}}
+			_, err := Run(ctx, d.screen, Options{Name: "sim", Avatar: d.fetch, Settings: setup.settings, Connect: func(string) (engine.Endpoint, engine.Config) {
+				return engine.Endpoint{URL: "irc://sim.test", Dial: dial}, engine.Config{Nick: "me", SASL: setup.login, Channels: []engine.Channel{{Name: simulator.Channel}}}
 			}})
 			if err != nil {
 				t.Error(err)
@@ -125,6 +157,8 @@ func (d *desk) press(key tcell.Key, mod tcell.ModMask) *desk {
 	return d.send(tcell.NewEventKey(key, 0, mod))
 }
 
+func (d *desk) alt(r rune) *desk { return d.send(tcell.NewEventKey(tcell.KeyRune, r, tcell.ModAlt)) }
+
 // write types text, in which a line feed is Enter.
 func (d *desk) write(text string) *desk {
 	for _, r := range strings.ReplaceAll(text, "\n", "\r") {
@@ -152,6 +186,19 @@ func (d *desk) text() string {
 		text.WriteByte('\n')
 	}
 	return text.String()
+}
+
+// find returns where text first is on screen.
+func (d *desk) find(text string) (x, y int) {
+	d.Helper()
+	before, _, _ := strings.Cut(d.shows(text).text(), text)
+	return uniseg.StringWidth(before[strings.LastIndexByte(before, '\n')+1:]), strings.Count(before, "\n")
+}
+
+func (d *desk) styleOf(text string) tcell.Style {
+	d.Helper()
+	_, style, _ := d.screen.Get(d.find(text))
+	return style
 }
 
 // shows checks that texts are on screen, in that order.

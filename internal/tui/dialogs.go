@@ -27,6 +27,8 @@ func pickBuffer(u *ui) {
 	u.overlay = newPicker("Go to", choices)
 }
 
+func openMentions(u *ui) { u.chat.Open(u.chat.Mentions.Buffer) }
+
 func pickMember(u *ui) {
 	b, n := u.chat.Current, u.network()
 	var choices []choice

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gdamore/tcell/v2"
 	"github.com/rivo/uniseg"
 )
 
@@ -95,34 +94,6 @@ func (e *editor) next(word bool) int {
 func (e *editor) moveTo(at int) {
 	text := e.String()
 	e.before, e.after = text[:at], text[at:]
-}
-
-func (e *editor) key(key *tcell.EventKey) {
-	e.completions = nil
-	word := key.Modifiers()&(tcell.ModCtrl|tcell.ModAlt) != 0
-	switch key.Key() {
-	case tcell.KeyRune:
-		e.insert(string(key.Rune()))
-	case tcell.KeyBackspace, tcell.KeyCtrlH:
-		e.before = e.before[:e.previous(key.Modifiers()&tcell.ModAlt != 0)]
-	case tcell.KeyCtrlW:
-		e.before = e.before[:e.previous(true)]
-	case tcell.KeyDelete, tcell.KeyCtrlD:
-		e.after = e.after[e.next(false):]
-	case tcell.KeyCtrlU:
-		e.before = ""
-	case tcell.KeyLeft:
-		e.moveTo(e.previous(word))
-	case tcell.KeyRight:
-		e.moveTo(len(e.before) + e.next(word))
-	case tcell.KeyHome, tcell.KeyCtrlA:
-		e.moveTo(0)
-	case tcell.KeyEnd, tcell.KeyCtrlE:
-		e.moveTo(len(e.String()))
-	case tcell.KeyCtrlB:
-		e.insert("\x02")
-	default:
-	}
 }
 
 // draw keeps the cursor in sight.

@@ -39,12 +39,12 @@ func (f *form) draw(_ *ui, whole area) {
 	a.part(0, len(f.fields)+1, a.width, a.height).writeRows(0, foot, new(int))
 }
 
-func (f *form) key(_ *ui, key *tcell.EventKey) {
+func (f *form) key(u *ui, key *tcell.EventKey) {
 	switch by := scrollBy(key); {
 	case by != 0:
 		f.at = max(min(f.at+by, len(f.fields)-1), 0)
 	case key.Key() != tcell.KeyEnter:
-		f.fields[f.at].key(key)
+		u.keys.edit(&f.fields[f.at].editor, key)
 	case f.at < len(f.fields)-1:
 		f.at++
 	default:

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/ergochat/irc-go/ircfmt"
 	"github.com/rivo/uniseg"
@@ -63,6 +62,7 @@ func drawFrame(u *ui) {
 		u.overlay.draw(u, whole)
 	}
 	u.canvas.show()
+	u.alerter.setTitle(u)
 	if b.IsPrivate() {
 		visible = []string{b.Name}
 	}
@@ -74,10 +74,13 @@ func drawTitle(a area, b *chat.Buffer) {
 	if b.IsPrivate() {
 		topic = chat.DisplayName(b.Network.Profiles.Of(b.Name))
 	}
-	a.fill(' ', inverse)
-	x := a.write(1, 0, span{b.Title(), inverse.Bold(true)})
+	a.fill(' ', bar)
+	x := a.write(1, 0, span{b.Title(), bar.Bold(true)})
 	if topic != "" {
-		a.write(x+2, 0, span{shorten(topic, a.width-x-3), inverse})
+		a.part(0, 0, a.width-1, 1).write(x+2, 0, formatted(topic, bar)...)
+		if x+2+uniseg.StringWidth(topic) >= a.width {
+			a.write(a.width-2, 0, span{"…", bar})
+		}
 	}
 }
 
@@ -91,6 +94,8 @@ func drawBanner(a area, b *chat.Buffer) area {
 		text, hint = notices[0].Text, " /dismiss"
 	case len(notices) > 1:
 		text, hint = notices[len(notices)-1].Text, fmt.Sprintf(" /notices (%d)", len(notices))
+	case b.KickedBy != "":
+		text, hint = b.KickedBy+" kicked you from this channel", " /join"
 	case b.IsChannel && !b.Joined:
 		text, hint = "You are not in this channel", " /join"
 	case n.LoginError != nil:
@@ -101,36 +106,4 @@ func drawBanner(a area, b *chat.Buffer) area {
 	a.write(0, 0, span{"! " + shorten(text, a.width-len(hint)-2), alert})
 	a.write(a.width-len(hint), 0, span{hint, faint})
 	return a
-}
-
-func drawStatus(a area, u *ui) {
-	t, b := &u.timeline, u.timeline.buffer
-	a.fill('─', faint)
-	note := span{style: faint}
-	switch typing := b.Typing.Nicks(); {
-	case u.status != "":
-		note = span{u.status, bold}
-	case b != u.chat.Current:
-		note = span{"Search result: Esc goes back", accent}
-	case t.selected != nil:
-		note = span{"Type a reply, /react or /redact; Esc deselects", accent}
-	case t.anchor != nil && b.Unread.Count() > 0:
-		note = span{fmt.Sprintf("%d new below: Esc goes there", b.Unread.Count()), accent}
-	case t.anchor != nil:
-		note = span{"More below: Esc goes to the end", accent}
-	case len(typing) == 1:
-		note.text = typing[0] + " is typing…"
-	case len(typing) > 1:
-		note.text = strings.Join(typing, ", ") + " are typing…"
-	}
-	hint := span{" F1 help ", faint}
-	if unread, mentions := u.chat.UnreadElsewhere(); u.sidebar.width == 0 && unread > 0 {
-		hint = span{fmt.Sprintf(" %d unread, %d for you: Alt+A ", unread, mentions), bold}
-	}
-	if x := a.width - len(hint.text) - 1; note.text == "" || uniseg.StringWidth(note.text)+3 <= x {
-		a.write(x, 0, hint)
-	}
-	if note.text != "" {
-		a.write(1, 0, span{" " + shorten(note.text, a.width-4) + " ", note.style})
-	}
 }

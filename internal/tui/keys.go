@@ -1,74 +1,91 @@
 package tui
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gdamore/tcell/v2"
 )
 
-// A chord is a key with at most one of Alt and Ctrl. tcell has keys of their own for Ctrl with a letter.
-type chord struct {
-	mod tcell.ModMask
-	key tcell.Key
+// numberedBuffers is how many buffers have a number: Alt+1 to Alt+9, and Alt+0.
+const numberedBuffers = 10
+
+// keyActions lists all that a key can do, in the order of the help.
+func keyActions() []keyAction {
+	return slices.Concat(screenActions(), inputActions(), bufferNumberActions())
 }
 
-// bindings holds the keys that act on more than the input line, which has its own in [editor.key]. help.go lists them for the user.
-var bindings = map[chord]func(*ui){
-	{0, tcell.KeyEnter}:  enter,
-	{0, tcell.KeyTab}:    func(u *ui) { u.editor.complete(completer{u.chat}.candidates) },
-	{0, tcell.KeyUp}:     func(u *ui) { u.editor.recall(1) },
-	{0, tcell.KeyDown}:   func(u *ui) { u.editor.recall(-1) },
-	{0, tcell.KeyCtrlF}:  func(u *ui) { u.editor.set("/search ") },
-	{0, tcell.KeyCtrlC}:  clearOrQuit,
-	{0, tcell.KeyEscape}: func(u *ui) { u.timeline.showEnd(u.chat.Current) },
+func screenActions() []keyAction {
+	lines := func(by int) func(*ui) { return func(u *ui) { u.timeline.scroll(by * max(u.timeline.height-2, 1)) } }
+	members := func(by int) func(*ui) { return func(u *ui) { u.members.scroll(u.chat, by*max(u.members.height-1, 1)) } }
+	return []keyAction{
+		{name: "find-buffer", keys: "Ctrl+K", help: "find a buffer by part of its name", run: pickBuffer},
+		{name: "next-buffer", keys: "Ctrl+N Alt+Down", help: "next buffer", run: func(u *ui) { u.chat.Step(1) }},
+		{name: "previous-buffer", keys: "Ctrl+P Alt+Up", help: "previous buffer", run: func(u *ui) { u.chat.Step(-1) }},
+		{name: "next-unread", keys: "Alt+A", help: "next buffer with something unread", run: openUnread},
+		{name: "mentions", keys: "Alt+M", help: "mentions from all networks", run: openMentions},
+		{name: "page-up", keys: "PgUp", help: "scroll back", run: lines(-1)},
+		{name: "page-down", keys: "PgDn", help: "scroll forward", run: lines(1)},
+		{name: "scroll-to-end", keys: "Esc", help: "return to the newest message", run: func(u *ui) { u.timeline.showEnd(u.chat.Current) }},
+		{name: "select-previous", keys: "Ctrl+Up", help: "select a message to reply or react to", run: func(u *ui) { u.timeline.moveSelection(-1) }},
+		{name: "select-next", keys: "Ctrl+Down", help: "select the next message", run: func(u *ui) { u.timeline.moveSelection(1) }},
+		{name: "copy-message", keys: "Alt+W", help: "copy the selected or the last message", run: copyMessage},
+		{name: "links", keys: "Alt+L", help: "open or copy a recent link", run: pickLink},
+		{name: "search", keys: "Ctrl+F", help: "search history", run: func(u *ui) { u.editor.set("/search ") }},
+		{name: "toggle-joins", keys: "Alt+=", help: "hide or show the joins and parts of silent people", run: toggleJoins},
+		{name: "find-member", keys: "Ctrl+O", help: "open a member's profile", run: pickMember},
+		{name: "members-up", keys: "Alt+PgUp", help: "scroll the member list up", run: members(-1)},
+		{name: "members-down", keys: "Alt+PgDn", help: "scroll the member list down", run: members(1)},
+		{name: "help", keys: "F1", help: "show this help", run: showHelp},
+		{name: "toggle-buffers", keys: "F2", help: "show or hide the buffer list", run: func(u *ui) { u.layout.flipSidebar = !u.layout.flipSidebar }},
+		{name: "toggle-members", keys: "F3", help: "show or hide the member list", run: func(u *ui) { u.layout.flipMembers = !u.layout.flipMembers }},
+		{name: "toggle-layout", keys: "F4", help: "switch between the aligned and the compact layout", run: func(u *ui) { u.timeline.toggleLayout() }},
+		{name: "redraw", keys: "Ctrl+L", help: "draw the screen again", run: func(u *ui) { u.canvas.screen.Sync() }},
+		{name: "clear-or-quit", keys: "Ctrl+C", help: "clear the input, or quit if it is empty", run: clearOrQuit},
+	}
+}
 
-	{0, tcell.KeyPgUp}:             func(u *ui) { u.timeline.scroll(-max(u.timeline.height-2, 1)) },
-	{0, tcell.KeyPgDn}:             func(u *ui) { u.timeline.scroll(max(u.timeline.height-2, 1)) },
-	{tcell.ModCtrl, tcell.KeyUp}:   func(u *ui) { u.timeline.moveSelection(-1) },
-	{tcell.ModCtrl, tcell.KeyDown}: func(u *ui) { u.timeline.moveSelection(1) },
-	{tcell.ModAlt, tcell.KeyPgUp}:  func(u *ui) { u.members.scroll(u.chat, -max(u.members.height-1, 1)) },
-	{tcell.ModAlt, tcell.KeyPgDn}:  func(u *ui) { u.members.scroll(u.chat, max(u.members.height-1, 1)) },
-
-	{0, tcell.KeyCtrlN}:           func(u *ui) { u.chat.Step(1) },
-	{0, tcell.KeyCtrlP}:           func(u *ui) { u.chat.Step(-1) },
-	{tcell.ModAlt, tcell.KeyDown}: func(u *ui) { u.chat.Step(1) },
-	{tcell.ModAlt, tcell.KeyUp}:   func(u *ui) { u.chat.Step(-1) },
-	{0, tcell.KeyCtrlK}:           pickBuffer,
-	{0, tcell.KeyCtrlO}:           pickMember,
-
-	{0, tcell.KeyCtrlL}: func(u *ui) { u.canvas.screen.Sync() },
-	{0, tcell.KeyF1}:    showHelp,
-	{0, tcell.KeyF2}:    func(u *ui) { u.layout.flipSidebar = !u.layout.flipSidebar },
-	{0, tcell.KeyF3}:    func(u *ui) { u.layout.flipMembers = !u.layout.flipMembers },
+func bufferNumberActions() (actions []keyAction) {
+	for i := range numberedBuffers {
+		number := strconv.Itoa(i + 1)
+		actions = append(actions, keyAction{name: "buffer-" + number, keys: "Alt+" + number[len(number)-1:], run: func(u *ui) {
+			if all := u.chat.Buffers(); i < len(all) {
+				u.chat.Open(all[i])
+			}
+		}})
+	}
+	return actions
 }
 
 func handleKey(u *ui, key *tcell.EventKey) {
-	switch {
+	switch action := u.keys[keyName(key)]; {
 	case u.overlay != nil && (key.Key() == tcell.KeyEscape || key.Key() == tcell.KeyCtrlC):
 		u.overlay = nil
 	case u.overlay != nil:
 		u.overlay.key(u, key)
-	case key.Key() == tcell.KeyRune && key.Modifiers()&tcell.ModAlt != 0:
-		handleAltRune(u, key.Rune())
+	case action != nil && action.run != nil:
+		action.run(u)
 	default:
-		for _, mod := range [...]tcell.ModMask{tcell.ModAlt, tcell.ModCtrl, 0} {
-			if action := bindings[chord{mod, key.Key()}]; action != nil && key.Modifiers()&mod == mod {
-				action(u)
-				return
-			}
-		}
-		u.editor.key(key)
-		if key.Key() == tcell.KeyRune && !strings.HasPrefix(u.editor.String(), "/") {
+		u.keys.edit(&u.editor, key)
+		if isText(key) && !strings.HasPrefix(u.editor.String(), "/") {
 			u.chat.Current.Typing.Notify()
 		}
 	}
 }
 
-func handleAltRune(u *ui, r rune) {
-	if all := u.chat.Buffers(); r >= '1' && r <= '9' && int(r-'1') < len(all) {
-		u.chat.Open(all[r-'1'])
-	} else if r == 'a' && !u.chat.OpenUnread() {
+func openUnread(u *ui) {
+	if !u.chat.OpenUnread() {
 		u.status = "Nothing is unread"
+	}
+}
+
+func toggleJoins(u *ui) {
+	format := &u.timeline.format
+	format.hideJoins = !format.hideJoins
+	u.status = "All joins and parts are shown"
+	if format.hideJoins {
+		u.status = "Joins and parts are hidden, unless the person has spoken lately"
 	}
 }
 

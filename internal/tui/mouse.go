@@ -35,7 +35,9 @@ func click(u *ui, x, y int) {
 	case u.layout.banner.holds(x, y):
 		pickNotice(u)
 	case t.holds(x, y):
-		if l := t.shown[y-t.y]; l != t.selected && selectable(l) {
+		if l := t.shown[y-t.y]; l != nil && t.buffer.IsMentions() {
+			t.showResult(u.chat.Mentions.Result(l))
+		} else if l != t.selected && selectable(l) {
 			t.selected = l
 		} else {
 			t.selected = nil

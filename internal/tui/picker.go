@@ -50,7 +50,7 @@ func (p *picker) key(u *ui, key *tcell.EventKey) {
 		u.overlay = nil
 		p.shown[p.at].choose()
 	default:
-		p.filter.key(key)
+		u.keys.edit(&p.filter, key)
 		p.shown, p.at = p.all, 0
 		if !p.filter.empty() {
 			p.shown = nil

@@ -27,7 +27,7 @@ func (p *profilePage) draw(u *ui, whole area) {
 	if len(portrait) > 0 {
 		left = portrait[0].width() + 2
 	}
-	rows := wrap(fullName(p.Nick, p.Profile, width-left, bold.Foreground(colourOf(p.Nick))), width-left)
+	rows := wrap(fullName(p.Nick, p.Profile, width-left, nameStyle(p.Nick)), width-left)
 	for _, fact := range p.Facts() {
 		rows = append(rows, wrap(append(row{{fact.Label + "  ", faint}}, formatted(fact.Value, normal)...), width-left)...)
 	}

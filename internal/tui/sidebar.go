@@ -21,19 +21,27 @@ func (s *sidebar) draw(a area, c *chat.Client) {
 		return
 	}
 	all := c.Buffers()
-	s.shown = all[max(min(slices.Index(all, c.Current)-a.height/2, len(all)-a.height), 0):]
+	top := max(min(slices.Index(all, c.Current)-a.height/2, len(all)-a.height), 0)
+	s.shown = all[top:]
 	for y, b := range s.shown[:min(len(s.shown), a.height)] {
 		mark, style, count := sidebarEntry(b)
+		number := span{" ", faint}
+		if i := top + y; i < numberedBuffers {
+			number.text = strconv.Itoa((i + 1) % numberedBuffers)
+		}
 		if b == c.Current {
-			style, count.style = inverse.Bold(true), inverse
+			style, count.style, number.style = inverse.Bold(true), inverse, inverse
 			a.part(0, y, a.width, 1).fill(' ', style)
 		}
-		a.write(0, y, span{mark + shorten(b.Title(), a.width-len(count.text)-3), style})
+		a.write(0, y, number, span{mark + shorten(b.Title(), a.width-len(count.text)-4), style})
 		a.write(a.width-len(count.text), y, count)
 	}
 }
 
 func sidebarEntry(b *chat.Buffer) (mark string, style tcell.Style, count span) {
+	if b.IsMentions() {
+		return " ", accent, count
+	}
 	if b.Name == "" {
 		if b.Network.Offline() != "" {
 			count = span{"off ", alert}
@@ -53,9 +61,13 @@ func sidebarEntry(b *chat.Buffer) (mark string, style tcell.Style, count span) {
 		return strconv.Itoa(n) + " "
 	}
 	switch mentions := b.Unread.Mentions(); {
+	case b.KickedBy != "":
+		style, count = faint, span{"kicked ", alert}
 	case mentions > 0:
 		style, count = bold, span{"@" + figure(mentions), alert}
-	case b.Muted, b.IsChannel && !b.Joined:
+	case b.IsChannel && !b.Joined && b.Network.Offline() == "":
+		style, count = faint, span{"out ", faint}
+	case b.Muted:
 		style = faint
 	case b.Unread.Count() > 0:
 		style, count = bold, span{figure(b.Unread.Count()), normal}

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/ergochat/irc-go/ircfmt"
@@ -36,28 +35,31 @@ func safe(text string) string {
 	}, text)
 }
 
-var linkPattern = regexp.MustCompile(`https?://[!#-;=?-~]*[0-9A-Za-z/=#_-]`)
+// oneLine is like safe, and replaces line feeds too.
+func oneLine(text string) string { return strings.ReplaceAll(safe(text), "\n", " ") }
+
+// padded adds spaces to text to make it width cells wide.
+func padded(text string, width int) string {
+	return text + strings.Repeat(" ", max(width-uniseg.StringWidth(text), 0))
+}
 
 // formatted returns a message with its IRC formatting over base, and its links marked.
 func formatted(text string, base tcell.Style) (spans row) {
 	for _, part := range ircfmt.Split(text) {
 		style, rest := styleOf(part, base), part.Content
-		for strings.Contains(rest, "://") {
-			link := linkPattern.FindStringIndex(rest)
-			if link == nil {
-				break
-			}
-			url := rest[link[0]:link[1]]
-			spans, rest = append(spans, span{rest[:link[0]], style}, span{url, style.Underline(true).Url(url)}), rest[link[1]:]
+		for start, end := findLink(rest); end > 0; start, end = findLink(rest) {
+			spans, rest = append(spans, span{rest[:start], style}, span{rest[start:end], hyperlink(style, rest[start:end])}), rest[end:]
 		}
 		spans = append(spans, span{rest, style})
 	}
 	return spans
 }
 
+func (s span) width() int { return uniseg.StringWidth(safe(s.text)) }
+
 func (r row) width() (cells int) {
 	for _, s := range r {
-		cells += uniseg.StringWidth(safe(s.text))
+		cells += s.width()
 	}
 	return cells
 }
@@ -74,7 +76,7 @@ func wrap(spans row, width int) []row {
 	for _, s := range spans {
 		for text, state := safe(s.text), -1; text != ""; {
 			var word string
-			if strings.HasPrefix(text, "http") && linkPattern.FindString(text) == text {
+			if isHyperlink(s.style) {
 				word, text = text, "" // a link stays whole if it can
 			} else {
 				word, text, _, state = uniseg.FirstLineSegmentInString(text, state)

@@ -28,18 +28,24 @@ func foreground(style tcell.Style) tcell.Color {
 	return colour
 }
 
-func TestOurColoursShowOnLightAndOnDark(t *testing.T) {
-	colours := []tcell.Color{foreground(faint), foreground(alert), foreground(accent)}
-	for _, number := range nickColours {
-		colours = append(colours, tcell.PaletteColor(number))
-	}
-	const cream, charcoal = 0xfdf6e3, 0x1e1e1e
-	for _, ground := range []int32{0xffffff, cream, charcoal, 0x000000} {
-		for _, colour := range colours {
-			if ratio := contrast(colour, tcell.NewHexColor(ground)); ratio < 3 {
-				t.Errorf("%s on #%06X has a contrast of %.1f", colour.CSS(), ground, ratio)
+func TestEachThemeIsReadableOnItsBackgrounds(t *testing.T) {
+	const white, cream, charcoal, black = 0xffffff, 0xfdf6e3, 0x1e1e1e, 0x000000
+	for name, grounds := range map[string][]int32{"default": {white, cream, charcoal, black}, "light": {white, cream}, "dark": {charcoal, black}} {
+		theme := themes[name]
+		check := func(fore, back tcell.Color) {
+			if ratio := contrast(fore, back); ratio < 3 {
+				t.Errorf("%s: %s on %s has a contrast of %.1f", name, fore.CSS(), back.CSS(), ratio)
 			}
 		}
+		for _, colour := range append([]tcell.Color{theme.colour(faintColour), theme.colour(alertColour), theme.colour(accentColour)}, theme.nicks...) {
+			for _, ground := range grounds {
+				check(colour, tcell.NewHexColor(ground))
+			}
+		}
+		for _, colour := range theme.nicks {
+			check(theme.colour(initialsColour), colour)
+		}
+		check(theme.colour(barTextColour), theme.colour(barColour))
 	}
 }
 

@@ -1,8 +1,8 @@
 // Package tui is the terminal client. It draws a [chat.Client], and turns keys into calls on it.
 //
 // One goroutine owns everything in this package, and draws only after input or
-// after something has changed. Keys are bound in keys.go, slash commands are in
-// commands.go, the layout is in frame.go and the colours are in theme.go.
+// after something has changed. Keys are bound in keys.go and input.go, slash commands
+// are in commands.go, the layout is in frame.go, and settings.go leads to all that the user can change.
 package tui
 
 import (
@@ -25,6 +25,9 @@ type Options struct {
 	Avatar func(ctx context.Context, url string) (image.Image, error)
 	// AllAvatars fetches every picture, and not only those that the user asks for.
 	AllAvatars bool
+	// OpenLink shows a web address in a browser. If it is nil, links are copied instead.
+	OpenLink func(ctx context.Context, url string) error
+	Settings Settings
 }
 
 // A Place names a buffer.
@@ -39,6 +42,11 @@ type ui struct {
 	quit context.CancelFunc
 	// failure is why the client has given up.
 	failure error
+
+	keys     keymap
+	aliases  aliases
+	alerter  alerter
+	openLink func(ctx context.Context, url string) error
 
 	canvas   canvas
 	layout   layout
@@ -72,12 +80,19 @@ func Run(ctx context.Context, screen tcell.Screen, opts Options) (Place, error) 
 }
 
 func newUI(ctx context.Context, quit context.CancelFunc, screen tcell.Screen, opts Options) (u *ui, err error) {
-	u = &ui{quit: quit, canvas: canvas{screen: screen}}
+	prefs, err := opts.Settings.parse()
+	if err != nil {
+		return nil, err
+	}
+	u = &ui{
+		quit: quit, keys: prefs.keys, aliases: prefs.aliases, alerter: newAlerter(prefs.alerts), openLink: opts.OpenLink,
+		canvas: canvas{screen: screen, terminal: terminalOf(screen), theme: prefs.theme},
+	}
 	if u.chat, err = chat.New(ctx, u, chat.Options{Connect: opts.Connect, Name: opts.Name, Last: opts.Last}); err != nil {
 		return nil, err
 	}
 	u.avatars = newAvatars(u.chat.Loop, screen.Colors() > 0, opts)
-	u.timeline = timeline{buffer: u.chat.Current, avatars: u.avatars, saved: map[*chat.Buffer]scrollPosition{}}
+	u.timeline = timeline{buffer: u.chat.Current, format: prefs.lines, avatars: u.avatars, saved: map[*chat.Buffer]scrollPosition{}}
 	screen.EnableMouse(tcell.MouseButtonEvents)
 	screen.EnablePaste()
 	screen.EnableFocus()
@@ -142,6 +157,13 @@ func (u *ui) handleInput(event tcell.Event) {
 	}
 }
 
+// report shows an error, unless it is nil, until the next key.
+func (u *ui) report(err error) {
+	if err != nil {
+		u.status = err.Error()
+	}
+}
+
 func (u *ui) network() *chat.Network { return u.chat.Current.Network }
 
 func (u *ui) Draft() string { return u.editor.String() }
@@ -158,11 +180,12 @@ func (u *ui) Opened(previous *chat.Buffer) {
 		u.members.top = 0
 	}
 	u.timeline.open(u.chat.Current, u.chat.Buffers())
+	if u.chat.Current.IsMentions() {
+		u.timeline.moveSelection(-1)
+	}
 }
 
-func (u *ui) Mentioned(*chat.Buffer, *chat.Line) {
-	_ = u.canvas.screen.Beep() // a terminal without a bell still shows the count
-}
+func (u *ui) Mentioned(b *chat.Buffer, l *chat.Line) { u.alerter.announce(u, b, l) }
 
 func (u *ui) SentSecret(text string) { u.editor.forget(text) }
 

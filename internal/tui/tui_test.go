@@ -61,7 +61,7 @@ func TestIdleClientDrawsNothing(t *testing.T) {
 
 func TestRemoteTextStaysTextAtAnySize(t *testing.T) {
 	const hostile = "\x1b[2J\u202eevil\u009b31m\x07 👩‍👩‍👧 日本語"
-	atDesk(t, 5, func(d *desk) {
+	atDeskWith(t, deskSetup{members: 5, settings: Settings{Layout: "aligned"}}, func(d *desk) {
 		d.hear(":bo!u@h JOIN #demo", ":irc METADATA bo display-name * :"+hostile, ":bo!u@h TOPIC #demo :"+hostile,
 			"@msgid=1 :bo!u@h PRIVMSG #demo :https://a.test/"+hostile, "@+draft/reply=1;+draft/react=\x1b[1m :bo!u@h TAGMSG #demo",
 			":b\x1bo!u@h PRIVMSG me :hi").shows("evil")
@@ -76,7 +76,7 @@ func TestRemoteTextStaysTextAtAnySize(t *testing.T) {
 					}
 				}
 			}
-			d.press(tcell.KeyEscape, 0)
+			d.press(tcell.KeyEscape, 0).press(tcell.KeyF4, 0)
 		}
 	})
 }
@@ -153,7 +153,7 @@ func TestMessageThatCameTooSoonSaysThatItWillBeSentAgain(t *testing.T) {
 }
 
 func TestFailedLoginStaysInTheBanner(t *testing.T) {
-	atDeskWithLogin(t, 0, &engine.SASL{Username: "me", Password: "pw", Optional: true}, func(d *desk) {
+	atDeskWith(t, deskSetup{login: &engine.SASL{Username: "me", Password: "pw", Optional: true}}, func(d *desk) {
 		d.shows("#demo", "! login failed", "not logged in")
 		d.hear(":irc 900 me me!u@h me :You are now logged in").lacks("not logged in")
 	})
@@ -222,7 +222,7 @@ func TestBotsAnswerIsNoMention(t *testing.T) {
 
 func TestLongStatusLeavesNoStubOfTheHint(t *testing.T) {
 	atDesk(t, 0, func(d *desk) {
-		d.write("/notacommand\n").shows("sends a slash").lacks("elp ─")
+		d.write("/notacommand\n").shows("sends a slash").lacks("F1 help")
 	})
 }
 

@@ -92,6 +92,18 @@ func (t *Terminal) Screen() string {
 	return t.tmux("capture-pane", "-p")
 }
 
+// Styled is like [Terminal.Screen], with the escape sequences of colours.
+func (t *Terminal) Styled() string {
+	t.tb.Helper()
+	return t.tmux("capture-pane", "-p", "-e")
+}
+
+// Title returns the title that the program has set.
+func (t *Terminal) Title() string {
+	t.tb.Helper()
+	return strings.TrimSpace(t.tmux("display-message", "-p", "#{pane_title}"))
+}
+
 // Await waits for a screen that passes a test, and returns it.
 func (t *Terminal) Await(what string, passes func(screen string) bool) (screen string) {
 	t.tb.Helper()
