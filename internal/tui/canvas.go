@@ -58,3 +58,6 @@ func (c *canvas) show() {
 		c.terminal.write("\x1b]8;;\x1b\\") // tcell leaves a link open if a frame ends in it
 	}
 }
+
+// invalidate forgets all that is shown, so that the next frame is sent whole.
+func (c *canvas) invalidate() { clear(c.shown) }

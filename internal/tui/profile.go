@@ -1,12 +1,9 @@
 package tui
 
 import (
-	"slices"
-
 	"github.com/gdamore/tcell/v2"
 
 	"example.com/sluice/internal/chat"
-	"example.com/sluice/metadata"
 )
 
 // A profilePage is the overlay that shows all that is known of a person.
@@ -22,7 +19,7 @@ func showProfile(u *ui, n *chat.Network, nick string) {
 
 func (p *profilePage) draw(u *ui, whole area) {
 	width := min(whole.width-4, 76)
-	portrait := p.portrait(u, min(max(width/3, 2), 2*(whole.height-4), 24)&^1)
+	portrait := u.avatars.portrait(p.Nick, p.Profile, min(max(width/3, 2), 2*(whole.height-4), 24)&^1)
 	left := 0
 	if len(portrait) > 0 {
 		left = portrait[0].width() + 2
@@ -31,12 +28,8 @@ func (p *profilePage) draw(u *ui, whole area) {
 	for _, fact := range p.Facts() {
 		rows = append(rows, wrap(append(row{{fact.Label + "  ", faint}}, formatted(fact.Value, normal)...), width-left)...)
 	}
-	hint := "m message  Esc close"
-	if pic := u.avatars.picture(p.Profile.Get(metadata.Avatar), false); pic != nil && pic.err != nil {
-		rows = append(rows, wrap(row{{"No picture: " + pic.err.Error(), alert}}, width-left)...)
-	} else if pic == nil && p.Profile.Get(metadata.Avatar) != "" {
-		hint = "i load the picture (its host sees your address)  " + hint
-	}
+	hint := u.avatars.profileHint(p.Profile) + "m message  Esc close"
+	rows = append(rows, u.avatars.problem(p.Profile, width-left)...)
 	if p.Refreshing {
 		rows = append(rows, row{{"Refreshing…", faint}})
 	} else if p.Err != nil {
@@ -50,26 +43,11 @@ func (p *profilePage) draw(u *ui, whole area) {
 	a.part(0, body.height, a.width, len(hints)).writeRows(0, hints, new(int))
 }
 
-func (p *profilePage) portrait(u *ui, side int) (rows []row) {
-	if !u.avatars.colour || side < 4 {
-		return nil
-	}
-	if pic := u.avatars.picture(p.Profile.Get(metadata.Avatar), false); pic != nil && pic.image != nil {
-		return halfBlocks(pic.image, side)
-	}
-	const blank = "          "
-	style := iconStyle(p.Nick)
-	rows = slices.Repeat([]row{{{blank, style}}}, 5)
-	rows[2] = row{{blank[:4] + initials(p.Nick, p.Profile) + blank[:4], style}}
-	return rows
-}
-
 func (p *profilePage) key(u *ui, key *tcell.EventKey) {
 	switch {
 	case key.Key() != tcell.KeyRune:
 		p.top += scrollBy(key)
-	case key.Rune() == 'i':
-		u.avatars.picture(p.Profile.Get(metadata.Avatar), true)
+	case u.avatars.profileKey(p.Profile, key.Rune()):
 	case key.Rune() == 'm':
 		u.overlay = nil
 		u.chat.Open(p.network.Buffer(p.Nick))

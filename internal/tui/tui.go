@@ -136,6 +136,7 @@ func (u *ui) handleInput(event tcell.Event) {
 	switch e := event.(type) {
 	case *tcell.EventResize:
 		u.canvas.screen.Sync()
+		u.canvas.invalidate()
 	case *tcell.EventFocus:
 		u.unfocused = !e.Focused
 	case *tcell.EventMouse:
