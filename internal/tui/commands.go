@@ -65,14 +65,14 @@ func commands() []command {
 
 // enter acts on the input line. If that is refused, the line is put back to be corrected.
 func enter(u *ui) {
-	if l := u.timeline.selected; l != nil && u.chat.Current.IsMentions() && u.editor.empty() {
+	if l := u.timeline.selected; l != nil && u.chat.Current.IsMentions() && u.editor.Empty() {
 		u.timeline.showResult(u.chat.Mentions.Result(l))
 		return
 	}
-	text := u.editor.commit()
+	text := u.editor.Commit()
 	if err := execute(u, text); err != nil {
 		u.report(err)
-		u.editor.set(text)
+		u.editor.Set(text)
 	}
 }
 

@@ -1,113 +1,101 @@
 package tui
 
 import (
-	"slices"
+	"regexp"
 	"strings"
 
+	"github.com/ergochat/irc-go/ircfmt"
+	"github.com/gdamore/tcell/v2"
 	"github.com/rivo/uniseg"
+
+	"example.com/sluice/internal/tui/readline"
 )
 
-const maxHistory = 500
-
-// An editor is one line of input. The zero value is empty.
+// An editor is text that the user types, on the screen. The zero value is empty.
 type editor struct {
-	// before and after are the text on each side of the cursor.
-	before, after string
-	history       []string
-	// back is how far into history the user has gone, and unsent what they had typed before that.
-	back   int
-	unsent string
-	// completions are the further texts that Tab would put before the cursor.
-	completions []string
+	readline.Editor
 }
 
-func (e *editor) String() string { return e.before + e.after }
-
-func (e *editor) empty() bool { return e.before == "" && e.after == "" }
-
-func (e *editor) set(text string) { e.before, e.after, e.completions = text, "", nil }
-
-func (e *editor) insert(text string) { e.before, e.completions = e.before+text, nil }
-
-// commit empties the editor and returns what it held.
-func (e *editor) commit() string {
-	text := e.String()
-	if last := len(e.history) - 1; text != "" && (last < 0 || e.history[last] != text) {
-		e.history = append(e.history[max(len(e.history)-maxHistory, 0):], text)
-	}
-	e.set("")
-	e.back = 0
-	return text
+// formatCodes lists IRC's formatting codes, each with the letter that stands for it in the input.
+var formatCodes = []struct{ name, keys, help, code, mark string }{
+	{"bold", "Ctrl+B", "start or end bold", "\x02", "B"},
+	{"italic", "Alt+I", "start or end italics", "\x1d", "I"},
+	{"underline", "Alt+_", "start or end underlining", "\x1f", "U"},
+	{"strikethrough", "Alt+S", "start or end strikethrough", "\x1e", "S"},
+	{"monospace", "Alt+`", "start or end monospace", "\x11", "M"},
+	{"reverse", "Alt+V", "start or end reverse video", "\x16", "R"},
+	{"color", "Alt+K", "start a colour, such as 4 or 0,12, or end it", "\x03", "C"},
+	{"reset", "Alt+O", "end all formatting", "\x0f", "O"},
 }
 
-func (e *editor) recall(steps int) {
-	if e.back == 0 {
-		e.unsent = e.String()
-	}
-	e.back = max(min(e.back+steps, len(e.history)), 0)
-	if e.back == 0 {
-		e.set(e.unsent)
-	} else {
-		e.set(e.history[len(e.history)-e.back])
-	}
-}
+var formatCode = regexp.MustCompile(`[\x02\x1d\x1f\x1e\x11\x16\x0f]|\x03(\d\d?(,\d\d?)?)?`)
 
-// forget removes from the history every line that contains text.
-func (e *editor) forget(text string) {
-	e.history = slices.DeleteFunc(e.history, func(typed string) bool { return strings.Contains(typed, text) })
-}
-
-// complete replaces the word before the cursor with its next candidate.
-func (e *editor) complete(candidates func(word string, first bool) []string) {
-	if len(e.completions) == 0 {
-		start := strings.LastIndexByte(e.before, ' ') + 1
-		for _, word := range candidates(e.before[start:], start == 0) {
-			e.completions = append(e.completions, e.before[:start]+word)
-		}
-	}
-	if len(e.completions) > 0 {
-		e.before, e.completions = e.completions[0], append(e.completions[1:], e.completions[0])
-	}
-}
-
-// previous returns where the character or word before the cursor begins.
-func (e *editor) previous(word bool) (start int) {
-	if word {
-		return strings.LastIndexByte(strings.TrimRight(e.before, " "), ' ') + 1
-	}
-	for characters := uniseg.NewGraphemes(e.before); characters.Next(); {
-		start, _ = characters.Positions()
-	}
-	return start
-}
-
-// next returns the length of the character or word after the cursor.
-func (e *editor) next(word bool) int {
-	if word {
-		_, rest, _ := strings.Cut(strings.TrimLeft(e.after, " "), " ")
-		return len(e.after) - len(rest)
-	}
-	character, _, _, _ := uniseg.FirstGraphemeClusterInString(e.after, -1)
-	return len(character)
-}
-
-func (e *editor) moveTo(at int) {
-	text := e.String()
-	e.before, e.after = text[:at], text[at:]
-}
-
-// draw keeps the cursor in sight.
+// draw shows the text on one row, with the cursor in sight.
 func (e *editor) draw(a area, focused, hidden bool) {
-	show := func(text string) string {
-		if hidden {
-			return strings.Repeat("•", uniseg.GraphemeClusterCount(text))
-		}
-		return safe(strings.ReplaceAll(text, "\x02", "¦"))
+	reach := 32 * a.width // in bytes: enough to fill the row
+	before, after := e.String()[max(e.Cursor()-reach, 0):e.Cursor()], e.String()[e.Cursor():]
+	after = after[:min(len(after), reach)]
+	if hidden {
+		before, after = strings.Repeat("•", uniseg.GraphemeClusterCount(before)), strings.Repeat("•", uniseg.GraphemeClusterCount(after))
 	}
-	before := show(e.before)
-	x := a.write(min(a.width-1-uniseg.StringWidth(before), 0), 0, span{before, normal})
-	a.write(x, 0, span{show(e.after), normal})
-	if focused && a.width > 0 && a.height > 0 {
-		a.screen.ShowCursor(a.x+x, a.y)
+	x := a.write(min(a.width-1-uniseg.StringWidth(oneLine(before)), 0), 0, span{before, normal})
+	a.write(x, 0, span{after, normal})
+	if focused {
+		showCursor(a, x, 0)
+	}
+}
+
+// drawView shows wrapped text as it will look, with a mark for each formatting code.
+func (e *editor) drawView(a area, view readline.View, focused bool) {
+	const lookBack = 4096 // bytes in which a code still has its effect shown
+	text, first := e.String(), view.Rows[0].Start
+	from := max(readline.BeginningOfLine(text, first), first-lookBack)
+	styles := stylesOf(text[from:view.Rows[len(view.Rows)-1].End])
+	for y, r := range view.Rows {
+		x, at := 0, r.Start-from
+		for character, cells := range readline.Characters(text[r.Start:r.End]) {
+			a.write(x, y, span{markOf(character), styles[at]})
+			x, at = x+cells, at+len(character)
+		}
+	}
+	if focused {
+		showCursor(a, view.X, view.Y)
+	}
+}
+
+// stylesOf returns the style of each byte of text.
+func stylesOf(text string) []tcell.Style {
+	styles := make([]tcell.Style, 0, len(text))
+	for line := range strings.Lines(text) {
+		// Split drops the codes, so each is followed by as many bytes of padding.
+		const padding = "\x00"
+		line = formatCode.ReplaceAllStringFunc(line, func(code string) string { return code + strings.Repeat(padding, len(code)) })
+		for _, part := range ircfmt.Split(line) {
+			style := styleOf(part, normal)
+			for i := range len(part.Content) {
+				if part.Content[i] == padding[0] {
+					styles = append(styles, accent.Reverse(true))
+				} else {
+					styles = append(styles, style)
+				}
+			}
+		}
+	}
+	return append(styles, make([]tcell.Style, max(len(text)-len(styles), 0))...)
+}
+
+// markOf returns what is shown for a character of the input.
+func markOf(character string) string {
+	for _, f := range formatCodes {
+		if f.code == character {
+			return f.mark
+		}
+	}
+	return character
+}
+
+func showCursor(a area, x, y int) {
+	if a.holds(a.x+x, a.y+y) {
+		a.screen.ShowCursor(a.x+x, a.y+y)
 	}
 }

@@ -31,7 +31,7 @@ func (f *form) draw(_ *ui, whole area) {
 	for y := range f.fields {
 		field := &f.fields[y]
 		a.write(0, y, span{field.label, bold})
-		if field.empty() {
+		if field.Empty() {
 			a.write(labelWidth, y, span{field.hint, faint})
 		}
 		field.draw(a.part(labelWidth, y, a.width, 1), y == f.at, field.hidden)

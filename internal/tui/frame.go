@@ -53,11 +53,9 @@ func drawFrame(u *ui) {
 	top := 1 + u.layout.banner.height
 	u.sidebar.draw(left, u.chat)
 	visible := u.members.draw(right, b, u.avatars)
-	u.timeline.draw(main.part(0, top, main.width, main.height-top-2))
-	drawStatus(main.part(0, main.height-2, main.width, 1), u)
-	input := main.part(0, main.height-1, main.width, 1)
-	prompt := input.write(0, 0, span{shorten(b.Network.Nick, input.width/4), bold}, span{" › ", accent})
-	u.editor.draw(input.part(prompt, 0, input.width, 1), u.overlay == nil, false)
+	main = drawInput(main, u)
+	u.timeline.draw(main.part(0, top, main.width, main.height-top-1))
+	drawStatus(main.part(0, main.height-1, main.width, 1), u)
 	if u.overlay != nil {
 		u.overlay.draw(u, whole)
 	}

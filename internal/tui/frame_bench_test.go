@@ -91,7 +91,7 @@ func BenchmarkKeyToFrame(b *testing.B) {
 			(<-u.chat.Loop.Calls())()
 			key(tcell.KeyCtrlE, 0, 0)
 		}},
-		{"completing", func(int) { u.editor.set("qx"); key(tcell.KeyTab, 0, 0) }},
+		{"completing", func(int) { u.editor.Set("qx"); key(tcell.KeyTab, 0, 0) }},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			b.ReportAllocs()

@@ -16,6 +16,7 @@ type keyAction struct {
 	// name is the action's name in the config file, and keys lists its default keys, separated by spaces.
 	name, keys, help string
 	// An action has run, which acts on the screen, or edit, which acts on any line of input, a dialog's too.
+	// One that has both edits, unless the cursor is at the end of the main input.
 	run  func(*ui)
 	edit func(*editor)
 }
@@ -67,7 +68,7 @@ func (k keymap) edit(e *editor, key *tcell.EventKey) {
 	if action := k[keyName(key)]; action != nil && action.edit != nil {
 		action.edit(e)
 	} else if isText(key) {
-		e.insert(string(key.Rune()))
+		e.Insert(string(key.Rune()))
 	}
 }
 

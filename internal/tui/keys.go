@@ -20,7 +20,7 @@ func screenActions() []keyAction {
 	lines := func(by int) func(*ui) { return func(u *ui) { u.timeline.scroll(by * max(u.timeline.height-2, 1)) } }
 	members := func(by int) func(*ui) { return func(u *ui) { u.members.scroll(u.chat, by*max(u.members.height-1, 1)) } }
 	return []keyAction{
-		{name: "find-buffer", keys: "Ctrl+K", help: "find a buffer by part of its name", run: pickBuffer},
+		{name: "find-buffer", help: "find a buffer by part of its name", run: pickBuffer},
 		{name: "next-buffer", keys: "Ctrl+N Alt+Down", help: "next buffer", run: func(u *ui) { u.chat.Step(1) }},
 		{name: "previous-buffer", keys: "Ctrl+P Alt+Up", help: "previous buffer", run: func(u *ui) { u.chat.Step(-1) }},
 		{name: "next-unread", keys: "Alt+A", help: "next buffer with something unread", run: openUnread},
@@ -32,7 +32,7 @@ func screenActions() []keyAction {
 		{name: "select-next", keys: "Ctrl+Down", help: "select the next message", run: func(u *ui) { u.timeline.moveSelection(1) }},
 		{name: "copy-message", keys: "Alt+W", help: "copy the selected or the last message", run: copyMessage},
 		{name: "links", keys: "Alt+L", help: "open or copy a recent link", run: pickLink},
-		{name: "search", keys: "Ctrl+F", help: "search history", run: func(u *ui) { u.editor.set("/search ") }},
+		{name: "search", help: "search history", run: startSearch},
 		{name: "toggle-joins", keys: "Alt+=", help: "hide or show the joins and parts of silent people", run: toggleJoins},
 		{name: "find-member", keys: "Ctrl+O", help: "open a member's profile", run: pickMember},
 		{name: "members-up", keys: "Alt+PgUp", help: "scroll the member list up", run: members(-1)},
@@ -59,16 +59,19 @@ func bufferNumberActions() (actions []keyAction) {
 }
 
 func handleKey(u *ui, key *tcell.EventKey) {
+	_, _, searching := u.editor.Searching()
 	switch action := u.keys[keyName(key)]; {
 	case u.overlay != nil && (key.Key() == tcell.KeyEscape || key.Key() == tcell.KeyCtrlC):
 		u.overlay = nil
 	case u.overlay != nil:
 		u.overlay.key(u, key)
-	case action != nil && action.run != nil:
+	case searching && (key.Key() == tcell.KeyEscape || key.Key() == tcell.KeyCtrlC):
+		u.editor.Abort()
+	case action != nil && action.run != nil && (action.edit == nil || u.editor.AtEnd()):
 		action.run(u)
 	default:
 		u.keys.edit(&u.editor, key)
-		if isText(key) && !strings.HasPrefix(u.editor.String(), "/") {
+		if isText(key) && !searching && !strings.HasPrefix(u.editor.String(), "/") {
 			u.chat.Current.Typing.Notify()
 		}
 	}
@@ -90,8 +93,8 @@ func toggleJoins(u *ui) {
 }
 
 func clearOrQuit(u *ui) {
-	if u.editor.empty() {
+	if u.editor.Empty() {
 		u.quit()
 	}
-	u.editor.set("")
+	u.editor.Replace("")
 }

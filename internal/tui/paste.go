@@ -24,7 +24,7 @@ func pastedRune(key *tcell.EventKey) rune {
 	}
 }
 
-// handlePaste never sends without confirmation, and never runs a pasted line as a command.
+// handlePaste only adds to the input, so nothing is sent before the user has seen it.
 func handlePaste(u *ui, runes []rune) {
 	text := strings.Trim(string(runes), "\n")
 	switch {
@@ -37,24 +37,7 @@ func handlePaste(u *ui, runes []rune) {
 		for _, r := range strings.ReplaceAll(text, "\n", " ") {
 			u.overlay.key(u, tcell.NewEventKey(tcell.KeyRune, r, tcell.ModNone))
 		}
-	case !strings.Contains(text, "\n"):
-		u.editor.insert(text)
 	default:
-		b := u.chat.Current
-		lines := strings.FieldsFunc(u.editor.before+text+u.editor.after, func(r rune) bool { return r == '\n' })
-		p := &page{title: fmt.Sprintf("Send %d lines to %s? Enter sends, Esc cancels", len(lines), b.Title())}
-		for _, l := range lines {
-			p.text = append(p.text, row{{l, normal}})
-		}
-		p.confirm = func() {
-			u.editor.set("")
-			for _, l := range lines {
-				if err := say(u, b, l); err != nil {
-					b.ShowError(err.Error())
-					return
-				}
-			}
-		}
-		u.overlay = p
+		u.editor.Insert(text)
 	}
 }

@@ -52,7 +52,7 @@ func (p *picker) key(u *ui, key *tcell.EventKey) {
 	default:
 		u.keys.edit(&p.filter, key)
 		p.shown, p.at = p.all, 0
-		if !p.filter.empty() {
+		if !p.filter.Empty() {
 			p.shown = nil
 			for _, match := range fuzzy.FindFrom(p.filter.String(), labels(p.all)) {
 				p.shown = append(p.shown, p.all[match.Index])

@@ -169,7 +169,7 @@ func (u *ui) network() *chat.Network { return u.chat.Current.Network }
 
 func (u *ui) Draft() string { return u.editor.String() }
 
-func (u *ui) Busy() bool { return u.overlay != nil || !u.editor.empty() }
+func (u *ui) Busy() bool { return u.overlay != nil || !u.editor.Empty() }
 
 func (u *ui) Watching(b *chat.Buffer) bool {
 	return u.timeline.buffer == b && u.timeline.anchor == nil && !u.unfocused
@@ -177,7 +177,7 @@ func (u *ui) Watching(b *chat.Buffer) bool {
 
 func (u *ui) Opened(previous *chat.Buffer) {
 	if previous != u.chat.Current {
-		u.editor.set(u.chat.Current.Draft)
+		u.editor.Set(u.chat.Current.Draft)
 		u.members.top = 0
 	}
 	u.timeline.open(u.chat.Current, u.chat.Buffers())
@@ -188,7 +188,7 @@ func (u *ui) Opened(previous *chat.Buffer) {
 
 func (u *ui) Mentioned(b *chat.Buffer, l *chat.Line) { u.alerter.announce(u, b, l) }
 
-func (u *ui) SentSecret(text string) { u.editor.forget(text) }
+func (u *ui) SentSecret(text string) { u.editor.Forget(text) }
 
 func (u *ui) NoNetworks() {
 	if bouncer := u.chat.Bouncer(); bouncer != nil && u.overlay == nil {

@@ -164,8 +164,8 @@ func TestPasteOfSeveralLinesWaitsForConsent(t *testing.T) {
 		paste := func() *desk {
 			return d.send(tcell.NewEventPaste(true)).write("one\n/quit\n").send(tcell.NewEventPaste(false))
 		}
-		paste().shows("Send 2 lines to #demo?").press(tcell.KeyEscape, 0).wait(time.Second).lacks("me: one")
-		paste().write("\n").wait(time.Second).shows("me: one", "me: /quit")
+		paste().shows("Send 2 lines to #demo?").press(tcell.KeyCtrlC, 0).wait(time.Second).lacks("me: one")
+		paste().write("\n").wait(time.Second).shows("me: one", "/quit").lacks("Send 2")
 	})
 }
 
