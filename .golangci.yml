@@ -99,6 +99,12 @@ linters:
             - pkg: example.com/sluice/internal/chat$
             - pkg: example.com/sluice/internal/tui
             - pkg: example.com/sluice/internal/launch
+        # Pictures in a terminal know nothing of IRC.
+        graphics:
+          list-mode: lax
+          files: ["**/internal/tui/graphics/*.go", "!$test"]
+          deny:
+            - pkg: example.com/sluice
         # The chat model knows no screen, and reaches a bouncer only over IRC.
         chat:
           list-mode: lax

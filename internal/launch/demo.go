@@ -49,6 +49,7 @@ func Demo(ctx context.Context, opts serve.Options, settings tui.Settings) (err e
 		}
 		client.Settings = settings
 		client.Last = tui.Place{Network: demoNetwork, Buffer: simulator.Channel}
+		client.AllAvatars = true // they are drawn here, so nobody sees an address
 		client.Avatar = func(_ context.Context, url string) (image.Image, error) { return simulator.Avatar(url) }
 		_, err = show(ctx, client)
 		return err

@@ -16,6 +16,7 @@ import (
 	"example.com/sluice/internal/config"
 	"example.com/sluice/internal/serve"
 	"example.com/sluice/internal/tui"
+	"example.com/sluice/internal/tui/graphics"
 )
 
 // Config holds the settings of tui. Each of its own but the URL has a flag of the same name.
@@ -47,15 +48,15 @@ func show(ctx context.Context, opts tui.Options) (tui.Place, error) {
 	// If the terminal is closed, there is still cleaning up to do.
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
 	defer stop()
-	screen, err := openScreen()
+	screen, support, err := openScreen(ctx, opts.Settings.Graphics())
 	if err != nil {
 		return tui.Place{}, fmt.Errorf("this needs a terminal: %w", err)
 	}
-	opts.OpenLink = browser()
+	opts.OpenLink, opts.Graphics = browser(), support
 	return tui.Run(ctx, screen, opts)
 }
 
-func openScreen() (tcell.Screen, error) {
+func openScreen(ctx context.Context, want graphics.Preference) (tcell.Screen, graphics.Support, error) {
 	name := os.Getenv("TERM")
 	// tmux often calls itself screen, for which tcell sets neither the title nor the clipboard.
 	if os.Getenv("TMUX") != "" && strings.HasPrefix(name, "screen") {
@@ -63,13 +64,9 @@ func openScreen() (tcell.Screen, error) {
 	}
 	info, err := tcell.LookupTerminfo(name)
 	if err != nil {
-		return nil, err
+		return nil, graphics.Support{}, err
 	}
-	screen, err := tcell.NewTerminfoScreenFromTtyTerminfo(nil, info)
-	if err != nil {
-		return nil, err
-	}
-	return screen, screen.Init()
+	return graphics.Open(ctx, info, want)
 }
 
 // loginName returns the name with which to log in to a network of a bouncer, as a device of its own.

@@ -23,7 +23,7 @@ import (
 )
 
 const (
-	avatarSize      = 64 // the width and height of a fetched picture
+	avatarSize      = 160 // the width and height of a fetched picture
 	maxAvatarBytes  = 4 << 20
 	maxAvatarPixels = 4096 * 2048
 	maxRedirects    = 3
@@ -60,7 +60,7 @@ func checkScheme(r *http.Request) error {
 	return nil
 }
 
-// fetch returns the middle square of the picture at url, scaled to 64 by 64 pixels.
+// fetch returns the middle square of the picture at url, scaled to avatarSize.
 func (f *avatarFetcher) fetch(ctx context.Context, url string) (image.Image, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.ReplaceAll(url, "{size}", strconv.Itoa(avatarSize)), nil)
 	if err != nil || checkScheme(request) != nil {

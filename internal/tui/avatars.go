@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"errors"
 	"image"
 	"strings"
 	"unicode"
@@ -11,48 +12,103 @@ import (
 	"github.com/rivo/uniseg"
 
 	"example.com/sluice/internal/chat"
+	"example.com/sluice/internal/tui/graphics"
 	"example.com/sluice/metadata"
 )
 
 const (
-	// maxPictures bounds the cache, at 16 KiB each, and maxFetches how many are on their way.
+	// maxPictures bounds the cache, at 100 KiB each, and maxFetches how many are on their way.
 	maxPictures = 512
 	maxFetches  = 4
 )
 
 // avatars caches people's pictures by URL, and draws them or their initials.
 type avatars struct {
-	loop  *chat.Loop
-	fetch func(ctx context.Context, url string) (image.Image, error)
+	loop    *chat.Loop
+	display *graphics.Display
+	fetch   func(ctx context.Context, url string) (image.Image, error)
 	// Without colour no avatar is drawn. Without fetchAll, only the pictures that the user asks for are fetched.
-	colour, fetchAll bool
-	pictures         *lru.Cache[string, *picture]
-	fetching         int
+	colour, initialsOnly, fetchAll bool
+	pictures                       *lru.Cache[string, *picture]
+	fetching                       int
+	// large is the one portrait that is kept, and largeOf its picture.
+	large   rendition
+	largeOf *picture
 }
 
 // A picture has neither an image nor an error while it is on its way.
 type picture struct {
 	image image.Image
-	icon  row
 	err   error
+	icon  rendition
 }
 
-func newAvatars(loop *chat.Loop, colour bool, opts Options) *avatars {
+// A rendition is a picture at one size.
+type rendition struct {
+	format  graphics.Format
+	columns int
+	id      graphics.ID
+	// rows is nil until the display has the image.
+	rows []row
+	// cancel is nil for the zero value. It abandons the rendering, if that has not finished.
+	cancel context.CancelFunc
+}
+
+func newAvatars(loop *chat.Loop, c *canvas, pictures pictureSetting, opts Options) *avatars {
 	if opts.Avatar == nil {
 		opts.Avatar = newAvatarFetcher(publicTransport()).fetch
 	}
-	pictures, _ := lru.New[string, *picture](maxPictures) // it refuses only a size of zero
-	return &avatars{loop: loop, fetch: opts.Avatar, colour: colour, fetchAll: opts.AllAvatars, pictures: pictures}
+	a := &avatars{
+		loop: loop, display: c.pictures, fetch: opts.Avatar,
+		colour: c.screen.Colors() > 0, initialsOnly: pictures.none, fetchAll: opts.AllAvatars,
+	}
+	// It refuses only a size of zero.
+	a.pictures, _ = lru.NewWithEvict(maxPictures, func(_ string, p *picture) {
+		a.release(&p.icon)
+		if a.largeOf == p {
+			a.release(&a.large)
+		}
+	})
+	return a
+}
+
+func (a *avatars) showsPictures() bool { return a.colour && !a.initialsOnly }
+
+// switchAvatars is the command that turns fetching on and off.
+func switchAvatars(u *ui, _ *chat.Buffer, args string) error {
+	switch on := strings.EqualFold(args, "on"); {
+	case !on && !strings.EqualFold(args, "off"):
+		return errors.New("usage: /avatars on|off")
+	case !u.avatars.showsPictures():
+		return errors.New(`no pictures are shown without colours, or with pictures = "none" in the config file`)
+	case on:
+		u.status = "Pictures are on until you quit. Their hosts see your address."
+		u.avatars.setFetchAll(true)
+	default:
+		u.status = "Pictures are off."
+		u.avatars.setFetchAll(false)
+	}
+	return nil
+}
+
+// setFetchAll also drops the pictures that there are, when it turns fetching off.
+func (a *avatars) setFetchAll(on bool) {
+	if a.fetchAll = on; !on {
+		a.pictures.Purge()
+	}
 }
 
 // picture returns what there is of an avatar, and fetches it if asked to or if all are wanted.
 func (a *avatars) picture(url string, asked bool) *picture {
+	if url == "" || !a.showsPictures() {
+		return nil
+	}
 	p, _ := a.pictures.Get(url)
 	wanted := p == nil && a.fetchAll && a.fetching < maxFetches
 	if asked {
 		wanted = p == nil || p.err != nil
 	}
-	if !wanted || url == "" {
+	if !wanted {
 		return p
 	}
 	p = &picture{}
@@ -63,30 +119,40 @@ func (a *avatars) picture(url string, asked bool) *picture {
 		a.loop.Post(func() {
 			a.fetching--
 			p.image, p.err = fetched, err
-			if err == nil {
-				p.icon = halfBlocks(fetched, 2)[0]
-			}
 		})
 	})
 	return p
 }
 
-// halfBlocks draws two pixels in each cell, which makes them about square.
-func halfBlocks(source image.Image, side int) (rows []row) {
-	scaled := scaleSquare(source, side)
-	colour := func(x, y int) tcell.Color {
-		c := scaled.RGBAAt(x, y)
-		ground := int32(255-c.A) / 2 // what is transparent is grey
-		return tcell.NewRGBColor(int32(c.R)+ground, int32(c.G)+ground, int32(c.B)+ground)
+// render returns the rows of r as a picture that is columns wide. They are nil while another goroutine prepares it.
+func (a *avatars) render(r *rendition, source image.Image, columns int) []row {
+	format := a.display.Format()
+	if r.format == format && r.columns == columns {
+		return r.rows
 	}
-	for y := 0; y < side; y += 2 {
-		var r row
-		for x := range side {
-			r = append(r, span{"▀", normal.Foreground(colour(x, y)).Background(colour(x, y+1))})
-		}
-		rows = append(rows, r)
+	a.release(r)
+	wanted, cancel := context.WithCancel(context.Background())
+	*r = rendition{format: format, columns: columns, cancel: cancel}
+	a.loop.Go(func(context.Context) {
+		rendered := format.Render(source, columns, columns/2)
+		a.loop.Post(func() {
+			if wanted.Err() == nil {
+				r.id = a.display.Add(rendered)
+				r.rows = pictureRows(r.id, columns, columns/2)
+			}
+		})
+	})
+	return nil
+}
+
+func (a *avatars) release(r *rendition) {
+	if r.cancel != nil {
+		r.cancel()
 	}
-	return rows
+	if r.rows != nil {
+		a.display.Remove(r.id)
+	}
+	*r = rendition{}
 }
 
 // icon returns someone's avatar in two cells, and a space. Without colour there is none.
@@ -94,8 +160,10 @@ func (a *avatars) icon(nick string, profile metadata.Profile) row {
 	if !a.colour {
 		return nil
 	}
-	if p := a.picture(profile.Get(metadata.Avatar), false); p != nil && p.icon != nil {
-		return row{p.icon[0], p.icon[1], {" ", normal}}
+	if p := a.picture(profile.Get(metadata.Avatar), false); p != nil && p.image != nil {
+		if rows := a.render(&p.icon, p.image, 2); rows != nil {
+			return row{rows[0][0], {" ", normal}}
+		}
 	}
 	return row{{initials(nick, profile), iconStyle(nick)}, {" ", normal}}
 }

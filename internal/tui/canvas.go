@@ -1,6 +1,12 @@
 package tui
 
-import "github.com/gdamore/tcell/v2"
+import (
+	"strings"
+
+	"github.com/gdamore/tcell/v2"
+
+	"example.com/sluice/internal/tui/graphics"
+)
 
 // A cell holds one character. The second cell of a wide one holds none.
 type cell struct {
@@ -13,6 +19,7 @@ type cell struct {
 type canvas struct {
 	screen        tcell.Screen
 	terminal      terminal
+	pictures      *graphics.Display
 	theme         *theme
 	width, height int
 	cells, shown  []cell
@@ -22,6 +29,7 @@ type canvas struct {
 func (c *canvas) begin() area {
 	if width, height := c.screen.Size(); width != c.width || height != c.height {
 		c.width, c.height, c.cells, c.shown = width, height, make([]cell, width*height), make([]cell, width*height)
+		c.invalidate()
 	}
 	for i := range c.cells {
 		c.cells[i] = cell{" ", normal}
@@ -47,17 +55,45 @@ func (c *canvas) put(x, y int, text string, width int, style tcell.Style) {
 func (c *canvas) show() {
 	colours, links := c.screen.Colors() > 0, false
 	for i := range c.cells {
-		if now := &c.cells[i]; *now != c.shown[i] && now.text != "" {
-			c.screen.Put(i%c.width, i/c.width, now.text, c.theme.apply(now.style, colours))
+		now := &c.cells[i]
+		if tile, ok := now.tile(); ok {
+			c.pictures.Put(i%c.width, i/c.width, tile, c.theme.apply(normal, colours))
+		} else if *now != c.shown[i] && now.text != "" {
+			text := now.text
+			if strings.Contains(text, graphics.Placeholder) {
+				text = "\uFFFD" // in a message, it could show someone else's face
+			}
+			c.screen.Put(i%c.width, i/c.width, text, c.theme.apply(now.style, colours))
 			links = links || isHyperlink(now.style)
 		}
 	}
 	c.cells, c.shown = c.shown, c.cells
-	c.screen.Show()
+	c.pictures.Show()
 	if links {
 		c.terminal.write("\x1b]8;;\x1b\\") // tcell leaves a link open if a frame ends in it
 	}
 }
 
 // invalidate forgets all that is shown, so that the next frame is sent whole.
-func (c *canvas) invalidate() { clear(c.shown) }
+func (c *canvas) invalidate() {
+	clear(c.shown)
+	c.pictures.Invalidate()
+}
+
+// noteInput tells the pictures of the events that only a visible screen gets.
+func (c *canvas) noteInput(event tcell.Event) {
+	switch e := event.(type) {
+	case *tcell.EventKey, *tcell.EventMouse:
+		c.pictures.Attend()
+	case *tcell.EventFocus:
+		if e.Focused {
+			c.pictures.Attend()
+		}
+	}
+}
+
+// redraw clears the terminal, for when it may not show what was sent.
+func (c *canvas) redraw() {
+	c.screen.Sync()
+	c.invalidate()
+}

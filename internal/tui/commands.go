@@ -42,6 +42,7 @@ func commands() []command {
 		{"names", "", "list the members", onUI(pickMember)},
 		{"name", "[NAME]", "set or remove your display name", setsKey(metadata.DisplayName, "display name")},
 		{"avatar", "[URL]", "set or remove your avatar", setsKey(metadata.Avatar, "avatar")},
+		{"avatars", "on|off", "fetch everyone's picture, which shows its host your address, or stop", switchAvatars},
 		{"nick", "NICK", "change your nick", sends("NICK", 1)},
 		{"away", "[REASON]", "mark yourself away, or back if there is no reason", sends("AWAY", 1)},
 		{"topic", "[TEXT]", "show or set the topic", inChannel("TOPIC", 1)},

@@ -41,7 +41,7 @@ func screenActions() []keyAction {
 		{name: "toggle-buffers", keys: "F2", help: "show or hide the buffer list", run: func(u *ui) { u.layout.flipSidebar = !u.layout.flipSidebar }},
 		{name: "toggle-members", keys: "F3", help: "show or hide the member list", run: func(u *ui) { u.layout.flipMembers = !u.layout.flipMembers }},
 		{name: "toggle-layout", keys: "F4", help: "switch between the aligned and the compact layout", run: func(u *ui) { u.timeline.toggleLayout() }},
-		{name: "redraw", keys: "Ctrl+L", help: "draw the screen again", run: func(u *ui) { u.canvas.screen.Sync() }},
+		{name: "redraw", keys: "Ctrl+L", help: "draw the screen again", run: func(u *ui) { u.canvas.redraw() }},
 		{name: "clear-or-quit", keys: "Ctrl+C", help: "clear the input, or quit if it is empty", run: clearOrQuit},
 	}
 }

@@ -24,6 +24,7 @@ func (p *memberPanel) draw(a area, b *chat.Buffer, avatars *avatars) []string {
 		a.write(1, 0, span{"Loading…", faint})
 		return nil
 	}
+	a = a.part(0, 0, a.width, a.height-a.pictures.Margin())
 	members := b.Members.Sorted()
 	p.top = max(min(p.top, len(members)-a.height+1), 0)
 	shown := members[p.top:min(p.top+max(a.height-1, 0), len(members))]

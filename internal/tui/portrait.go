@@ -2,7 +2,9 @@ package tui
 
 import (
 	"slices"
+	"strings"
 
+	"example.com/sluice/internal/tui/graphics"
 	"example.com/sluice/metadata"
 )
 
@@ -12,7 +14,15 @@ func (a *avatars) portrait(nick string, profile metadata.Profile, side int) (row
 		return nil
 	}
 	if pic := a.picture(profile.Get(metadata.Avatar), false); pic != nil && pic.image != nil {
-		return halfBlocks(pic.image, side)
+		if a.largeOf != pic {
+			a.release(&a.large)
+			a.largeOf = pic
+		}
+		side = min(side, graphics.MaxSide)
+		if rows = a.render(&a.large, pic.image, side); rows == nil {
+			rows = slices.Repeat([]row{{{strings.Repeat(" ", side), normal}}}, side/2) // keeps the layout still
+		}
+		return rows
 	}
 	const blank = "          "
 	style := iconStyle(nick)
@@ -31,16 +41,21 @@ func (a *avatars) problem(profile metadata.Profile, width int) []row {
 
 // profileHint names the keys that profileKey takes. Unless it is empty, it ends in a gap.
 func (a *avatars) profileHint(profile metadata.Profile) string {
-	if url := profile.Get(metadata.Avatar); url != "" && a.picture(url, false) == nil {
-		return "i load the picture (its host sees your address)  "
+	if url := profile.Get(metadata.Avatar); url != "" && a.showsPictures() && !a.fetchAll && a.picture(url, false) == nil {
+		return "i load the picture (its host sees your address)  I load everyone's  "
 	}
 	return ""
 }
 
 // profileKey reports whether a key in a profile is one for pictures, and acts on it. Those are i and I.
 func (a *avatars) profileKey(profile metadata.Profile, key rune) bool {
-	if key == 'i' {
+	switch key {
+	case 'i':
 		a.picture(profile.Get(metadata.Avatar), true)
+	case 'I':
+		a.setFetchAll(!a.fetchAll)
+	default:
+		return false
 	}
-	return key == 'i'
+	return true
 }

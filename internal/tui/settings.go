@@ -18,6 +18,7 @@ type Settings struct {
 	TimeFormat string `toml:"time-format"`
 	HideJoins  bool   `toml:"hide-joins"`
 
+	Pictures   string            `toml:"pictures"`
 	Theme      string            `toml:"theme"`
 	Colors     map[string]string `toml:"colors"`
 	NickColors []string          `toml:"nick-colors"`
@@ -32,11 +33,12 @@ type Settings struct {
 
 // preferences are Settings that have been checked, in the form that the parts of the screen use.
 type preferences struct {
-	lines   lineFormat
-	theme   *theme
-	alerts  alertSettings
-	keys    keymap
-	aliases aliases
+	lines    lineFormat
+	theme    *theme
+	pictures pictureSetting
+	alerts   alertSettings
+	keys     keymap
+	aliases  aliases
 }
 
 // Validate returns the first mistake as a [config.SettingError].
@@ -46,12 +48,13 @@ func (s *Settings) Validate() error {
 }
 
 func (s *Settings) parse() (p preferences, _ error) {
-	var errs [5]error
+	var errs [6]error
 	p.lines, errs[0] = parseLineFormat(s)
 	p.theme, errs[1] = parseTheme(s)
 	p.alerts, errs[2] = parseAlerts(s)
 	p.keys, errs[3] = parseKeymap(s.Keys)
 	p.aliases, errs[4] = parseAliases(s.Aliases)
+	p.pictures, errs[5] = parsePictures(s)
 	return p, cmp.Or(errs[:]...)
 }
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/gdamore/tcell/v2"
+
+	"example.com/sluice/internal/tui/graphics"
 )
 
 // A terminal sends the escape sequences that tcell has no call for. Use it only between frames.
@@ -28,7 +30,7 @@ func (t terminal) write(sequence string) {
 // passThrough sends a sequence to the terminal that tmux runs in, if tmux has allow-passthrough on, or else like write.
 func (t terminal) passThrough(sequence string) {
 	if t.getenv("TMUX") != "" {
-		sequence = "\x1bPtmux;" + strings.ReplaceAll(sequence, "\x1b", "\x1b\x1b") + "\x1b\\"
+		sequence = graphics.ThroughTmux(sequence)
 	}
 	t.write(sequence)
 }

@@ -14,6 +14,7 @@ import (
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/chat"
+	"example.com/sluice/internal/tui/graphics"
 )
 
 // Options say what a client connects to. Connect, Name and Last are those of [chat.Options].
@@ -25,6 +26,8 @@ type Options struct {
 	Avatar func(ctx context.Context, url string) (image.Image, error)
 	// AllAvatars fetches every picture, and not only those that the user asks for.
 	AllAvatars bool
+	// Graphics is how the screen shows pictures.
+	Graphics graphics.Support
 	// OpenLink shows a web address in a browser. If it is nil, links are copied instead.
 	OpenLink func(ctx context.Context, url string) error
 	Settings Settings
@@ -73,6 +76,7 @@ func Run(ctx context.Context, screen tcell.Screen, opts Options) (Place, error) 
 		return opts.Last, err
 	}
 	u.run(ctx)
+	u.canvas.pictures.Close()
 	screen.Fini()
 	quit()
 	u.chat.Loop.Wait()
@@ -86,12 +90,12 @@ func newUI(ctx context.Context, quit context.CancelFunc, screen tcell.Screen, op
 	}
 	u = &ui{
 		quit: quit, keys: prefs.keys, aliases: prefs.aliases, alerter: newAlerter(prefs.alerts), openLink: opts.OpenLink,
-		canvas: canvas{screen: screen, terminal: terminalOf(screen), theme: prefs.theme},
+		canvas: canvas{screen: screen, terminal: terminalOf(screen), pictures: graphics.NewDisplay(screen, opts.Graphics), theme: prefs.theme},
 	}
 	if u.chat, err = chat.New(ctx, u, chat.Options{Connect: opts.Connect, Name: opts.Name, Last: opts.Last}); err != nil {
 		return nil, err
 	}
-	u.avatars = newAvatars(u.chat.Loop, screen.Colors() > 0, opts)
+	u.avatars = newAvatars(u.chat.Loop, &u.canvas, prefs.pictures, opts)
 	u.timeline = timeline{buffer: u.chat.Current, format: prefs.lines, avatars: u.avatars, saved: map[*chat.Buffer]scrollPosition{}}
 	screen.EnableMouse(tcell.MouseButtonEvents)
 	screen.EnablePaste()
@@ -133,10 +137,10 @@ func (u *ui) run(ctx context.Context) {
 }
 
 func (u *ui) handleInput(event tcell.Event) {
+	u.canvas.noteInput(event)
 	switch e := event.(type) {
 	case *tcell.EventResize:
-		u.canvas.screen.Sync()
-		u.canvas.invalidate()
+		u.canvas.redraw()
 	case *tcell.EventFocus:
 		u.unfocused = !e.Focused
 	case *tcell.EventMouse:
