@@ -30,21 +30,23 @@ type request struct {
 
 func discard(*engine.Message) bool { return true }
 
-// run connects. The loop's owner calls handle with each event that no request consumes, and overflowed if events were lost.
-func (c *conn) run(loop *Loop, handle func(engine.Event), overflowed func()) {
+// run connects. The loop's owner calls handle with each event that no request consumes.
+func (c *conn) run(loop *Loop, handle func(engine.Event)) {
 	ctx, stop := context.WithCancel(loop.ctx)
 	c.stop = stop
-	events := c.client.Subscribe(ctx)
+	waiting := newBacklog()
+	c.client.Handle(waiting.add)
+	c.client.Pace(func() { waiting.awaitRoom(ctx) })
 	loop.running.Go(func() { _ = c.client.Run(ctx) }) // it ends only when told to
 	loop.running.Go(func() {
-		for event, err := range events {
-			loop.Post(func() {
-				if err != nil {
-					overflowed()
-				} else if ctx.Err() == nil && !c.consume(event) {
-					handle(event)
-				}
-			})
+		for ctx.Err() == nil {
+			for _, event := range waiting.take(ctx) {
+				loop.Post(func() {
+					if ctx.Err() == nil && !c.consume(event) {
+						handle(event)
+					}
+				})
+			}
 		}
 	})
 }
@@ -70,8 +72,11 @@ func (c *conn) consume(event engine.Event) bool {
 	return true
 }
 
-// submit sends m by way of one of the Core's methods.
-func (c *conn) submit(send func(*engine.Core, ircmsg.Message) (engine.RequestID, error), m ircmsg.Message, r request) {
+// A sendFunc is one of the Core's methods that queue a command.
+type sendFunc func(*engine.Core, ircmsg.Message) (engine.RequestID, error)
+
+// submit sends m, and has r deal with the answers.
+func (c *conn) submit(send sendFunc, m ircmsg.Message, r request) {
 	var id engine.RequestID
 	var err error
 	c.client.Do(func(core *engine.Core) { id, err = send(core, m) })
@@ -84,8 +89,13 @@ func (c *conn) submit(send func(*engine.Core, ircmsg.Message) (engine.RequestID,
 
 // query sends a command that the user did not type. done, if not nil, gets its replies, which are not shown.
 func (c *conn) query(m ircmsg.Message, done func([]engine.Message, error)) {
+	c.gather((*engine.Core).SendBackground, m, done)
+}
+
+// gather is like query, by way of any of the Core's methods.
+func (c *conn) gather(send sendFunc, m ircmsg.Message, done func([]engine.Message, error)) {
 	var replies []engine.Message
-	c.submit((*engine.Core).SendBackground, m, request{
+	c.submit(send, m, request{
 		reply: func(m *engine.Message) bool {
 			replies = append(replies, *m)
 			return m.Command != "BOUNCER" // soju announces a new network among the replies to the command that made it

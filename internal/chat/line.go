@@ -3,8 +3,9 @@ package chat
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
+
+	"gopkg.in/irc.v4"
 
 	"example.com/sluice/engine"
 	"example.com/sluice/wire"
@@ -100,7 +101,7 @@ func newLine(n *Network, m *engine.Message) *Line {
 			l.Text += ": " + reason
 		}
 	case "MODE":
-		l.Text = l.Nick + " set mode " + strings.Join(m.Params[min(1, len(m.Params)):], " ")
+		l.Text = describeMode(n.conn, m)
 	case "TOPIC":
 		l.Text = l.Nick + " set the topic: " + second
 	case "INVITE":
@@ -108,7 +109,7 @@ func newLine(n *Network, m *engine.Message) *Line {
 	case "FAIL", "WARN", "NOTE", "ERROR", "WALLOPS":
 		l.Text = m.Text()
 	default:
-		if l.Text = describeReply(m); l.Text == "" {
+		if l.Text = describeReply(&m.Message); l.Text == "" || m.Command == irc.RPL_UMODEIS && m.Request == 0 {
 			return nil
 		}
 	}
@@ -120,6 +121,13 @@ func newLine(n *Network, m *engine.Message) *Line {
 
 // messageLine completes l from a PRIVMSG or NOTICE. It returns nil for a CTCP request other than an action or an offer.
 func messageLine(n *Network, m *engine.Message, l *Line) *Line {
+	if n.Ignores.hides(m) || isCTCPReply(m) && m.Own {
+		return nil
+	}
+	if isCTCPReply(m) {
+		l.Text = describeCTCPReply(m)
+		return l
+	}
 	l.setText(m.Text())
 	if body, isCTCP := wire.ParseCTCP(l.Text); m.Command == "NOTICE" {
 		l.Kind, l.Text = NoticeMessage, body

@@ -22,6 +22,8 @@ const (
 type Lines struct {
 	list []*Line
 	byID map[string]*Line
+	// cleared is the oldest line to show, if the user has cleared the screen.
+	cleared *Line
 }
 
 // Len returns the number of lines.

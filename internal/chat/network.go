@@ -34,6 +34,7 @@ type Network struct {
 	Server   *Buffer
 	Notices  Notices
 	Profiles Profiles
+	Ignores  Ignores
 	Status   Status
 	// LoginError is why we are connected but not logged in to our account.
 	LoginError error
@@ -62,9 +63,8 @@ func newNetwork(c *Client, name string, endpoint engine.Endpoint, cfg engine.Con
 		buffers: bufferSet{ircstate.ASCII, map[string]*Buffer{}},
 	}
 	n.Server, n.Notices.network, n.Profiles.network, n.Status.network = newBuffer(n, "", false), n, n, n
-	n.conn.run(c.Loop, n.handle, func() {
-		n.ready, n.offline = false, "messages arrived faster than they could be shown; restart the client"
-	})
+	n.Ignores.network = n
+	n.conn.run(c.Loop, n.handle)
 	return n, nil
 }
 
@@ -78,6 +78,9 @@ func (n *Network) IsChannel(name string) bool {
 
 // unbound reports whether the connection is to a bouncer itself, and not to one of its networks.
 func (n *Network) unbound() bool { return n.viaBouncer && n.id == "" }
+
+// Find returns the named buffer, or nil.
+func (n *Network) Find(name string) *Buffer { return n.buffers.find(name) }
 
 // Buffer returns the named buffer, making it if need be. Past maxBuffers it returns the server's.
 func (n *Network) Buffer(name string) *Buffer {
@@ -259,6 +262,10 @@ func (n *Network) receive(m *engine.Message) {
 func (n *Network) route(m *engine.Message) (buffers []*Buffer) {
 	names := m.Channels
 	switch {
+	case n.Ignores.hides(m):
+		return nil
+	case isCTCPReply(m) && !m.Historical && !m.Own && n.client.Current.Network == n:
+		return []*Buffer{n.client.Current}
 	case m.Command == "TAGMSG", m.Command == "NOTICE" && !n.IsChannel(m.Buffer) && m.Nick() != botNick && !m.Historical:
 		// These open no buffer, or each service's greeting would.
 		if b := n.buffers.find(m.Buffer); b != nil || m.Command == "TAGMSG" {

@@ -69,7 +69,7 @@ func TestMembersFollowJoinsModesAndKicks(t *testing.T) {
 		<- :cy!u@h MODE #go +v ZED
 		<- :cy!u@h KICK #go al :spam
 		is members: @cy +zed me
-		shows me and al joined; bo is now zed | cy set mode +v ZED | cy kicked al: spam
+		shows me and al joined; bo is now zed | cy gave voice to ZED | cy kicked al: spam
 	`)
 }
 

@@ -93,12 +93,17 @@ func (o *Outbox) Send(m ircmsg.Message) {
 		deferred: func(wait time.Duration) {
 			b.show(Info, fmt.Sprintf("The server asked you to slow down. %s will be sent again in %v.", command, max(wait.Round(time.Second), time.Second)))
 		},
-		done: func(err error) {
-			if _, shown := errors.AsType[*engine.ReplyError](err); err != nil && !shown {
-				b.ShowError(command + " failed: " + err.Error())
-			}
-		},
+		done: o.reportFailure(command),
 	})
+}
+
+// reportFailure returns a function that shows why a command failed, unless the server's reply has shown that.
+func (o *Outbox) reportFailure(command string) func(error) {
+	return func(err error) {
+		if err != nil && !isRefusal(err) {
+			o.buffer.ShowError(command + " failed: " + err.Error())
+		}
+	}
 }
 
 // React adds our reaction to l, or takes it back if it is there.

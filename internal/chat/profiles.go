@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/ergochat/irc-go/ircfmt"
 	"gopkg.in/irc.v4"
@@ -20,7 +19,10 @@ const (
 	whoisAsker
 )
 
-const rplWhoisAccount = "330"
+const (
+	rplWhoisAccount  = "330"
+	rplWhoisActually = "338"
+)
 
 // Profiles reads and refreshes what a network knows of people, and sets our own profile.
 type Profiles struct {
@@ -136,8 +138,15 @@ func whoisFacts(m *engine.Message) []Fact {
 	case irc.RPL_WHOISCHANNELS:
 		return []Fact{{"channels", m.Text()}}
 	case irc.RPL_WHOISIDLE:
-		idle, _ := time.ParseDuration(param(2) + "s")
-		return []Fact{{"idle", idle.String()}}
+		facts := []Fact{{"idle", formatSeconds(param(2))}}
+		if since := parseUnix(param(3)); !since.IsZero() {
+			facts = append(facts, Fact{"online since", formatTime(since)})
+		}
+		return facts
+	case rplWhoisActually:
+		return []Fact{{"real address", formatParam(&m.Message, "middle", 0)}}
+	case irc.ERR_NOSUCHNICK:
+		return []Fact{{"offline", "/whowas " + param(1) + " shows who last had this nick"}}
 	case irc.RPL_AWAY:
 		return []Fact{{"away", m.Text()}}
 	case rplWhoisAccount:
@@ -145,6 +154,6 @@ func whoisFacts(m *engine.Message) []Fact {
 	case irc.RPL_ENDOFWHOIS, irc.RPL_WHOISKEYVALUE:
 		return nil
 	default:
-		return []Fact{{"whois", strings.Join(m.Params[min(2, len(m.Params)):], " ")}}
+		return []Fact{{"note", strings.Join(m.Params[min(2, len(m.Params)):], " ")}}
 	}
 }

@@ -127,7 +127,7 @@ func (s *session) settle() {
 				s.write(":irc.test CAP * ACK " + strings.TrimPrefix(rest, "REQ "))
 			case line == "CAP END":
 				s.write(":irc.test 001 me :Welcome", ":irc.test 422 me :No MOTD")
-			case strings.HasPrefix(line, "MODE #"):
+			case strings.HasPrefix(line, "MODE #") && !strings.Contains(rest, " "):
 				s.pong() // a server answers in order
 				s.write(":irc.test 324 me "+rest+" +nt", ":irc.test 329 me "+rest+" 1")
 			case line == "MODE me":

@@ -39,6 +39,7 @@ var commands = map[string]struct {
 	"PART":     {1, false, (*client).onPart},
 	"NAMES":    {1, false, func(c *client, m *ircmsg.Message) { c.names(fold(m.Params[0])) }},
 	"TOPIC":    {1, false, (*client).onTopic},
+	"LIST":     {0, false, (*client).onList},
 	"MODE":     {1, false, (*client).onMode},
 	"WHO":      {1, false, (*client).onWho},
 	"WHOIS":    {1, false, (*client).onWhois},

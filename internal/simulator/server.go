@@ -35,6 +35,8 @@ const (
 type Options struct {
 	// Members is the number of simulated people.
 	Members int
+	// Listed is the number of further, made-up channels that LIST names.
+	Listed int
 	// Chatter is the mean time between the members' messages. Zero means silence.
 	Chatter time.Duration
 	// Seed decides who the members are and what they say.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/ergochat/irc-go/ircmsg"
@@ -23,10 +25,14 @@ type command struct {
 type action func(u *ui, b *chat.Buffer, args string) error
 
 func commands() []command {
+	return slices.Concat(generalCommands(), channelCommands(), networkCommands())
+}
+
+func generalCommands() []command {
 	return []command{
 		{"join", "[#CHANNEL [KEY]]", "join a channel", join},
-		{"part", "[REASON]", "leave the channel, or close the conversation", func(_ *ui, b *chat.Buffer, reason string) error { return b.Part(split(reason, 1)...) }},
-		{"detach", "", "stay in the channel, but hide it until a mention", onBuffer((*chat.Buffer).Detach)},
+		{"part", "[#CHANNEL] [REASON]", "leave the channel, or close the conversation", inBuffer(part)},
+		{"detach", "[#CHANNEL]", "stay in the channel, but hide it until a mention", onNamedBuffer((*chat.Buffer).Detach)},
 		{"query", "NICK", "open a private conversation", query},
 		{"say", "TEXT", "send a message here, for use in an alias", say},
 		{"msg", "TARGET TEXT", "send a message", message},
@@ -39,21 +45,15 @@ func commands() []command {
 		{"mentions", "", "show your mentions from all networks", onUI(openMentions)},
 		{"links", "", "open or copy a recent link", onUI(pickLink)},
 		{"whois", "[NICK]", "show someone's profile", whois},
-		{"names", "", "list the members", onUI(pickMember)},
+		{"names", "[#CHANNEL]", "list the members", names},
 		{"name", "[NAME]", "set or remove your display name", setsKey(metadata.DisplayName, "display name")},
 		{"avatar", "[URL]", "set or remove your avatar", setsKey(metadata.Avatar, "avatar")},
 		{"avatars", "on|off", "fetch everyone's picture, which shows its host your address, or stop", switchAvatars},
 		{"nick", "NICK", "change your nick", sends("NICK", 1)},
 		{"away", "[REASON]", "mark yourself away, or back if there is no reason", sends("AWAY", 1)},
-		{"topic", "[TEXT]", "show or set the topic", inChannel("TOPIC", 1)},
-		{"mode", "[MODES]", "show or set the channel's modes", mode},
-		{"kick", "NICK [REASON]", "kick someone from the channel", inChannel("KICK", 2)},
-		{"invite", "NICK", "invite someone to the channel", func(u *ui, b *chat.Buffer, nick string) error {
-			return sends("INVITE", 2)(u, b, firstWord(nick)+" "+b.Name)
-		}},
-		{"list", "[PATTERN]", "list the network's channels", sends("LIST", 1)},
-		{"pin", "", "keep the buffer at the top of the list, or stop", onBuffer((*chat.Buffer).TogglePin)},
-		{"mute", "", "mute or unmute the buffer", onBuffer((*chat.Buffer).ToggleMute)},
+		{"clear", "[BUFFER]", "clear the screen, and keep the history", clearScreen},
+		{"pin", "[BUFFER]", "keep the buffer at the top of the list, or stop", onNamedBuffer((*chat.Buffer).TogglePin)},
+		{"mute", "[BUFFER]", "mute or unmute the buffer", onNamedBuffer((*chat.Buffer).ToggleMute)},
 		{"notices", "", "list the problems that the bouncer reports", onUI(pickNotice)},
 		{"dismiss", "", "dismiss the bouncer's notice that is shown", onBuffer(dismiss)},
 		{"cancel", "", "cancel the messages that wait to be sent", onUI(func(u *ui) { u.chat.Current.Outbox.Cancel() })},
@@ -77,11 +77,15 @@ func enter(u *ui) {
 	}
 }
 
+var indentedCommand = regexp.MustCompile(`^\s+/[A-Za-z]+( |$)`)
+
 func execute(u *ui, text string) error {
 	rest, slashed := strings.CutPrefix(text, "/")
 	switch {
 	case strings.TrimSpace(text) == "":
 		return nil
+	case !slashed && indentedCommand.MatchString(text):
+		return errors.New("not sent: remove the space before the command, or begin with /say to send it as text")
 	case !slashed || strings.HasPrefix(rest, "/"):
 		return say(u, u.chat.Current, rest)
 	}
@@ -90,17 +94,22 @@ func execute(u *ui, text string) error {
 		return err
 	}
 	name, args, _ := strings.Cut(text[1:], " ")
-	name, args = strings.ToLower(name), strings.TrimSpace(args)
+	return runCommand(u, u.chat.Current, strings.ToLower(name), strings.TrimSpace(args))
+}
+
+func runCommand(u *ui, b *chat.Buffer, name, args string) error {
 	for _, c := range commands() {
 		switch {
 		case c.name != name:
 		case args == "" && c.usage != "" && c.usage[0] != '[':
 			return fmt.Errorf("usage: /%s %s", c.name, c.usage)
+		case args != "" && c.usage == "" && name != "help" && name != "quit": // it would act on something other than what was named
+			return fmt.Errorf("/%s takes no argument", name)
 		default:
-			return c.run(u, u.chat.Current, args)
+			return c.run(u, b, args)
 		}
 	}
-	return fmt.Errorf("there is no /%s; F1 lists the commands, and // sends a slash", name)
+	return passOn(u, name, args)
 }
 
 // say sends a message. In the open buffer it replies to the selected message, and scrolls to the end.
@@ -142,23 +151,19 @@ func sends(verb string, count int) action {
 	}
 }
 
-// inChannel is like sends, with the open channel as an extra first parameter.
-func inChannel(verb string, count int) action {
-	return func(_ *ui, b *chat.Buffer, args string) error {
-		if !b.IsChannel {
-			return errors.New("that works only in a channel")
-		}
-		b.Outbox.Send(wire.New(verb, append([]string{b.Name}, split(args, count)...)...))
-		return nil
-	}
+func part(_ *ui, b *chat.Buffer, reason string) error { return b.Part(split(reason, 1)...) }
+
+func clearScreen(u *ui, b *chat.Buffer, name string) error {
+	u.timeline.showEnd(b)
+	return onNamedBuffer((*chat.Buffer).Clear)(u, b, name)
 }
 
-func mode(u *ui, b *chat.Buffer, args string) error {
-	// People name the channel out of habit, and a server would take its letters for modes.
-	if name := firstWord(args); !strings.HasPrefix(name, "+") && b.Network.IsChannel(name) {
-		return sends("MODE", -1)(u, b, args)
+func names(u *ui, b *chat.Buffer, channel string) error {
+	if channel != "" {
+		return who(u, b, channel)
 	}
-	return inChannel("MODE", -1)(u, b, args)
+	pickMember(u)
+	return nil
 }
 
 func join(_ *ui, b *chat.Buffer, args string) error {

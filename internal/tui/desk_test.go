@@ -31,17 +31,21 @@ type desk struct {
 	fetched []string
 	// loseNext keeps the next write from the server.
 	loseNext atomic.Bool
+	// wire records what the client sends.
+	wire watchedTty
 }
 
 type lossyConn struct {
 	net.Conn
 	loseNext *atomic.Bool
+	wire     *watchedTty
 }
 
 func (c lossyConn) Write(p []byte) (int, error) {
 	if c.loseNext.Swap(false) {
 		return len(p), nil
 	}
+	_, _ = c.wire.Write(p)
 	return c.Conn.Write(p)
 }
 
@@ -92,7 +96,7 @@ func atDesk(t *testing.T, members int, test func(*desk)) {
 func atDeskWith(t *testing.T, setup deskSetup, test func(*desk)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		d := &desk{T: t, server: simulator.New(simulator.Options{Members: setup.members}), screen: &watchedScreen{SimulationScreen: tcell.NewSimulationScreen("")}}
+		d := &desk{T: t, server: simulator.New(simulator.Options{Members: setup.members, Listed: 3}), screen: &watchedScreen{SimulationScreen: tcell.NewSimulationScreen("")}}
 		if err := d.screen.Init(); err != nil {
 			t.Fatal(err)
 		}
@@ -110,7 +114,7 @@ func atDeskWith(t *testing.T, setup deskSetup, test func(*desk)) {
 			ours, theirs := net.Pipe()
 			d.conn = theirs
 			running.Go(func() { d.server.ServeConn(ctx, theirs) })
-			return lossyConn{ours, &d.loseNext}, nil
+			return lossyConn{ours, &d.loseNext, &d.wire}, nil
 		}
 		running.Go(func() {
 			_, err := Run(ctx, d.screen, Options{Name: "sim", Avatar: d.fetch, Settings: setup.settings, Connect: func(string) (engine.Endpoint, engine.Config) {

@@ -44,7 +44,7 @@ func crowded(b *testing.B) (*ui, *simulator.Server) {
 		b.Fatal("no screen: ", err)
 	}
 	b.Cleanup(screen.Fini)
-	server := simulator.New(simulator.Options{Members: 10_000})
+	server := simulator.New(simulator.Options{Members: 10_000, Listed: 50_000})
 	dial := func(context.Context, string, string) (net.Conn, error) {
 		ours, theirs := net.Pipe()
 		go server.ServeConn(b.Context(), theirs)

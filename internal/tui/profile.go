@@ -28,7 +28,7 @@ func (p *profilePage) draw(u *ui, whole area) {
 	for _, fact := range p.Facts() {
 		rows = append(rows, wrap(append(row{{fact.Label + "  ", faint}}, formatted(fact.Value, normal)...), width-left)...)
 	}
-	hint := u.avatars.profileHint(p.Profile) + "m message  Esc close"
+	hint := u.avatars.profileHint(p.Profile) + p.actionHints(u) + "m message  Esc close"
 	rows = append(rows, u.avatars.problem(p.Profile, width-left)...)
 	if p.Refreshing {
 		rows = append(rows, row{{"Refreshing…", faint}})
@@ -51,5 +51,7 @@ func (p *profilePage) key(u *ui, key *tcell.EventKey) {
 	case key.Rune() == 'm':
 		u.overlay = nil
 		u.chat.Open(p.network.Buffer(p.Nick))
+	default:
+		p.act(u, key.Rune())
 	}
 }

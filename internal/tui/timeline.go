@@ -121,7 +121,7 @@ func (t *timeline) draw(a area) {
 	bottom := t.bottom()
 	t.fitNames(bottom)
 	i, y, renderer := bottom, a.height+t.skip, t.renderer()
-	for ; i >= 0 && y > 0; i-- {
+	for first := t.buffer.Lines.First(); i >= first && y > 0; i-- {
 		rows := renderer.rows(i, false)
 		// A run that began above the screen is named again on its first whole message.
 		if top := y - len(rows); top >= 0 && len(rows) > 0 && (top == 0 || top < maxNamelessRows && i > 0 && len(renderer.rows(i-1, false)) > top) {
@@ -144,6 +144,9 @@ func (t *timeline) draw(a area) {
 // scroll moves the view by rows, towards the newest if they are positive.
 func (t *timeline) scroll(rows int) {
 	lines := &t.buffer.Lines
+	if rows <= 0 || t.anchor != nil {
+		lines.Unclear()
+	}
 	if lines.Len() == 0 {
 		return
 	}

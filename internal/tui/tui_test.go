@@ -128,7 +128,7 @@ func TestOwnMessageIsPendingThenSentOrFailed(t *testing.T) {
 			t.Errorf("it is there twice:\n%s", d.text())
 		}
 		d.write("/msg nobody hi\n").wait(time.Second).shows("me: hi ✗ No such nick")
-		d.write("/nosuch x\n").shows("there is no /nosuch", "› /nosuch x")
+		d.write("/no-such x\n").shows("there is no /no-such", "› /no-such x")
 	})
 }
 
@@ -222,14 +222,14 @@ func TestBotsAnswerIsNoMention(t *testing.T) {
 
 func TestLongStatusLeavesNoStubOfTheHint(t *testing.T) {
 	atDesk(t, 0, func(d *desk) {
-		d.write("/notacommand\n").shows("sends a slash").lacks("F1 help")
+		d.write("/no-command\n").shows("sends a slash").lacks("F1 help")
 	})
 }
 
 func TestRepliesAreInWords(t *testing.T) {
 	atDesk(t, 0, func(d *desk) {
 		d.press(tcell.KeyCtrlP, 0).hear(":irc 333 me #far bo!u@h 1000000000", ":irc 324 me #far +nt", ":irc 401 me cy :No such nick")
-		d.shows("bo set the topic on", "September 2001", "The modes of #far are +nt", "cy: No such nick")
+		d.shows("bo set the topic on", "September 2001", "The modes of #far are +nt", "Nobody called cy is online")
 	})
 }
 
