@@ -232,6 +232,7 @@ func TestTUIStraightOnAServer(t *testing.T) {
 	tui.Enter("/join " + channel)
 	bob.Expect(rig.Is("JOIN", channel).From("alice"))
 	bob.Send("PRIVMSG %s :hello", channel)
+	tui.Shows(" · " + channel + " +")
 	if screen := tui.Shows("bob (Bob Builder) │ hello"); strings.Contains(screen, "display-name") {
 		t.Errorf("the profiles that follow a JOIN are shown:\n%s", screen)
 	}

@@ -38,7 +38,7 @@ type Members struct {
 	touched []string
 }
 
-// fetch sends the channel's WHO, once for each connection.
+// fetch asks for the channel's modes and WHO, once for each connection.
 func (ms *Members) fetch() {
 	if ms.asked || !ms.buffer.Joined {
 		return
@@ -48,6 +48,9 @@ func (ms *Members) fetch() {
 		channel := core.State().Channel(ms.buffer.Name)
 		if ms.asked = channel != nil && channel.Synced(); !ms.asked {
 			return 0
+		}
+		if modes := core.Modes(channel); modes != 0 {
+			conn.requests[modes] = request{reply: discard}
 		}
 		return core.Who(channel)
 	})
