@@ -160,9 +160,12 @@ func (a *avatars) icon(nick string, profile metadata.Profile) row {
 	if !a.colour {
 		return nil
 	}
-	if p := a.picture(profile.Get(metadata.Avatar), false); p != nil && p.image != nil {
-		if rows := a.render(&p.icon, p.image, 2); rows != nil {
-			return row{rows[0][0], {" ", normal}}
+	// Initials tell people apart better than the four pixels of two half blocks.
+	if !a.display.Format().Coarse() {
+		if p := a.picture(profile.Get(metadata.Avatar), false); p != nil && p.image != nil {
+			if rows := a.render(&p.icon, p.image, 2); rows != nil {
+				return row{rows[0][0], {" ", normal}}
+			}
 		}
 	}
 	return row{{initials(nick, profile), iconStyle(nick)}, {" ", normal}}

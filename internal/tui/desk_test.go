@@ -17,6 +17,7 @@ import (
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/simulator"
+	"example.com/sluice/internal/tui/graphics"
 )
 
 // A desk is a client on a simulated screen, in a channel of a silent simulated server.
@@ -72,6 +73,8 @@ func (w *watchedTty) Write(p []byte) (int, error) {
 	return w.written.Write(p)
 }
 
+func (*watchedTty) WindowSize() (tcell.WindowSize, error) { return tcell.WindowSize{}, nil }
+
 // take returns the escape sequences that have been written since the last call.
 func (w *watchedTty) take() string {
 	w.mu.Lock()
@@ -85,6 +88,7 @@ type deskSetup struct {
 	members  int
 	login    *engine.SASL
 	settings Settings
+	graphics graphics.Support
 }
 
 // atDesk uses the compact layout, in which a message reads as "nick: text".
@@ -117,7 +121,7 @@ func atDeskWith(t *testing.T, setup deskSetup, test func(*desk)) {
 			return lossyConn{ours, &d.loseNext, &d.wire}, nil
 		}
 		running.Go(func() {
-			_, err := Run(ctx, d.screen, Options{Name: "sim", Avatar: d.fetch, Settings: setup.settings, Connect: func(string) (engine.Endpoint, engine.Config) {
+			_, err := Run(ctx, d.screen, Options{Name: "sim", Avatar: d.fetch, Settings: setup.settings, Graphics: setup.graphics, Connect: func(string) (engine.Endpoint, engine.Config) {
 				return engine.Endpoint{URL: "irc://sim.test", Dial: dial}, engine.Config{Nick: "me", SASL: setup.login, Channels: []engine.Channel{{Name: simulator.Channel}}}
 			}})
 			if err != nil {

@@ -14,6 +14,8 @@ import (
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/simulator"
+	"example.com/sluice/internal/tui/graphics"
+	"example.com/sluice/metadata"
 	"example.com/sluice/wire"
 )
 
@@ -28,7 +30,7 @@ func (sink) Stop() error                 { return nil }
 func (s sink) Drain() error              { return s.Close() }
 func (sink) NotifyResize(func())         {}
 func (sink) WindowSize() (tcell.WindowSize, error) {
-	return tcell.WindowSize{Width: 200, Height: 60}, nil
+	return tcell.WindowSize{Width: 200, Height: 60, PixelWidth: 2000, PixelHeight: 1200}, nil
 }
 
 // crowded returns a client in a channel of 10,000 members and 100,000 lines.

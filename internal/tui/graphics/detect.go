@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"image"
 	"os"
-	"os/exec"
 	"strings"
 	"time"
 
@@ -78,7 +77,7 @@ func Open(ctx context.Context, info *terminfo.Terminfo, want Preference) (tcell.
 		return nil, Support{}, err
 	}
 	if inTmux {
-		return screen, tmuxSupport(want, askTmux(ctx)), nil
+		return screen, tmuxSupport(ctx, want, askTmux), nil
 	}
 	return screen, probe.answers.support(want), nil
 }
@@ -107,29 +106,4 @@ func hasPlaceholders(version string) bool {
 		return major > 0 || minor >= 28
 	}
 	return strings.HasPrefix(version, "ghostty")
-}
-
-// askTmux returns the option allow-passthrough, a comma, and the version that the outer terminal has told tmux.
-// A query that was passed through would be answered to whichever pane is active.
-func askTmux(ctx context.Context) string {
-	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
-	defer cancel()
-	ask := exec.CommandContext(ctx, "tmux", "display-message", "-p", "#{allow-passthrough},#{client_termtype}")
-	ask.WaitDelay = answerTimeout
-	out, _ := ask.Output() // no answer means no passthrough
-	return string(out)
-}
-
-// tmuxSupport allows only placeholders, since tmux redraws its panes without whatever else was passed through.
-func tmuxSupport(want Preference, answer string) Support {
-	option, version, _ := strings.Cut(answer, ",")
-	passes := option == "1" || option == "on" || option == "all"
-	switch {
-	case want == PreferSixel:
-		return Support{Protocol: Sixel} // for a tmux that draws sixels itself
-	case passes && (want == PreferKitty || want == Auto && hasPlaceholders(version)):
-		return Support{Protocol: KittyPlaceholders, Tmux: true}
-	default:
-		return Support{}
-	}
 }

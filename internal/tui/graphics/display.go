@@ -54,7 +54,9 @@ type Display struct {
 	next, shown []placement
 	// attended is set from the user's input until the next frame.
 	attended bool
-	out      bytes.Buffer
+	// ground is the colour behind pictures.
+	ground tcell.Color
+	out    bytes.Buffer
 }
 
 // NewDisplay returns a display without images.
@@ -132,6 +134,7 @@ func (d *Display) Put(x, y int, t Tile, ground tcell.Style) {
 		d.transmit(t.ID)
 		text, style = placeholder(t, ground)
 	default:
+		_, d.ground, _ = ground.Decompose()
 		d.next = append(d.next, placement{t.ID, image.Rectangle{t.Point, t.Add(image.Pt(1, 1))}, image.Pt(x, y)})
 	}
 	d.screen.Put(x, y, text, style)
@@ -158,12 +161,25 @@ func (d *Display) Show() {
 	d.flush()
 	d.screen.Show()
 	if len(added) > 0 {
-		d.out.WriteString("\x1b7") // saves the cursor
+		// This saves the cursor. mlterm fills what is transparent in a sixel image with the current background.
+		d.out.WriteString("\x1b7" + background(d.ground))
 		for _, p := range added {
 			d.paint(p)
 		}
 		d.out.WriteString("\x1b8")
 		d.flush()
+	}
+}
+
+// background returns the sequence that sets a background colour, and resets all other attributes.
+func background(c tcell.Color) string {
+	switch r, g, b := c.RGB(); {
+	case c.IsRGB():
+		return fmt.Sprintf("\x1b[0;48;2;%d;%d;%dm", r, g, b)
+	case c.Valid():
+		return fmt.Sprintf("\x1b[0;48;5;%dm", c&0xff)
+	default:
+		return "\x1b[0m"
 	}
 }
 

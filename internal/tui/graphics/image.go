@@ -21,6 +21,9 @@ type Format struct {
 	registers int
 }
 
+// Coarse reports whether a cell holds only two pixels.
+func (f Format) Coarse() bool { return f.protocol == Blocks }
+
 // An Image is a picture that is ready to be shown in a rectangle of cells.
 type Image struct {
 	format Format

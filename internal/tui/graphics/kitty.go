@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"image"
-	"strings"
 
 	"github.com/gdamore/tcell/v2"
 )
@@ -51,11 +50,6 @@ func (w kittyWriter) command(format string, args ...any) {
 		sequence = ThroughTmux(sequence)
 	}
 	w.out.WriteString(sequence)
-}
-
-// ThroughTmux wraps a sequence so that tmux sends it to the terminal that it runs in, if allow-passthrough is on.
-func ThroughTmux(sequence string) string {
-	return "\x1bPtmux;" + strings.ReplaceAll(sequence, "\x1b", "\x1b\x1b") + "\x1b\\"
 }
 
 func (w kittyWriter) transmit(id ID, m *Image) {
