@@ -36,7 +36,7 @@ func TestAvatarsCommandTurnsPicturesOnAndOff(t *testing.T) {
 		if d.fetches() > 0 {
 			t.Fatalf("fetched %v unasked", d.fetched)
 		}
-		d.write("/avatars on\n").wait(time.Second).shows("until you quit", graphics.Placeholder).sent("a=T", 3)
+		d.write("/avatars on\n").wait(time.Second).shows(graphics.Placeholder, "until you quit").sent("a=T", 3)
 
 		frames := d.screen.frames.Load()
 		if d.wait(5 * time.Second); d.screen.frames.Load() != frames || d.fetches() != 3 {
@@ -68,7 +68,7 @@ func TestNoPicturesMeansNoFetches(t *testing.T) {
 
 func TestMessageCannotShowAPicture(t *testing.T) {
 	withKitty(t, Settings{}, func(d *desk) {
-		d.hear(":bo!u@h PRIVMSG #demo :\x0352<" + graphics.Placeholder + "\u0305\u0305\x04FFFFFF\U000F0000>").shows("<\uFFFD\U000F0000>").lacks(graphics.Placeholder)
+		d.hear(":bo!u@h PRIVMSG #demo :\x0352<" + graphics.Placeholder + "\u0305\u0305\U000F0000>").shows("<\uFFFD\U000F0000>").lacks(graphics.Placeholder)
 	})
 }
 

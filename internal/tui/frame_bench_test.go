@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"fmt"
+	"image"
 	"io"
 	"net"
 	"strings"
@@ -33,8 +34,8 @@ func (sink) WindowSize() (tcell.WindowSize, error) {
 	return tcell.WindowSize{Width: 200, Height: 60, PixelWidth: 2000, PixelHeight: 1200}, nil
 }
 
-// crowded returns a client in a channel of 10,000 members and 100,000 lines.
-func crowded(b *testing.B) (*ui, *simulator.Server) {
+// crowded returns a client in a channel of 10,000 members and 100,000 lines. All of them have a picture.
+func crowded(b *testing.B, protocol graphics.Protocol) (*ui, *simulator.Server) {
 	b.Helper()
 	info, err := terminfo.LookupTerminfo("xterm-256color")
 	if err != nil {
@@ -52,9 +53,11 @@ func crowded(b *testing.B) (*ui, *simulator.Server) {
 		go server.ServeConn(b.Context(), theirs)
 		return ours, nil
 	}
-	u, err := newUI(b.Context(), func() {}, screen, Options{Connect: func(string) (engine.Endpoint, engine.Config) {
+	connect := func(string) (engine.Endpoint, engine.Config) {
 		return engine.Endpoint{URL: "irc://sim.test", Dial: dial}, engine.Config{Nick: "me", Channels: []engine.Channel{{Name: simulator.Channel}}}
-	}})
+	}
+	fetch := func(_ context.Context, url string) (image.Image, error) { return simulator.Avatar(url) }
+	u, err := newUI(b.Context(), func() {}, screen, Options{Connect: connect, Avatar: fetch, AllAvatars: true, Graphics: graphics.Support{Protocol: protocol}})
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -62,6 +65,7 @@ func crowded(b *testing.B) (*ui, *simulator.Server) {
 		(<-u.chat.Loop.Calls())()
 	}
 	members, start := u.chat.Current.Members.Sorted(), time.Now()
+	loadPictures(u, server)
 	server.Send("BATCH +h chathistory " + simulator.Channel) // replayed, so that the speakers are not looked up meanwhile
 	for i := range 100_000 {
 		text := strings.Repeat("some \x02ordinary\x02 words, 日本語 ", 1+i%7) + "https://example.org/" + fmt.Sprint(i)
@@ -76,9 +80,31 @@ func crowded(b *testing.B) (*ui, *simulator.Server) {
 	return u, server
 }
 
+// loadPictures shares out as many pictures as the cache holds, and waits until they are ready to be shown.
+func loadPictures(u *ui, server *simulator.Server) {
+	for i, m := range u.chat.Current.Members.Sorted() {
+		url := fmt.Sprintf("https://avatars.invalid/face%d.png", i%maxPictures)
+		server.Send(":sim.test METADATA " + m.Nick + " avatar * :" + url)
+		for u.network().Profiles.Of(m.Nick).Get(metadata.Avatar) != url {
+			(<-u.chat.Loop.Calls())()
+		}
+		for !u.canvas.pictures.Format().Coarse() && u.avatars.icon(m.Nick, u.network().Profiles.Of(m.Nick))[0].style == iconStyle(m.Nick) {
+			(<-u.chat.Loop.Calls())()
+		}
+	}
+}
+
 // BenchmarkKeyToFrame includes the terminal's escape sequences.
 func BenchmarkKeyToFrame(b *testing.B) {
-	u, server := crowded(b)
+	for protocol, name := range []string{
+		graphics.Blocks: "initials", graphics.Sixel: "sixel", graphics.KittyPlacements: "placements", graphics.KittyPlaceholders: "placeholders",
+	} {
+		b.Run(name, func(b *testing.B) { benchmarkKeys(b, graphics.Protocol(protocol)) })
+	}
+}
+
+func benchmarkKeys(b *testing.B, protocol graphics.Protocol) {
+	u, server := crowded(b, protocol)
 	nick := u.chat.Current.Members.Sorted()[5000].Nick
 	key := func(k tcell.Key, r rune, mod tcell.ModMask) { u.handleInput(tcell.NewEventKey(k, r, mod)) }
 	for _, c := range []struct {

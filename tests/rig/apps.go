@@ -54,7 +54,7 @@ func StartIrssi(tb testing.TB) *Terminal {
 	home := shortTempDir(tb)
 	irssi := app(tb, home, "irssi", "--home", home)
 	writeFile(tb, filepath.Join(home, "config"), []byte(irssiConfig))
-	t := newTerminal(tb, 200, 100, irssi)
+	t := newTerminal(tb, 200, 100, "", irssi)
 	tb.Cleanup(t.Quit) // It saves its files on a hangup, which would race with their removal.
 	t.Shows("[(status)]")
 	return t

@@ -12,6 +12,8 @@ import (
 // A Sluice runs the binary on one data folder.
 type Sluice struct {
 	Data string // does not exist until the binary makes it
+	// TmuxConfig is added to the configuration of each [Sluice.Terminal].
+	TmuxConfig string
 
 	tb   testing.TB
 	home string

@@ -31,7 +31,7 @@ func (s *Sluice) Terminal(width, height int, args ...string) *Terminal {
 	s.tb.Helper()
 	program := s.command(context.Background(), args...)
 	program.Env = append(program.Env, "XDG_STATE_HOME="+s.home, "XDG_CACHE_HOME="+s.home)
-	t := newTerminal(s.tb, width, height, program)
+	t := newTerminal(s.tb, width, height, s.TmuxConfig, program)
 	// The program must be gone before its folders are removed.
 	s.tb.Cleanup(func() {
 		t.Await("Ctrl+C to end the program", func(screen string) bool {
@@ -42,13 +42,13 @@ func (s *Sluice) Terminal(width, height int, args ...string) *Terminal {
 	return t
 }
 
-func newTerminal(tb testing.TB, width, height int, program *exec.Cmd) *Terminal {
+func newTerminal(tb testing.TB, width, height int, extraConfig string, program *exec.Cmd) *Terminal {
 	tb.Helper()
 	path := locate(tb, "tmux", true)
 	dir := shortTempDir(tb)
 	t := &Terminal{TempDir: shortTempDir(tb), tb: tb, socket: filepath.Join(dir, "socket")}
 	config := filepath.Join(dir, "tmux.conf")
-	writeFile(tb, config, []byte(tmuxConfig))
+	writeFile(tb, config, []byte(tmuxConfig+extraConfig))
 
 	// In the foreground the server is our child, and ends with the test.
 	server := exec.CommandContext(context.Background(), path, "-u", "-S", t.socket, "-f", config, "-D")
