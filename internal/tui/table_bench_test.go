@@ -4,11 +4,13 @@ import (
 	"testing"
 
 	"github.com/gdamore/tcell/v2"
+
+	"example.com/sluice/internal/tui/graphics"
 )
 
 // BenchmarkChannelList measures from key to frame in a list of 50,000 channels.
 func BenchmarkChannelList(b *testing.B) {
-	u, _ := crowded(b)
+	u, _ := crowded(b, graphics.Blocks)
 	if err := execute(u, "/list"); err != nil {
 		b.Fatal(err)
 	}
