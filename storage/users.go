@@ -16,6 +16,8 @@ type User struct {
 	// Certificates holds the SHA-256, in hexadecimal, of each client certificate that logs the user in.
 	Certificates []string `json:"certificates,omitempty"`
 	Admin        bool     `json:"admin,omitempty"`
+	// Sequence orders users by when [Store.AddUser] stored them. It is 0 for those that were stored without one, who are older.
+	Sequence uint64 `json:"sequence,omitempty"`
 }
 
 // AddUser stores a new user. It returns an error that wraps [ErrExists] if the name is taken.
@@ -24,6 +26,10 @@ func (s *Store) AddUser(u User) error {
 		users := tx.Bucket(usersBucket)
 		if users.Get([]byte(u.Name)) != nil {
 			return fmt.Errorf("user %q %w", u.Name, ErrExists)
+		}
+		var err error
+		if u.Sequence, err = users.NextSequence(); err != nil {
+			return err
 		}
 		return putJSON(users, []byte(u.Name), u)
 	})

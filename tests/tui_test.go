@@ -58,9 +58,9 @@ func TestTUIFirstRun(t *testing.T) {
 	sluice := rig.NewSluice(t)
 	tui := sluice.Terminal(80, 24, "tui")
 	tui.Shows("Add a network")
-	tui.Enter("irc://" + server.Addr)
-	tui.Enter("alice")
-	tui.Enter(accountPassword)
+	for _, value := range []string{"Another", "home", "irc://" + server.Addr, "alice", "", "", accountPassword} {
+		tui.Enter(value)
+	}
 	if screen := tui.Shows("Password", strings.Repeat("•", len(accountPassword))); strings.Contains(screen, accountPassword) {
 		t.Errorf("the password is shown:\n%s", screen)
 	}
@@ -209,7 +209,7 @@ func TestTUIAddsANetworkToSoju(t *testing.T) {
 	tui.Shows("Enter the password")
 	tui.Enter(password)
 	tui.Shows("Add a network")
-	for _, value := range []string{"irc://" + server.Addr, "alice", "", channel} {
+	for _, value := range []string{"Another", "", "irc://" + server.Addr, "alice", "", "", "", channel} {
 		tui.Enter(value)
 	}
 	bob.Expect(rig.Is("JOIN", channel).From("alice"))

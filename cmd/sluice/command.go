@@ -105,7 +105,7 @@ func usageError(cmd *cobra.Command, err error) error {
 	return fmt.Errorf("%w; see '%s --help'", err, strings.TrimPrefix(cmd.CommandPath(), botName+" "))
 }
 
-const userUsage = "the Sluice `USER` to act for, if there are several"
+const userUsage = "the Sluice `USER` to act for; if there are several, a change needs it, and reading defaults to the first administrator"
 
 // sharedFlag gives cmd and its subcommands a flag that sets each of fields.
 func sharedFlag(cmd *cobra.Command, name, usage string, fields ...*string) {

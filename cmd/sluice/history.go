@@ -22,7 +22,7 @@ func (a *app) historyCommand(h help, c admin.Streamer[admin.Page], s *admin.Sele
 		})
 	})
 	flags := cmd.Flags()
-	flags.StringVar(&s.User, "user", "", "the `USER` whose history to read; needed only if there are several")
+	flags.StringVar(&s.User, "user", "", "the `USER` whose history to read (default: the first administrator)")
 	flags.StringVar(&s.Network, "network", "", "read only this `NETWORK`")
 	flags.StringVar(&s.Buffer, "buffer", "", "read only this channel or private conversation, by `NAME`: '#go' or bo")
 	layouts := []string{time.DateOnly, time.RFC3339Nano}

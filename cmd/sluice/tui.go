@@ -30,7 +30,7 @@ func (a *app) tuiCommand() *cobra.Command {
 		return launch.Client(cmd.Context(), a.bouncerOptions(), settings, flagged, cmd.Flags().Changed, func() (string, error) { return password.read(cmd) })
 	})
 	flags := cmd.Flags()
-	flags.StringVar(&flagged.User, "user", "", "log in as this bouncer `USER`, or to this account on an IRC server")
+	flags.StringVar(&flagged.User, "user", "", "log in as this bouncer `USER`, or to this account on an IRC server (default on this machine: the first administrator)")
 	password.register(a, cmd)
 	flags.StringVar(&flagged.Nick, "nick", "", "your `NICK` when connecting directly to an IRC server (default: the user name)")
 	flags.StringVar(&flagged.TLSPin, "tls-pin", "", "accept only the server certificate with this `SHA256` fingerprint, even if self-signed")

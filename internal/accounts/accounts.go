@@ -5,9 +5,12 @@
 package accounts
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 	"sync/atomic"
 
 	"example.com/sluice/storage"
@@ -71,6 +74,36 @@ func (reg *Registry) ResolveUser(name string) (string, error) {
 		return "", fmt.Errorf("there are %d users; choose one with --user", len(users))
 	}
 	return users[0].Name, nil
+}
+
+// FirstAdmin returns the administrator who was created first, or "" if there is none.
+func (reg *Registry) FirstAdmin() (string, error) {
+	users, err := reg.store.Users()
+	if err != nil {
+		return "", err
+	}
+	networks, err := reg.store.Networks("")
+	return firstAdmin(users, networks), err
+}
+
+// firstAdmin goes by the age of their networks for users who have no sequence number, and failing that by the order of users.
+func firstAdmin(users []storage.User, networks []storage.Network) string {
+	admins := slices.DeleteFunc(users, func(u storage.User) bool { return !u.Admin })
+	if len(admins) == 0 {
+		return ""
+	}
+	oldestNetwork := func(u storage.User) storage.NetworkID {
+		oldest := storage.NetworkID(math.MaxUint64)
+		for _, n := range networks {
+			if n.User == u.Name {
+				oldest = min(oldest, n.ID)
+			}
+		}
+		return oldest
+	}
+	return slices.MinFunc(admins, func(a, b storage.User) int {
+		return cmp.Or(cmp.Compare(a.Sequence, b.Sequence), cmp.Compare(oldestNetwork(a), oldestNetwork(b)))
+	}).Name
 }
 
 // SetPassword changes a user's password and ends their connections.

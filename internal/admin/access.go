@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"strings"
+
+	"example.com/sluice/internal/accounts"
 )
 
 // ErrNotAdmin reports that a command needs an administrator, and its caller is not one.
@@ -17,6 +19,15 @@ func (env Env) User(name string) (string, error) {
 		return "", ErrNotAdmin
 	}
 	return env.Bouncer.ResolveUser(name)
+}
+
+// orFirstAdmin returns env with the first administrator as the shell's default user. It is only for commands that
+// change nothing: one that does must be told whose data to change. If there is no such user, [Env.User] says what to do.
+func (env Env) orFirstAdmin() Env {
+	if env.Caller == accounts.Local {
+		env.Caller.User, _ = env.Bouncer.FirstAdmin()
+	}
+	return env
 }
 
 // A Scope selects the networks that a command acts on. An empty User is resolved by [Env.User].

@@ -38,7 +38,7 @@ type Channel struct {
 
 // Run implements [Command].
 func (c ListChannels) Run(_ context.Context, env Env) (list Channels, err error) {
-	err = c.each(env, func(user, network string) error {
+	err = c.each(env.orFirstAdmin(), func(user, network string) error {
 		channels, err := env.Bouncer.Channels(user, network)
 		for _, s := range channels {
 			list.Channels = append(list.Channels, Channel{

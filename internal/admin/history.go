@@ -28,7 +28,7 @@ type Selection struct {
 
 // histories returns the selected networks. It is an error if none has the selected buffer.
 func (s Selection) histories(env Env) ([]bouncer.History, error) {
-	user, err := env.User(s.User)
+	user, err := env.orFirstAdmin().User(s.User)
 	if err != nil {
 		return nil, err
 	}

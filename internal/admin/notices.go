@@ -31,7 +31,7 @@ type Notice struct {
 
 // Run implements [Command].
 func (c ListNotices) Run(_ context.Context, env Env) (list Notices, err error) {
-	err = c.each(env, func(user, network string) error {
+	err = c.each(env.orFirstAdmin(), func(user, network string) error {
 		notices, err := env.Bouncer.Notices(user, network)
 		for _, n := range notices {
 			list.Notices = append(list.Notices, Notice{n.ID, network, n.Time.Time(), n.Text})

@@ -27,6 +27,9 @@ type ProfileEntry struct {
 
 // Run implements [Command].
 func (c EditProfile) Run(_ context.Context, env Env) (profile Profile, err error) {
+	if len(c.Edits) == 0 {
+		env = env.orFirstAdmin()
+	}
 	user, network, err := c.one(env)
 	if err != nil {
 		return profile, err

@@ -35,7 +35,7 @@ type QueuedMessage struct {
 
 // Run implements [Command].
 func (c ListQueue) Run(_ context.Context, env Env) (Queue, error) {
-	user, network, err := c.one(env)
+	user, network, err := c.one(env.orFirstAdmin())
 	if err != nil {
 		return Queue{}, err
 	}

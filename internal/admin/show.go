@@ -26,7 +26,7 @@ type NetworkSettings struct {
 
 // Run implements [Command].
 func (c ShowNetwork) Run(_ context.Context, env Env) (NetworkSettings, error) {
-	n, err := c.load(env)
+	n, err := c.load(env.orFirstAdmin())
 	shown := NetworkSettings{NetworkName: NetworkName{n.User, n.Name}, Restricted: n.Restricted}
 	for _, s := range Settings {
 		value := s.show(&n)

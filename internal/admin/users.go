@@ -46,14 +46,14 @@ func (ListUsers) Run(_ context.Context, env Env) (list Users, err error) {
 // A UserName is the result of a command that found or changed that user.
 type UserName string
 
-// ResolveUser returns the stored name of a user, as [Env.User] does.
+// ResolveUser returns the stored name of a user, as [Env.User] does. In the shell, the default is the first administrator.
 type ResolveUser struct {
 	Name string
 }
 
 // Run implements [Command].
 func (c ResolveUser) Run(_ context.Context, env Env) (UserName, error) {
-	user, err := env.User(c.Name)
+	user, err := env.orFirstAdmin().User(c.Name)
 	return UserName(user), err
 }
 

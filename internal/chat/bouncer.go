@@ -3,7 +3,6 @@ package chat
 import (
 	"cmp"
 	"errors"
-	"net"
 	"slices"
 	"strings"
 
@@ -83,59 +82,14 @@ func (b Bouncer) networkChanged(m *engine.Message) {
 	}
 }
 
-// A NewNetwork is what the user gives to add a network.
-type NewNetwork struct {
-	// Server is a URL, or a host that is reached by TLS.
-	Server, Nick string
-	// Password is for the account named Nick, and Channels a comma-separated list. Both may be empty.
-	Password, Channels string
-}
-
-// AddNetwork adds a network, which is named after its server's domain. Its first channel opens once it is joined.
+// AddNetwork adds a network. Its first channel opens once it is joined.
 func (b Bouncer) AddNetwork(network NewNetwork, done func(error)) {
-	if !strings.Contains(network.Server, "://") {
-		network.Server = "ircs://" + network.Server
-	}
-	address, err := engine.ParseURL(network.Server)
+	commands, err := network.commands(b.control.viaSluice)
 	if err != nil {
 		done(err)
 		return
 	}
-	name := address.Host
-	if labels := strings.Split(name, "."); len(labels) > 1 && net.ParseIP(name) == nil {
-		name = labels[len(labels)-2]
-	}
-	name = strings.Trim(strings.ReplaceAll(name, ":", "-"), "-")
-	if b.control.viaSluice {
-		b.runAll(network.sluiceCommands(name), done)
-	} else {
-		b.runAll(network.sojuCommands(name, address), done)
-	}
-}
-
-func (n NewNetwork) sluiceCommands(name string) [][]string {
-	args := []string{"network", "add", name, n.Server, "--nick=" + n.Nick, "--join=" + n.Channels}
-	if n.Password != "" {
-		args = append(args, "--sasl-user="+n.Nick, "--sasl-password="+n.Password)
-	}
-	return [][]string{args}
-}
-
-// sojuCommands go by way of soju's bot, since BOUNCER ADDNETWORK takes neither an account nor channels.
-func (n NewNetwork) sojuCommands(name string, address engine.Address) [][]string {
-	scheme := "irc+insecure://"
-	if address.Secure {
-		scheme = "ircs://"
-	}
-	url := scheme + net.JoinHostPort(address.Host, address.Port)
-	commands := [][]string{{"network", "create", "-name", name, "-addr", url, "-nick", n.Nick, "-enabled", "false"}}
-	if n.Password != "" {
-		commands = append(commands, []string{"sasl", "set-plain", "-network", name, n.Nick, n.Password})
-	}
-	for channel := range strings.FieldsSeq(strings.ReplaceAll(n.Channels, ",", " ")) {
-		commands = append(commands, []string{"channel", "create", channel + "/" + name})
-	}
-	return append(commands, []string{"network", "update", name, "-enabled", "true"})
+	b.runAll(commands, done)
 }
 
 // runAll sends the bot the commands that add a network, one at a time, until one fails.

@@ -200,7 +200,8 @@ func (n *Network) closeParted() {
 }
 
 func (n *Network) disconnected(err error) {
-	if n == n.client.first && !n.everReady && errors.Is(err, engine.ErrLogin) {
+	err = explainTLS(err)
+	if n == n.client.first && !n.everReady && (errors.Is(err, engine.ErrLogin) || errors.As(err, new(tlsError))) {
 		n.client.front.Failed(err)
 	}
 	if err.Error() != n.offline {

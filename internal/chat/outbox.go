@@ -31,6 +31,12 @@ func (o *Outbox) Say(text string, replyTo *Line) error {
 	if b.Name == "" {
 		return errors.New("this buffer is for the server's messages; try /join #channel, /query NICK or /help")
 	}
+	if lines := commandLines(n.conn, b.Name, text); lines != nil {
+		for _, line := range lines {
+			_ = o.Say(line, replyTo) // it refuses only what this call has ruled out
+		}
+		return nil
+	}
 	m := wire.New("PRIVMSG", b.Name, text)
 	l := &Line{Time: b.Lines.endTime(), Nick: n.Nick, Own: true, Delivery: Sending}
 	l.setText(o.mask(&m))

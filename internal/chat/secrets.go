@@ -2,6 +2,7 @@ package chat
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/ergochat/irc-go/ircmsg"
@@ -26,4 +27,18 @@ func maskSecrets(c *conn, m *ircmsg.Message) string {
 		return text
 	}
 	return params[len(params)-1]
+}
+
+// commandLines returns the lines of a message if it has several and one holds a password, or else nil.
+// A service takes each line for a command, and a password is masked only in a message that starts with its command.
+func commandLines(c *conn, target, text string) []string {
+	lines := strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
+	hasSecret := func(line string) bool {
+		m := wire.New("PRIVMSG", target, line)
+		return maskSecrets(c, &m) != line
+	}
+	if len(lines) > 1 && slices.ContainsFunc(lines, hasSecret) {
+		return lines
+	}
+	return nil
 }

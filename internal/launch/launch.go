@@ -52,7 +52,9 @@ func show(ctx context.Context, opts tui.Options) (tui.Place, error) {
 	if err != nil {
 		return tui.Place{}, fmt.Errorf("this needs a terminal: %w", err)
 	}
-	opts.OpenLink, opts.Graphics = browser(), support
+	var editor textEditor
+	go editor.watchInterrupts(ctx, stop)
+	opts.OpenLink, opts.Graphics, opts.Edit = browser(), support, editor.edit
 	return tui.Run(ctx, screen, opts)
 }
 

@@ -89,6 +89,7 @@ type deskSetup struct {
 	login    *engine.SASL
 	settings Settings
 	graphics graphics.Support
+	edit     func(context.Context, string) (string, error)
 }
 
 // atDesk uses the compact layout, in which a message reads as "nick: text".
@@ -121,7 +122,7 @@ func atDeskWith(t *testing.T, setup deskSetup, test func(*desk)) {
 			return lossyConn{ours, &d.loseNext, &d.wire}, nil
 		}
 		running.Go(func() {
-			_, err := Run(ctx, d.screen, Options{Name: "sim", Avatar: d.fetch, Settings: setup.settings, Graphics: setup.graphics, Connect: func(string) (engine.Endpoint, engine.Config) {
+			_, err := Run(ctx, d.screen, Options{Name: "sim", Avatar: d.fetch, Settings: setup.settings, Graphics: setup.graphics, Edit: setup.edit, Connect: func(string) (engine.Endpoint, engine.Config) {
 				return engine.Endpoint{URL: "irc://sim.test", Dial: dial}, engine.Config{Nick: "me", SASL: setup.login, Channels: []engine.Channel{{Name: simulator.Channel}}}
 			}})
 			if err != nil {

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -62,22 +61,4 @@ func pickResult(u *ui, text string, results []chat.Result) {
 		choices = append(choices, choice{label, func() { u.timeline.showResult(r) }})
 	}
 	u.overlay = newPicker("Results for "+text, choices)
-}
-
-func askForNetwork(u *ui, bouncer *chat.Bouncer) {
-	f := &form{title: "Add a network", fields: []field{
-		{label: "Server", hint: "irc.libera.chat"},
-		{label: "Nick", hint: bouncer.Nick()},
-		{label: "Password", hint: "for SASL, if the nick is registered", hidden: true},
-		{label: "Channels", hint: "#one, #two"},
-	}}
-	f.submit = func(values []string) {
-		network := chat.NewNetwork{Server: values[0], Nick: cmp.Or(values[1], bouncer.Nick()), Password: values[2], Channels: values[3]}
-		bouncer.AddNetwork(network, func(err error) {
-			if f.err = err; err == nil && u.overlay == f {
-				u.overlay = nil
-			}
-		})
-	}
-	u.overlay = f
 }

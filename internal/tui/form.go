@@ -1,6 +1,9 @@
 package tui
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/gdamore/tcell/v2"
 )
 
@@ -11,25 +14,30 @@ type field struct {
 	editor
 }
 
+func (f *field) value() string { return strings.TrimSpace(f.String()) }
+
 // A form asks for several values. It stays open until submit closes it.
 type form struct {
 	title  string
-	fields []field
+	fields []*field
 	at     int
-	submit func(values []string)
+	submit func()
 	err    error
 }
 
 func (f *form) draw(_ *ui, whole area) {
 	const labelWidth = 10
 	width := min(whole.width-4, 60)
-	foot := wrap(row{{"Enter: next field, and save after the last. Esc: cancel.", faint}}, width)
+	keys := "Enter: next field, and save after the last. Esc: cancel."
+	if len(f.fields) == 1 {
+		keys = "Enter: go. Esc: cancel."
+	}
+	foot := wrap(row{{keys, faint}}, width)
 	if f.err != nil {
 		foot = wrap(row{{f.err.Error(), alert}}, width)
 	}
 	a := whole.box(f.title, width, len(f.fields)+1+len(foot))
-	for y := range f.fields {
-		field := &f.fields[y]
+	for y, field := range f.fields {
 		a.write(0, y, span{field.label, bold})
 		if field.Empty() {
 			a.write(labelWidth, y, span{field.hint, faint})
@@ -48,10 +56,14 @@ func (f *form) key(u *ui, key *tcell.EventKey) {
 	case f.at < len(f.fields)-1:
 		f.at++
 	default:
-		values := make([]string, len(f.fields))
-		for i := range f.fields {
-			values[i] = f.fields[i].String()
-		}
-		f.submit(values)
+		f.submit()
 	}
+}
+
+// focus moves to a field, which it adds if the form lacks it.
+func (f *form) focus(wanted *field) {
+	if !slices.Contains(f.fields, wanted) {
+		f.fields = append(f.fields, wanted)
+	}
+	f.at = slices.Index(f.fields, wanted)
 }

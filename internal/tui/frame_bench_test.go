@@ -120,6 +120,13 @@ func benchmarkKeys(b *testing.B, protocol graphics.Protocol) {
 			key(tcell.KeyCtrlE, 0, 0)
 		}},
 		{"completing", func(int) { u.editor.Set("qx"); key(tcell.KeyTab, 0, 0) }},
+		{"completing an emoji", func(int) { u.editor.Set(":sm"); key(tcell.KeyTab, 0, 0) }},
+		{"editing the longest paste", func(i int) {
+			if i == 0 {
+				u.editor.Set(strings.Repeat("\x02some\x02 日本語 ", MaxPaste/11))
+			}
+			key([]tcell.Key{tcell.KeyRune, tcell.KeyLeft, tcell.KeyBackspace}[i%3], 'x', 0)
+		}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			b.ReportAllocs()

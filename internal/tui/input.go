@@ -50,6 +50,7 @@ func inputActions() []keyAction {
 		{name: "capitalize-word", keys: "Alt+C", help: "capitalise a word", edit: word(readline.Capitalize)},
 		{name: "undo", keys: "Ctrl+_ Ctrl+/ Ctrl+Z", help: "undo a change to the input", edit: (*editor).Undo},
 		{name: "redo", keys: "Alt+Z", help: "make it again", edit: (*editor).Redo},
+		{name: "edit-in-editor", keys: "Ctrl+X Alt+E", help: "edit the input in $VISUAL or $EDITOR", run: editExternally},
 	}
 	for _, f := range formatCodes {
 		actions = append(actions, keyAction{name: f.name, keys: f.keys, help: f.help, edit: func(e *editor) { e.Insert(f.code) }})
@@ -81,9 +82,10 @@ func startSearch(u *ui) {
 	case u.editor.Empty():
 		u.editor.Set(command)
 	case !strings.HasPrefix(u.editor.String(), command):
-		u.overlay = &form{title: "Search history", fields: []field{{label: "Words"}}, submit: func(values []string) {
+		words := &field{label: "Words"}
+		u.overlay = &form{title: "Search history", fields: []*field{words}, submit: func() {
 			u.overlay = nil
-			u.report(execute(u, command+values[0]))
+			u.report(execute(u, command+words.value()))
 		}}
 	}
 }

@@ -30,6 +30,8 @@ type Options struct {
 	Graphics graphics.Support
 	// OpenLink shows a web address in a browser. If it is nil, links are copied instead.
 	OpenLink func(ctx context.Context, url string) error
+	// Edit has the user edit a text, with the terminal to itself. It may be nil.
+	Edit     func(ctx context.Context, text string) (string, error)
 	Settings Settings
 }
 
@@ -50,6 +52,7 @@ type ui struct {
 	aliases  aliases
 	alerter  alerter
 	openLink func(ctx context.Context, url string) error
+	edit     func(ctx context.Context, text string) (string, error)
 
 	canvas   canvas
 	layout   layout
@@ -64,6 +67,8 @@ type ui struct {
 	// status is shown above the input until the next key.
 	status    string
 	unfocused bool
+	// suspended is set while another program has the terminal.
+	suspended bool
 }
 
 // Run shows a client until the user quits or ctx is done, and returns the buffer to open next time. It finalises the screen.
@@ -89,7 +94,7 @@ func newUI(ctx context.Context, quit context.CancelFunc, screen tcell.Screen, op
 		return nil, err
 	}
 	u = &ui{
-		quit: quit, keys: prefs.keys, aliases: prefs.aliases, alerter: newAlerter(prefs.alerts), openLink: opts.OpenLink,
+		quit: quit, keys: prefs.keys, aliases: prefs.aliases, alerter: newAlerter(prefs.alerts), openLink: opts.OpenLink, edit: opts.Edit,
 		canvas: canvas{screen: screen, terminal: terminalOf(screen), pictures: graphics.NewDisplay(screen, opts.Graphics), theme: prefs.theme},
 	}
 	if u.chat, err = chat.New(ctx, u, chat.Options{Connect: opts.Connect, Name: opts.Name, Last: opts.Last}); err != nil {
@@ -110,7 +115,9 @@ func (u *ui) run(ctx context.Context) {
 	var due <-chan time.Time // nil while the screen is up to date
 	draw := func() {
 		drawnAt, due = time.Now(), nil
-		drawFrame(u)
+		if !u.suspended {
+			drawFrame(u)
+		}
 	}
 	draw()
 	for {
@@ -137,6 +144,9 @@ func (u *ui) run(ctx context.Context) {
 }
 
 func (u *ui) handleInput(event tcell.Event) {
+	if u.suspended {
+		return // it was typed ahead, for the other program
+	}
 	u.canvas.noteInput(event)
 	switch e := event.(type) {
 	case *tcell.EventResize:
@@ -156,7 +166,7 @@ func (u *ui) handleInput(event tcell.Event) {
 		if u.paste == nil {
 			u.unfocused, u.status = false, ""
 			handleKey(u, e)
-		} else if r := pastedRune(e); r != 0 && len(*u.paste) <= maxPaste {
+		} else if r := pastedRune(e); r != 0 && len(*u.paste) <= MaxPaste {
 			*u.paste = append(*u.paste, r)
 		}
 	}
@@ -173,10 +183,10 @@ func (u *ui) network() *chat.Network { return u.chat.Current.Network }
 
 func (u *ui) Draft() string { return u.editor.String() }
 
-func (u *ui) Busy() bool { return u.overlay != nil || !u.editor.Empty() }
+func (u *ui) Busy() bool { return u.suspended || u.overlay != nil || !u.editor.Empty() }
 
 func (u *ui) Watching(b *chat.Buffer) bool {
-	return u.timeline.buffer == b && u.timeline.anchor == nil && !u.unfocused
+	return u.timeline.buffer == b && u.timeline.anchor == nil && !u.unfocused && !u.suspended
 }
 
 func (u *ui) Opened(previous *chat.Buffer) {

@@ -14,6 +14,8 @@ type Sluice struct {
 	Data string // does not exist until the binary makes it
 	// TmuxConfig is added to the configuration of each [Sluice.Terminal].
 	TmuxConfig string
+	// Env holds further variables for the commands.
+	Env []string
 
 	tb   testing.TB
 	home string
@@ -72,6 +74,7 @@ func (s *Sluice) RunWithInput(stdin string, args ...string) string {
 func (s *Sluice) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, executable, append([]string{"--data", s.Data}, args...)...)
 	cmd.Env = append(os.Environ(), "HOME="+s.home, "XDG_CONFIG_HOME="+s.home, "XDG_CONFIG_DIRS="+s.home)
+	cmd.Env = append(cmd.Env, s.Env...)
 	return cmd
 }
 
