@@ -16,7 +16,7 @@ func TestTUIReadlineKeysAndSeveralLines(t *testing.T) {
 	tui.Shows("Connected as alice")
 	tui.Enter("/join " + channel)
 	s.bob.Expect(rig.Is("JOIN", channel).From("alice"))
-	tui.Press("world hello", "M-t", "C-a", "M-c", "C-f", "C-k", "oops", "C-_", "big ", "C-y", "M-b", "M-u", "M-b", "M-L", "M-_", "!", "M-`")
+	tui.Press("world hello", "M-t", "C-a", "M-c", "C-f", "C-k", "oops", "C-_", "big ", "C-y", "M-b", "M-u", "M-b", "M-L", "M--", "!", "M-`")
 	tui.Shows("› Hello big worldU!M")
 	tui.Press("M-Enter", "/quit :tada", "Tab", "Enter")
 	s.bob.Expect(rig.Is("PRIVMSG", channel, "Hello big world\x1f!\x11"))

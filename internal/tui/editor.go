@@ -20,7 +20,7 @@ type editor struct {
 var formatCodes = []struct{ name, keys, help, code, mark string }{
 	{"bold", "Ctrl+B", "start or end bold", "\x02", "B"},
 	{"italic", "Alt+I", "start or end italics", "\x1d", "I"},
-	{"underline", "Alt+_", "start or end underlining", "\x1f", "U"},
+	{"underline", "Alt+-", "start or end underlining", "\x1f", "U"},
 	{"strikethrough", "Alt+S", "start or end strikethrough", "\x1e", "S"},
 	{"monospace", "Alt+`", "start or end monospace", "\x11", "M"},
 	{"reverse", "Alt+V", "start or end reverse video", "\x16", "R"},
