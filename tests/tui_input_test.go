@@ -18,7 +18,7 @@ func TestTUIReadlineKeysAndSeveralLines(t *testing.T) {
 	s.bob.Expect(rig.Is("JOIN", channel).From("alice"))
 	tui.Press("world hello", "M-t", "C-a", "M-c", "C-f", "C-k", "oops", "C-_", "big ", "C-y", "M-b", "M-u", "M-b", "M-L", "M--", "!", "M-`")
 	tui.Shows("› Hello big worldU!M")
-	tui.Press("M-Enter", "/quit :tada", "Tab", "Enter")
+	tui.Press("M-Enter", "/quit oops", "M-BSpace", ":tada", "Tab", "Enter")
 	s.bob.Expect(rig.Is("PRIVMSG", channel, "Hello big world\x1f!\x11"))
 	s.bob.Expect(rig.Is("PRIVMSG", channel, "/quit 🎉"))
 	if m := s.link.Up.Await(rig.Is("PRIVMSG", channel, "/quit 🎉")); m.Tags["batch"] == "" {
@@ -101,11 +101,12 @@ func TestTUIEndsWithWhatToDoAboutTLS(t *testing.T) {
 	t.Parallel()
 	m, _, fingerprint := getCertificate(t, liberaScene(t, rig.InspIRCd))
 	fingerprint = strings.ToLower(strings.ReplaceAll(fingerprint, ":", ""))
+	plain, _ := simulatedScene(t, 0, "#aa")
 	secure := "ircs://" + m.bouncer.AddrOf("ircs")
 	for want, args := range map[string][]string{
 		"is self-signed. If you know this SHA-256 fingerprint to be right, add --tls-pin " + fingerprint: {secure},
 		"give --tls-pin " + fingerprint: {secure, "--tls-pin", strings.Repeat("0", 64)},
-		"does not speak TLS":            {"ircs://" + m.server.Addr},
+		"does not speak TLS":            {"ircs://" + plain.bouncer.Addr},
 	} {
 		m.sluice.Terminal(250, 24, append([]string{"tui"}, args...)...).Shows("sluice: ", want)
 	}

@@ -58,7 +58,7 @@ func (e *textEditor) edit(ctx context.Context, text string) (string, error) {
 	if err == nil {
 		text, err = textio.ReadFile(path)
 	}
-	text = strings.TrimRight(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n")
+	text = strings.TrimRight(textio.LineFeeds(text), "\n")
 	if err == nil && utf8.RuneCountInString(text) > tui.MaxPaste {
 		return "", fmt.Errorf("over %d characters are left in %s", tui.MaxPaste, path)
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -50,4 +51,9 @@ func ReadFile(path string) (string, error) {
 		return "", fmt.Errorf("%s is larger than %d MiB", path, maxSize>>20)
 	}
 	return string(text), err
+}
+
+// LineFeeds returns text with a line feed for each CRLF and each lone carriage return.
+func LineFeeds(text string) string {
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 }

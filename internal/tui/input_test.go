@@ -79,6 +79,7 @@ func TestInputOfSeveralLinesIsNeverACommand(t *testing.T) {
 	atDesk(t, 0, func(d *desk) {
 		d.write("/part").press(tcell.KeyEnter, tcell.ModAlt).write("/quit").shows("Send 2 lines", "› /part", "/quit")
 		d.write("\n").wait(time.Second).shows("me: /part", "/quit").lacks("Send 2")
+		d.send(tcell.NewEventPaste(true)).write("dos\r").press(tcell.KeyCtrlJ, 0).write("lines").send(tcell.NewEventPaste(false)).shows("Send 2 lines").ctrl('c')
 		d.write("start "+strings.Repeat("and so on ", 30)+"finish").shows("› start", "finish")
 		d.pasteText(strings.Repeat("\nmore", 20)).shows("↑ more").lacks("finish").press(tcell.KeyHome, tcell.ModCtrl).shows("› start", "↓ more")
 	})

@@ -87,6 +87,11 @@ var modifiers = []struct {
 func keyName(key *tcell.EventKey) string {
 	held, name := key.Modifiers(), tcell.KeyNames[key.Key()]
 	switch control, isControl := strings.CutPrefix(name, "Ctrl-"); {
+	// Most terminals send these with Alt as they send Ctrl+Alt+M and Ctrl+Alt+H.
+	case key.Key() == tcell.KeyCtrlM && held&tcell.ModAlt != 0:
+		held, name = held&^tcell.ModCtrl, "Enter"
+	case key.Key() == tcell.KeyCtrlH && held&tcell.ModAlt != 0:
+		held, name = held&^tcell.ModCtrl, "Backspace"
 	case isControl:
 		held, name = held|tcell.ModCtrl, control
 	case key.Key() == tcell.KeyBacktab:

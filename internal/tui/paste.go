@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/gdamore/tcell/v2"
+
+	"example.com/sluice/internal/textio"
 )
 
 // MaxPaste bounds a paste or a text from [Options.Edit], in characters.
@@ -15,7 +17,9 @@ func pastedRune(key *tcell.EventKey) rune {
 	switch key.Key() {
 	case tcell.KeyRune:
 		return key.Rune()
-	case tcell.KeyEnter, tcell.KeyLF, tcell.KeyCtrlJ:
+	case tcell.KeyEnter:
+		return '\r'
+	case tcell.KeyLF, tcell.KeyCtrlJ:
 		return '\n'
 	case tcell.KeyTab:
 		return '\t'
@@ -38,7 +42,7 @@ func pastedCode(key *tcell.EventKey) rune {
 
 // handlePaste only adds to the input, so nothing is sent before the user has seen it.
 func handlePaste(u *ui, runes []rune) {
-	text := strings.Trim(string(runes), "\n")
+	text := strings.Trim(textio.LineFeeds(string(runes)), "\n")
 	switch {
 	case len(runes) > MaxPaste:
 		u.status = fmt.Sprintf("That paste is too long: the limit is %d characters", MaxPaste)
