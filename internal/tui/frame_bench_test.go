@@ -104,6 +104,7 @@ func BenchmarkKeyToFrame(b *testing.B) {
 }
 
 func benchmarkKeys(b *testing.B, protocol graphics.Protocol) {
+	b.Helper()
 	u, server := crowded(b, protocol)
 	nick := u.chat.Current.Members.Sorted()[5000].Nick
 	key := func(k tcell.Key, r rune, mod tcell.ModMask) { u.handleInput(tcell.NewEventKey(k, r, mod)) }

@@ -71,8 +71,9 @@ type output struct {
 // has checks for sequences, in that order.
 func (o output) has(sequences ...string) output {
 	o.Helper()
-	rest, found := o.text, false
+	rest := o.text
 	for _, sequence := range sequences {
+		var found bool
 		if _, rest, found = strings.Cut(rest, sequence); !found {
 			o.Fatalf("no %q in %.600q", sequence, o.text)
 		}
