@@ -47,7 +47,7 @@ func TestTUIModeratesAChannel(t *testing.T) {
 			s.bob.Send("JOIN %s", channel)
 			s.bob.Expect(rig.Is("474"))
 			tui.Enter("/ban")
-			tui.Shows("The ban list of "+channel, "Set by", "bob", "alice", " at ")
+			tui.Shows("The ban list of "+channel, "1 of 1", "Set by", "bob", "alice", "Enter remove")
 			tui.Press("Enter", "y")
 			tui.Shows("Nothing to show")
 			s.bob.Join(channel)

@@ -23,6 +23,13 @@ func (o *Outbox) CTCP(target, verb, args string) {
 	})
 }
 
+// isCTCPRequest reports whether m is for our client and not for the user: it is neither an action nor an offer.
+func isCTCPRequest(m *engine.Message) bool {
+	body, isCTCP := wire.ParseCTCP(m.Text())
+	_, isAction := wire.ParseAction(m.Text())
+	return isCTCP && m.Command == "PRIVMSG" && !isAction && !wire.IsOffer(body)
+}
+
 func isCTCPReply(m *engine.Message) bool {
 	_, isCTCP := wire.ParseCTCP(m.Text())
 	return isCTCP && m.Command == "NOTICE"

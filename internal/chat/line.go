@@ -119,9 +119,9 @@ func newLine(n *Network, m *engine.Message) *Line {
 	return l
 }
 
-// messageLine completes l from a PRIVMSG or NOTICE. It returns nil for a CTCP request other than an action or an offer.
+// messageLine completes l from a PRIVMSG or NOTICE. It returns nil for a CTCP request, and for someone who is ignored.
 func messageLine(n *Network, m *engine.Message, l *Line) *Line {
-	if n.Ignores.hides(m) || isCTCPReply(m) && m.Own {
+	if n.Ignores.hides(m) || isCTCPRequest(m) || isCTCPReply(m) && m.Own {
 		return nil
 	}
 	if isCTCPReply(m) {
@@ -130,11 +130,9 @@ func messageLine(n *Network, m *engine.Message, l *Line) *Line {
 	}
 	l.setText(m.Text())
 	if body, isCTCP := wire.ParseCTCP(l.Text); m.Command == "NOTICE" {
-		l.Kind, l.Text = NoticeMessage, body
-	} else if isCTCP && l.Kind != Action && wire.IsOffer(body) {
-		l.Text = body
+		l.Kind = NoticeMessage
 	} else if isCTCP && l.Kind != Action {
-		return nil
+		l.Text = body // an offer
 	}
 	l.ReplyTo = replyTag(m)
 	n.conn.client.Do(func(core *engine.Core) {

@@ -32,7 +32,7 @@ func (t *Table) fill(c *conn, query ircmsg.Message, add func(*ircmsg.Message)) *
 
 // ListChannels asks for the network's channels. The server reads the conditions, such as ">50".
 func (n *Network) ListChannels(conditions ...string) *Table {
-	t := newTable("Channels on "+n.Name, 1, Column{Title: "Channel", Share: 3}, Column{"Users", 1, true}, Column{Title: "Topic", Share: 8})
+	t := newTable("Channels on "+n.Name, 1, Column{Title: "Channel", Share: 2}, Column{"Users", 1, true}, Column{Title: "Topic", Share: 6})
 	return t.fill(n.conn, wire.New("LIST", conditions...), func(m *ircmsg.Message) {
 		if name := wire.Param(m, 1); m.Command == irc.RPL_LIST && name != "*" { // that stands for a private channel
 			users, _ := strconv.ParseInt(wire.Param(m, 2), 10, 64)

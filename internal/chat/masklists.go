@@ -127,7 +127,11 @@ func (m Moderator) List(kind ListKind) (*MaskTable, error) {
 	t := newTable(fmt.Sprintf("The %s list of %s", kind, m.Channel), 2, Column{Title: "Mask", Share: 5}, Column{Title: "Set by", Share: 2}, Column{"When", 3, true})
 	t.fill(m.conn(), wire.New("MODE", m.Channel, "+"+string(list.mode)), func(reply *ircmsg.Message) {
 		if e, ok := list.read(reply); ok {
-			t.add(e.text, e.set.Unix(), e.mask, e.setter, formatTime(e.set))
+			when := ""
+			if !e.set.IsZero() {
+				when = e.set.Local().Format("2006-01-02 15:04")
+			}
+			t.add(e.text, e.set.Unix(), e.mask, e.setter, when)
 		}
 	})
 	return &MaskTable{t, m, list}, nil

@@ -26,8 +26,8 @@ func (m Moderator) conn() *conn { return m.buffer.Network.conn }
 // A Standing is someone's place in a channel.
 type Standing struct {
 	Member, Operator, Voiced bool
-	// Moderates is set for any rank above voice.
-	Moderates bool
+	// Moderates is set for any rank above voice, and Promotes for any above half-operator.
+	Moderates, Promotes bool
 }
 
 // Standing returns the place of nick in the channel.
@@ -39,7 +39,11 @@ func (m Moderator) Standing(nick string) Standing {
 			return Standing{}
 		}
 		member, in := channel.Member(state.Person(nick))
-		return Standing{in, strings.Contains(member.Prefixes, "@"), strings.Contains(member.Prefixes, "+"), strings.Trim(member.Prefixes, "+") != ""}
+		ranks := member.Prefixes
+		return Standing{
+			Member: in, Operator: strings.Contains(ranks, "@"), Voiced: strings.Contains(ranks, "+"),
+			Moderates: strings.Trim(ranks, "+") != "", Promotes: strings.Trim(ranks, "%+") != "",
+		}
 	})
 }
 

@@ -101,6 +101,12 @@ func TestRepliesAreWorded(t *testing.T) {
 			send WHOIS bo
 			<- :irc.test 317 me bo 7505 1 :seconds idle
 			shows bo has been idle for 2 hours 5 minutes
+			<- :irc.test 312 me bo irc.test :Mon Jan  4 17:07:42 2027
+			shows bo left irc.test on 4 January 2027 at 17:07, by its clock
+			<- :ed!u@h PRIVMSG me :` + "\x01VERSION\x01" + `
+			is buffers: #go
+			<- :bo!u@h NOTICE me :` + "\x01PING 946684800000\x01" + `
+			shows bo answered PING in ...s
 		`)
 	})
 }

@@ -263,7 +263,7 @@ func (n *Network) receive(m *engine.Message) {
 func (n *Network) route(m *engine.Message) (buffers []*Buffer) {
 	names := m.Channels
 	switch {
-	case n.Ignores.hides(m):
+	case n.Ignores.hides(m), isCTCPRequest(m):
 		return nil
 	case isCTCPReply(m) && !m.Historical && !m.Own && n.client.Current.Network == n:
 		return []*Buffer{n.client.Current}

@@ -20,6 +20,8 @@ const (
 	rplGlobalUsers = "266"
 )
 
+const dateLayout = "2 January 2006 at 15:04"
+
 // wordings has a sentence for each numeric whose own text does not make one, or "" if it is not
 // worth a line. $2 is a parameter, $2- the rest from there, $text the last, and $date2 a Unix time.
 var wordings = map[string]string{
@@ -38,7 +40,7 @@ var wordings = map[string]string{
 	irc.RPL_INVITING:      "You invited $1 to $2",
 	irc.RPL_WHOISUSER:     "$1 is $2@$3 ($text)",
 	irc.RPL_WHOWASUSER:    "$1 was $2@$3 ($text)",
-	irc.RPL_WHOISSERVER:   "$1's server: $2 ($text)", // after WHOWAS, the text is when they left
+	irc.RPL_WHOISSERVER:   "$1's server: $2 ($text)",
 	irc.RPL_WHOISCHANNELS: "$1 is in $text",
 	irc.RPL_WHOISIDLE:     "$1 has been idle for $span2",
 	rplWhoisAccount:       "$1's account: $2",
@@ -65,7 +67,7 @@ var wordings = map[string]string{
 	irc.ERR_USERONCHANNEL:    "$1 is already in $2",
 	irc.ERR_USERNOTINCHANNEL: "$1 is not in $2",
 	irc.ERR_NOTONCHANNEL:     "You are not in $1",
-	irc.ERR_UNKNOWNMODE:      "The server has no channel mode $1",
+	irc.ERR_UNKNOWNMODE:      "The server has no mode $1",
 	irc.ERR_BANLISTFULL:      "That list of $1 is full",
 	irc.ERR_USERSDONTMATCH:   "You can see and change only your own user modes",
 	irc.ERR_CHANOPRIVSNEEDED: "Not allowed in $1: $text", // the text says which rank it takes
@@ -85,7 +87,9 @@ func describeReply(m *ircmsg.Message) string {
 		return text
 	}
 	wording, known := wordings[m.Command]
-	switch {
+	switch left, isDate := parseWhowasDate(wire.Last(m)); {
+	case m.Command == irc.RPL_WHOISSERVER && isDate:
+		wording = "$1 left $2 on " + left.Format(dateLayout) + ", by its clock"
 	case known:
 	case m.Command == irc.RPL_MOTD:
 		return cmp.Or(strings.TrimPrefix(strings.TrimPrefix(wire.Last(m), "-"), " "), " ")
@@ -102,6 +106,16 @@ func describeReply(m *ircmsg.Message) string {
 		}
 		return formatParam(m, parts[1], i)
 	})
+}
+
+// parseWhowasDate reads the date that WHOWAS gives in place of a server's description. It names no time zone.
+func parseWhowasDate(text string) (time.Time, bool) {
+	for _, layout := range []string{time.ANSIC, "Mon Jan 02 2006 15:04:05"} { // the second is InspIRCd's
+		if t, err := time.Parse(layout, text); err == nil {
+			return t, true
+		}
+	}
+	return time.Time{}, false
 }
 
 func formatParam(m *ircmsg.Message, format string, i int) string {
@@ -130,7 +144,7 @@ func formatTime(t time.Time) string {
 	if t.IsZero() {
 		return ""
 	}
-	return t.Local().Format("2 January 2006 at 15:04")
+	return t.Local().Format(dateLayout)
 }
 
 // formatSeconds words a number of seconds in its two largest units, as in "2 hours 5 minutes".

@@ -77,7 +77,7 @@ func (p *tablePage) drawRow(a area, y int, cells []string, style tcell.Style) {
 	for i, column := range p.table.Columns {
 		width := (a.width + 1) * column.Share / shares
 		if cells[i] != "" {
-			a.write(x, y, span{shorten(cells[i], max(width-1, min(width, 6))), style})
+			a.write(x, y, span{shorten(cells[i], width-1), style})
 		}
 		x += width
 	}
