@@ -113,7 +113,7 @@ func TestTypingExpiresAndIsSentSparingly(t *testing.T) {
 
 func TestPinnedBuffersComeFirstAndMutedLast(t *testing.T) {
 	connect(t, "", engine.Config{}, func(s *session) {
-		s.join("#a").join("#b").run("open al\nopen zed\nis buffers: #a #b al zed")
+		s.join("#a").run("wait 5s").join("#b").run("open al\nopen zed\nis buffers: #a #b al zed")
 		s.check(s.Current.TogglePin())
 		s.check(s.run("open #a").Current.ToggleMute())
 		s.run("is buffers: zed #b al #a")

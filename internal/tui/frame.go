@@ -87,7 +87,7 @@ func drawBanner(a area, b *chat.Buffer) area {
 	var text, hint string
 	switch n, notices := b.Network, b.Network.Notices.List; {
 	case n.Offline() != "":
-		text, hint = "Offline: "+n.Offline(), " retrying"
+		text, hint = "Offline: "+n.Offline(), " /reconnect"
 	case len(notices) == 1:
 		text, hint = notices[0].Text, " /dismiss"
 	case len(notices) > 1:
