@@ -67,7 +67,7 @@ func (k keymap) hint(name string) string { return append(k.keysOf(name), "(no ke
 func (k keymap) edit(e *editor, key *tcell.EventKey) {
 	if action := k[keyName(key)]; action != nil && action.edit != nil {
 		action.edit(e)
-	} else if isText(key) {
+	} else if action == nil && isText(key) {
 		e.Insert(string(key.Rune()))
 	}
 }
@@ -88,9 +88,9 @@ func keyName(key *tcell.EventKey) string {
 	held, name := key.Modifiers(), tcell.KeyNames[key.Key()]
 	switch control, isControl := strings.CutPrefix(name, "Ctrl-"); {
 	// Most terminals send these with Alt as they send Ctrl+Alt+M and Ctrl+Alt+H.
-	case key.Key() == tcell.KeyCtrlM && held&tcell.ModAlt != 0:
+	case key.Rune() == 'm' && held == tcell.ModCtrl|tcell.ModAlt:
 		held, name = held&^tcell.ModCtrl, "Enter"
-	case key.Key() == tcell.KeyCtrlH && held&tcell.ModAlt != 0:
+	case key.Rune() == 'h' && held == tcell.ModCtrl|tcell.ModAlt:
 		held, name = held&^tcell.ModCtrl, "Backspace"
 	case isControl:
 		held, name = held|tcell.ModCtrl, control
