@@ -87,7 +87,7 @@ func (c *canvas) noteInput(event tcell.Event) {
 		c.pictures.Attend()
 	case *tcell.EventFocus:
 		if e.Focused {
-			c.pictures.Attend()
+			c.pictures.Focus()
 		}
 	}
 }

@@ -252,15 +252,29 @@ func (d *Display) Attend() {
 	}
 }
 
-// Invalidate has the next frame send its pictures again. Call it after the screen was cleared, resized or suspended.
-func (d *Display) Invalidate() {
+// Focus notes that the window has got the focus, and so may have been uncovered. xterm remembers only
+// its last few sixel images when it repaints a window, so the next frame paints them all again.
+func (d *Display) Focus() {
+	d.Attend()
+	if d.format.protocol == Sixel {
+		d.eraseAll()
+	}
+}
+
+func (d *Display) eraseAll() {
 	for _, p := range d.shown {
 		d.erase(p)
 	}
+	d.shown = nil
+}
+
+// Invalidate has the next frame send its pictures again. Call it after the screen was cleared, resized or suspended.
+func (d *Display) Invalidate() {
+	d.eraseAll()
 	for id := range d.images {
 		d.free(id)
 	}
-	d.shown, d.format = nil, d.measure()
+	d.format = d.measure()
 }
 
 // Close frees the terminal's images. Call it before the screen's Fini.

@@ -137,6 +137,8 @@ func TestSixelsArePaintedOnlyWhereCellsChange(t *testing.T) {
 	s.frame(1, 1, 3).has("\x1b[2;2H", "    ", "\x1b[3;2H    ", sixel+`"1;1;24;32`)
 	s.Invalidate()
 	s.frame(1, 1, 3).has(sixel)
+	s.Focus()
+	s.frame(1, 1, 3).has(sixel)
 	s.frame(1, 7, 4).has("\x1b[9;2H", "▀", "\x1b[8;2H"+sixel+`"1;1;32;16`)
 	s.frame(1, 8, 4).has("▀").lacks(sixel)
 }
