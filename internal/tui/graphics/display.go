@@ -252,29 +252,24 @@ func (d *Display) Attend() {
 	}
 }
 
-// Focus notes that the window has got the focus, and so may have been uncovered. xterm remembers only
-// its last few sixel images when it repaints a window, so the next frame paints them all again.
+// Focus notes that the window has got the focus, and has the next frame send what may have been lost. xterm keeps
+// only its last few sixel images for when its window is uncovered, and tmux may now be in another terminal.
 func (d *Display) Focus() {
 	d.Attend()
-	if d.format.protocol == Sixel {
-		d.eraseAll()
+	if d.format.protocol == Sixel || d.support.Tmux {
+		d.Invalidate()
 	}
-}
-
-func (d *Display) eraseAll() {
-	for _, p := range d.shown {
-		d.erase(p)
-	}
-	d.shown = nil
 }
 
 // Invalidate has the next frame send its pictures again. Call it after the screen was cleared, resized or suspended.
 func (d *Display) Invalidate() {
-	d.eraseAll()
+	for _, p := range d.shown {
+		d.erase(p)
+	}
 	for id := range d.images {
 		d.free(id)
 	}
-	d.format = d.measure()
+	d.shown, d.format = nil, d.measure()
 }
 
 // Close frees the terminal's images. Call it before the screen's Fini.

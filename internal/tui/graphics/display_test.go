@@ -117,6 +117,8 @@ func TestWhatTmuxMayHaveDroppedIsSentAgainAtInput(t *testing.T) {
 	s.frame(1, 1, 4).has("a=T")
 	s.Attend()
 	s.frame(1, 1, 4).lacks("_G")
+	s.Focus()
+	s.frame(1, 1, 4).has("a=T")
 }
 
 func TestPlacementsFollowTheirCells(t *testing.T) {
