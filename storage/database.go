@@ -17,7 +17,7 @@ import (
 const (
 	fileName = "sluice.db"
 	// version is the format that this code writes, and the newest that it reads.
-	version = 2
+	version = 3
 	// lockWait is how long Open waits for another process to release the file.
 	lockWait = 200 * time.Millisecond
 
@@ -32,6 +32,7 @@ const (
 var (
 	metaBucket     = []byte("meta")
 	usersBucket    = []byte("users")
+	userDataBucket = []byte("userdata")
 	networksBucket = []byte("networks")
 	versionKey     = []byte("version")
 	checkpointKey  = []byte("folded") // the last journal generation that a checkpoint has committed
@@ -122,9 +123,9 @@ func formatOf(db *bolt.DB) (found int, err error) {
 	return found, err
 }
 
-// createBuckets is also the upgrade from format 1, all of which is valid in format 2.
+// createBuckets is also the upgrade from formats 1 and 2, all of which is valid in format 3.
 func createBuckets(tx *bolt.Tx) error {
-	for _, name := range [][]byte{metaBucket, usersBucket, networksBucket} {
+	for _, name := range [][]byte{metaBucket, usersBucket, userDataBucket, networksBucket} {
 		if _, err := tx.CreateBucketIfNotExists(name); err != nil {
 			return err
 		}

@@ -125,6 +125,7 @@ func repairDatabase(db *bolt.DB, r *Report) error {
 		return errors.Join(
 			networks.SetSequence(max(networks.Sequence(), uint64(slices.Max(append(ids, 0))))),
 			deleteInvalid(networks, func(key, value []byte) bool { return len(key) == 8 && value == nil }),
+			deleteInvalid(tx.Bucket(userDataBucket), func(_, value []byte) bool { return value == nil }),
 			deleteInvalid(tx.Bucket(usersBucket), validUser))
 	})
 	for i := 0; i < len(ids) && err == nil; i++ {

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	bolt "go.etcd.io/bbolt"
@@ -72,7 +73,7 @@ func (s *Store) UpdateUser(name string, change func(*User)) error {
 	})
 }
 
-// RemoveUser deletes a user with all their networks.
+// RemoveUser deletes a user with all their networks and tables.
 func (s *Store) RemoveUser(name string) error {
 	return s.db.update(func(tx *bolt.Tx) error {
 		if _, err := getUser(tx, name); err != nil {
@@ -83,7 +84,7 @@ func (s *Store) RemoveUser(name string) error {
 				return err
 			}
 		}
-		return tx.Bucket(usersBucket).Delete([]byte(name))
+		return errors.Join(deleteUserData(tx, name), tx.Bucket(usersBucket).Delete([]byte(name)))
 	})
 }
 

@@ -64,7 +64,7 @@ func newRoot() *cobra.Command {
 // sharedCommands returns the commands that both the shell and the service bot have.
 func (a *app) sharedCommands() []*cobra.Command {
 	return []*cobra.Command{
-		a.statusCommand(), a.userCommand(), a.networkCommand(), a.channelCommand(), a.noticesCommand(), a.queueCommand(), a.profileCommand(),
+		a.statusCommand(), a.userCommand(), a.deviceCommand(), a.networkCommand(), a.channelCommand(), a.noticesCommand(), a.queueCommand(), a.profileCommand(),
 	}
 }
 

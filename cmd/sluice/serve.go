@@ -28,7 +28,7 @@ func (a *app) serveCommand() *cobra.Command {
 	cmd := command(help{
 		use: "serve", short: "Run the bouncer",
 		long:    "Connects to your networks and accepts IRC clients until it is interrupted. The first run\ncreates the data folder and a user, and tells you how to log in.\nEach flag but --config and --data can also be set under [serve] in the config file.",
-		example: "sluice serve\nsluice serve --listen ircs://:6697 --tls-cert fullchain.pem --tls-key privkey.pem",
+		example: "sluice serve\nsluice serve --listen https://:443 --listen ircs://:6697 --acme irc.example.org\nsluice serve --listen ircs://:6697 --tls-cert fullchain.pem --tls-key privkey.pem",
 	}, func(cmd *cobra.Command, _ []string) error {
 		var settings configFile
 		file, err := config.Load(configPath, &settings)
@@ -44,9 +44,16 @@ func (a *app) serveCommand() *cobra.Command {
 	})
 	flags := cmd.Flags()
 	flags.StringVar(&configPath, "config", "", configUsage)
-	flags.StringArrayVar(&flagged.Listen, "listen", flagged.Listen, "accept IRC clients at this `URL` (irc, ircs, ws, wss or unix); may be repeated")
-	flags.StringVar(&flagged.TLSCert, "tls-cert", "", "the PEM `FILE` with the TLS certificate for ircs and wss; reloaded when it changes")
+	flags.StringArrayVar(&flagged.Listen, "listen", flagged.Listen, "accept IRC clients (irc, ircs, ws, wss or unix), or browsers too (http or https), at this `URL`; may be repeated")
+	flags.StringVar(&flagged.TLSCert, "tls-cert", "", "the PEM `FILE` with the TLS certificate for ircs, https and wss; reloaded when it changes")
 	flags.StringVar(&flagged.TLSKey, "tls-key", "", "the PEM `FILE` with the certificate's key (default: the --tls-cert file)")
+	flags.StringVar(&flagged.ACME, "acme", "", "get and renew a certificate for this `DOMAIN` from Let's Encrypt, which accepts its terms; needs port 443 or --acme-http")
+	flags.StringVar(&flagged.ACMEEmail, "acme-email", "", "give the certificate authority this `ADDRESS` to write to")
+	flags.StringVar(&flagged.ACMEHTTP, "acme-http", "", "answer the certificate authority, and nothing else, by plain HTTP at this `HOST:PORT`, such as :80")
+	flags.StringVar(&flagged.ACMEDirectory, "acme-directory", "", "use the certificate authority with this directory `URL`")
+	flags.StringVar(&flagged.PublicURL, "public-url", "", "the `URL` at which others reach the pages and uploads (default: the listener's)")
+	flags.StringVar(&flagged.WebClient, "web-client", "", "serve the browser client in this `FOLDER`, such as gamja, on a port of its own")
+	flags.StringVar(&flagged.WebClientListen, "web-client-listen", "", "serve it at this `URL` (default: the port after that of the pages, or 8443 beside 443)")
 	flags.StringArrayVar(&flagged.Origins, "origin", nil, "let web pages from this `HOST` connect by WebSocket, such as *.example.org; may be repeated")
 	flags.BoolVar(&flagged.AllowPlaintext, "allow-plaintext", false, "allow listening without TLS on an address other than loopback")
 	flags.StringVar((*string)(&flagged.DialInterval), "dial-interval", string(flagged.DialInterval), "wait this `TIME` between connections to the same IRC server, across all users; 0 for no wait")

@@ -24,7 +24,7 @@ var withoutJSON = []string{
 	"serve", "tui", "demo", "import", "backup", "restore", "compact", "notices dismiss", "queue clear",
 	"user", "user add", "user passwd", "user remove", "user role", "user cert", "user cert add", "user cert remove",
 	"network", "network add", "network set", "network reconnect", "network disconnect", "network rename", "network remove",
-	"channel", "channel join", "channel part", "channel detach",
+	"device", "device add", "device remove", "channel", "channel join", "channel part", "channel detach",
 }
 
 // listingArgs holds the arguments of the listings that need any.

@@ -18,6 +18,8 @@ import (
 
 // A Registry adds, changes and authenticates the users in a store.
 type Registry struct {
+	Devices Devices
+
 	store        *storage.Store
 	limiter      loginLimiter
 	failedLogins atomic.Int64
@@ -27,7 +29,9 @@ type Registry struct {
 // NewRegistry returns the registry of the users in store. While scarce
 // reports that file descriptors are running out, each user is allowed only a few connections.
 func NewRegistry(store *storage.Store, scarce func() bool) *Registry {
-	return &Registry{store: store, connections: connections{scarce: scarce}}
+	reg := &Registry{store: store, connections: connections{scarce: scarce}}
+	reg.Devices.table, reg.Devices.connections = storage.NewUserTable[storedDevice](store, "devices"), &reg.connections
+	return reg
 }
 
 // AddUser makes a user.
@@ -49,6 +53,7 @@ func (reg *Registry) AddHashedUser(name, hash string, admin bool) error {
 	if errors.Is(err, storage.ErrExists) {
 		return fmt.Errorf("%w; to change the password, use 'user passwd'", err)
 	}
+	reg.Devices.forgetSightings(name) // those of a removed user of that name
 	return err
 }
 
@@ -106,10 +111,14 @@ func firstAdmin(users []storage.User, networks []storage.Network) string {
 	}).Name
 }
 
-// SetPassword changes a user's password and ends their connections.
+// SetPassword changes a user's password and ends their connections. It also revokes
+// their devices' passwords, which whoever knew the old one may have made.
 func (reg *Registry) SetPassword(user, password string) error {
 	hash, err := hashPassword(password)
 	if err != nil {
+		return err
+	}
+	if err := reg.Devices.revokeAll(user); err != nil {
 		return err
 	}
 	if err := reg.store.UpdateUser(user, func(u *storage.User) { u.PasswordHash, u.PasswordID = hash, rand.Text() }); err != nil {

@@ -11,6 +11,8 @@ type Caller struct {
 	// User is empty for whoever has the data folder. Network is the one that the user's device is on.
 	User, Network string
 	Admin         bool
+	// ByDevice is set if the user logged in with a device's own password, which cannot change how anyone logs in.
+	ByDevice bool
 }
 
 // Local is the caller of the command line.
@@ -31,7 +33,7 @@ func (c Caller) Change(n *storage.Network, change func(*storage.Network)) {
 }
 
 // CallerFor returns a user as the caller of a command, with the rights that they have now.
-func (reg *Registry) CallerFor(user, network string) (Caller, error) {
-	u, err := reg.store.User(user)
-	return Caller{User: user, Network: network, Admin: u.Admin}, err
+func (reg *Registry) CallerFor(id Identity) (Caller, error) {
+	u, err := reg.store.User(id.User)
+	return Caller{User: id.User, Network: id.Network, Admin: u.Admin, ByDevice: id.Proof.ByDevice()}, err
 }

@@ -3,6 +3,7 @@ package accounts
 import (
 	"slices"
 	"sync"
+	"time"
 )
 
 // maxConnections bounds the connections of one user, and fairConnections does while file descriptors are scarce.
@@ -17,40 +18,92 @@ type Connection interface {
 	Close(reason string)
 }
 
+// An Attachment describes a connection that has registered.
+type Attachment struct {
+	Device, Network string
+	// Address is the host that it comes from, or "local".
+	Address string
+	Since   time.Time
+}
+
+// A loggedIn is a connection that has logged in. Its Since is zero until it has registered.
+type loggedIn struct {
+	Connection
+	Attachment
+	// removed is set once its device has been removed.
+	removed bool
+}
+
 // connections lists what is logged in as each user.
 type connections struct {
 	scarce func() bool
 	mu     sync.Mutex
-	byUser map[string][]Connection
+	byUser map[string][]*loggedIn
 }
 
-func (cs *connections) add(user string, c Connection) bool {
+func (cs *connections) add(id Identity, c Connection) bool {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
-	if count := len(cs.byUser[user]); count >= maxConnections || count >= fairConnections && cs.scarce() {
+	if count := len(cs.byUser[id.User]); count >= maxConnections || count >= fairConnections && cs.scarce() {
 		return false
 	}
 	if cs.byUser == nil {
-		cs.byUser = map[string][]Connection{}
+		cs.byUser = map[string][]*loggedIn{}
 	}
-	cs.byUser[user] = append(cs.byUser[user], c)
+	cs.byUser[id.User] = append(cs.byUser[id.User], &loggedIn{Connection: c, Attachment: Attachment{Device: id.Device}})
 	return true
 }
 
-func (cs *connections) remove(user string, c Connection) {
+func (cs *connections) each(user string, f func(*loggedIn)) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
-	if rest := slices.DeleteFunc(cs.byUser[user], func(other Connection) bool { return other == c }); len(rest) > 0 {
-		cs.byUser[user] = rest
-	} else {
-		delete(cs.byUser, user)
+	for _, l := range cs.byUser[user] {
+		f(l)
 	}
 }
 
-func (cs *connections) closeAll(user, reason string) {
+func (cs *connections) attach(user string, c Connection, a Attachment) {
+	cs.each(user, func(l *loggedIn) {
+		if l.Connection == c {
+			l.Attachment = a
+		}
+	})
+}
+
+func (cs *connections) attachments(user string) (all []Attachment) {
+	cs.each(user, func(l *loggedIn) {
+		if !l.Since.IsZero() && !l.removed {
+			all = append(all, l.Attachment)
+		}
+	})
+	return all
+}
+
+// remove returns what c was attached as. That is zero if it never registered, or if its device was removed.
+func (cs *connections) remove(user string, c Connection) (was Attachment) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
-	for _, c := range cs.byUser[user] {
-		c.Close(reason)
+	cs.byUser[user] = slices.DeleteFunc(cs.byUser[user], func(l *loggedIn) bool {
+		if l.Connection == c && !l.Since.IsZero() && !l.removed {
+			was = l.Attachment
+		}
+		return l.Connection == c
+	})
+	if len(cs.byUser[user]) == 0 {
+		delete(cs.byUser, user)
 	}
+	return was
+}
+
+func (cs *connections) closeAll(user, reason string) {
+	cs.each(user, func(l *loggedIn) { l.Close(reason) })
+}
+
+func (cs *connections) closeDevice(user, device, reason string) {
+	cs.each(user, func(l *loggedIn) {
+		if l.Device == device {
+			l.removed = true
+			l.Close(reason)
+		}
+	})
 }

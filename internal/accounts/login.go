@@ -9,9 +9,10 @@ import (
 	"example.com/sluice/storage"
 )
 
+// Why a login is refused.
 var (
-	errBadLogin  = errors.New("wrong user name or password")
-	errThrottled = errors.New("too many failed logins; wait a minute")
+	ErrBadLogin  = errors.New("wrong user name or password")
+	ErrThrottled = errors.New("too many failed logins; wait a minute")
 	errNoLogin   = errors.New("no password, and no certificate that is known here")
 )
 
@@ -20,19 +21,56 @@ type Credentials struct {
 	Name, Password string
 }
 
-// LogIn checks one attempt from address, which may have several readings, and
-// logs c in with the first that is right. Call [Registry.LogOut] when c ends.
+// A Proof says which credential a login has shown, so that what the login has led to can end with
+// that credential: see [Registry.StillValid]. It may be stored, and is not enough to log in.
+type Proof struct {
+	// PasswordID is the user's. It is empty if the login was with a device's password.
+	PasswordID string `json:"password_id,omitempty"`
+	// Device and DeviceHash are the name of that device, and the hash of its password.
+	Device     string `json:"device,omitempty"`
+	DeviceHash string `json:"device_hash,omitempty"`
+}
+
+// ByDevice reports whether the login was with a device's own password.
+func (p Proof) ByDevice() bool { return p.DeviceHash != "" }
+
+// StillValid reports whether the credential that a user logged in with has been neither changed nor revoked.
+func (reg *Registry) StillValid(user string, p Proof) bool {
+	if p.ByDevice() {
+		d, _, err := reg.Devices.table.Get(user, p.Device)
+		return err == nil && d.PasswordHash == p.DeviceHash
+	}
+	u, err := reg.store.User(user)
+	return err == nil && u.PasswordID == p.PasswordID
+}
+
+// LogIn is [Registry.Authenticate] for a connection. Call [Registry.LogOut] when c ends.
 func (reg *Registry) LogIn(c Connection, address netip.Addr, readings ...Credentials) (Identity, error) {
+	id, err := reg.Authenticate(address, readings...)
+	if err != nil {
+		return id, err
+	}
+	return id, reg.admit(c, id)
+}
+
+// Authenticate checks one attempt from address, which may have several readings, and returns the first
+// that is right. A device's password makes the login that device's, whatever name it gives.
+func (reg *Registry) Authenticate(address netip.Addr, readings ...Credentials) (Identity, error) {
 	var users []string
 	for _, reading := range readings {
 		users = append(users, ParseIdentity(reading.Name).User)
 	}
 	finish, ok := reg.limiter.attempt(address, users)
 	if !ok {
-		return Identity{}, errThrottled
+		return Identity{}, ErrThrottled
 	}
 	for _, reading := range readings {
 		id := ParseIdentity(reading.Name)
+		if device, hash, ok := reg.Devices.withPassword(id.User, reading.Password); ok {
+			finish(true)
+			id.Device, id.Proof = device, Proof{Device: device, DeviceHash: hash}
+			return id, nil
+		}
 		u, err := reg.store.User(id.User)
 		if err != nil {
 			u.PasswordHash = decoyHash()
@@ -40,12 +78,13 @@ func (reg *Registry) LogIn(c Connection, address netip.Addr, readings ...Credent
 		if matchesHash(u.PasswordHash, reading.Password) && err == nil {
 			finish(true)
 			reg.renewHash(u, reading.Password)
-			return id, reg.admit(c, u)
+			id.Proof.PasswordID = u.PasswordID
+			return id, nil
 		}
 	}
 	finish(false)
 	reg.failedLogins.Add(1)
-	return Identity{}, errBadLogin
+	return Identity{}, ErrBadLogin
 }
 
 // renewHash replaces an imported hash. If it cannot, the old one goes on working.
@@ -79,7 +118,8 @@ func (reg *Registry) LogInByCertificate(c Connection, fingerprint, saslName, use
 	if err != nil || i < 0 {
 		return Identity{}, errNoLogin
 	}
-	return id, reg.admit(c, users[i])
+	id.Proof.PasswordID = users[i].PasswordID
+	return id, reg.admit(c, id)
 }
 
 // LogInTrusted logs c in with no password, for a peer that already has the data folder.
@@ -89,24 +129,33 @@ func (reg *Registry) LogInTrusted(c Connection, name string) (Identity, error) {
 	if err != nil {
 		return Identity{}, err
 	}
-	return id, reg.admit(c, u)
+	id.Proof.PasswordID = u.PasswordID
+	return id, reg.admit(c, id)
 }
 
 // admit counts c among the connections of a user whose login it has proved.
-func (reg *Registry) admit(c Connection, u storage.User) error {
-	if !reg.connections.add(u.Name, c) {
+func (reg *Registry) admit(c Connection, id Identity) error {
+	if !reg.connections.add(id, c) {
 		return errors.New("this user has too many connections")
 	}
 	// A change of password during the check could not close c, which was not yet listed.
-	if now, err := reg.store.User(u.Name); err != nil || now.PasswordID != u.PasswordID {
-		reg.LogOut(c, u.Name)
-		return errBadLogin
+	if !reg.StillValid(id.User, id.Proof) {
+		reg.LogOut(c, id.User)
+		return ErrBadLogin
 	}
 	return nil
 }
 
+// Attach notes that c, which has logged in, is now a user's device.
+func (reg *Registry) Attach(c Connection, user string, a Attachment) {
+	reg.connections.attach(user, c, a)
+	reg.Devices.see(user, a)
+}
+
 // LogOut stops counting c among a user's connections.
-func (reg *Registry) LogOut(c Connection, user string) { reg.connections.remove(user, c) }
+func (reg *Registry) LogOut(c Connection, user string) {
+	reg.Devices.see(user, reg.connections.remove(user, c))
+}
 
 // FailedLogins counts the wrong passwords since the bouncer started.
 func (reg *Registry) FailedLogins() int64 { return reg.failedLogins.Load() }

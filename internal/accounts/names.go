@@ -18,7 +18,7 @@ func CanonicalName(name string) string { return strings.ToLower(name) }
 // ValidName reports whether name can be a user's or a network's.
 func ValidName(name string) bool { return namePattern.MatchString(name) }
 
-// CheckName says why name cannot be that of a kind of thing, "user" or "network".
+// CheckName says why name cannot be that of a kind of thing, such as "user".
 func CheckName(kind, name string) error {
 	if !ValidName(name) {
 		return fmt.Errorf("%q cannot be a %s's name: use up to 32 letters, digits, dots, dashes and underscores", name, kind)
@@ -34,9 +34,10 @@ func Slug(text string) string {
 	return name[:min(len(name), 32)]
 }
 
-// An Identity is the parts of a login name.
+// An Identity is the parts of a login name, and after a login, its proof.
 type Identity struct {
 	User, Network, Device string
+	Proof                 Proof
 }
 
 // ParseIdentity reads user, user/network, user/network@device or user@device/network.

@@ -56,3 +56,27 @@ func (s Scope) each(env Env, f func(user, network string) error) error {
 	}
 	return err
 }
+
+// ErrByDevice reports that a command would change how someone logs in, and that its caller has shown only a device's password.
+var ErrByDevice = errors.New("a device's own password does not allow that; log in with the user's password")
+
+// credentialsOf is [Env.User] for a command that changes how the user logs in. A device that is
+// lost and then removed must not have been able to make itself another way in.
+func (env Env) credentialsOf(name string) (string, error) {
+	if env.Caller.ByDevice {
+		return "", ErrByDevice
+	}
+	return env.User(name)
+}
+
+// managesUsers returns an error unless the caller may add, remove and promote users.
+func (env Env) managesUsers() error {
+	switch {
+	case !env.Caller.Admin:
+		return ErrNotAdmin
+	case env.Caller.ByDevice:
+		return ErrByDevice
+	default:
+		return nil
+	}
+}

@@ -24,3 +24,21 @@ func TestCommandsOnTheWholeFolderNeedAnAdministrator(t *testing.T) {
 		t.Errorf("a user's compaction: %v", err)
 	}
 }
+
+func TestDevicesPasswordCannotChangeHowAnyoneLogsIn(t *testing.T) {
+	env := Env{Caller: accounts.Caller{User: "al", Admin: true, ByDevice: true}}
+	for i, err := range []error{
+		errorOf(t, env, AddDevice{Name: "x"}), errorOf(t, env, RemoveDevice{Name: "x"}), errorOf(t, env, SetPassword{Password: "x"}),
+		errorOf(t, env, SetCertificate{Allowed: true}), errorOf(t, env, AddUser{Name: "x"}), errorOf(t, env, RemoveUser{Name: "x"}), errorOf(t, env, SetRole{}),
+	} {
+		if !errors.Is(err, ErrByDevice) {
+			t.Errorf("command %d gave %v", i, err)
+		}
+	}
+}
+
+func errorOf[R any](t *testing.T, env Env, c Command[R]) error {
+	t.Helper()
+	_, err := c.Run(t.Context(), env)
+	return err
+}

@@ -65,8 +65,8 @@ type AddUser struct {
 
 // Run implements [Command].
 func (c AddUser) Run(_ context.Context, env Env) (UserName, error) {
-	if !env.Caller.Admin {
-		return "", ErrNotAdmin
+	if err := env.managesUsers(); err != nil {
+		return "", err
 	}
 	return UserName(c.Name), env.Bouncer.AddUser(c.Name, c.Password, c.Admin)
 }
@@ -78,7 +78,7 @@ type SetPassword struct {
 
 // Run implements [Command].
 func (c SetPassword) Run(_ context.Context, env Env) (UserName, error) {
-	user, err := env.User(c.Name)
+	user, err := env.credentialsOf(c.Name)
 	if err != nil {
 		return "", err
 	}
@@ -92,8 +92,8 @@ type RemoveUser struct {
 
 // Run implements [Command].
 func (c RemoveUser) Run(_ context.Context, env Env) (UserName, error) {
-	if !env.Caller.Admin {
-		return "", ErrNotAdmin
+	if err := env.managesUsers(); err != nil {
+		return "", err
 	}
 	if c.Name == "" {
 		return "", errors.New("name the user to remove")
@@ -112,8 +112,8 @@ type SetRole struct {
 
 // Run implements [Command].
 func (c SetRole) Run(_ context.Context, env Env) (_ SetRole, err error) {
-	if !env.Caller.Admin {
-		return c, ErrNotAdmin
+	if err := env.managesUsers(); err != nil {
+		return c, err
 	}
 	if c.Name, err = env.User(c.Name); err != nil {
 		return c, err
@@ -132,7 +132,7 @@ type SetCertificate struct {
 
 // Run implements [Command].
 func (c SetCertificate) Run(_ context.Context, env Env) (_ SetCertificate, err error) {
-	if c.User, err = env.User(c.User); err != nil {
+	if c.User, err = env.credentialsOf(c.User); err != nil {
 		return c, err
 	}
 	return c, env.Bouncer.SetCertificate(c.User, c.Fingerprint, c.Allowed)

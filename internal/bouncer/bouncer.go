@@ -9,6 +9,7 @@ import (
 	"io"
 	"log/slog"
 	"net"
+	"net/url"
 	"sync"
 	"time"
 
@@ -27,6 +28,8 @@ type Bouncer struct {
 	*accounts.Registry
 	// Bot runs a command that a user has given to the service bot. Set it before [Bouncer.Start].
 	Bot func(ctx context.Context, caller accounts.Caller, args []string, out io.Writer) error
+	// Public says where others reach the bouncer. Set it before [Bouncer.Start].
+	Public Addresses
 
 	store           *storage.Store
 	log             *slog.Logger
@@ -46,6 +49,14 @@ type Bouncer struct {
 	users   userLocks
 	// admin lets one job at a time work on stored history, such as an import.
 	admin sync.Mutex
+}
+
+// Addresses are those that a bouncer advertises.
+type Addresses struct {
+	// Site is the origin of the pages and uploads, and WebClient that of the browser client. Each is nil if there is none.
+	Site, WebClient *url.URL
+	// Clients lists where IRC clients can connect.
+	Clients []*url.URL
 }
 
 // Open opens the data folder dir, making it if need be.
@@ -98,6 +109,7 @@ func (b *Bouncer) Close() error {
 	b.stop()
 	b.users.all.Unlock()
 	b.running.Wait()
+	b.saveSightings()
 	return b.store.Close()
 }
 

@@ -9,8 +9,12 @@ import (
 	"io"
 	"io/fs"
 	"net"
+	"net/http"
+	"net/netip"
 	"net/url"
 	"os"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -31,32 +35,65 @@ const (
 
 // ListenOptions apply to every listener.
 type ListenOptions struct {
-	// AllowPlaintext permits irc:// and ws:// on an address other than loopback.
+	// AllowPlaintext permits irc://, ws:// and http:// on an address other than loopback.
 	AllowPlaintext bool
 	// Certificate gives the certificate for each TLS handshake. It is nil if there is none.
 	Certificate func(*tls.ClientHelloInfo) (*tls.Certificate, error)
+	// ChallengeProtocol, if set, is the ALPN protocol of a certificate authority that only wants a handshake.
+	ChallengeProtocol string
 	// Origins lists the hosts of other sites whose pages may open a WebSocket, as patterns of path.Match.
 	Origins []string
+	// Router serves http:// and https://.
+	Router http.Handler
 }
 
-// Listen accepts devices at a URL from [Bouncer.Start] until [Bouncer.Close].
+// A scheme is a kind of listener.
+type scheme struct {
+	defaultPort  string
+	secure, http bool
+}
+
+var schemes = map[string]scheme{
+	"unix": {},
+	"irc":  {wire.DefaultPort("irc"), false, false}, "ircs": {wire.DefaultPort("ircs"), true, false},
+	"ws": {"80", false, true}, "wss": {"443", true, true},
+	"http": {"80", false, true}, "https": {"443", true, true},
+}
+
+func (opts *ListenOptions) tlsConfig(kind scheme) *tls.Config {
+	config := &tls.Config{GetCertificate: opts.Certificate}
+	if !kind.http { // a browser would ask its user to pick one
+		config.ClientAuth = tls.RequestClientCert
+	}
+	if opts.ChallengeProtocol != "" {
+		// Offering it to all would refuse each client that asks for another protocol.
+		challenge := &tls.Config{GetCertificate: opts.Certificate, NextProtos: []string{opts.ChallengeProtocol}}
+		config.GetConfigForClient = func(hello *tls.ClientHelloInfo) (*tls.Config, error) {
+			if slices.Equal(hello.SupportedProtos, challenge.NextProtos) {
+				return challenge, nil
+			}
+			return nil, nil
+		}
+	}
+	return config
+}
+
+// Listen accepts connections at a URL from [Bouncer.Start] until [Bouncer.Close].
 // It returns the URL with the port that was bound.
 func (b *Bouncer) Listen(rawURL string, opts ListenOptions) (*url.URL, error) {
 	u, err := url.Parse(rawURL)
-	if err != nil || wire.DefaultPort(u.Scheme) == "" && u.Scheme != "unix" {
-		return nil, fmt.Errorf("cannot listen on %q: write it as irc://, ircs://, ws:// or wss://HOST:PORT, or unix:///PATH", rawURL)
+	kind, known := schemes[cmp.Or(u, &url.URL{}).Scheme]
+	if err != nil || !known {
+		return nil, fmt.Errorf("cannot listen on %q: write it as irc://, ircs://, http://, https://, ws:// or wss://HOST:PORT, or unix:///PATH", rawURL)
 	}
 	var config *tls.Config
-	switch secure := u.Scheme == "ircs" || u.Scheme == "wss"; {
-	case secure && opts.Certificate == nil:
-		return nil, fmt.Errorf("%s needs a certificate; give it with --tls-cert and --tls-key", rawURL)
-	case secure:
-		config = &tls.Config{GetCertificate: opts.Certificate}
-		if u.Scheme == "ircs" { // a browser would ask its user to pick one
-			config.ClientAuth = tls.RequestClientCert
-		}
+	switch {
+	case kind.secure && opts.Certificate == nil:
+		return nil, fmt.Errorf("%s needs a certificate; get one with --acme, or give it with --tls-cert and --tls-key", rawURL)
+	case kind.secure:
+		config = opts.tlsConfig(kind)
 	case u.Scheme != "unix" && !dial.IsLoopback(u.Hostname()) && !opts.AllowPlaintext:
-		return nil, fmt.Errorf("%s would carry passwords in plain text beyond this machine; use ircs://, wss:// or a loopback address, or add --allow-plaintext", rawURL)
+		return nil, fmt.Errorf("%s would carry passwords in plain text beyond this machine; use %ss:// or a loopback address, or add --allow-plaintext", rawURL, u.Scheme)
 	}
 	listener, err := b.bind(u)
 	if errors.Is(err, syscall.EADDRINUSE) {
@@ -64,9 +101,13 @@ func (b *Bouncer) Listen(rawURL string, opts ListenOptions) (*url.URL, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot listen on %s: %w", rawURL, err)
 	}
-	b.Accept(listener, func(ctx context.Context, conn net.Conn) {
-		b.handshake(ctx, conn, config, u.Scheme[0] == 'w', opts.Origins)
-	})
+	var web *transport.HTTPServer
+	if strings.HasPrefix(u.Scheme, "ws") {
+		web = transport.StartHTTPServer(b.ctx, b.WebSocketHandler(opts.Origins), b.log)
+	} else if kind.http {
+		web = transport.StartHTTPServer(b.ctx, opts.Router, b.log)
+	}
+	b.Accept(listener, func(ctx context.Context, conn net.Conn) { b.admit(ctx, conn, config, web) })
 	if u.Scheme == "unix" {
 		return u, nil
 	}
@@ -76,7 +117,7 @@ func (b *Bouncer) Listen(rawURL string, opts ListenOptions) (*url.URL, error) {
 func (b *Bouncer) bind(u *url.URL) (net.Listener, error) {
 	var config net.ListenConfig
 	if u.Scheme != "unix" {
-		return config.Listen(b.ctx, "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), wire.DefaultPort(u.Scheme))))
+		return config.Listen(b.ctx, "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), schemes[u.Scheme].defaultPort)))
 	}
 	path := u.Host + u.Path
 	// A process that was killed has left its socket, which refuses connections.
@@ -90,12 +131,13 @@ func (b *Bouncer) bind(u *url.URL) (net.Listener, error) {
 	return config.Listen(b.ctx, "unix", path)
 }
 
-// handshake takes a new connection through TLS and WebSocket, within the limits on those that have not logged in.
-func (b *Bouncer) handshake(ctx context.Context, conn net.Conn, config *tls.Config, webSocket bool, origins []string) {
+// admit serves a new connection, within the limits on those that have not logged in. It has
+// TLS unless config is nil, and speaks HTTP unless web is.
+func (b *Bouncer) admit(ctx context.Context, conn net.Conn, config *tls.Config, web *transport.HTTPServer) {
 	defer conn.Close()
 	refuse := func(reason string) {
 		b.refusals.Do(func() { b.log.Warn("refusing connections", "peer", conn.RemoteAddr().String(), "reason", reason) })
-		if config == nil && !webSocket {
+		if config == nil && web == nil {
 			_, _ = io.WriteString(conn, "ERROR :"+reason+"\r\n")
 		}
 	}
@@ -111,25 +153,52 @@ func (b *Bouncer) handshake(ctx context.Context, conn net.Conn, config *tls.Conf
 		return
 	}
 	defer leave()
-	deadline, cancel := context.WithTimeout(ctx, handshakeTimeout)
-	defer cancel()
 	peer, upper := device.Peer{Registered: leave}, conn
-	stop := context.AfterFunc(deadline, func() { _ = conn.Close() })
 	if config != nil {
+		deadline, cancel := context.WithTimeout(ctx, handshakeTimeout)
 		secure := tls.Server(conn, config)
-		upper, err = secure, secure.HandshakeContext(deadline)
-		if err == nil && len(secure.ConnectionState().PeerCertificates) > 0 {
+		err := secure.HandshakeContext(deadline)
+		cancel()
+		if err != nil {
+			b.log.Debug("handshake failed", "peer", conn.RemoteAddr().String(), "err", err)
+			return
+		}
+		if upper = secure; len(secure.ConnectionState().PeerCertificates) > 0 {
 			peer.Certificate = engine.Fingerprint(secure.ConnectionState().PeerCertificates[0])
 		}
 	}
-	if webSocket && err == nil {
-		upper, err = transport.AcceptWebSocket(upper, origins)
+	if web == nil {
+		b.ServeDevice(ctx, upper, peer)
+	} else {
+		web.ServeConn(context.WithValue(ctx, peerKey{}, httpPeer{peer, accounts.AddressOf(conn.RemoteAddr())}), upper)
 	}
-	if !stop() || err != nil {
-		b.log.Debug("handshake failed", "peer", conn.RemoteAddr().String(), "err", err)
-		return
-	}
-	b.ServeDevice(ctx, upper, peer)
+}
+
+// An httpPeer is the far end of an HTTP connection.
+type httpPeer struct {
+	device.Peer
+	address netip.Addr
+}
+
+type peerKey struct{}
+
+// AddressOf returns the address by which the logins in a request are throttled.
+func AddressOf(r *http.Request) netip.Addr {
+	peer, _ := r.Context().Value(peerKey{}).(httpPeer)
+	return peer.address
+}
+
+// WebSocketHandler serves IRC over WebSocket, on a listener of b's. origins is as in [ListenOptions].
+func (b *Bouncer) WebSocketHandler(origins []string) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		conn, err := transport.AcceptWebSocket(w, r, origins)
+		if err != nil {
+			b.log.Debug("handshake failed", "peer", r.RemoteAddr, "err", err)
+			return
+		}
+		peer, _ := r.Context().Value(peerKey{}).(httpPeer)
+		b.ServeDevice(b.ctx, conn, peer.Peer)
+	})
 }
 
 // Accept calls serve, in a goroutine of its own, with each connection to

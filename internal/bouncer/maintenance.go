@@ -9,12 +9,16 @@ import (
 	"example.com/sluice/storage"
 )
 
-const trimEvery = time.Hour
+const (
+	trimEvery      = time.Hour
+	sightingsEvery = 10 * time.Minute
+)
 
-// maintain applies retention, and tells every network when the disk fails or recovers.
+// maintain applies retention, saves when devices were seen, and tells every network when the disk fails or recovers.
 func (b *Bouncer) maintain() {
 	trim := time.NewTimer(0)
 	defer trim.Stop()
+	sightings := time.Tick(sightingsEvery)
 	for {
 		select {
 		case <-b.ctx.Done():
@@ -24,11 +28,19 @@ func (b *Bouncer) maintain() {
 				panics.Log(b.log, "cannot apply retention", err)
 			}
 			trim.Reset(trimEvery)
+		case <-sightings:
+			b.saveSightings()
 		case <-b.disk.changed:
 			for _, nw := range b.networks.all() {
 				nw.Guard(func() { nw.Do(func(n network.Locked) { n.ReportDisk(b.disk.fault()) }) })
 			}
 		}
+	}
+}
+
+func (b *Bouncer) saveSightings() {
+	if err := b.Devices.Save(); err != nil {
+		b.log.Warn("cannot save when devices were last seen", "err", err)
 	}
 }
 

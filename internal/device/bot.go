@@ -102,5 +102,5 @@ func callerOf(d *device) (accounts.Caller, error) {
 	if d.network != nil {
 		name = d.network.Name
 	}
-	return d.server.Accounts.CallerFor(d.user, name)
+	return d.server.Accounts.CallerFor(accounts.Identity{User: d.user, Network: name, Proof: d.proof})
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ergochat/irc-go/ircmsg"
 
+	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/network"
 	"example.com/sluice/internal/network/notices"
 	"example.com/sluice/internal/network/work"
@@ -31,6 +32,8 @@ type device struct {
 	server *Server
 	// user is empty until the device has logged in.
 	user string
+	// proof is the credential that it logged in with.
+	proof accounts.Proof
 	// registration is nil once the device has registered.
 	registration *registration
 	// network is nil until then, and stays so for a login that names none.

@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ergochat/irc-go/ircmsg"
 	"gopkg.in/irc.v4"
@@ -18,8 +19,10 @@ import (
 
 // A registration is what a device has said before it is registered.
 type registration struct {
-	peer                     Peer
-	address                  netip.Addr
+	peer    Peer
+	address netip.Addr
+	// host is the address as the user is shown it.
+	host                     string
 	nick, username, password string
 	// away is the reason, if any, that it has given (draft/pre-away).
 	away string
@@ -72,7 +75,7 @@ func handleNick(n network.Locked, r *reply, m *ircmsg.Message) {
 // loggedIn takes the outcome of a login, and returns its error.
 func (g *registration) loggedIn(d *device, id accounts.Identity, err error) error {
 	if err == nil {
-		g.identity, d.user = id, id.User
+		g.identity, d.user, d.proof = id, id.User, id.Proof
 	} else {
 		d.out.log.Warn("login failed", "err", err)
 	}
@@ -127,6 +130,7 @@ func (g *registration) complete(d *device) bool {
 	if chosen != nil {
 		id.Network = chosen.Name
 	}
+	d.server.Accounts.Attach(d, id.User, accounts.Attachment{Device: id.Device, Network: id.Network, Address: g.host, Since: time.Now().UTC()})
 	d.out.log.Info("device logged in", "user", id.User, "network", id.Network, "device", id.Device)
 	if chosen != nil {
 		chosen.Do(func(n network.Locked) { attach(n, d, g.away) })

@@ -68,7 +68,7 @@ func (s *Server) Serve(ctx context.Context, conn net.Conn, peer Peer) {
 	d := &device{
 		server: s, nick: "*", negotiation: negotiation{offered: allCaps, external: peer.Certificate != ""},
 		out:          output{log: log, writer: transport.NewWriter(network.FlushingConn{Conn: conn, Store: s.Store}, liveBudget)},
-		registration: &registration{peer: peer, address: accounts.AddressOf(conn.RemoteAddr())},
+		registration: &registration{peer: peer, address: accounts.AddressOf(conn.RemoteAddr()), host: hostOf(conn.RemoteAddr())},
 	}
 	d.stream = stream{device: d, gone: make(chan struct{}), feeder: work.Queue{Group: jobGroup{d}}}
 	defer context.AfterFunc(ctx, func() { d.Close("The bouncer is stopping") })()
@@ -90,4 +90,11 @@ func (s *Server) Serve(ctx context.Context, conn net.Conn, peer Peer) {
 	} else if d.registration == nil {
 		log.Info("device left")
 	}
+}
+
+func hostOf(remote net.Addr) string {
+	if tcp, ok := remote.(*net.TCPAddr); ok {
+		return tcp.IP.String()
+	}
+	return "local"
 }

@@ -27,7 +27,9 @@ func UserAdded(name admin.UserName) string { return sentence("Added the user %s.
 func UserRemoved(name admin.UserName) string { return sentence("Removed the user %s.", name) }
 
 // PasswordSet confirms "user passwd".
-func PasswordSet(name admin.UserName) string { return sentence("Changed the password of %s.", name) }
+func PasswordSet(name admin.UserName) string {
+	return sentence("Changed the password of %s. Any device with a password of its own needs a new one.", name)
+}
 
 // RoleSet confirms "user role".
 func RoleSet(c admin.SetRole) string { return sentence("The role of %s is now %s.", c.Name, c.Role) }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"strings"
 	"sync"
 )
 
@@ -19,16 +20,22 @@ type certificate struct {
 	pair    *tls.Certificate
 }
 
-// loadCertificate returns a function for tls.Config.GetCertificate, or nil if none is configured.
-func loadCertificate(config Config, log *slog.Logger) (func(*tls.ClientHelloInfo) (*tls.Certificate, error), error) {
-	if config.TLSCert == "" && config.TLSKey == "" {
-		return nil, nil // only a TLS listener needs one, and it says so
-	}
+func loadCertificate(config Config, log *slog.Logger) (*certificate, error) {
 	c := &certificate{certPath: config.TLSCert, keyPath: cmp.Or(config.TLSKey, config.TLSCert), log: log}
 	if err := c.reload(); err != nil {
 		return nil, fmt.Errorf("cannot use --tls-cert and --tls-key: %w", err)
 	}
-	return c.get, nil
+	return c, nil
+}
+
+// name returns the first host that the certificate is for, or "".
+func (c *certificate) name() string {
+	for _, name := range c.pair.Leaf.DNSNames {
+		if !strings.HasPrefix(name, "*") {
+			return name
+		}
+	}
+	return ""
 }
 
 func (c *certificate) reload() error {

@@ -15,15 +15,22 @@ import (
 
 // Config holds the settings of serve. Each has a flag of the same name.
 type Config struct {
-	Listen         []string `toml:"listen"`
-	TLSCert        string   `toml:"tls-cert"`
-	TLSKey         string   `toml:"tls-key"`
-	Origins        []string `toml:"origin"`
-	AllowPlaintext bool     `toml:"allow-plaintext"`
-	DialInterval   Interval `toml:"dial-interval"`
-	Metrics        string   `toml:"metrics"`
-	LogFormat      string   `toml:"log-format"`
-	LogLevel       string   `toml:"log-level"`
+	Listen          []string `toml:"listen"`
+	TLSCert         string   `toml:"tls-cert"`
+	TLSKey          string   `toml:"tls-key"`
+	ACME            string   `toml:"acme"`
+	ACMEEmail       string   `toml:"acme-email"`
+	ACMEHTTP        string   `toml:"acme-http"`
+	ACMEDirectory   string   `toml:"acme-directory"`
+	PublicURL       string   `toml:"public-url"`
+	WebClient       string   `toml:"web-client"`
+	WebClientListen string   `toml:"web-client-listen"`
+	Origins         []string `toml:"origin"`
+	AllowPlaintext  bool     `toml:"allow-plaintext"`
+	DialInterval    Interval `toml:"dial-interval"`
+	Metrics         string   `toml:"metrics"`
+	LogFormat       string   `toml:"log-format"`
+	LogLevel        string   `toml:"log-level"`
 }
 
 // An Interval is a time such as "2s", or "0". It is text so that zero differs from a setting that is left out.

@@ -3,7 +3,6 @@ package serve
 import (
 	"crypto/rand"
 	"fmt"
-	"net/url"
 	"os"
 	"os/user"
 	"path/filepath"
@@ -16,7 +15,7 @@ import (
 const passwordFile = "first-password"
 
 // firstRun creates a user if there is none, and prints the next steps if there is no network yet.
-func firstRun(b *bouncer.Bouncer, opts Options, urls []*url.URL) error {
+func firstRun(b *bouncer.Bouncer, opts Options, l *listeners) error {
 	users, err := b.Users()
 	if err != nil {
 		return err
@@ -30,10 +29,17 @@ func firstRun(b *bouncer.Bouncer, opts Options, urls []*url.URL) error {
 	case 1:
 		name = users[0].Name
 	}
-	if found, err := b.HasNetworks(); err != nil || found || len(urls) == 0 {
+	if found, err := b.HasNetworks(); err != nil || found {
 		return err
 	}
-	listen := urls[0]
+	if l.public != nil {
+		fmt.Fprintf(opts.Out, "\nNext, log in at %s as %s to add a network and a device.\n\n", l.public, name)
+		return nil
+	}
+	if len(l.bound) == 0 {
+		return nil
+	}
+	listen := l.bound[0]
 	fmt.Fprintf(opts.Out, `
 Next, run '%s tui' in another terminal to add a network and chat.
 

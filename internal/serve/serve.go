@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"net/url"
 
 	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/admin"
@@ -50,20 +49,12 @@ func Run(ctx context.Context, opts Options) (err error) {
 	b.Bot = func(ctx context.Context, caller accounts.Caller, args []string, out io.Writer) error {
 		return opts.Bot(ctx, admin.InProcess(admin.Env{Bouncer: b, Caller: caller}), args, out)
 	}
-	listen := bouncer.ListenOptions{AllowPlaintext: opts.AllowPlaintext, Origins: opts.Origins}
-	if listen.Certificate, err = loadCertificate(opts.Config, opts.Log); err != nil {
+	// Bind every listener before connecting, so that a bad address fails without a connect and quit on each network.
+	listeners, err := listen(b, opts)
+	if err != nil {
 		return err
 	}
-
-	// Bind every listener before connecting, so that a bad address fails without a connect and quit on each network.
-	var urls []*url.URL
-	for _, address := range opts.Listen {
-		u, err := b.Listen(address, listen)
-		if err != nil {
-			return err
-		}
-		urls = append(urls, u)
-	}
+	b.Public = bouncer.Addresses{Site: listeners.public, WebClient: listeners.webClient, Clients: listeners.clientAddresses()}
 	if opts.Metrics != "" {
 		address, err := serveMetrics(ctx, b, opts.Metrics)
 		if err != nil {
@@ -76,13 +67,20 @@ func Run(ctx context.Context, opts Options) (err error) {
 		return fmt.Errorf("cannot open the control socket: %w", err)
 	}
 	b.Accept(control, admin.Serve(b))
-	if err := firstRun(b, opts, urls); err != nil {
+	if err := firstRun(b, opts, listeners); err != nil {
 		return err
 	}
 	if err := b.Start(); err != nil {
 		return err
 	}
-	for _, u := range urls {
+	listeners.start(ctx)
+	if listeners.public != nil {
+		fmt.Fprintf(opts.Out, "The web pages are at %s\n", listeners.public)
+	}
+	if listeners.webClient != nil {
+		fmt.Fprintf(opts.Out, "The web client is at %s\n", listeners.webClient)
+	}
+	for _, u := range listeners.bound {
 		fmt.Fprintf(opts.Out, "Listening on %s\n", u)
 	}
 	if opts.Started != nil {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"log"
 	"net"
 	"net/http"
 	"slices"
@@ -93,42 +92,14 @@ func (w *webSocket) Close() error {
 	return errors.Join(w.socket.Close(websocket.StatusNormalClosure, ""), w.socket.CloseNow())
 }
 
-// maxRequest bounds the HTTP request that opens a WebSocket.
-const maxRequest = 16 << 10
-
-// AcceptWebSocket answers the request for an IRC WebSocket that conn is about
-// to make. A page may open one only if its origin is the request's own host or
-// matches one of origins.
-func AcceptWebSocket(conn net.Conn, origins []string) (net.Conn, error) {
-	type outcome struct {
-		socket *websocket.Conn
-		err    error
+// AcceptWebSocket answers a request for an IRC WebSocket that an [HTTPServer] has received. A page may open one only
+// if its origin is the request's own host or matches one of origins. After an error, the refusal has been sent.
+func AcceptWebSocket(w http.ResponseWriter, r *http.Request, origins []string) (net.Conn, error) {
+	socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: offeredBy(r), OriginPatterns: origins})
+	if err != nil {
+		return nil, err
 	}
-	outcomes := make(chan outcome, 2)
-	server := http.Server{
-		MaxHeaderBytes: maxRequest,
-		ErrorLog:       log.New(io.Discard, "", 0),
-		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: offeredBy(r), OriginPatterns: origins}); err == nil {
-				outcomes <- outcome{socket: socket}
-			}
-		}),
-		ConnState: func(_ net.Conn, state http.ConnState) {
-			switch state {
-			case http.StateIdle:
-				_ = conn.Close() // its one request was refused
-			case http.StateClosed:
-				outcomes <- outcome{err: errors.New("not a request for a WebSocket from an allowed origin")}
-			default:
-			}
-		},
-	}
-	_ = server.Serve(&oneConn{conn}) // it returns when it finds no second connection
-	result := <-outcomes
-	if result.err != nil {
-		return nil, result.err
-	}
-	return newWebSocket(result.socket, conn), nil
+	return newWebSocket(socket, r.Context().Value(httpConnKey{}).(*httpConn).Conn), nil
 }
 
 // offeredBy keeps the client's order of preference, where the library would go by ours.
@@ -141,20 +112,3 @@ func offeredBy(r *http.Request) (offered []string) {
 	}
 	return offered
 }
-
-// oneConn is a listener of a connection that is already accepted.
-type oneConn struct {
-	conn net.Conn
-}
-
-func (l *oneConn) Accept() (net.Conn, error) {
-	conn := l.conn
-	if conn == nil {
-		return nil, net.ErrClosed
-	}
-	l.conn = nil
-	return conn, nil
-}
-
-func (*oneConn) Close() error   { return nil }
-func (*oneConn) Addr() net.Addr { return &net.TCPAddr{} }
