@@ -16,6 +16,7 @@ func TestTUIReadlineKeysAndSeveralLines(t *testing.T) {
 	tui.Shows("Connected as alice")
 	tui.Enter("/join " + channel)
 	s.bob.Expect(rig.Is("JOIN", channel).From("alice"))
+	tui.Press("M-_", "M-]", "M-^", "M-X", "M-P", "C-M-a") // these do nothing
 	tui.Press("world hello", "M-t", "C-a", "M-c", "C-f", "C-k", "oops", "C-_", "big ", "C-y", "M-b", "M-u", "M-b", "M-L", "M--", "!", "M-`")
 	tui.Shows("› Hello big worldU!M")
 	tui.Press("M-Enter", "/quit oops", "M-BSpace", ":tada", "Tab", "Enter")

@@ -68,7 +68,9 @@ func openScreen(ctx context.Context, want graphics.Preference) (tcell.Screen, gr
 	if err != nil {
 		return nil, graphics.Support{}, err
 	}
-	return graphics.Open(ctx, info, want)
+	return graphics.Open(ctx, want, func(tty tcell.Tty) (tcell.Screen, error) {
+		return tcell.NewTerminfoScreenFromTtyTerminfo(&altKeysTty{Tty: tty}, info)
+	})
 }
 
 // loginName returns the name with which to log in to a network of a bouncer, as a device of its own.

@@ -19,6 +19,8 @@ type keyAction struct {
 	// One that has both edits, unless the cursor is at the end of the main input.
 	run  func(*ui)
 	edit func(*editor)
+	// combines names the two actions of one that has both.
+	combines []string
 }
 
 // A keymap finds an action by the name that [keyName] gives its key.
@@ -53,9 +55,9 @@ func parseKeymap(bindings map[string]string) (keymap, error) {
 	})
 }
 
-// keysOf returns the keys of the named action, shortest first.
+// keysOf returns the keys of the named action, and of any that combines it, shortest first.
 func (k keymap) keysOf(name string) []string {
-	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(k)), func(key string) bool { return k[key].name != name })
+	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(k)), func(key string) bool { return k[key].name != name && !slices.Contains(k[key].combines, name) })
 	slices.SortStableFunc(keys, func(a, b string) int { return len(a) - len(b) })
 	return keys
 }
@@ -72,10 +74,11 @@ func (k keymap) edit(e *editor, key *tcell.EventKey) {
 	}
 }
 
-// isText reports whether a key types a character. Windows reports AltGr as Ctrl with Alt.
+// isText reports whether a key types a character. Windows reports AltGr as Ctrl with Alt, but that gives no ASCII letter.
 func isText(key *tcell.EventKey) bool {
-	held := key.Modifiers() & (tcell.ModAlt | tcell.ModCtrl)
-	return key.Key() == tcell.KeyRune && held != tcell.ModAlt && held != tcell.ModCtrl
+	held, r := key.Modifiers()&(tcell.ModAlt|tcell.ModCtrl), key.Rune()
+	altGr := held == tcell.ModAlt|tcell.ModCtrl && (r > unicode.MaxASCII || !unicode.IsLetter(r))
+	return key.Key() == tcell.KeyRune && (held == 0 || altGr)
 }
 
 var modifiers = []struct {

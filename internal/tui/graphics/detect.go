@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/gdamore/tcell/v2"
-	"github.com/gdamore/tcell/v2/terminfo"
 )
 
 // A Protocol is a way to get pictures on screen.
@@ -56,8 +55,8 @@ type Support struct {
 // answerTimeout bounds the wait for a terminal, or a tmux, that does not answer.
 const answerTimeout = time.Second
 
-// Open returns the initialised screen of the controlling terminal, and how it shows pictures.
-func Open(ctx context.Context, info *terminfo.Terminfo, want Preference) (tcell.Screen, Support, error) {
+// Open has newScreen make a screen of the controlling terminal, initialises it, and finds out how it shows pictures.
+func Open(ctx context.Context, want Preference, newScreen func(tcell.Tty) (tcell.Screen, error)) (tcell.Screen, Support, error) {
 	tty, err := tcell.NewDevTty()
 	if err != nil {
 		return nil, Support{}, err
@@ -69,7 +68,7 @@ func Open(ctx context.Context, info *terminfo.Terminfo, want Preference) (tcell.
 	if want != PreferBlocks && !multiplexed {
 		tty = probe
 	}
-	screen, err := tcell.NewTerminfoScreenFromTtyTerminfo(tty, info)
+	screen, err := newScreen(tty)
 	if err != nil {
 		return nil, Support{}, err
 	}
