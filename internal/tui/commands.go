@@ -71,7 +71,10 @@ func enter(u *ui) {
 		return
 	}
 	text := u.editor.Commit()
-	if err := execute(u, text); err != nil {
+	u.entered = text
+	err := execute(u, text)
+	u.entered = ""
+	if err != nil {
 		u.report(err)
 		u.editor.Set(text)
 	}

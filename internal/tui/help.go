@@ -20,7 +20,7 @@ func showHelp(u *ui) {
 	}
 	for _, key := range slices.Sorted(maps.Keys(u.keys)) {
 		if name := u.keys[key].name; strings.HasPrefix(name, "/") {
-			add(key, name, "")
+			add(key, withoutSecrets(name), "")
 		}
 	}
 	p.text = append(p.text, nil)
@@ -29,7 +29,18 @@ func showHelp(u *ui) {
 	}
 	p.text = append(p.text, nil)
 	for _, name := range slices.Sorted(maps.Keys(u.aliases)) {
-		add("/"+name, u.aliases[name], "")
+		add("/"+name, withoutSecrets(u.aliases[name]), "")
 	}
 	u.overlay = p
+}
+
+// withoutSecrets leaves out the arguments of a command that may take them to a service or the server, since one may be a password.
+func withoutSecrets(line string) string {
+	name, args, _ := strings.Cut(line[1:], " ")
+	name = strings.ToLower(name)
+	isOwn := slices.ContainsFunc(commands(), func(c command) bool { return c.name == name })
+	if args == "" || isOwn && !slices.Contains([]string{"ns", "cs", "msg", "notice", "quote"}, name) {
+		return line
+	}
+	return "/" + name + " …"
 }

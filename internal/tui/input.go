@@ -26,7 +26,7 @@ func inputActions() []keyAction {
 		{name: "abort", keys: "Ctrl+G", help: "give up that search", edit: (*editor).Abort},
 		{name: "backward-char", keys: "Left", help: "move left", edit: move(readline.BackwardChar)},
 		{name: "forward-char", keys: "Right", help: "move right", edit: move(readline.ForwardChar)},
-		{name: "forward-char-or-search", keys: "Ctrl+F", help: "move right, or at the end search history", edit: move(readline.ForwardChar), run: startSearch},
+		{name: "forward-char-or-search", keys: "Ctrl+F", help: "move right, or at the end search history", edit: move(readline.ForwardChar), run: startSearch, combines: []string{"forward-char", "search"}},
 		{name: "backward-word", keys: "Alt+B Ctrl+Left Alt+Left", help: "move a word left", edit: move(readline.BackwardWord)},
 		{name: "forward-word", keys: "Alt+F Ctrl+Right Alt+Right", help: "move a word right", edit: move(readline.ForwardWord)},
 		{name: "beginning-of-line", keys: "Home Ctrl+A", help: "move to the start of the line", edit: move(readline.BeginningOfLine)},
@@ -40,7 +40,7 @@ func inputActions() []keyAction {
 		{name: "kill-word", keys: "Alt+D Ctrl+Delete", help: "cut the word to the right", edit: kill(readline.ForwardWord)},
 		{name: "backward-kill-line", keys: "Ctrl+U", help: "cut to the start of the line", edit: kill(readline.BeginningOfLine)},
 		{name: "kill-line", help: "cut to the end of the line", edit: kill(readline.RestOfLine)},
-		{name: "kill-line-or-find-buffer", keys: "Ctrl+K", help: "cut to the end of the line, or at the end find a buffer", edit: kill(readline.RestOfLine), run: pickBuffer},
+		{name: "kill-line-or-find-buffer", keys: "Ctrl+K", help: "cut to the end of the line, or at the end find a buffer", edit: kill(readline.RestOfLine), run: pickBuffer, combines: []string{"kill-line", "find-buffer"}},
 		{name: "yank", keys: "Ctrl+Y", help: "paste what was last cut", edit: (*editor).Yank},
 		{name: "yank-pop", keys: "Alt+Y", help: "swap that for what was cut before", edit: (*editor).YankPop},
 		{name: "transpose-chars", keys: "Ctrl+T", help: "swap two characters", edit: func(e *editor) { e.Transpose(readline.BackwardChar, readline.ForwardChar) }},
@@ -61,10 +61,14 @@ func inputActions() []keyAction {
 // sendInput never runs text of several lines as a command.
 func sendInput(u *ui) {
 	text := u.editor.String()
+	lines := strings.TrimSpace(text)
 	switch _, _, searching := u.editor.Searching(); {
 	case searching:
 		u.editor.Accept()
-	case !strings.Contains(text, "\n") || strings.TrimSpace(text) == "":
+	case !strings.Contains(text, "\n"):
+		enter(u)
+	case !strings.Contains(lines, "\n"): // a stray Alt+Enter must not send a command, and any password in it, as text
+		u.editor.Set(lines)
 		enter(u)
 	default:
 		u.editor.Commit()

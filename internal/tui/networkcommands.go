@@ -90,7 +90,7 @@ var commandName = regexp.MustCompile(`^[a-z][a-z0-9]*$`)
 // passOn sends the server a command that the client does not have.
 func passOn(u *ui, name, args string) error {
 	if !commandName.MatchString(name) {
-		return fmt.Errorf("there is no /%s; F1 lists the commands, and // sends a slash", name)
+		return fmt.Errorf("there is no /%s; %s lists the commands, and // sends a slash", name, u.keys.hint("help"))
 	}
 	return quote(u, u.chat.Current, name+" "+args)
 }

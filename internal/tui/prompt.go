@@ -47,7 +47,7 @@ func inputHelp(u *ui, width int) row {
 	if found := emojiFor(word); len(found) > 0 {
 		return append(row{{u.keys.hint("complete") + ": ", faint}}, candidateRow(found, -1, width)...)
 	}
-	if lines := strings.Count(e.String(), "\n") + 1; lines > 1 {
+	if lines := strings.Count(strings.TrimSpace(e.String()), "\n") + 1; lines > 1 {
 		text := fmt.Sprintf("Send %d lines to %s? %s sends, %s clears", lines, u.chat.Current.Title(), u.keys.hint("send"), u.keys.hint("clear-or-quit"))
 		return row{{text, accent}}
 	}

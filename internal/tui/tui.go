@@ -64,6 +64,8 @@ type ui struct {
 	overlay  overlay
 	// paste gathers text while the terminal is pasting.
 	paste *[]rune
+	// entered is the input that is being carried out, as it was typed.
+	entered string
 	// status is shown above the input until the next key.
 	status    string
 	unfocused bool
@@ -202,7 +204,12 @@ func (u *ui) Opened(previous *chat.Buffer) {
 
 func (u *ui) Mentioned(b *chat.Buffer, l *chat.Line) { u.alerter.announce(u, b, l) }
 
-func (u *ui) SentSecret(text string) { u.editor.Forget(text) }
+func (u *ui) SentSecret(text string) {
+	u.editor.Forget(text)
+	if u.entered != "" { // with an alias, that differs from what was sent
+		u.editor.Forget(u.entered)
+	}
+}
 
 func (u *ui) NoNetworks() {
 	if bouncer := u.chat.Bouncer(); bouncer != nil && u.overlay == nil {
