@@ -21,20 +21,24 @@ type layout struct {
 }
 
 // split draws the borders, and returns the areas between them. That of a hidden panel is empty.
-func (l *layout) split(whole area, hasMembers bool) (sidebar, main, members area) {
+// A panel takes only the width that it needs, but is shown only if its greatest would fit, so that it stays as it grows.
+func (l *layout) split(whole area, sidebarNeeds, membersNeed int) (sidebar, main, members area) {
 	main = whole
-	panel := func(width int, flipped bool) int {
-		if fits := main.width-width-1 >= minConversation; fits == flipped {
+	room := whole.width
+	panel := func(needed, greatest int, flipped bool) int {
+		if fits := room-greatest-1 >= minConversation; fits == flipped {
 			return 0
 		}
-		return min(width, main.width/2)
+		greatest = min(greatest, room/2)
+		room -= greatest + 1
+		return min(needed, greatest)
 	}
-	if width := panel(min(max(main.width/6, 16), 24), l.flipSidebar); width > 0 {
+	if width := panel(sidebarNeeds, min(max(room/6, 16), 24), l.flipSidebar); width > 0 {
 		sidebar = main.part(0, 0, width, main.height)
 		main.part(width, 0, 1, main.height).fill('│', faint)
 		main = main.part(width+1, 0, main.width, main.height)
 	}
-	if width := panel(min(max(main.width/4, 20), 36), l.flipMembers); width > 0 && hasMembers {
+	if width := panel(membersNeed, min(max(room/4, 20), 36), l.flipMembers); width > 0 {
 		members = main.part(main.width-width, 0, width, main.height)
 		main.part(main.width-width-1, 0, 1, main.height).fill('│', faint)
 		main = main.part(0, 0, main.width-width-1, main.height)
@@ -47,7 +51,7 @@ func drawFrame(u *ui) {
 	if u.Watching(b) {
 		b.Unread.MarkRead()
 	}
-	left, main, right := u.layout.split(whole, b.IsChannel)
+	left, main, right := u.layout.split(whole, u.sidebar.fit(u.chat, whole.height), u.members.fit(b, whole, u.avatars))
 	drawTitle(main.part(0, 0, main.width, 1), b)
 	u.layout.banner = drawBanner(main.part(0, 1, main.width, 1), b)
 	top := 1 + u.layout.banner.height

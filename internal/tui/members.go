@@ -1,7 +1,10 @@
 package tui
 
 import (
-	"strconv"
+	"fmt"
+	"math"
+
+	"github.com/rivo/uniseg"
 
 	"example.com/sluice/internal/chat"
 )
@@ -12,6 +15,35 @@ type memberPanel struct {
 	top int
 	// shown has the nick on each row below the heading.
 	shown []string
+	// needed only grows while one channel is open, so that the conversation does not move to and fro.
+	needed int
+}
+
+const loadingMembers = "Loading…"
+
+// fit returns the width that the list needs on a screen, which is zero outside a channel.
+func (p *memberPanel) fit(b *chat.Buffer, screen area, avatars *avatars) int {
+	if !b.IsChannel {
+		return 0
+	}
+	shown, heading := p.page(b, screen)
+	p.needed = max(p.needed, 1+uniseg.StringWidth(heading), 1+uniseg.StringWidth(loadingMembers))
+	for _, m := range shown {
+		name := fullName(m.Nick, b.Network.Profiles.Of(m.Nick), math.MaxInt, normal)
+		p.needed = max(p.needed, len(m.Prefix)+avatars.iconWidth()+name.width())
+	}
+	return p.needed
+}
+
+// page returns the members that have a row in a, and the heading above them.
+func (p *memberPanel) page(b *chat.Buffer, a area) (shown []chat.Member, heading string) {
+	members, rows := b.Members.Sorted(), max(a.height-a.pictures.Margin()-1, 0)
+	p.top = max(min(p.top, len(members)-rows), 0)
+	shown = members[p.top:min(p.top+rows, len(members))]
+	if len(shown) == len(members) {
+		return shown, fmt.Sprintf("%d here", len(members))
+	}
+	return shown, fmt.Sprintf("%d–%d of %d", p.top+1, p.top+len(shown), len(members))
 }
 
 // draw returns the nicks that are on screen, top first.
@@ -21,17 +53,10 @@ func (p *memberPanel) draw(a area, b *chat.Buffer, avatars *avatars) []string {
 		return nil
 	}
 	if !b.Members.Loaded {
-		a.write(1, 0, span{"Loading…", faint})
+		a.write(1, 0, span{loadingMembers, faint})
 		return nil
 	}
-	a = a.part(0, 0, a.width, a.height-a.pictures.Margin())
-	members := b.Members.Sorted()
-	p.top = max(min(p.top, len(members)-a.height+1), 0)
-	shown := members[p.top:min(p.top+max(a.height-1, 0), len(members))]
-	heading := strconv.Itoa(len(members)) + " here"
-	if len(shown) < len(members) {
-		heading = strconv.Itoa(p.top+1) + "–" + strconv.Itoa(p.top+len(shown)) + " of " + strconv.Itoa(len(members))
-	}
+	shown, heading := p.page(b, a)
 	a.write(1, 0, span{heading, faint})
 	for y, m := range shown {
 		style, profile := normal, b.Network.Profiles.Of(m.Nick)

@@ -139,3 +139,23 @@ func TestMentionsAreGatheredAndLeadToTheirContext(t *testing.T) {
 		d.write("plain\n").wait(time.Second).shows("me │ plain").lacks("╭")
 	})
 }
+
+func TestPanelsTakeOnlyWhatTheyNeedAndDoNotShrink(t *testing.T) {
+	atDesk(t, 0, func(d *desk) {
+		d.screen.SetSize(110, 21)
+		d.send(tcell.NewEventResize(110, 21))
+		width := func() int {
+			left, _ := d.find("│ #demo")
+			right, _ := d.find("F1 help")
+			return right + len("F1 help") - left
+		}
+		if got := width(); got < 85 {
+			t.Errorf("the conversation has %d of 110 columns", got)
+		}
+		d.hear(":a_rather_long_nick!u@h JOIN #demo").shows("a_rather_long_nick\n")
+		before := width()
+		if d.hear(":a_rather_long_nick!u@h PART #demo"); width() != before {
+			t.Errorf("it went from %d to %d columns", before, width())
+		}
+	})
+}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/gdamore/tcell/v2"
+	"github.com/rivo/uniseg"
 
 	"example.com/sluice/internal/chat"
 )
@@ -14,26 +15,50 @@ type sidebar struct {
 	area
 	// shown has the buffer on each row.
 	shown []*chat.Buffer
+	// top is the index of the first of them among all buffers.
+	top int
+	// needed only grows, so that the conversation does not move to and fro.
+	needed int
+}
+
+const (
+	// sidebarMargin is the width of the number, the mark and the gap before the count.
+	sidebarMargin = 4
+	// countWidth is kept free for a count such as "@12 ".
+	countWidth = 4
+)
+
+// fit chooses the buffers to show, and returns the width that they need.
+func (s *sidebar) fit(c *chat.Client, height int) int {
+	all := c.Buffers()
+	s.top = max(min(slices.Index(all, c.Current)-height/2, len(all)-height), 0)
+	s.shown = all[s.top:min(s.top+height, len(all))]
+	for _, b := range s.shown {
+		_, _, count := sidebarEntry(b)
+		width := sidebarMargin + uniseg.StringWidth(b.Title())
+		if !b.IsMentions() {
+			width += max(count.width(), countWidth)
+		}
+		s.needed = max(s.needed, width)
+	}
+	return s.needed
 }
 
 func (s *sidebar) draw(a area, c *chat.Client) {
 	if s.area = a; a.width == 0 {
 		return
 	}
-	all := c.Buffers()
-	top := max(min(slices.Index(all, c.Current)-a.height/2, len(all)-a.height), 0)
-	s.shown = all[top:]
-	for y, b := range s.shown[:min(len(s.shown), a.height)] {
+	for y, b := range s.shown {
 		mark, style, count := sidebarEntry(b)
 		number := span{" ", faint}
-		if i := top + y; i < numberedBuffers {
+		if i := s.top + y; i < numberedBuffers {
 			number.text = strconv.Itoa((i + 1) % numberedBuffers)
 		}
 		if b == c.Current {
 			style, count.style, number.style = inverse.Bold(true), inverse, inverse
 			a.part(0, y, a.width, 1).fill(' ', style)
 		}
-		a.write(0, y, number, span{mark + shorten(b.Title(), a.width-len(count.text)-4), style})
+		a.write(0, y, number, span{mark + shorten(b.Title(), a.width-len(count.text)-sidebarMargin), style})
 		a.write(a.width-len(count.text), y, count)
 	}
 }

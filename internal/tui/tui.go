@@ -194,7 +194,7 @@ func (u *ui) Watching(b *chat.Buffer) bool {
 func (u *ui) Opened(previous *chat.Buffer) {
 	if previous != u.chat.Current {
 		u.editor.Set(u.chat.Current.Draft)
-		u.members.top = 0
+		u.members.top, u.members.needed = 0, 0
 	}
 	u.timeline.open(u.chat.Current, u.chat.Buffers())
 	if u.chat.Current.IsMentions() {
