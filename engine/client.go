@@ -21,7 +21,8 @@ import (
 const maxUnwritten = 4 * MaxQueuedBytes
 
 var (
-	errClosed = errors.New("the server closed the connection")
+	// ErrClosed ends a connection that the server has closed without giving a reason.
+	ErrClosed = errors.New("the server closed the connection")
 	// ErrReconfigured ends the connection that [Client.Reconfigure] replaces.
 	ErrReconfigured = errors.New("the network's settings changed")
 	// ErrRequested ends the connection on a call of [Client.Disconnect] or [Client.Reconnect].
@@ -313,7 +314,7 @@ func (c *Client) serve(ctx context.Context, conn net.Conn, endpoint Endpoint, t 
 		default:
 			writer.Close()
 			if errors.Is(err, io.EOF) {
-				err = errClosed
+				err = ErrClosed
 			}
 			return cmp.Or(writer.Wait(), err)
 		}

@@ -111,6 +111,7 @@ func TestTUIEndsWithWhatToDoAboutTLS(t *testing.T) {
 	} {
 		m.sluice.Terminal(250, 24, append([]string{"tui"}, args...)...).Shows("sluice: ", want)
 	}
+	m.sluice.Terminal(120, 24, "tui", "irc://"+m.bouncer.AddrOf("ircs")).Shows("Offline: ", "use ircs://")
 }
 
 func TestReadingDefaultsToTheFirstAdministrator(t *testing.T) {

@@ -30,3 +30,18 @@ func IsOffer(body string) bool {
 	verb, _, _ := strings.Cut(body, " ")
 	return strings.EqualFold(verb, "DCC") || strings.EqualFold(verb, "TDCC") || strings.EqualFold(verb, "SDCC")
 }
+
+// AnswerCTCP returns the text of the NOTICE that answers a request, and whether the request is
+// one that a client answers by itself. The text is empty if it would be too long.
+func AnswerCTCP(text string) (answer string, known bool) {
+	body, _ := ParseCTCP(text)
+	request, _, _ := strings.Cut(body, "\x01") // so that an answer cannot hold a second request
+	verb, _, _ := strings.Cut(request, " ")
+	answer, known = map[string]string{
+		"VERSION": "VERSION Sluice", "CLIENTINFO": "CLIENTINFO ACTION CLIENTINFO PING VERSION", "PING": request,
+	}[strings.ToUpper(verb)]
+	if !known || len(answer) >= MaxBody/2 {
+		return "", known
+	}
+	return CTCP(answer), true
+}

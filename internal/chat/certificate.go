@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"syscall"
 	"time"
 
 	"example.com/sluice/engine"
@@ -28,6 +29,15 @@ func explainTLS(err error) error {
 	}
 	if errors.As(err, new(tls.RecordHeaderError)) {
 		return tlsError("that port does not speak TLS. Give the server's TLS port, which is usually 6697, or use irc:// for plain text")
+	}
+	return err
+}
+
+// explainSilence is for a plain connection that has ended before the server's first line.
+// A server that throttles us may do that too, so it is worth trying again.
+func explainSilence(err error) error {
+	if errors.Is(err, engine.ErrClosed) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE) {
+		return errors.New("the server hung up at once; if that is its TLS port, use ircs://")
 	}
 	return err
 }

@@ -102,6 +102,7 @@ func (c *Client) connect(login, name string) (*Network, error) {
 func (c *Client) disconnect(n *Network) {
 	n.conn.stop()
 	c.networks = slices.DeleteFunc(c.networks, func(other *Network) bool { return other == n })
+	c.Mentions.forget(n)
 	if c.Current.Network == n {
 		c.Open(c.Buffers()[0])
 	}

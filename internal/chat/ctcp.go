@@ -10,6 +10,12 @@ import (
 	"example.com/sluice/wire"
 )
 
+// The client answers ctcpBurst requests at once, and then one each ctcpEvery.
+const (
+	ctcpBurst = 3
+	ctcpEvery = 5 * time.Second
+)
+
 // CTCP sends a client-to-client request, such as VERSION. A PING without args carries the time.
 func (o *Outbox) CTCP(target, verb, args string) {
 	b, verb := o.buffer, strings.ToUpper(verb)
@@ -28,6 +34,16 @@ func isCTCPRequest(m *engine.Message) bool {
 	body, isCTCP := wire.ParseCTCP(m.Text())
 	_, isAction := wire.ParseAction(m.Text())
 	return isCTCP && m.Command == "PRIVMSG" && !isAction && !wire.IsOffer(body)
+}
+
+// answerCTCP answers a live request, unless Sluice is there to do that.
+func answerCTCP(n *Network, m *engine.Message) {
+	if n.viaSluice || m.Own && !n.buffers.mapping.Equal(m.Buffer, n.Nick) || n.Ignores.hides(m) {
+		return
+	}
+	if answer, _ := wire.AnswerCTCP(m.Text()); answer != "" && n.ctcpLimit.Allow() {
+		n.conn.query(wire.New("NOTICE", m.Nick(), answer), nil)
+	}
 }
 
 func isCTCPReply(m *engine.Message) bool {

@@ -27,12 +27,11 @@ type Member struct {
 
 // Members keeps a sorted copy of a channel's members, so that a frame does not have to sort them.
 type Members struct {
-	// Loaded is set once the channel's WHO has ended. The list is empty before.
+	// Loaded is set once the channel has been opened and its NAMES has ended. The list is empty before.
 	Loaded bool
 
 	buffer *Buffer
 	sorted []Member
-	asked  bool
 	// stale is set if the whole list must be read again. Otherwise only the touched nicks must.
 	stale   bool
 	touched []string
@@ -40,27 +39,22 @@ type Members struct {
 
 // fetch asks for the channel's modes and WHO, once for each connection.
 func (ms *Members) fetch() {
-	if ms.asked || !ms.buffer.Joined {
+	if ms.Loaded || !ms.buffer.Joined {
 		return
 	}
 	conn := ms.buffer.Network.conn
-	id := withCore(conn, func(core *engine.Core) engine.RequestID {
+	conn.client.Do(func(core *engine.Core) {
 		channel := core.State().Channel(ms.buffer.Name)
-		if ms.asked = channel != nil && channel.Synced(); !ms.asked {
-			return 0
+		if channel == nil || !channel.Synced() {
+			return
 		}
-		if modes := core.Modes(channel); modes != 0 {
-			conn.requests[modes] = request{reply: discard}
+		ms.Loaded, ms.stale = true, true
+		for _, id := range []engine.RequestID{core.Modes(channel), core.Who(channel)} {
+			if id != 0 {
+				conn.requests[id] = request{reply: discard}
+			}
 		}
-		return core.Who(channel)
 	})
-	// If WHO fails, NAMES has still given the nicks.
-	done := func(error) { ms.Loaded, ms.stale = ms.asked, true }
-	if id == 0 {
-		done(nil)
-	} else {
-		conn.requests[id] = request{reply: discard, done: done}
-	}
 }
 
 // Sorted returns the members by rank and then by nick. The slice is valid until the next call.

@@ -40,6 +40,15 @@ func (ms *Mentions) redact(b *Buffer, id string) {
 	}
 }
 
+// forget drops the mentions of a network that has been removed.
+func (ms *Mentions) forget(n *Network) {
+	lines := &ms.Buffer.Lines
+	lines.list = slices.DeleteFunc(lines.list, func(l *Line) bool { return l.Buffer.Network == n })
+	if ms.Buffer == ms.client.Current {
+		ms.client.front.Opened(ms.Buffer) // one of them may be selected
+	}
+}
+
 // search adds the older mentions that Sluice has, once for each network.
 func (ms *Mentions) search() {
 	for _, n := range ms.client.networks {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/time/rate"
+
 	"example.com/sluice/engine"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/wire"
@@ -50,6 +52,9 @@ type Network struct {
 	// viaBouncer is set if a bouncer keeps our channels, and viaSluice if it has the SLUICE command.
 	viaBouncer, viaSluice bool
 	searchedMentions      bool
+	ctcpLimit             *rate.Limiter
+	// maybeTLS is set while a server that we reach in plain text has never sent a line.
+	maybeTLS bool
 }
 
 func newNetwork(c *Client, name string, endpoint engine.Endpoint, cfg engine.Config) (*Network, error) {
@@ -59,8 +64,10 @@ func newNetwork(c *Client, name string, endpoint engine.Endpoint, cfg engine.Con
 	}
 	n := &Network{
 		Name: name, Nick: cfg.Nick, client: c, offline: "connecting",
-		conn:    &conn{client: client, requests: map[engine.RequestID]request{}},
-		buffers: bufferSet{ircstate.ASCII, map[string]*Buffer{}},
+		conn:      &conn{client: client, requests: map[engine.RequestID]request{}},
+		buffers:   bufferSet{ircstate.ASCII, map[string]*Buffer{}},
+		ctcpLimit: rate.NewLimiter(rate.Every(ctcpEvery), ctcpBurst),
+		maybeTLS:  endpoint.Dial == nil && strings.HasPrefix(endpoint.URL, "irc://"),
 	}
 	n.Server, n.Notices.network, n.Profiles.network, n.Status.network = newBuffer(n, "", false), n, n, n
 	n.Ignores.network = n
@@ -122,6 +129,7 @@ func (n *Network) Join(channels string, keys ...string) error {
 func (n *Network) handle(event engine.Event) {
 	switch e := event.(type) {
 	case engine.Message:
+		n.maybeTLS = false
 		n.receive(&e)
 	case engine.Ready:
 		n.connected(e.Nick)
@@ -201,6 +209,9 @@ func (n *Network) closeParted() {
 
 func (n *Network) disconnected(err error) {
 	err = explainTLS(err)
+	if n.maybeTLS && !n.everReady {
+		err = explainSilence(err)
+	}
 	if n == n.client.first && !n.everReady && (errors.Is(err, engine.ErrLogin) || errors.As(err, new(tlsError))) {
 		n.client.front.Failed(err)
 	}
@@ -303,6 +314,8 @@ func (n *Network) applyLive(m *engine.Message) {
 		}
 	}
 	switch b := n.buffers.find(wire.Param(&m.Message, 0)); {
+	case isCTCPRequest(m):
+		answerCTCP(n, m)
 	case m.Command == "NICK" && m.Own:
 		n.Nick = m.Text()
 	case m.Command == "NICK":

@@ -2,6 +2,7 @@ package chat
 
 import (
 	"errors"
+	"strings"
 	"testing"
 
 	"example.com/sluice/engine"
@@ -117,5 +118,50 @@ func TestPinnedBuffersComeFirstAndMutedLast(t *testing.T) {
 		s.check(s.Current.TogglePin())
 		s.check(s.run("open #a").Current.ToggleMute())
 		s.run("is buffers: zed #b al #a")
+	})
+}
+
+func TestMembersAreListedBeforeWhoIsAnswered(t *testing.T) {
+	connect(t, "", engine.Config{}, func(s *session) {
+		s.run(`
+			join #go
+			<- :me!u@h JOIN #go
+			<- :irc.test 353 me = #go :me @cy bo
+			<- :irc.test 366 me #go :End
+			is members: @cy bo me
+		`)
+	})
+}
+
+func TestCTCPIsAnsweredWithinALimit(t *testing.T) {
+	inChannel(t, "", strings.ReplaceAll(`
+		<- :bo!u@h PRIVMSG me :^VERSION^
+		<- :bo!u@h PRIVMSG me :^TIME^
+		<- :cy!u@h PRIVMSG #go :^PING 1^
+		<- :cy!u@h PRIVMSG me :^PING 2^^VERSION^
+		<- :cy!u@h PRIVMSG me :^PING 3^
+		wait 4s
+		-> NOTICE bo :^VERSION Sluice^
+		-> NOTICE cy :^PING 1^
+		-> NOTICE cy :^PING 2^
+		never NOTICE...
+		is buffers: #go
+	`, "^", "\x01"))
+}
+
+func TestMentionsGoWithTheirNetwork(t *testing.T) {
+	connect(t, "", engine.Config{}, func(s *session) {
+		s.join("#go").run("<- :bo!u@h PRIVMSG #go :me: look")
+		if s.Mentions.Buffer.Lines.Len() != 1 {
+			t.Fatal("it is no mention")
+		}
+		other, err := s.connect("other", "other")
+		s.check(err)
+		other.conn.stop()
+		s.Open(s.Mentions.Buffer)
+		s.disconnect(s.first)
+		if left := describeLines(s.Mentions.Buffer); len(left) > 0 || s.Current.Network != other {
+			t.Errorf("%q is left, and %s is open", left, s.Current.Title())
+		}
 	})
 }

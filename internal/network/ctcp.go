@@ -37,15 +37,9 @@ func answerCTCP(n Locked, m *engine.Message, r *storage.Record) {
 		n.countOverflow(ctcpOverflow)
 		return
 	}
-	body, _ := wire.ParseCTCP(m.Text())
-	request, _, _ := strings.Cut(body, "\x01") // so that an answer cannot hold a second request
-	verb, _, _ := strings.Cut(request, " ")
-	answer, known := map[string]string{
-		"VERSION": "VERSION Sluice", "CLIENTINFO": "CLIENTINFO ACTION CLIENTINFO PING VERSION", "PING": request,
-	}[strings.ToUpper(verb)]
-	if !known {
+	if answer, known := wire.AnswerCTCP(m.Text()); !known {
 		n.Notify(CTCPRequest{*r, n.presence.ActiveDevice()})
-	} else if len(answer) < wire.MaxBody/2 {
-		_, _ = n.Core.SendBackground(wire.New("NOTICE", m.Nick(), wire.CTCP(answer))) // an answer is optional
+	} else if answer != "" {
+		_, _ = n.Core.SendBackground(wire.New("NOTICE", m.Nick(), answer)) // an answer is optional
 	}
 }
