@@ -8,6 +8,7 @@ package admin
 
 import (
 	"context"
+	"io"
 
 	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/bouncer"
@@ -28,4 +29,6 @@ type Streamer[R any] interface {
 type Env struct {
 	Bouncer *bouncer.Bouncer
 	Caller  accounts.Caller
+	// input is the file of [RunWithInput].
+	input io.Reader
 }

@@ -24,6 +24,7 @@ type frame[R any] struct {
 	Value R
 	Err   string
 	End   bool
+	Want  int
 }
 
 // An endFrame finishes a command. gob matches fields by name, so it decodes as a [frame] of any type.
@@ -74,7 +75,7 @@ func Serve(b *bouncer.Bouncer) func(context.Context, net.Conn) {
 				return
 			}
 			end := endFrame{End: true}
-			if err := handle(ctx, Env{Bouncer: b, Caller: accounts.Local}, req.Command, out); err != nil {
+			if err := handle(ctx, Env{Bouncer: b, Caller: accounts.Local, input: remoteInput{in, out}}, req.Command, out); err != nil {
 				end.Err = err.Error()
 			}
 			_ = out.Encode(end) // if the caller has gone, the next Decode fails
@@ -102,9 +103,14 @@ func call[R any](ctx context.Context, r *Runner, command any, yield func(R) erro
 			return errors.New(f.Err)
 		case f.End:
 			return nil
-		}
-		if err := yield(f.Value); err != nil {
-			return err
+		case f.Want > 0:
+			if err := r.sendInput(f.Want); err != nil {
+				return err
+			}
+		default:
+			if err := yield(f.Value); err != nil {
+				return err
+			}
 		}
 	}
 }

@@ -19,6 +19,7 @@ import (
 	"example.com/sluice/internal/device"
 	"example.com/sluice/internal/network"
 	"example.com/sluice/internal/panics"
+	"example.com/sluice/internal/upload"
 	"example.com/sluice/storage"
 )
 
@@ -29,7 +30,8 @@ type Bouncer struct {
 	// Bot runs a command that a user has given to the service bot. Set it before [Bouncer.Start].
 	Bot func(ctx context.Context, caller accounts.Caller, args []string, out io.Writer) error
 	// Public says where others reach the bouncer. Set it before [Bouncer.Start].
-	Public Addresses
+	Public  Addresses
+	Uploads *upload.Host
 
 	store           *storage.Store
 	log             *slog.Logger
@@ -69,6 +71,7 @@ func Open(dir, version string, log *slog.Logger) (*Bouncer, error) {
 		return nil, err
 	}
 	b.Registry = accounts.NewRegistry(b.store, b.env.Budget.Scarce)
+	b.Uploads = upload.NewHost(b.store)
 	b.devices = device.Server{Host: b, Accounts: b.Registry, Store: b.store, Log: log, Version: version, Running: &b.running}
 	b.env = network.Env{
 		Store: b.store, Log: log, Dir: dir, Running: &b.running,

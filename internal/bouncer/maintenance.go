@@ -27,6 +27,9 @@ func (b *Bouncer) maintain() {
 			if err := b.trimAll(); err != nil {
 				panics.Log(b.log, "cannot apply retention", err)
 			}
+			if err := b.Uploads.Trim(); err != nil {
+				b.log.Error("cannot delete expired uploads", "err", err)
+			}
 			trim.Reset(trimEvery)
 		case <-sightings:
 			b.saveSightings()

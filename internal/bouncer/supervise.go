@@ -121,7 +121,7 @@ func (b *Bouncer) runningOrLoaded(settings storage.Network) (*network.Network, e
 func (b *Bouncer) RemoveUser(user string) error {
 	defer b.users.lock(user)()
 	const reason = "Your user was removed"
-	if err := b.DeleteAccount(user, reason); err != nil {
+	if err := b.Uploads.RemoveUser(user, func() error { return b.DeleteAccount(user, reason) }); err != nil {
 		return err
 	}
 	for _, nw := range b.networks.of(user) {

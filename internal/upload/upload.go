@@ -1,0 +1,211 @@
+// Package upload keeps the files that users share: within limits, without the
+// location data of photos, and behind links that cannot be guessed. It serves
+// them over HTTP, and takes new ones as soju.im/FILEHOST describes.
+//
+// A [Host] is safe for concurrent use.
+package upload
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"sync"
+	"time"
+
+	"example.com/sluice/storage"
+)
+
+// Path is where files are posted, and under which they are served.
+const Path = "/upload"
+
+// ErrNotFound reports that there is no such upload, or that it is someone else's.
+var ErrNotFound = errors.New("there is no such upload")
+
+// Limits apply to each user. Zero means no limit.
+type Limits struct {
+	// Size is the most bytes in one file, and Quota in all of them.
+	Size, Quota int64
+	// Expiry is how long a file is kept, unless it is an avatar.
+	Expiry time.Duration
+}
+
+// A Host holds every user's uploads.
+type Host struct {
+	// Limits and Site, the origin of links, must be set before any other use. Site is nil if nothing serves the files.
+	Limits Limits
+	Site   *url.URL
+
+	files     storage.Uploads
+	freeSpace func(dir string) (int64, error)
+
+	// changing orders the changes to what is stored. It is taken before mu, which is never held while one waits for the disk.
+	changing sync.Mutex
+	mu       sync.Mutex
+	// byID is nil until the uploads have been loaded.
+	byID   map[string]storage.Upload
+	owners map[string]*owner
+}
+
+// An owner is what one user has stored, and is sending.
+type owner struct {
+	ids    map[string]bool
+	stored int64
+	// sending counts the uploads under way, and reserved their bytes.
+	sending  int
+	reserved int64
+}
+
+// NewHost returns the uploads of a data folder. It reads nothing until it is used.
+func NewHost(store *storage.Store) *Host {
+	return &Host{files: storage.NewUploads(store), freeSpace: freeSpace, owners: map[string]*owner{}}
+}
+
+// locked calls f with mu held and the uploads loaded.
+func (h *Host) locked(f func() error) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.byID == nil {
+		all, err := h.files.Recover()
+		if err != nil {
+			return fmt.Errorf("cannot read the uploads: %w", err)
+		}
+		h.byID = map[string]storage.Upload{}
+		for _, up := range all {
+			h.index(up)
+		}
+	}
+	return f()
+}
+
+func (h *Host) owner(user string) *owner {
+	if h.owners[user] == nil {
+		h.owners[user] = &owner{ids: map[string]bool{}}
+	}
+	return h.owners[user]
+}
+
+func (h *Host) index(up storage.Upload) {
+	o := h.owner(up.User)
+	h.byID[up.ID], o.ids[up.ID] = up, true
+	o.stored += up.Size
+}
+
+func (h *Host) forget(user string, ids []string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	o := h.owner(user)
+	for _, id := range ids {
+		o.stored -= h.byID[id].Size
+		delete(o.ids, id)
+		delete(h.byID, id)
+	}
+}
+
+// PathOf returns where an upload is served.
+func PathOf(up storage.Upload) string { return Path + "/" + up.ID + extension(up) }
+
+// Expires returns when an upload will be deleted, or zero for never.
+func (h *Host) Expires(up storage.Upload) time.Time {
+	if h.Limits.Expiry == 0 || up.Avatar {
+		return time.Time{}
+	}
+	return up.Created.Add(h.Limits.Expiry)
+}
+
+func (h *Host) expired(up storage.Upload) bool {
+	at := h.Expires(up)
+	return !at.IsZero() && !time.Now().Before(at)
+}
+
+// find returns the upload that an id or a link names.
+func (h *Host) find(link string) (up storage.Upload, err error) {
+	err = h.locked(func() error {
+		var found bool
+		if up, found = h.byID[idOf(link)]; !found || h.expired(up) {
+			return ErrNotFound
+		}
+		return nil
+	})
+	return up, err
+}
+
+// List returns a user's uploads, newest first.
+func (h *Host) List(user string) (list []storage.Upload, err error) {
+	err = h.locked(func() error {
+		for id := range h.owner(user).ids {
+			if up := h.byID[id]; !h.expired(up) {
+				list = append(list, up)
+			}
+		}
+		return nil
+	})
+	slices.SortFunc(list, func(a, b storage.Upload) int { return cmp.Or(b.Created.Compare(a.Created), cmp.Compare(a.ID, b.ID)) })
+	return list, err
+}
+
+// Usage returns how much a user has stored.
+func (h *Host) Usage(user string) (files int, bytes int64, err error) {
+	err = h.locked(func() error {
+		if o := h.owners[user]; o != nil {
+			files, bytes = len(o.ids), o.stored
+		}
+		return nil
+	})
+	return files, bytes, err
+}
+
+// Remove deletes the user's upload that an id or a link names.
+func (h *Host) Remove(user, link string) (storage.Upload, error) {
+	h.changing.Lock()
+	defer h.changing.Unlock()
+	up, err := h.find(link)
+	if err != nil || up.User != user {
+		return storage.Upload{}, cmp.Or(err, ErrNotFound)
+	}
+	return up, h.remove(user, []string{up.ID})
+}
+
+func (h *Host) remove(user string, ids []string) error {
+	err := h.files.Remove(user, ids)
+	if err == nil {
+		h.forget(user, ids)
+	}
+	return err
+}
+
+// RemoveUser deletes a user's uploads, and fails those under way, if deleteAccount succeeds.
+func (h *Host) RemoveUser(user string, deleteAccount func() error) error {
+	h.changing.Lock()
+	defer h.changing.Unlock()
+	var ids []string
+	if err := h.locked(func() error { ids = slices.Collect(maps.Keys(h.owner(user).ids)); return nil }); err != nil {
+		return err
+	}
+	if err := h.files.RemoveWith(ids, deleteAccount); err != nil {
+		return err
+	}
+	h.forget(user, ids)
+	return h.locked(func() error { delete(h.owners, user); return nil })
+}
+
+// Trim deletes the uploads that have expired. The first use of a Host also deletes what a crash has left.
+func (h *Host) Trim() error {
+	h.changing.Lock()
+	defer h.changing.Unlock()
+	expired := map[string][]string{}
+	err := h.locked(func() error {
+		for id, up := range h.byID {
+			if h.expired(up) {
+				expired[up.User] = append(expired[up.User], id)
+			}
+		}
+		return nil
+	})
+	for user, ids := range expired {
+		err = errors.Join(err, h.remove(user, ids))
+	}
+	return err
+}
