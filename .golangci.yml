@@ -43,6 +43,15 @@ linters:
             - example.com/sluice/ircstate
             - example.com/sluice/metadata
             - example.com/sluice/internal/boltpage
+        # Rules know no network, so the bouncer and the terminal client share them.
+        rules:
+          list-mode: lax
+          files: ["**/internal/rules/*.go", "!$test"]
+          deny: [{pkg: example.com/sluice, desc: see docs/architecture.md}]
+          allow:
+            - example.com/sluice/wire
+            - example.com/sluice/ircstate
+            - example.com/sluice/internal/hostmask
         # The engine stores nothing.
         engine:
           list-mode: lax

@@ -9,6 +9,9 @@ const (
 	Muted
 	Blocked
 	Detached
+	// NotifyAll and NotifyMentions choose which messages notify, unless Muted is on.
+	NotifyAll
+	NotifyMentions
 )
 
 // Preferences holds the switches of one channel or person.

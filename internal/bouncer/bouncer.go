@@ -32,6 +32,7 @@ type Bouncer struct {
 	// Public says where others reach the bouncer. Set it before [Bouncer.Start].
 	Public  Addresses
 	Uploads *upload.Host
+	Rules   Rules
 
 	store           *storage.Store
 	log             *slog.Logger
@@ -64,6 +65,7 @@ type Addresses struct {
 // Open opens the data folder dir, making it if need be.
 func Open(dir, version string, log *slog.Logger) (*Bouncer, error) {
 	b := &Bouncer{log: log, started: make(chan struct{})}
+	b.Rules = Rules{b}
 	b.disk.init(dir, log)
 	b.refusals.Interval = time.Minute
 	var err error

@@ -118,7 +118,8 @@ func (b *Bouncer) RemoveNetwork(user, name string) error {
 		b.stopNetwork(n, "The network was removed")
 	}
 	b.devices.NetworkRemoved(user, stored.ID)
-	return errors.Join(b.store.RemoveNetwork(stored.ID), os.RemoveAll(b.CapturePath(user, stored.Name)))
+	return errors.Join(b.store.RemoveNetwork(stored.ID), network.RuleTable(b.store).Delete(user, network.RuleKey(stored.ID)),
+		os.RemoveAll(b.CapturePath(user, stored.Name)))
 }
 
 // CapturePath returns the file in which a network's traffic is recorded.

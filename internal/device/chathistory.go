@@ -99,7 +99,7 @@ func handleChathistory(n network.Locked, r *reply, m *ircmsg.Message) {
 	if d.caps.has(capEventPlayback | capTags) {
 		req.kinds |= storage.Reaction
 	}
-	req.redactions, req.hide = d.caps.has(capRedaction), n.Preferences.Blocklist()
+	req.redactions, req.hide = d.caps.has(capRedaction), n.Ignored()
 	answerFromHistory(r, func() (page, error) {
 		records, err := d.paging.read(b, req)
 		return page{records, func(*storage.Record) *storage.Buffer { return b }}, err

@@ -67,10 +67,10 @@ type playback struct {
 }
 
 func newPlayback(n network.Locked, d *device, from storage.Position, head storage.Seq, known bool) *playback {
-	blocked, name, caps := n.Preferences.Blocklist(), d.stream.positionName(), d.caps
+	ignored, name, caps := n.Ignored(), d.stream.positionName(), d.caps
 	missed := storage.Query{
 		Arrived: storage.Span{After: from.Seq, Through: head}, Kinds: storage.Chat, Newest: true,
-		Hide: func(r *storage.Record) bool { return sentBy(r, name, caps) || blocked != nil && blocked(r) },
+		Hide: func(r *storage.Record) bool { return sentBy(r, name, caps) || ignored != nil && ignored(r) },
 	}
 	if caps.has(capTags) {
 		missed.Kinds |= storage.Reaction

@@ -16,14 +16,14 @@ func (d *device) Receive(n network.Locked, p network.Publication) {
 	case s.lagging && (r.Seq != 0 || r.Kind == storage.Reaction):
 		// It reads what was stored from history. Typing notifications would be stale.
 	case r.Seq == 0 && d.monitored.excludes(n, d.caps, r):
-	case !isShown(r):
+	case p.Ignored, !isShown(r):
 		s.advance(n, r)
 	case r.Backfilled:
 		d.out.scratch = d.renderer().renderOld(n, d.out.scratch[:0], r)
 		s.deliver(n, r, d.out.scratch)
 	default:
 		if shared := p.Rendering; !shared.Valid || shared.Format != uint64(d.caps) {
-			d.out.scratch = d.renderer().render(n, d.out.scratch[:0], r)
+			d.out.scratch = d.renderer().renderDecided(n, d.out.scratch[:0], r, p.Decision)
 			*shared = network.Rendering{Valid: true, Format: uint64(d.caps), Line: d.out.scratch}
 		}
 		s.deliver(n, r, p.Rendering.Line)
@@ -107,7 +107,7 @@ func showReattached(n network.Locked, d *device, e network.ChannelShown) {
 	showChannel(n, d, e.Name)
 	for i := range e.Missed {
 		// A device with chathistory fetches all but the mentions by itself.
-		if r := &e.Missed[i]; !sentBy(r, d.stream.positionName(), d.caps) && (!d.caps.has(capChathistory) || n.Core.State().Mentions(r.Text())) {
+		if r := &e.Missed[i]; !sentBy(r, d.stream.positionName(), d.caps) && (!d.caps.has(capChathistory) || n.Decide(r).Highlight) {
 			d.unsolicited().sendOld(n, underNick(n.Core.State(), d.nick, e.Name, *r))
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"gopkg.in/irc.v4"
 
 	"example.com/sluice/internal/network"
+	"example.com/sluice/internal/rules"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/metadata"
 	"example.com/sluice/storage"
@@ -38,7 +39,12 @@ func (d *device) renderer() renderer { return renderer{d.caps, d.nick} }
 // render appends a record's line to b, or nothing if the device does not take it.
 // Live and replayed messages both come this way, so they look the same.
 func (rn renderer) render(n network.Locked, b []byte, r *storage.Record) []byte {
-	if n.Preferences.Blocks(r) {
+	return rn.renderDecided(n, b, r, n.Decide(r))
+}
+
+// renderDecided is render for a record of which the decision is known.
+func (rn renderer) renderDecided(n network.Locked, b []byte, r *storage.Record, d rules.Decision) []byte {
+	if d.Ignored {
 		return b
 	}
 	line := r.Line

@@ -15,7 +15,7 @@ const defaultSearchLimit = 100
 
 // handleSearch serves soju.im/search.
 func handleSearch(n network.Locked, r *reply, m *ircmsg.Message) {
-	q := storage.Query{Kinds: storage.Chat, Newest: true, Limit: defaultSearchLimit, Hide: n.Preferences.Blocklist()}
+	q := storage.Query{Kinds: storage.Chat, Newest: true, Limit: defaultSearchLimit, Hide: n.Ignored()}
 	history := n.Network.History
 	var in string
 	for attribute := range strings.SplitSeq(strings.Join(m.Params, " "), ";") {

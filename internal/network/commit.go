@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.com/sluice/engine"
+	"example.com/sluice/internal/rules"
 	"example.com/sluice/internal/secrets"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/storage"
@@ -21,17 +22,19 @@ type origin struct {
 	live *engine.Message
 	// composed is set for a record that the bouncer has composed, which cannot be a server's repeat.
 	composed bool
+	// predatesJoin is set for what was said in a channel before we first joined it, which the user has not missed.
+	predatesJoin bool
 	// request is the command, if any, that the record answers.
 	request *Request
 }
 
 // commit is the one way into history and out to the receivers, for live, own,
 // replayed, backfilled and composed records alike. It deduplicates, orders, masks,
-// stores and publishes, and gives a stored record its Seq and id. It reports
-// false, and does nothing, for a second copy of a recent message.
-func (n Locked) commit(r *storage.Record, from origin) bool {
+// stores and publishes, and gives a stored record its Seq and id. It returns what the
+// receivers were told the record means. It reports false, and does nothing, for a second copy of a recent message.
+func (n Locked) commit(r *storage.Record, from origin) (d rules.Decision, fresh bool) {
 	if len(from.buffers) > 0 && !from.composed && n.recorder.isRepeat(n, from.buffers[0], r) {
-		return false
+		return d, false
 	}
 	n.place(r, from)
 	if len(from.buffers) > 0 {
@@ -54,8 +57,10 @@ func (n Locked) commit(r *storage.Record, from origin) bool {
 		requester = from.request.From
 		from.request.Handler.Reply(n, from.live, *r)
 	}
-	n.receivers.publish(n, r, requester)
-	return true
+	d = n.Decide(r)
+	d.Notify = d.Notify && !from.predatesJoin
+	n.receivers.publish(n, r, d, requester)
+	return d, true
 }
 
 // commitLocal commits a record that the bouncer has made up.

@@ -30,7 +30,7 @@ func answerCTCP(n Locked, m *engine.Message, r *storage.Record) {
 	if n.ctcpLimit == nil {
 		n.ctcpLimit = rate.NewLimiter(rate.Every(ctcpEvery), ctcpBurst)
 	}
-	if m.Own && !n.Core.State().IsSelf(m.Buffer) || n.Preferences.Blocks(r) {
+	if m.Own && !n.Core.State().IsSelf(m.Buffer) || n.Decide(r).Ignored {
 		return
 	}
 	if !n.ctcpLimit.AllowN(n.Core.Now(), 1) {

@@ -169,6 +169,8 @@ func (g *guarded) load(nw *Network, settings storage.Network) error {
 	g.Preferences.byName, errs[0] = store.Preferences(id)
 	errs[1] = g.Positions.load(store, id)
 	g.Markers.byKey, errs[2] = store.ReadMarkers(id)
+	rows, rulesErr := RuleTable(store).All(nw.User)
+	g.Preferences.SetRules(rows)
 	gaps, gapsErr := store.Gaps(id)
 	posted, noticesErr := store.Notices(id)
 	faults, faultsErr := store.Faults(id)
@@ -177,7 +179,7 @@ func (g *guarded) load(nw *Network, settings storage.Network) error {
 	g.backfill = backfill.New(backfill.Config{Store: store, Network: id, History: nw.History, Upstream: backfillUpstream{nw}, Log: nw.Log}, gaps, jobGroup{nw})
 	g.notices = notices.New(store, id, posted, faults)
 	g.outbox, g.edits = outbox.New(store, id, waiting), outbox.NewEdits(store, id, edits)
-	return cmp.Or(cmp.Or(errs[:]...), gapsErr, noticesErr, faultsErr, outboxErr, editsErr)
+	return cmp.Or(cmp.Or(errs[:]...), rulesErr, gapsErr, noticesErr, faultsErr, outboxErr, editsErr)
 }
 
 // Start connects, and keeps the network connected until ctx is done or [Network.Stop].

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/sluice/internal/rules"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/storage"
 )
@@ -13,12 +14,15 @@ import (
 // maxPreferences bounds the channels and people of one network that have a preference set.
 const maxPreferences = 10_000
 
-// Preferences holds which channels and people the user has pinned, muted, blocked or detached.
+// Preferences holds which channels and people the user has pinned, muted, blocked or detached, and the rules for highlights and ignores.
 type Preferences struct {
 	network *Network
 	// byName is keyed by the server's case mapping, or by ASCII while mapping is nil. The store's keys are always ASCII's.
 	byName  map[string]storage.Preferences
 	mapping *ircstate.CaseMapping
+	// rules come from the [RuleTable]. set has them and the blocked nicks, and is nil after a change to either.
+	rules []rules.Rule
+	set   *rules.Set
 }
 
 func (ps *Preferences) caseMapping() ircstate.CaseMapping {
@@ -31,7 +35,7 @@ func (ps *Preferences) caseMapping() ircstate.CaseMapping {
 // setCaseMapping applies the server's rule for which names are the same, and merges the preferences of those that are.
 func (ps *Preferences) setCaseMapping(mapping ircstate.CaseMapping) {
 	all := ps.All()
-	ps.mapping = &mapping
+	ps.mapping, ps.set = &mapping, nil
 	clear(ps.byName)
 	for _, p := range all {
 		key := mapping.Fold(p.Name)
@@ -68,6 +72,9 @@ func (ps *Preferences) Set(name string, p storage.Preference, on bool) bool {
 	if p == storage.Detached {
 		now.DetachedAt, _ = ps.network.History.Head()
 	}
+	if p == storage.Blocked {
+		ps.set = nil
+	}
 	ps.byName[key] = now
 	if now.On == 0 {
 		delete(ps.byName, key)
@@ -86,26 +93,4 @@ func (ps *Preferences) All() (all []storage.Preferences) {
 
 func (ps *Preferences) allDetached(buffers []string) bool {
 	return !slices.ContainsFunc(buffers, func(name string) bool { return !ps.Has(name, storage.Detached) })
-}
-
-// blockable is the kinds of record that blocking hides. They are stored all the same.
-const blockable = storage.Chat | storage.Reaction
-
-// Blocks reports whether r is a message from someone whom the user has blocked.
-func (ps *Preferences) Blocks(r *storage.Record) bool {
-	return len(ps.byName) > 0 && r.Kind&blockable != 0 && ps.Has(r.Nick(), storage.Blocked)
-}
-
-// Blocklist returns a snapshot of Blocks that needs no lock, or nil if nobody is blocked.
-func (ps *Preferences) Blocklist() func(*storage.Record) bool {
-	blocked, mapping := map[string]bool{}, ps.caseMapping()
-	for key, p := range ps.byName {
-		if p.On&storage.Blocked != 0 {
-			blocked[key] = true
-		}
-	}
-	if len(blocked) == 0 {
-		return nil
-	}
-	return func(r *storage.Record) bool { return r.Kind&blockable != 0 && blocked[mapping.Fold(r.Nick())] }
 }

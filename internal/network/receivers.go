@@ -6,6 +6,7 @@ import (
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/network/presence"
+	"example.com/sluice/internal/rules"
 	"example.com/sluice/storage"
 )
 
@@ -32,6 +33,8 @@ type ReceiverStatus struct {
 type Publication struct {
 	// Record has no Seq if it is not kept in history.
 	Record storage.Record
+	// Decision says whether the record is ignored, is a highlight, and should notify.
+	rules.Decision
 	// Requester is the receiver that has already had the record, as the reply to its command.
 	Requester Receiver
 	// Rendering is shared by the receivers of this record, and empty for the first.
@@ -76,7 +79,7 @@ type (
 		Buffer string
 		By     Receiver
 	}
-	// PreferenceChanged says that a receiver has pinned, muted or blocked a target, or undone that.
+	// PreferenceChanged says that a target was pinned, muted or blocked, or that this was undone. By is nil for a command.
 	PreferenceChanged struct {
 		Target     string
 		Preference storage.Preference
@@ -110,9 +113,9 @@ type receivers struct {
 	rendering Rendering
 }
 
-func (rs *receivers) publish(n Locked, r *storage.Record, requester Receiver) {
+func (rs *receivers) publish(n Locked, r *storage.Record, d rules.Decision, requester Receiver) {
 	for _, receiver := range rs.list {
-		receiver.Receive(n, Publication{*r, requester, &rs.rendering})
+		receiver.Receive(n, Publication{*r, d, requester, &rs.rendering})
 	}
 	rs.rendering = Rendering{}
 }

@@ -27,7 +27,7 @@ func recordOf(m *engine.Message) storage.Record {
 		switch name {
 		case "msgid":
 			r.ID = strings.Clone(value)
-		case "time", "label", "batch", backfill.ContextTag:
+		case "time", "label", "batch", backfill.ContextTag, DecisionTag:
 			// The time has a field of its own, and the others mean something only on the upstream connection.
 		default:
 			if value != "" {

@@ -20,6 +20,9 @@ func (n Locked) relay(m *engine.Message) {
 		return
 	}
 	record := recordOf(m)
+	if !m.Historical {
+		n.tagAccount(m, &record)
+	}
 	switch {
 	case request != nil && request.isPrivate(n, m):
 		request.Handler.Reply(n, m, record)
@@ -59,7 +62,8 @@ func (n Locked) relayLive(m *engine.Message, r *storage.Record, request *Request
 	} else {
 		r.Detached = n.Preferences.allDetached(buffers) && (!m.Own || m.Command != "NICK")
 	}
-	if !n.commit(r, origin{buffers: buffers, live: m, request: request}) {
+	decision, fresh := n.commit(r, origin{buffers: buffers, live: m, request: request})
+	if !fresh {
 		return
 	}
 	switch {
@@ -70,6 +74,6 @@ func (n Locked) relayLive(m *engine.Message, r *storage.Record, request *Request
 	case m.Command == "CHGHOST":
 		n.Notify(HostChanged{m.Nick(), m.Source})
 	default:
-		noteAttention(n, m, r)
+		noteAttention(n, m, r, decision)
 	}
 }

@@ -188,6 +188,7 @@ func (n Locked) oldRecords(buffer string, messages []engine.Message) (records []
 			}
 			r.Line = n.recorder.mask(n.Core.State(), m, r.Line) // history can be compared only with the masked form
 			r.Backfilled, r.Detached = true, n.Preferences.Has(buffer, storage.Detached)
+			n.tagAccount(m, &r)
 			if r.Kind != 0 && !isCTCPRequest(m) && keep.Keeps(&r) && (r.Kind != storage.Reaction || !isTyping(&m.Message)) {
 				records = append(records, r)
 			}
@@ -198,15 +199,17 @@ func (n Locked) oldRecords(buffer string, messages []engine.Message) (records []
 
 // commitOld commits records that [Locked.oldRecords] has made. Each takes a new Seq.
 func (n Locked) commitOld(buffer string, records []storage.Record) {
+	isChannel := n.Core.State().ISupport().IsChannel(buffer)
+	predatesJoin := isChannel && !n.backfill.HasGap(buffer)
 	for i := range records {
 		r := &records[i]
-		if !n.commit(r, origin{buffers: []string{buffer}}) {
+		decision, fresh := n.commit(r, origin{buffers: []string{buffer}, predatesJoin: predatesJoin})
+		if !fresh {
 			continue // it came live while the disk was being read
 		}
 		n.redactions.follow(n, buffer, r)
-		// Without a gap, it was said before we first joined, and is not a mention that the user missed.
-		if state := n.Core.State(); r.Kind == storage.Chat && n.backfill.HasGap(buffer) && state.ISupport().IsChannel(buffer) && !state.IsSelf(r.Nick()) {
-			noteMention(n, buffer, r)
+		if isChannel && !predatesJoin {
+			noteMention(n, buffer, r, decision)
 		}
 	}
 }
