@@ -26,8 +26,9 @@ func (p *memberPanel) fit(b *chat.Buffer, screen area, avatars *avatars) int {
 	if !b.IsChannel {
 		return 0
 	}
-	shown, heading := p.page(b, screen)
-	p.needed = max(p.needed, 1+uniseg.StringWidth(heading), 1+uniseg.StringWidth(loadingMembers))
+	shown, count := p.page(b, screen)
+	lastPage := memberHeading(count-len(shown), len(shown), count) // its heading is the longest
+	p.needed = max(p.needed, 1+uniseg.StringWidth(lastPage), 1+uniseg.StringWidth(loadingMembers))
 	for _, m := range shown {
 		name := fullName(m.Nick, b.Network.Profiles.Of(m.Nick), math.MaxInt, normal)
 		p.needed = max(p.needed, len(m.Prefix)+avatars.iconWidth()+name.width())
@@ -35,15 +36,18 @@ func (p *memberPanel) fit(b *chat.Buffer, screen area, avatars *avatars) int {
 	return p.needed
 }
 
-// page returns the members that have a row in a, and the heading above them.
-func (p *memberPanel) page(b *chat.Buffer, a area) (shown []chat.Member, heading string) {
+// page returns the members that have a row in a, and the number of all.
+func (p *memberPanel) page(b *chat.Buffer, a area) (shown []chat.Member, count int) {
 	members, rows := b.Members.Sorted(), max(a.height-a.pictures.Margin()-1, 0)
 	p.top = max(min(p.top, len(members)-rows), 0)
-	shown = members[p.top:min(p.top+rows, len(members))]
-	if len(shown) == len(members) {
-		return shown, fmt.Sprintf("%d here", len(members))
+	return members[p.top:min(p.top+rows, len(members))], len(members)
+}
+
+func memberHeading(top, rows, count int) string {
+	if rows == count {
+		return fmt.Sprintf("%d here", count)
 	}
-	return shown, fmt.Sprintf("%d–%d of %d", p.top+1, p.top+len(shown), len(members))
+	return fmt.Sprintf("%d–%d of %d", top+1, top+rows, count)
 }
 
 // draw returns the nicks that are on screen, top first.
@@ -56,8 +60,8 @@ func (p *memberPanel) draw(a area, b *chat.Buffer, avatars *avatars) []string {
 		a.write(1, 0, span{loadingMembers, faint})
 		return nil
 	}
-	shown, heading := p.page(b, a)
-	a.write(1, 0, span{heading, faint})
+	shown, count := p.page(b, a)
+	a.write(1, 0, span{memberHeading(p.top, len(shown), count), faint})
 	for y, m := range shown {
 		style, profile := normal, b.Network.Profiles.Of(m.Nick)
 		if m.Away {
