@@ -89,7 +89,16 @@ func (c *conn) submit(send sendFunc, m ircmsg.Message, r request) {
 
 // query sends a command that the user did not type. done, if not nil, gets its replies, which are not shown.
 func (c *conn) query(m ircmsg.Message, done func([]engine.Message, error)) {
-	c.gather((*engine.Core).SendBackground, m, done)
+	c.gather(sendQuery, m, done)
+}
+
+// sendQuery keeps a query out of the user's way, except on Sluice, which has no throttle and answers most by itself.
+// Background requests go one at a time, so there history would wait for each MODE or WHO that a slow server must answer.
+func sendQuery(core *engine.Core, m ircmsg.Message) (engine.RequestID, error) {
+	if core.Ready() && core.State().ISupport().Has("SLUICE") {
+		return core.Send(m)
+	}
+	return core.SendBackground(m)
 }
 
 // gather is like query, by way of any of the Core's methods.

@@ -64,3 +64,14 @@ func TestSearchResultIsShownApartFromItsBuffer(t *testing.T) {
 		s.run("-> CHATHISTORY AFTER bo msgid=6 100")
 	})
 }
+
+func TestHistoryFromSluiceDoesNotWaitForTheNetwork(t *testing.T) {
+	connect(t, "labeled-response "+chathistoryCap, engine.Config{}, func(s *session) {
+		s.run(`
+			<- :irc.test 005 me SLUICE :are supported
+			<- :me!u@h JOIN #go
+			<- :irc.test 366 me #go :End
+			-> ...CHATHISTORY LATEST #go...
+		`)
+	})
+}
