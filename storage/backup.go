@@ -12,7 +12,7 @@ import (
 )
 
 // A backup is the database, the backlog as journal entries, and a trailer: the
-// database's size, a checksum of all so far, and backupMagic.
+// database's size, a checksum of all so far, and backupMagic. Any uploads follow: see [writeArchive].
 const (
 	backupMagic          = "sluicebk"
 	checksumAndMagicSize = 4 + 8
@@ -31,12 +31,15 @@ func (s *Store) Backup(w io.Writer) error {
 		backlog.rows = maps.Clone(backlog.rows)
 	}
 	sum := crc32.New(castagnoli)
-	out := bufio.NewWriter(io.MultiWriter(w, sum))
+	var written byteCounter
+	out := bufio.NewWriter(io.MultiWriter(w, sum, &written))
 	var size int64
+	var uploads []Upload
 	if err := s.db.longView(takeBacklog, func(tx *bolt.Tx) (err error) {
 		if err := checkRestorable(tx); err != nil {
 			return withRemedy(fmt.Errorf("a backup could not be restored, because %w", err))
 		}
+		uploads = listUploads(tx)
 		size, err = tx.WriteTo(out)
 		return err
 	}); err != nil {
@@ -47,8 +50,17 @@ func (s *Store) Backup(w io.Writer) error {
 	if err := out.Flush(); err != nil {
 		return err
 	}
-	_, err := w.Write(append(binary.LittleEndian.AppendUint32(nil, sum.Sum32()), backupMagic...))
-	return err
+	if _, err := w.Write(append(binary.LittleEndian.AppendUint32(nil, sum.Sum32()), backupMagic...)); err != nil {
+		return err
+	}
+	return writeArchive(w, int64(written)+checksumAndMagicSize, uploadsIn(s.dir), uploads)
+}
+
+type byteCounter int64
+
+func (c *byteCounter) Write(p []byte) (int, error) {
+	*c += byteCounter(len(p))
+	return len(p), nil
 }
 
 // writeEntries writes c as a journal would have it. Any error is left for out's Flush.

@@ -57,6 +57,7 @@ func (src *source) check() (r Report, err error) {
 			}
 		}
 		r.checkContents(tx, c, slices.Concat(src.kept, src.journals))
+		r.checkUploads(src.uploads, readableUploads(tx), func(Upload) bool { return false })
 		return nil
 	})
 	return r, err
@@ -69,10 +70,16 @@ func (s *Store) Check() (r Report, err error) {
 	if err != nil {
 		return r, err
 	}
+	var uploads []Upload
 	err = s.db.longView(func() {}, func(tx *bolt.Tx) error {
 		r.checkPages(tx)
 		r.checkContents(tx, s.codec, kept)
+		uploads = readableUploads(tx)
 		return nil
+	})
+	r.checkUploads(uploadsIn(s.dir), uploads, func(up Upload) bool {
+		_, found, err := NewUploads(s).table.Get(up.User, up.ID)
+		return !found && err == nil
 	})
 	for _, d := range r.Damage {
 		if d.Part == BlockPart && d.Detail != setAsideDetail {

@@ -32,6 +32,8 @@ const (
 	// IndexPart is something that can be worked out again from the records, so that none is lost.
 	IndexPart   Part = "index"
 	JournalPart Part = "journal"
+	// UploadPart is a file that a user has shared.
+	UploadPart Part = "upload"
 	// DatabasePart is anything else in the database or in a backup, such as a page or a user.
 	DatabasePart Part = "database"
 )

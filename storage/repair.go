@@ -89,7 +89,7 @@ func (src *source) repair(dir string, r *Report) error {
 		s.reportDamage(d)
 		s.markGap(d)
 	}
-	err = errors.Join(s.writer.checkpoint(), s.Close())
+	err = errors.Join(repairUploads(s, src.uploads), s.writer.checkpoint(), s.Close())
 	kept, listErr := keptJournals(dir)
 	for _, f := range kept { // the original has these
 		err = errors.Join(err, os.Remove(filepath.Join(dir, keptPrefix+f.name)))

@@ -31,12 +31,21 @@ func Restore(dir string, backup io.Reader) error {
 		if err != nil {
 			return err
 		}
-		entries, err := unpack(f, size)
+		size, files := splitBackup(f, size)
+		var uploads []Upload
+		database, entries, err := unpack(f, size)
 		if err == nil {
-			err = verify(f.Name())
+			uploads, err = verify(f.Name(), database)
 		}
 		if err != nil {
 			return fmt.Errorf("this is not a whole backup that can be restored: %w; try 'sluice check --repair' on it", err)
+		}
+		// A lost file keeps its row, so that a check names it.
+		if _, err := copyUploads(dir, files, uploads); err != nil {
+			return err
+		}
+		if err := f.Truncate(database); err != nil {
+			return err
 		}
 		if checkPageUse(f.Name()) != nil {
 			if err := rewrite(f.Name()); err != nil {
@@ -47,17 +56,14 @@ func Restore(dir string, backup io.Reader) error {
 	})
 }
 
-// unpack checks a backup's trailer, cuts the file down to its database, and returns its journal entries.
-func unpack(f *os.File, size int64) ([]byte, error) {
-	database, err := checkTrailer(f, size)
-	if err != nil {
-		return nil, err
+// unpack checks a backup's trailer, and returns the size of its database and its journal entries.
+func unpack(f *os.File, size int64) (database int64, entries []byte, err error) {
+	if database, err = checkTrailer(f, size); err != nil {
+		return 0, nil, err
 	}
-	entries := make([]byte, size-trailerSize-database)
-	if _, err := f.ReadAt(entries, database); err != nil {
-		return nil, err
-	}
-	return entries, f.Truncate(database)
+	entries = make([]byte, size-trailerSize-database)
+	_, err = f.ReadAt(entries, database)
+	return database, entries, err
 }
 
 var errNoTrailer = errors.New("it is cut short, or was not made by 'sluice backup'")
@@ -83,18 +89,24 @@ func checkTrailer(f *os.File, size int64) (database int64, err error) {
 	return database, nil
 }
 
-// verify finds damage that a database already had when it was copied.
-func verify(path string) error {
+// verify finds damage that a database of some size already had when it was copied, and returns its uploads.
+func verify(path string, size int64) (uploads []Upload, err error) {
 	db, err := openWith(path, &bolt.Options{ReadOnly: true})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer db.Close()
-	if err := db.View(checkRestorable); err != nil {
-		return err
+	if err := db.View(func(tx *bolt.Tx) error {
+		if tx.Size() > size {
+			return fileError("its database is cut short")
+		}
+		uploads = readableUploads(tx)
+		return checkRestorable(tx)
+	}); err != nil {
+		return nil, err
 	}
 	_, err = formatOf(db)
-	return err
+	return uploads, err
 }
 
 // rewrite replaces a database with a copy, which has a new list of free pages. A backup

@@ -26,6 +26,9 @@ type source struct {
 	journals []journalFile
 	// kept holds the damaged journal files that an earlier recovery has read.
 	kept []journalFile
+	// uploads holds their files. For a backup it reads from backup.
+	uploads fs.FS
+	backup  *os.File
 	// problems describes damage to its files as a whole.
 	problems []string
 }
@@ -57,6 +60,13 @@ func openSource(path string) (*source, error) {
 }
 
 func (s *source) close() {
+	s.closeDatabase()
+	if s.backup != nil {
+		_ = s.backup.Close() // it was only read
+	}
+}
+
+func (s *source) closeDatabase() {
 	if s.db != nil {
 		_ = s.db.Close() // nothing was written
 	}
@@ -79,7 +89,7 @@ func (s *source) openDatabase(path string) (size int64, err error) {
 	if short != nil {
 		s.problems = append(s.problems, short.Error())
 		// Mapped in full, a missing page faults. Otherwise it would be read from whatever memory follows.
-		s.close()
+		s.closeDatabase()
 		s.db, err = openWith(path, &bolt.Options{ReadOnly: true, InitialMmapSize: int(size)})
 	}
 	if err == nil {
@@ -98,6 +108,7 @@ func (s *source) openFolder(dir string) error {
 	} else if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && len(generations) == 0 {
 		return fmt.Errorf("%s is not a data folder; name one, or a backup", dir)
 	}
+	s.uploads = uploadsIn(dir)
 	if _, err := s.openDatabase(path); err != nil {
 		return err
 	}
@@ -144,8 +155,8 @@ func (s *source) openBackup(path string) error {
 	if err != nil {
 		return err
 	}
-	defer f.Close()
-	end := sizeOf(path)
+	end, uploads := splitBackup(f, sizeOf(path))
+	s.backup, s.uploads = f, uploads
 	_, err = checkTrailer(f, end)
 	if errors.As(err, new(syscall.Errno)) {
 		return err
@@ -162,6 +173,9 @@ func (s *source) openBackup(path string) error {
 	}
 	if s.db == nil || err != nil || start >= end {
 		return err
+	}
+	if noTrailer {
+		end = findTrailer(f, start, end)
 	}
 	entries, err := io.ReadAll(io.NewSectionReader(f, start, end-start))
 	s.journals = []journalFile{{"backup", entries}}

@@ -21,6 +21,7 @@ import (
 
 // withoutJSON names the commands that neither list nor show. Every other command must take --json.
 var withoutJSON = []string{
+	"upload", "upload remove",
 	"serve", "tui", "demo", "import", "backup", "restore", "compact", "notices dismiss", "queue clear",
 	"user", "user add", "user passwd", "user remove", "user role", "user cert", "user cert add", "user cert remove",
 	"network", "network add", "network set", "network reconnect", "network disconnect", "network rename", "network remove",

@@ -92,6 +92,9 @@ func (b *Bouncer) PaceDials(interval time.Duration) { b.env.Pacer.Interval = int
 func (b *Bouncer) Start() error {
 	b.users.all.Lock()
 	defer b.users.all.Unlock()
+	if site := b.Uploads.Site; site != nil {
+		b.devices.Filehost = site.JoinPath(upload.Path).String()
+	}
 	stored, err := b.store.Networks("")
 	if err != nil {
 		return err

@@ -18,7 +18,7 @@ var ownTokens = []string{"CHATHISTORY=" + strconv.Itoa(maxPage), "MSGREFTYPES=ms
 // withheldTokens describe an upstream's commands that a device cannot use
 // through us. So does every token with a vendor's prefix.
 var withheldTokens = []string{
-	"BOUNCER_NETID", "CHATHISTORY", "METADATA", "MONITOR", "MSGREFTYPES", "NAMESX", "SAFERATE", "SLUICE",
+	"BOUNCER_NETID", "CHATHISTORY", "FILEHOST", "METADATA", "MONITOR", "MSGREFTYPES", "NAMESX", "SAFERATE", "SLUICE",
 	"UHNAMES", "VAPID", "WATCH", "WATCHOPTS",
 }
 
@@ -38,6 +38,14 @@ func tokensOf(id storage.NetworkID, upstream network.Features) []string {
 		tokens = append(tokens, "CLIENTTAGDENY=*")
 	}
 	return append(append(tokens, ownTokens...), "MONITOR="+strconv.Itoa(maxMonitored), "BOUNCER_NETID="+netID(id))
+}
+
+// withFilehost adds our own token for uploads. An upstream's is withheld, because clients would send their password to it.
+func (s *Server) withFilehost(tokens []string) []string {
+	if s.Filehost == "" {
+		return tokens
+	}
+	return append(slices.Clip(tokens), "soju.im/FILEHOST="+s.Filehost)
 }
 
 // tokenChanges returns the tokens that take a client from old to now.

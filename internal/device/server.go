@@ -46,6 +46,8 @@ type Server struct {
 	Store    *storage.Store
 	Log      *slog.Logger
 	Version  string
+	// Filehost is the URL that takes uploads, if there is one.
+	Filehost string
 	// Running counts the goroutines that must end before Store is closed.
 	Running *sync.WaitGroup
 

@@ -13,8 +13,8 @@ import (
 
 // retentionOf returns what a network's settings keep at a given time.
 func retentionOf(settings storage.Network, now time.Time) (keep storage.Retention, err error) {
-	all, allErr := parseAge(settings.Keep)
-	membership, membershipErr := parseAge(settings.KeepMembership)
+	all, allErr := ParseAge(settings.Keep)
+	membership, membershipErr := ParseAge(settings.KeepMembership)
 	if all > 0 {
 		keep.All = storage.At(now.Add(-all))
 	}
@@ -24,8 +24,8 @@ func retentionOf(settings storage.Network, now time.Time) (keep storage.Retentio
 	return keep, cmp.Or(allErr, membershipErr)
 }
 
-// parseAge reads an age such as 90d, or "" as zero. It has no unit m, which could be minutes or months.
-func parseAge(text string) (time.Duration, error) {
+// ParseAge reads an age such as 90d, or "" as zero. It has no unit m, which could be minutes or months.
+func ParseAge(text string) (time.Duration, error) {
 	if text == "" {
 		return 0, nil
 	}

@@ -10,7 +10,7 @@ func FuzzAge(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if age, err := parseAge(text); err == nil && text != "" && age < time.Hour {
+		if age, err := ParseAge(text); err == nil && text != "" && age < time.Hour {
 			t.Errorf("%q would keep history for %v", text, age)
 		}
 	})

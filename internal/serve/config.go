@@ -27,6 +27,9 @@ type Config struct {
 	WebClientListen string   `toml:"web-client-listen"`
 	Origins         []string `toml:"origin"`
 	AllowPlaintext  bool     `toml:"allow-plaintext"`
+	UploadLimit     Size     `toml:"upload-limit"`
+	UploadQuota     Size     `toml:"upload-quota"`
+	UploadExpiry    string   `toml:"upload-expiry"`
 	DialInterval    Interval `toml:"dial-interval"`
 	Metrics         string   `toml:"metrics"`
 	LogFormat       string   `toml:"log-format"`
@@ -54,7 +57,10 @@ func (c *Config) dialInterval() (time.Duration, error) {
 
 // DefaultConfig returns the settings that apply unless a file or a flag overrides them.
 func DefaultConfig() Config {
-	return Config{Listen: []string{"irc://127.0.0.1:6667"}, DialInterval: defaultDialInterval, LogFormat: "text", LogLevel: "info"}
+	return Config{
+		Listen: []string{"irc://127.0.0.1:6667"}, UploadLimit: defaultUploadLimit, UploadQuota: defaultUploadQuota,
+		DialInterval: defaultDialInterval, LogFormat: "text", LogLevel: "info",
+	}
 }
 
 // Logger returns the log that c describes.

@@ -36,6 +36,10 @@ func Run(ctx context.Context, opts Options) (err error) {
 	if err != nil {
 		return err
 	}
+	uploadLimits, err := opts.uploadLimits()
+	if err != nil {
+		return err
+	}
 	var stopLog func()
 	opts.Log, stopLog = queueLog(opts.Log)
 	defer stopLog()
@@ -55,6 +59,7 @@ func Run(ctx context.Context, opts Options) (err error) {
 		return err
 	}
 	b.Public = bouncer.Addresses{Site: listeners.public, WebClient: listeners.webClient, Clients: listeners.clientAddresses()}
+	serveUploads(b, listeners.router, uploadLimits, opts.Log)
 	if opts.Metrics != "" {
 		address, err := serveMetrics(ctx, b, opts.Metrics)
 		if err != nil {
