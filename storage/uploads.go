@@ -53,6 +53,28 @@ func NewUploads(s *Store) Uploads {
 
 func (u Uploads) path(id string) string { return filepath.Join(u.Dir, id) }
 
+// UploadLimits apply to each user. Zero means no limit.
+type UploadLimits struct {
+	// Size is the most bytes in one file, and Quota in all of them.
+	Size  int64 `json:"size"`
+	Quota int64 `json:"quota"`
+	// Expiry is how long a file is kept, unless it is an avatar.
+	Expiry time.Duration `json:"expiry"`
+}
+
+// Limits returns those that were saved last, if any can be read.
+func (u Uploads) Limits() (limits UploadLimits, found bool) {
+	err := u.table.store.db.view(func(tx *bolt.Tx) error {
+		return json.Unmarshal(tx.Bucket(metaBucket).Get([]byte(uploadsName)), &limits)
+	})
+	return limits, err == nil
+}
+
+// SaveLimits replaces the limits.
+func (u Uploads) SaveLimits(limits UploadLimits) error {
+	return u.table.store.db.update(func(tx *bolt.Tx) error { return putJSON(tx.Bucket(metaBucket), []byte(uploadsName), limits) })
+}
+
 // listUploads returns every user's readable rows.
 func listUploads(tx *bolt.Tx) (all []Upload) {
 	users := tx.Bucket(userDataBucket)

@@ -14,16 +14,15 @@ import (
 	"example.com/sluice/internal/config"
 	"example.com/sluice/internal/network"
 	"example.com/sluice/internal/upload"
+	"example.com/sluice/storage"
 )
 
 // A Size is a number of bytes, such as "100MiB". It is text so that a mistake can be named.
 type Size string
 
-const (
-	defaultUploadLimit Size = "100MiB"
-	defaultUploadQuota Size = "1GiB"
-	noLimit            Size = "unlimited"
-)
+const noLimit Size = "unlimited"
+
+var defaultUploadLimit, defaultUploadQuota = Size(upload.FormatSize(upload.DefaultLimits.Size)), Size(upload.FormatSize(upload.DefaultLimits.Quota))
 
 // UnmarshalText lets a file give a number without quotes.
 func (s *Size) UnmarshalText(text []byte) error {
@@ -43,19 +42,21 @@ func (s Size) bytes(setting string) (int64, error) {
 	return int64(n), nil
 }
 
-func (c *Config) uploadLimits() (upload.Limits, error) {
+func (c *Config) uploadLimits() (storage.UploadLimits, error) {
 	size, sizeErr := cmp.Or(c.UploadLimit, defaultUploadLimit).bytes("upload-limit")
 	quota, quotaErr := cmp.Or(c.UploadQuota, defaultUploadQuota).bytes("upload-quota")
 	expiry, err := network.ParseAge(c.UploadExpiry)
 	if err != nil {
 		err = config.Invalid(err, "upload-expiry")
 	}
-	return upload.Limits{Size: size, Quota: quota, Expiry: expiry}, cmp.Or(sizeErr, quotaErr, err)
+	return storage.UploadLimits{Size: size, Quota: quota, Expiry: expiry}, cmp.Or(sizeErr, quotaErr, err)
 }
 
 // serveUploads takes and serves files on router, at the bouncer's public URL.
-func serveUploads(b *bouncer.Bouncer, router *http.ServeMux, limits upload.Limits, log *slog.Logger) {
-	b.Uploads.Limits, b.Uploads.Site = limits, b.Public.Site
+func serveUploads(b *bouncer.Bouncer, router *http.ServeMux, limits storage.UploadLimits, log *slog.Logger) {
+	if err := b.Uploads.Configure(b.Public.Site, limits); err != nil {
+		log.Warn("cannot save the limits on uploads", "err", err)
+	}
 	logIn := func(r *http.Request, login accounts.Credentials) (string, error) {
 		id, err := b.Authenticate(bouncer.AddressOf(r), login)
 		return id.User, err

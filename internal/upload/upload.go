@@ -24,18 +24,13 @@ const Path = "/upload"
 // ErrNotFound reports that there is no such upload, or that it is someone else's.
 var ErrNotFound = errors.New("there is no such upload")
 
-// Limits apply to each user. Zero means no limit.
-type Limits struct {
-	// Size is the most bytes in one file, and Quota in all of them.
-	Size, Quota int64
-	// Expiry is how long a file is kept, unless it is an avatar.
-	Expiry time.Duration
-}
+// DefaultLimits apply until others are set.
+var DefaultLimits = storage.UploadLimits{Size: 100 << 20, Quota: 1 << 30}
 
 // A Host holds every user's uploads.
 type Host struct {
-	// Limits and Site, the origin of links, must be set before any other use. Site is nil if nothing serves the files.
-	Limits Limits
+	// Limits and Site are set by [Host.Configure]. Site is the origin of links, or nil if nothing serves the files.
+	Limits storage.UploadLimits
 	Site   *url.URL
 
 	files     storage.Uploads
@@ -58,9 +53,23 @@ type owner struct {
 	reserved int64
 }
 
-// NewHost returns the uploads of a data folder. It reads nothing until it is used.
+// NewHost returns the uploads of a data folder. It reads the list of them only once it is used.
 func NewHost(store *storage.Store) *Host {
-	return &Host{files: storage.NewUploads(store), freeSpace: freeSpace, owners: map[string]*owner{}}
+	h := &Host{Limits: DefaultLimits, files: storage.NewUploads(store), freeSpace: freeSpace, owners: map[string]*owner{}}
+	if saved, found := h.files.Limits(); found {
+		h.Limits = saved
+	}
+	return h
+}
+
+// Configure must come before any other use. It saves the limits, for commands that run while the
+// bouncer does not. They apply to h even if that fails.
+func (h *Host) Configure(site *url.URL, limits storage.UploadLimits) error {
+	if h.Site = site; limits == h.Limits {
+		return nil
+	}
+	h.Limits = limits
+	return h.files.SaveLimits(limits)
 }
 
 // locked calls f with mu held and the uploads loaded.
