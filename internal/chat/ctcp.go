@@ -22,6 +22,7 @@ func (o *Outbox) CTCP(target, verb, args string) {
 	if verb == "PING" && args == "" {
 		args = strconv.FormatInt(time.Now().UnixMilli(), 10)
 	}
+	o.leaveMentions()
 	b.show(Info, "Asked "+target+" for "+verb)
 	b.Network.conn.submit((*engine.Core).Send, wire.New("PRIVMSG", target, wire.CTCP(strings.TrimSpace(verb+" "+args))), request{
 		reply: func(m *engine.Message) bool { return m.Command == "PRIVMSG" }, // its echo would open a conversation

@@ -91,6 +91,7 @@ func (o *Outbox) mask(m *ircmsg.Message) string {
 func (o *Outbox) Send(m ircmsg.Message) {
 	b, command := o.buffer, strings.ToUpper(m.Command)
 	o.mask(&m)
+	o.leaveMentions()
 	b.Network.conn.submit((*engine.Core).Send, m, request{
 		reply: func(reply *engine.Message) bool { // Ergo answers a JOIN with every member's profile
 			_, _, isProfile := metadata.Draft2.ParseUpdate(&reply.Message)
@@ -101,6 +102,13 @@ func (o *Outbox) Send(m ircmsg.Message) {
 		},
 		done: o.reportFailure(command),
 	})
+}
+
+// leaveMentions opens the server's buffer, where the replies to a command from the buffer of mentions appear.
+func (o *Outbox) leaveMentions() {
+	if b := o.buffer; b.IsMentions() {
+		b.Network.client.redirect(b, b.Network.Server)
+	}
 }
 
 // reportFailure returns a function that shows why a command failed, unless the server's reply has shown that.

@@ -37,7 +37,7 @@ func keysOf(t *testing.T, input io.Reader) (names string) {
 }
 
 func TestAltKeysDoNotSwallowWhatFollows(t *testing.T) {
-	for _, key := range strings.Split(`]X^_N\Pb`, "") {
+	for key := range strings.SplitSeq(`]X^_N\Pb`, "") {
 		typed, want := "\x1b"+key+"_\x1b[A", "Alt+Rune["+key+"] Rune[_] Up"
 		for _, input := range []io.Reader{strings.NewReader(typed), iotest.OneByteReader(strings.NewReader(typed))} {
 			if got := keysOf(t, input); got != want {

@@ -232,8 +232,8 @@ func search(u *ui, b *chat.Buffer, text string) error {
 }
 
 func whois(u *ui, b *chat.Buffer, nick string) error {
-	if l := u.timeline.selected; l != nil {
-		nick = cmp.Or(nick, l.Nick)
+	if l := u.timeline.selected; l != nil && nick == "" {
+		b, nick = l.Buffer, l.Nick // a mention may be from another network
 	} else if b.IsPrivate() {
 		nick = cmp.Or(nick, b.Name)
 	}

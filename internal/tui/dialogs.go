@@ -34,10 +34,13 @@ func pickMember(u *ui) {
 	for _, m := range b.Members.Sorted() {
 		choices = append(choices, choice{m.Nick + "  " + chat.DisplayName(n.Profiles.Of(m.Nick)), func() { showProfile(u, n, m.Nick) }})
 	}
-	if len(choices) > 0 {
+	switch {
+	case len(choices) > 0:
 		u.overlay = newPicker("Members: Enter opens a profile", choices)
-	} else if b.IsPrivate() {
+	case b.IsPrivate():
 		showProfile(u, n, b.Name)
+	default:
+		u.status = "There are no members to list here"
 	}
 }
 

@@ -159,3 +159,10 @@ func TestPanelsTakeOnlyWhatTheyNeedAndDoNotShrink(t *testing.T) {
 		}
 	})
 }
+
+func TestCommandsTypedAmongMentionsShowTheirAnswer(t *testing.T) {
+	atDesk(t, 0, func(d *desk) {
+		d.hear(":bo!u@h PRIVMSG #demo :me: look").alt('m').write("/names\n").shows("no members to list")
+		d.write("/mode #demo\n").wait(time.Second).shows("│ sim", "The modes of #demo are")
+	})
+}
