@@ -59,7 +59,7 @@ func TestTUIIgnoresAndReconnectsThroughTheBouncer(t *testing.T) {
 	t.Parallel()
 	s, tui := moderating(t, rig.Ergo, true)
 	tui.Enter("/ignore bob")
-	tui.Shows("Ignoring bob on all your devices")
+	tui.Shows("Now ignoring bob on test, on all your devices")
 	for range 2 {
 		tui.Enter("/ignore")
 		tui.Shows("Ignored on test", "bob", "by the bouncer")
@@ -70,6 +70,13 @@ func TestTUIIgnoresAndReconnectsThroughTheBouncer(t *testing.T) {
 	tui.Shows("No longer ignoring bob")
 	s.bob.Send("PRIVMSG %s :back again", channel)
 	tui.Shows("back again")
+
+	tui.Enter("/highlight new release")
+	tui.Shows("Now highlighting new release on all networks")
+	tui.Enter("/notify nothing")
+	tui.Shows("notifies for nothing")
+	s.bob.Send("PRIVMSG %s :a New Release", channel)
+	tui.Shows("a New Release", "Mentions")
 
 	tui.Enter("/disconnect")
 	s.bob.Expect(rig.Is("QUIT").From("alice"))

@@ -65,6 +65,7 @@ func newRoot() *cobra.Command {
 func (a *app) sharedCommands() []*cobra.Command {
 	return []*cobra.Command{
 		a.statusCommand(), a.userCommand(), a.deviceCommand(), a.networkCommand(), a.channelCommand(), a.noticesCommand(), a.queueCommand(), a.profileCommand(),
+		a.highlightCommand(), a.ignoreCommand(), a.notifyCommand(),
 		a.uploadCommand(),
 	}
 }

@@ -26,6 +26,7 @@ var withoutJSON = []string{
 	"user", "user add", "user passwd", "user remove", "user role", "user cert", "user cert add", "user cert remove",
 	"network", "network add", "network set", "network reconnect", "network disconnect", "network rename", "network remove",
 	"device", "device add", "device remove", "channel", "channel join", "channel part", "channel detach",
+	"highlight", "highlight add", "highlight remove", "ignore", "ignore add", "ignore remove", "notify", "notify set",
 }
 
 // listingArgs holds the arguments of the listings that need any.

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"example.com/sluice/engine"
+	"example.com/sluice/internal/rules"
 	"example.com/sluice/internal/simulator"
 	"example.com/sluice/internal/transport"
 	"example.com/sluice/storage"
@@ -21,6 +22,7 @@ import (
 // A bench is a bouncer on real sockets, between a simulated server and devices that only read.
 type bench struct {
 	*testing.B
+	bouncer *Bouncer
 	server  *simulator.Server
 	devices int
 	// marks gets a value for each device that reads a marker.
@@ -39,6 +41,7 @@ func newBench(b *testing.B, scheme string, devices int) *bench {
 	w := &bench{B: b, server: simulator.New(simulator.Options{Members: 2000}), devices: devices, marks: make(chan struct{}, devices)}
 	bouncer, err := Open(b.TempDir(), "test", slog.New(slog.DiscardHandler))
 	ok(err)
+	w.bouncer = bouncer
 	b.Cleanup(func() { ok(bouncer.Close()) })
 	upstream, err := new(net.ListenConfig).Listen(b.Context(), "tcp", "127.0.0.1:0")
 	ok(err)
@@ -97,6 +100,29 @@ func (w *bench) relay(lines string) {
 	}
 }
 
+const withRules = "100 rules"
+
+// addRules adds 40 words, 10 patterns, 30 masks, 10 nicks and 10 accounts. Some begin as the traffic does, but none matches.
+func (w *bench) addRules() {
+	add := func(kind rules.Kind, format, word string) {
+		if _, err := w.bouncer.Rules.Add("al", rules.Rule{Kind: kind, Match: fmt.Sprintf(format, word)}); err != nil {
+			w.Fatal(err)
+		}
+	}
+	for i, word := range strings.Fields(`outage deploy rollback kernel bouncer sluice golang review urgent lunch
+		meeting backup database security invoice relay anybody macro trial newsletter coffee oncall pager staging
+		compiler debian firewall gateway hotfix incident jenkins latency migration network packet queue router ticket upgrade voucher`) {
+		add(rules.Highlight, "%s", word)
+		if i < 10 {
+			add(rules.Highlight, `/\b%s-\d+/`, word)
+			add(rules.Ignore, "%s", word)
+			add(rules.Ignore, "account:%s", word)
+		} else {
+			add(rules.Ignore, "*!*@*.%s.example", word)
+		}
+	}
+}
+
 // BenchmarkRelay times a line from the server's socket, through history, to every device.
 func BenchmarkRelay(b *testing.B) {
 	say := func(text string) func(int) string {
@@ -112,6 +138,7 @@ func BenchmarkRelay(b *testing.B) {
 		line         func(int) string
 	}{
 		{"plain", "irc", 1, usual},
+		{withRules, "irc", 1, usual},
 		{"TLS", "ircs", 1, usual},
 		{"WebSocket", "ws", 1, usual},
 		{"2 devices", "irc", 2, usual},
@@ -129,6 +156,9 @@ func BenchmarkRelay(b *testing.B) {
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			w := newBench(b, c.scheme, c.devices)
+			if c.name == withRules {
+				w.addRules()
+			}
 			b.ReportAllocs()
 			b.ResetTimer()
 			const burst = 10_000

@@ -74,7 +74,7 @@ func Open(dir, version string, log *slog.Logger) (*Bouncer, error) {
 	}
 	b.Registry = accounts.NewRegistry(b.store, b.env.Budget.Scarce)
 	b.Uploads = upload.NewHost(b.store)
-	b.devices = device.Server{Host: b, Accounts: b.Registry, Store: b.store, Log: log, Version: version, Running: &b.running}
+	b.devices = device.Server{Host: b, Rules: b.Rules, Accounts: b.Registry, Store: b.store, Log: log, Version: version, Running: &b.running}
 	b.env = network.Env{
 		Store: b.store, Log: log, Dir: dir, Running: &b.running,
 		WatchedCaps: device.WatchedCaps(), Changed: b.devices.NetworkChanged, Failed: b.replaceFailed,

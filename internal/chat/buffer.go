@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"example.com/sluice/engine"
+	"example.com/sluice/internal/rules"
 	"example.com/sluice/metadata"
 	"example.com/sluice/wire"
 )
@@ -37,6 +38,9 @@ type Buffer struct {
 	Outbox  Outbox
 	Members Members
 	Typing  Typing
+
+	// unmutedLevel is what /notify has chosen, where no bouncer keeps that.
+	unmutedLevel rules.Level
 }
 
 func newBuffer(n *Network, name string, isChannel bool) *Buffer {
@@ -125,8 +129,7 @@ func (b *Buffer) receive(m *engine.Message, from direction) {
 		if !m.HasTag("time") {
 			l.Time = b.Lines.endTime()
 		}
-		private := !b.IsChannel && (l.Kind == Privmsg || l.Kind == Action) && !l.Own
-		l.Mention = (l.Mention || private) && l.Nick != botNick
+		l.Mention = l.Mention || l.notifies && l.IsMessage() && !b.IsChannel
 		b.add(l, from)
 		if l.Mention && b.IsChannel && b == b.Network.buffers.find(b.Name) {
 			b.Network.client.Mentions.add(l)

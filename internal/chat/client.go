@@ -30,7 +30,7 @@ type Frontend interface {
 
 	// Opened is called when a buffer has been opened. It may be the same as previous.
 	Opened(previous *Buffer)
-	// Mentioned is called for a live mention or private message in a buffer that is not muted.
+	// Mentioned is called for a live line that should notify, such as a mention or a private message.
 	Mentioned(b *Buffer, l *Line)
 	// SentSecret is called with text that holds a password, which must not stay in any input history.
 	SentSecret(text string)

@@ -39,7 +39,7 @@ func isCTCPRequest(m *engine.Message) bool {
 
 // answerCTCP answers a live request, unless Sluice is there to do that.
 func answerCTCP(n *Network, m *engine.Message) {
-	if n.viaSluice || m.Own && !n.buffers.mapping.Equal(m.Buffer, n.Nick) || n.Ignores.hides(m) {
+	if n.viaSluice || m.Own && !n.buffers.mapping.Equal(m.Buffer, n.Nick) || n.Rules.hides(m) {
 		return
 	}
 	if answer, _ := wire.AnswerCTCP(m.Text()); answer != "" && n.ctcpLimit.Allow() {

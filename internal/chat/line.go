@@ -53,6 +53,8 @@ type Line struct {
 	Failure   string
 	Reactions []Reaction
 
+	// notifies is set if the line should alert the user when it is news.
+	notifies   bool
 	membership *membership
 }
 
@@ -106,6 +108,7 @@ func newLine(n *Network, m *engine.Message) *Line {
 		l.Text = l.Nick + " set the topic: " + second
 	case "INVITE":
 		l.Text = l.Nick + " invited " + wire.Param(&m.Message, 0) + " to " + second
+		l.notifies = n.Rules.decide(m).Notify
 	case "FAIL", "WARN", "NOTE", "ERROR", "WALLOPS":
 		l.Text = m.Text()
 	default:
@@ -121,7 +124,8 @@ func newLine(n *Network, m *engine.Message) *Line {
 
 // messageLine completes l from a PRIVMSG or NOTICE. It returns nil for a CTCP request, and for someone who is ignored.
 func messageLine(n *Network, m *engine.Message, l *Line) *Line {
-	if n.Ignores.hides(m) || isCTCPRequest(m) || isCTCPReply(m) && m.Own {
+	decision := n.Rules.decide(m)
+	if decision.Ignored || isCTCPRequest(m) || isCTCPReply(m) && m.Own {
 		return nil
 	}
 	if isCTCPReply(m) {
@@ -135,11 +139,8 @@ func messageLine(n *Network, m *engine.Message, l *Line) *Line {
 		l.Text = body // an offer
 	}
 	l.ReplyTo = replyTag(m)
-	n.conn.client.Do(func(core *engine.Core) {
-		state := core.State()
-		l.Own = l.Own || state.IsSelf(l.Nick)
-		l.Mention = !l.Own && m.Command == "PRIVMSG" && state.Mentions(l.Text)
-	})
+	l.Own = l.Own || withCore(n.conn, func(core *engine.Core) bool { return core.State().IsSelf(l.Nick) })
+	l.Mention, l.notifies = decision.Highlight, decision.Notify
 	if l.Own && l.Kind != Action {
 		l.Text = maskSecrets(n.conn, &m.Message)
 	}

@@ -3,6 +3,7 @@ package chat
 import (
 	"slices"
 
+	"example.com/sluice/internal/rules"
 	"example.com/sluice/wire"
 )
 
@@ -56,15 +57,19 @@ func (ms *Mentions) search() {
 			continue
 		}
 		n.searchedMentions = true
-		// Without a search, there are still the mentions among the lines that are loaded.
-		_ = Search(n.Server, n.Nick, func(results []Result, _ error) {
+		found := func(results []Result, _ error) {
 			for _, r := range results {
 				if b := n.buffers.find(r.Buffer); r.Line.Mention && b != nil && b.IsChannel && b.Lines.ByID(r.Line.ID) == nil {
 					r.Line.Buffer = b
 					ms.add(r.Line)
 				}
 			}
-		})
+		}
+		// Without a search, there are still the mentions among the lines that are loaded.
+		_ = Search(n.Server, n.Nick, found)
+		if n.Rules.inSluice() {
+			search(n, rules.Tag+"=highlight", found) // it reaches back only some days
+		}
 	}
 }
 

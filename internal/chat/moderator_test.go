@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"example.com/sluice/engine"
+	"example.com/sluice/internal/rules"
 	"example.com/sluice/internal/testkit/seeded"
 )
 
@@ -113,17 +114,33 @@ func TestRepliesAreWorded(t *testing.T) {
 
 func TestIgnoredPeopleOpenNoBufferAndRingNoBell(t *testing.T) {
 	moderating(t, "MODES=4", func(s *session, _ Moderator) {
-		ignores := &s.Current.Network.Ignores
-		ignores.Add("account:Diana", func(string) {})
-		ignores.Add("*.spam.test", func(string) {})
+		ignores := &s.Current.Network.Rules
+		ignores.Add(rules.Rule{Kind: rules.Ignore, Match: "account:Diana"}, func(string) {})
+		ignores.Add(rules.Rule{Kind: rules.Ignore, Match: "*.spam.test"}, func(string) {})
 		s.run(`
 			<- :di!~d@home.test PRIVMSG #go :me: look
 			<- :x!x@a.spam.test PRIVMSG me :buy
 			is bells: 0
 			is buffers: #go
 		`)
-		ignores.Remove("account:diana", func(string) {})
+		ignores.Remove(rules.Rule{Kind: rules.Ignore, Match: "account:diana"}, func(string) {})
 		s.run("<- :di!~d@home.test PRIVMSG #go :again\nshows ...joined | di: again")
+	})
+}
+
+func TestHighlightsAndLevelsHoldWithoutABouncer(t *testing.T) {
+	moderating(t, "MODES=4", func(s *session, _ Moderator) {
+		s.Current.Network.Rules.Add(rules.Rule{Kind: rules.Highlight, Match: "release"}, func(string) {})
+		for _, step := range []struct {
+			level rules.Level
+			text  string
+			bells string
+		}{{rules.Default, "hi", "0"}, {rules.Default, "a Release", "1"}, {rules.Nothing, "release!", "1"}, {rules.All, "hello", "2"}} {
+			if err := s.Current.SetLevel(step.level, func(string) {}); err != nil {
+				t.Fatal(err)
+			}
+			s.run("<- :di!~d@home.test PRIVMSG #go :" + step.text + "\nis bells: " + step.bells)
+		}
 	})
 }
 

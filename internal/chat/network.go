@@ -10,6 +10,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"example.com/sluice/engine"
+	"example.com/sluice/internal/rules"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/wire"
 )
@@ -26,7 +27,7 @@ const (
 )
 
 var wantedCaps = []string{
-	networksCap, networksCap + "-notify", chathistoryCap, markerCap, searchCap, "draft/event-playback", "draft/message-redaction",
+	networksCap, networksCap + "-notify", chathistoryCap, markerCap, searchCap, "draft/event-playback", "draft/message-redaction", rules.Tag,
 }
 
 // A Network turns the events of one connection into changes to its buffers.
@@ -36,7 +37,7 @@ type Network struct {
 	Server   *Buffer
 	Notices  Notices
 	Profiles Profiles
-	Ignores  Ignores
+	Rules    Rules
 	Status   Status
 	// LoginError is why we are connected but not logged in to our account.
 	LoginError error
@@ -70,7 +71,7 @@ func newNetwork(c *Client, name string, endpoint engine.Endpoint, cfg engine.Con
 		maybeTLS:  endpoint.Dial == nil && strings.HasPrefix(endpoint.URL, "irc://"),
 	}
 	n.Server, n.Notices.network, n.Profiles.network, n.Status.network = newBuffer(n, "", false), n, n, n
-	n.Ignores.network = n
+	n.Rules.network = n
 	n.conn.run(c.Loop, n.handle)
 	return n, nil
 }
@@ -274,7 +275,7 @@ func (n *Network) receive(m *engine.Message) {
 func (n *Network) route(m *engine.Message) (buffers []*Buffer) {
 	names := m.Channels
 	switch {
-	case n.Ignores.hides(m), isCTCPRequest(m):
+	case n.Rules.hides(m), isCTCPRequest(m):
 		return nil
 	case isCTCPReply(m) && !m.Historical && !m.Own && n.client.Current.Network == n:
 		return []*Buffer{n.client.Current}

@@ -34,6 +34,11 @@ func Search(b *Buffer, text string, done func([]Result, error)) error {
 	default:
 		attrs += ";in=" + ircmsg.EscapeTagValue(b.Name)
 	}
+	search(n, attrs, done)
+	return nil
+}
+
+func search(n *Network, attrs string, done func([]Result, error)) {
 	n.conn.query(wire.New("SEARCH", attrs), func(replies []engine.Message, err error) {
 		var results []Result
 		for _, m := range slices.Backward(replies) {
@@ -47,7 +52,6 @@ func Search(b *Buffer, text string, done func([]Result, error)) error {
 		}
 		done(results, err)
 	})
-	return nil
 }
 
 // Open opens the result's buffer, and calls show with a buffer that has the lines around the result.

@@ -45,14 +45,22 @@ func (u *Unread) Mentions() (count int) {
 // add counts a new line. A live one counts even if it is dated before the marker, since it may have come late.
 func (u *Unread) add(l *Line, replayed bool) {
 	b, front := u.buffer, u.buffer.Network.client.front
-	if l.Own || !l.IsMessage() || l.Nick == bouncerName || b.Name == "" || replayed && (!l.Time.After(u.marker) || !l.Time.After(u.seen)) {
+	if !l.IsMessage() {
+		u.alert(l, replayed) // an invitation
+		return
+	}
+	if l.Own || l.Nick == bouncerName || b.Name == "" || replayed && (!l.Time.After(u.marker) || !l.Time.After(u.seen)) {
 		return
 	}
 	if (replayed || !front.Watching(b)) && (len(u.lines) < maxUnread || l.Mention && len(u.lines) < 2*maxUnread) {
 		u.lines = append(u.lines, l)
 	}
-	if l.Mention && !replayed && !b.Muted {
-		front.Mentioned(b, l)
+	u.alert(l, replayed)
+}
+
+func (u *Unread) alert(l *Line, replayed bool) {
+	if l.notifies && !replayed {
+		u.buffer.Network.client.front.Mentioned(u.buffer, l)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"example.com/sluice/internal/network"
 	"example.com/sluice/internal/network/backfill"
+	"example.com/sluice/internal/rules"
 	"example.com/sluice/metadata"
 	"example.com/sluice/wire"
 )
@@ -44,6 +45,7 @@ const (
 	capSetname
 	capStandardReplies
 	capUserhost
+	capAttention
 
 	allCaps capSet = 1<<iota - 1
 )
@@ -90,6 +92,7 @@ var capabilities = []capability{
 	{bit: capSetname, name: "setname", relayed: true},
 	{bit: capStandardReplies, name: "standard-replies"},
 	{bit: capUserhost, name: "userhost-in-names"},
+	{bit: capAttention, name: rules.Tag},
 }
 
 // WatchedCaps returns the upstream's capabilities on which what devices are offered depends.

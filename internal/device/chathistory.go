@@ -76,7 +76,7 @@ func handleChathistory(n network.Locked, r *reply, m *ircmsg.Message) {
 		return
 	}
 	if req.verb == "TARGETS" {
-		d.paging.sendTargets(n, r, req)
+		answerTargets(n, r, req)
 		return
 	}
 	var b *storage.Buffer
@@ -104,6 +104,38 @@ func handleChathistory(n network.Locked, r *reply, m *ircmsg.Message) {
 		records, err := d.paging.read(b, req)
 		return page{records, func(*storage.Record) *storage.Buffer { return b }}, err
 	}, func() { r.refuse("MESSAGE_ERROR", "Messages could not be retrieved", req.verb, req.target) }, "chathistory", b.Name())
+}
+
+// answerTargets serves TARGETS. It leaves out the conversations in which all that is new is ignored, which takes reading them.
+func answerTargets(n network.Locked, r *reply, req pageRequest) {
+	d := r.device
+	if !n.Exists() {
+		d.paging.sendTargets(r, req, nil)
+		return
+	}
+	buffers, ignored := n.Network.History.Buffers(0), n.Ignored()
+	if ignored == nil {
+		d.paging.sendTargets(r, req, buffers)
+		return
+	}
+	since := min(storage.At(req.references[0].Time), storage.At(req.references[1].Time))
+	newest := storage.Query{After: storage.StartOf(since), Kinds: storage.Chat, Newest: true, Limit: 1, Hide: ignored}
+	private := map[*storage.Buffer]bool{}
+	for _, b := range buffers {
+		_, last := b.Times()
+		private[b] = last >= since && !n.Core.State().ISupport().IsChannel(b.Name())
+	}
+	r.later = true
+	d.jobs.Add(func() {
+		buffers = slices.DeleteFunc(buffers, func(b *storage.Buffer) bool {
+			if !private[b] {
+				return false
+			}
+			shown, err := b.Read(newest)
+			return err == nil && len(shown) == 0
+		})
+		d.do(func(network.Locked) { d.paging.sendTargets(r, req, buffers); r.end() })
+	})
 }
 
 // A page is what a device has asked for from history.

@@ -41,7 +41,11 @@ func handleExtension(n network.Locked, r *reply, m *ircmsg.Message) {
 		}
 	case "DISMISS":
 		n.Dismiss(wire.Param(m, 1))
+	case "RULES", "ADDRULE", "DELRULE":
+		handleRules(n, r, verb, m.Params[1:])
+	case "NOTIFY":
+		handleLevel(n, r, m)
 	default:
-		r.fail("UNKNOWN_COMMAND", fmt.Sprintf("SLUICE has no %s; it has VISIBLE, REFRESH, STATUS, QUEUE, CANCEL, NOTICES and DISMISS", wire.Word(verb)))
+		r.fail("UNKNOWN_COMMAND", fmt.Sprintf("SLUICE has no %s; it has VISIBLE, REFRESH, STATUS, QUEUE, CANCEL, NOTICES, DISMISS, RULES, ADDRULE, DELRULE and NOTIFY", wire.Word(verb)))
 	}
 }

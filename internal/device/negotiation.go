@@ -32,8 +32,8 @@ func handleCap(_ network.Locked, r *reply, m *ircmsg.Message) {
 			d.caps |= capNotify
 		}
 		listed := d.negotiation.offered
-		if !d.negotiation.v302 { // the list must fit in 512 bytes; these aliases can still be requested
-			listed &^= capNoNamesDraft | capNoNamesSoju
+		if !d.negotiation.v302 { // the list must fit in 512 bytes; these can still be requested
+			listed &^= capNoNamesDraft | capNoNamesSoju | capAttention
 		}
 		names := listed.names(d.negotiation.v302)
 		if i := slices.Index(names, "sasl=PLAIN"); i >= 0 && d.negotiation.external {

@@ -149,11 +149,7 @@ type target struct {
 	name        string
 }
 
-func (p *paging) sendTargets(n network.Locked, r *reply, req pageRequest) {
-	var buffers []*storage.Buffer
-	if n.Exists() {
-		buffers = n.Network.History.Buffers(0)
-	}
+func (p *paging) sendTargets(r *reply, req pageRequest, buffers []*storage.Buffer) {
 	from, to := storage.At(req.references[0].Time), storage.At(req.references[1].Time)
 	direction := cmp.Compare(to, from)
 	order := func(a, b target) int {

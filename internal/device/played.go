@@ -9,6 +9,7 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 
 	"example.com/sluice/internal/network"
+	"example.com/sluice/internal/rules"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/storage"
 	"example.com/sluice/wire"
@@ -17,7 +18,7 @@ import (
 // sendOld is sendRecord for a record that is not news.
 func (r *reply) sendOld(n network.Locked, record *storage.Record) {
 	out := &r.device.out
-	out.scratch = r.device.renderer().renderOld(n, out.scratch[:0], record)
+	out.scratch = r.device.renderer().renderOld(n, out.scratch[:0], record, n.Decide(record))
 	for line := range bytes.Lines(out.scratch) {
 		r.sendLine(line)
 	}
@@ -25,13 +26,13 @@ func (r *reply) sendOld(n network.Locked, record *storage.Record) {
 
 // renderOld is render for a record that is not news. A device without server-time
 // gets the time in the text, which may take a second line.
-func (rn renderer) renderOld(n network.Locked, b []byte, r *storage.Record) []byte {
+func (rn renderer) renderOld(n network.Locked, b []byte, r *storage.Record, d rules.Decision) []byte {
 	if rn.caps.has(capServerTime) || r.Kind != storage.Chat {
-		return rn.render(n, b, r)
+		return rn.renderDecided(n, b, r, d)
 	}
 	part := *r
 	for _, part.Line = range stamped(r.Line, timeLabel(r.Time.Time(), n.Core.Now())) {
-		b = rn.render(n, b, &part)
+		b = rn.renderDecided(n, b, &part, d)
 		part.ID = "" // or a client would drop the rest as a repeat
 	}
 	return b

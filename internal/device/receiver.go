@@ -19,7 +19,7 @@ func (d *device) Receive(n network.Locked, p network.Publication) {
 	case p.Ignored, !isShown(r):
 		s.advance(n, r)
 	case r.Backfilled:
-		d.out.scratch = d.renderer().renderOld(n, d.out.scratch[:0], r)
+		d.out.scratch = d.renderer().renderOld(n, d.out.scratch[:0], r, p.Decision)
 		s.deliver(n, r, d.out.scratch)
 	default:
 		if shared := p.Rendering; !shared.Valid || shared.Format != uint64(d.caps) {

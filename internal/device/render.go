@@ -67,6 +67,9 @@ func (rn renderer) renderDecided(n network.Locked, b []byte, r *storage.Record, 
 	if rn.caps.has(capTags) && r.ID != "" {
 		addTag("msgid=", ircmsg.EscapeTagValue(r.ID))
 	}
+	if value := d.TagValue(); value != "" && rn.caps.has(capAttention) {
+		addTag(rules.Tag+"=", value)
+	}
 	for tag := range strings.SplitSeq(r.Tags, ";") {
 		needs := capTags
 		if strings.HasPrefix(tag, "account=") {

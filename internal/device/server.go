@@ -42,6 +42,7 @@ type Host interface {
 // A Server holds what all devices share. Set its exported fields before use.
 type Server struct {
 	Host     Host
+	Rules    RuleStore
 	Accounts *accounts.Registry
 	Store    *storage.Store
 	Log      *slog.Logger

@@ -77,13 +77,20 @@ func (s Syntax) For(p, self Person) string {
 // Matches reports whether a complete mask covers p. Of extended bans, it knows only those of accounts.
 func (s Syntax) Matches(mask string, p Person) bool {
 	mask, _, _ = strings.Cut(mask, "$#") // Solanum's ban that forwards to a channel
-	match := func(pattern, text string) bool { return glob(s.Mapping.Fold(pattern), s.Mapping.Fold(text)) }
+	match := func(pattern, text string) bool { return glob(s.fold(pattern), s.fold(text)) }
 	if account, ok := CutPrefix(mask, s.Account); ok {
 		return p.Account != "" && match(account, p.Account)
 	}
 	nick, rest, _ := strings.Cut(mask, "!")
 	user, host, complete := strings.Cut(rest, "@")
 	return complete && match(nick, p.Nick) && match(user, p.User) && (match(host, p.Host) || inRange(host, p.Host))
+}
+
+func (s Syntax) fold(text string) string {
+	if text = s.Mapping.Fold(text); s.Mapping == ircstate.PRECIS {
+		return strings.ToLower(text) // the profile rejects some masks, such as É*, and so leaves their case
+	}
+	return text
 }
 
 // CutPrefix returns mask without whichever of prefixes it has, and whether it had one.

@@ -11,9 +11,6 @@ import (
 	"example.com/sluice/wire"
 )
 
-// DecisionTag tells a device what [Locked.Decide] has said of a message. No server's tag of that name is kept.
-const DecisionTag = "sluice/attention"
-
 // Decide says what a record means to the user, by the rules and levels that hold now.
 // A [Receiver] need not call it: each [Publication] has the answer.
 func (n Locked) Decide(r *storage.Record) rules.Decision {
@@ -46,6 +43,15 @@ func (n Locked) Ignored() func(*storage.Record) bool {
 	return func(r *storage.Record) bool {
 		m, _, ok := messageOf(r)
 		return ok && !mapping.Equal(m.Sender.Nick, nick) && set.Ignores(&m)
+	}
+}
+
+// Highlighted is like [Locked.Ignored] for the records that are highlights. It is never nil.
+func (n Locked) Highlighted() func(*storage.Record) bool {
+	set, mapping, nick := n.Preferences.ruleSet(), n.Preferences.caseMapping(), n.Core.Nick()
+	return func(r *storage.Record) bool {
+		m, _, ok := messageOf(r)
+		return ok && !mapping.Equal(m.Sender.Nick, nick) && set.Decide(&m, nick, rules.Nothing).Highlight
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/network/backfill"
+	"example.com/sluice/internal/rules"
 	"example.com/sluice/storage"
 	"example.com/sluice/wire"
 )
@@ -27,7 +28,7 @@ func recordOf(m *engine.Message) storage.Record {
 		switch name {
 		case "msgid":
 			r.ID = strings.Clone(value)
-		case "time", "label", "batch", backfill.ContextTag, DecisionTag:
+		case "time", "label", "batch", backfill.ContextTag, rules.Tag:
 			// The time has a field of its own, and the others mean something only on the upstream connection.
 		default:
 			if value != "" {

@@ -29,6 +29,18 @@ func ParseLevel(name string) (Level, error) {
 	return "", fmt.Errorf("%q is not a level; choose all, mentions, nothing or default", name)
 }
 
+// Effect says in words what a buffer of that level does, such as "notifies for mentions".
+func (l Level) Effect() string {
+	switch l {
+	case Default:
+		return "notifies as usual: for mentions in a channel, and for all in private"
+	case All:
+		return "notifies for all messages"
+	default:
+		return "notifies for " + string(l)
+	}
+}
+
 // A Message is a PRIVMSG, NOTICE, TAGMSG, WALLOPS or INVITE that someone else has sent.
 type Message struct {
 	Command string

@@ -112,6 +112,14 @@ func (r Rule) HoldsIn(network, channel string) bool {
 	return (network == "" || r.Network == "" || r.Network == network) && (channel == "" || r.Channel == "" || strings.EqualFold(r.Channel, channel))
 }
 
+// Action says in words what r does, such as "ignoring bo".
+func (r Rule) Action() string {
+	if r.Kind == Ignore {
+		return "ignoring " + r.Match
+	}
+	return "highlighting " + r.Match
+}
+
 // Where says in words where r holds, such as "in #go on libera".
 func (r Rule) Where() string {
 	switch {

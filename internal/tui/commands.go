@@ -25,7 +25,7 @@ type command struct {
 type action func(u *ui, b *chat.Buffer, args string) error
 
 func commands() []command {
-	return slices.Concat(generalCommands(), channelCommands(), networkCommands())
+	return slices.Concat(generalCommands(), channelCommands(), networkCommands(), ruleCommands())
 }
 
 func generalCommands() []command {

@@ -18,8 +18,6 @@ func networkCommands() []command {
 		{"whowas", "NICK", "show who last had a nick", sends("WHOWAS", -1)},
 		{"ctcp", "NICK REQUEST", "ask someone's client for its VERSION, TIME or a PING", ctcp},
 		{"cs", "COMMAND", "send a command to ChanServ", func(u *ui, b *chat.Buffer, text string) error { return message(u, b, "ChanServ "+text) }},
-		{"ignore", "[NICK|MASK|account:NAME]", "hide what someone says, or list who is ignored", ignore},
-		{"unignore", "NICK|MASK|account:NAME", "stop ignoring someone", unignore},
 		{"reconnect", "[NETWORK]", "connect to the network anew", onNetwork((*chat.Buffer).Reconnect)},
 		{"disconnect", "[NETWORK]", "quit the network until /reconnect", onNetwork((*chat.Buffer).Disconnect)},
 	}
@@ -63,27 +61,6 @@ func ctcp(_ *ui, b *chat.Buffer, args string) error {
 }
 
 func (u *ui) setStatus(text string) { u.status = text }
-
-func ignore(u *ui, b *chat.Buffer, rules string) error {
-	if channel, _ := cutChannel(b.Network, rules); channel != "" {
-		return errors.New("only people can be ignored; /mute silences a channel")
-	}
-	if rules == "" {
-		list := b.Network.Ignores.List()
-		u.overlay = &tablePage{table: list.Table, verb: "stop ignoring", act: func(rule string) { list.Remove(rule, u.setStatus) }}
-	}
-	for rule := range strings.FieldsSeq(rules) {
-		b.Network.Ignores.Add(rule, u.setStatus)
-	}
-	return nil
-}
-
-func unignore(u *ui, b *chat.Buffer, rules string) error {
-	for rule := range strings.FieldsSeq(rules) {
-		b.Network.Ignores.Remove(rule, u.setStatus)
-	}
-	return nil
-}
 
 var commandName = regexp.MustCompile(`^[a-z][a-z0-9]*$`)
 
