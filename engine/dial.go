@@ -197,7 +197,7 @@ func (e Endpoint) connect(ctx context.Context, t target) (_ net.Conn, remote net
 	}
 	upper := conn
 	if t.address.Secure {
-		secure := tls.Client(conn, e.tlsConfig(t.address.Host))
+		secure := tls.Client(conn, e.TLSConfig(t.address.Host))
 		upper, err = secure, secure.HandshakeContext(ctx)
 	}
 	if t.address.WebSocket && err == nil {

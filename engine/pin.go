@@ -42,7 +42,8 @@ func parsePins(list string) (pins [][sha256.Size]byte, err error) {
 	return pins, nil
 }
 
-func (e Endpoint) tlsConfig(host string) *tls.Config {
+// TLSConfig returns the settings with which e connects to host, its pin included.
+func (e Endpoint) TLSConfig(host string) *tls.Config {
 	config := cmp.Or(e.TLS, &tls.Config{}).Clone()
 	config.ServerName = cmp.Or(config.ServerName, host)
 	if e.Pin == "" {

@@ -48,6 +48,8 @@ type Options struct {
 	Name string
 	// Last is the buffer to open when it appears.
 	Last Place
+	// Upload, if set, takes files in place of the server's FILEHOST.
+	Upload Uploader
 }
 
 // A Place names a buffer, so that it can be opened again after a restart.
@@ -62,6 +64,7 @@ type Client struct {
 	Current  *Buffer
 	Visible  Visible
 	Mentions Mentions
+	Uploads  Uploads
 
 	front    Frontend
 	settings func(network string) (engine.Endpoint, engine.Config)
@@ -77,6 +80,7 @@ type Client struct {
 func New(ctx context.Context, front Frontend, opts Options) (*Client, error) {
 	c := &Client{Loop: newLoop(ctx), front: front, settings: opts.Connect, awaited: opts.Last}
 	c.Visible.client = c
+	c.Uploads = Uploads{client: c, local: opts.Upload}
 	first, err := c.connect("", opts.Name)
 	if err != nil {
 		return nil, err

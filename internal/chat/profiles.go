@@ -51,7 +51,7 @@ func DisplayName(profile metadata.Profile) string {
 // SetOwn sets a key of our own profile, or removes it if value is empty.
 func (p *Profiles) SetOwn(key, value string, done func(error)) error {
 	conn, params := p.network.conn, []string{"*", "SET", key}
-	if withCore(conn, func(core *engine.Core) metadata.Dialect { return core.Profiles().Dialect() }) == metadata.None {
+	if !p.Supported() {
 		return metadata.ErrUnsupported
 	}
 	if value != "" {
@@ -59,6 +59,11 @@ func (p *Profiles) SetOwn(key, value string, done func(error)) error {
 	}
 	conn.query(wire.New("METADATA", params...), func(_ []engine.Message, err error) { done(err) })
 	return nil
+}
+
+// Supported reports whether the network has profiles.
+func (p *Profiles) Supported() bool {
+	return withCore(p.network.conn, func(core *engine.Core) metadata.Dialect { return core.Profiles().Dialect() }) != metadata.None
 }
 
 // Whois asks about a person. The result fills in as the answers arrive.

@@ -9,9 +9,11 @@ import (
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/admin"
+	"example.com/sluice/internal/chat"
 	"example.com/sluice/internal/network"
 	"example.com/sluice/internal/serve"
 	"example.com/sluice/internal/tui"
+	"example.com/sluice/internal/upload"
 )
 
 // local runs the client on the bouncer of a data folder. If none is running, it starts one until the client quits.
@@ -63,5 +65,17 @@ func localClient(ctx context.Context, dir, name string) (tui.Options, error) {
 		}
 		return engine.Endpoint{URL: "irc://localhost", Dial: dial}, engine.Config{Nick: network.DefaultNick(user)}
 	}
-	return tui.Options{Name: "sluice", Connect: connect}, nil
+	return tui.Options{Name: "sluice", Connect: connect, Upload: localUploader(dir, user)}, nil
+}
+
+// localUploader sends files over the control socket, since the client has no password for the FILEHOST.
+func localUploader(dir, user string) chat.Uploader {
+	return func(ctx context.Context, file upload.File) (link string, err error) {
+		err = admin.WithRunner(ctx, dir, func(r *admin.Runner) error {
+			added, err := admin.RunWithInput(ctx, r, admin.AddUpload{User: user, Name: file.Name, Size: file.Size, Avatar: file.Avatar, NeedURL: true}, file.Body)
+			link = added.URL
+			return err
+		})
+		return link, err
+	}
 }

@@ -13,14 +13,18 @@ import (
 	"example.com/sluice/internal/tui/readline"
 )
 
-// A completer finds the commands, channels, nicks or emoji that a word could begin.
+// A completer finds the commands, channels, nicks, emoji or files that a word could begin.
 type completer struct {
 	chat    *chat.Client
 	aliases aliases
+	input   string
 }
 
 // candidates returns each with what should follow it. first is set for the first word of the input.
 func (c completer) candidates(word string, first bool) (found []readline.Candidate) {
+	if path, ok := pathIn(c.input); ok && !first {
+		return pathsFor(path, word)
+	}
 	b := c.chat.Current
 	word = strings.ToLower(strings.TrimPrefix(word, "@"))
 	begins := func(candidate string) bool { return strings.HasPrefix(strings.ToLower(candidate), word) }

@@ -12,7 +12,7 @@ func inputActions() []keyAction {
 	kill := func(m readline.Motion) func(*editor) { return func(e *editor) { e.Kill(m) } }
 	word := func(change func(string) string) func(*editor) { return func(e *editor) { e.ChangeWord(change) } }
 	complete := func(step int) func(*ui) {
-		return func(u *ui) { u.editor.Complete(step, completer{u.chat, u.aliases}.candidates) }
+		return func(u *ui) { u.editor.Complete(step, completer{u.chat, u.aliases, u.editor.String()}.candidates) }
 	}
 	actions := []keyAction{
 		{name: "send", keys: "Enter", help: "send the input", run: sendInput},

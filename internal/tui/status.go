@@ -64,6 +64,8 @@ func statusNote(u *ui) span {
 	switch typing := b.Typing.Nicks(); {
 	case u.status != "":
 		return span{u.status, strong}
+	case len(u.chat.Uploads.Running) > 0:
+		return span{uploadNote(u.chat.Uploads.Running), strong}
 	case b.IsMentions() && t.selected != nil:
 		return span{key("select-previous") + " chooses, " + key("send") + " goes there", strong}
 	case t.selected != nil:

@@ -17,11 +17,12 @@ import (
 	"example.com/sluice/internal/tui/graphics"
 )
 
-// Options say what a client connects to. Connect, Name and Last are those of [chat.Options].
+// Options say what a client connects to. Connect, Name, Last and Upload are those of [chat.Options].
 type Options struct {
 	Connect func(network string) (engine.Endpoint, engine.Config)
 	Name    string
 	Last    Place
+	Upload  chat.Uploader
 	// Avatar fetches a picture. If it is nil, pictures come by HTTPS from public addresses.
 	Avatar func(ctx context.Context, url string) (image.Image, error)
 	// AllAvatars fetches every picture, and not only those that the user asks for.
@@ -99,7 +100,7 @@ func newUI(ctx context.Context, quit context.CancelFunc, screen tcell.Screen, op
 		quit: quit, keys: prefs.keys, aliases: prefs.aliases, alerter: newAlerter(prefs.alerts), openLink: opts.OpenLink, edit: opts.Edit,
 		canvas: canvas{screen: screen, terminal: terminalOf(screen), pictures: graphics.NewDisplay(screen, opts.Graphics), theme: prefs.theme},
 	}
-	if u.chat, err = chat.New(ctx, u, chat.Options{Connect: opts.Connect, Name: opts.Name, Last: opts.Last}); err != nil {
+	if u.chat, err = chat.New(ctx, u, chat.Options{Connect: opts.Connect, Name: opts.Name, Last: opts.Last, Upload: opts.Upload}); err != nil {
 		return nil, err
 	}
 	u.avatars = newAvatars(u.chat.Loop, &u.canvas, prefs.pictures, opts)

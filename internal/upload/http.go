@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// AvatarHeader, with any value, marks a posted file as an avatar.
-	AvatarHeader = "Sluice-Avatar"
+	// avatarHeader, with any value, marks a posted file as an avatar.
+	avatarHeader = "Sluice-Avatar"
 	// stallTimeout is how long a transfer may make no progress. One that does may take any time.
 	stallTimeout = time.Minute
 	// filePolicy gives a file an origin of its own, and lets it load only itself.
@@ -60,7 +60,7 @@ func (s Server) options(w http.ResponseWriter, r *http.Request) {
 	setLimit(h, s.Host.Limits.Size)
 	h.Set("Allow", "OPTIONS, POST")
 	h.Set("Access-Control-Allow-Methods", "POST")
-	h.Set("Access-Control-Allow-Headers", "Authorization, Content-Type, Content-Disposition, "+AvatarHeader)
+	h.Set("Access-Control-Allow-Headers", "Authorization, Content-Type, Content-Disposition, "+avatarHeader)
 	w.WriteHeader(http.StatusNoContent)
 }
 
@@ -71,7 +71,7 @@ func (s Server) post(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	_, disposition, _ := mime.ParseMediaType(r.Header.Get("Content-Disposition")) // a file needs no name
-	up, err := s.Host.Add(user, File{Name: disposition["filename"], Body: Body(w, r), Size: r.ContentLength, Avatar: r.Header.Get(AvatarHeader) != ""})
+	up, err := s.Host.Add(user, File{Name: disposition["filename"], Body: Body(w, r), Size: r.ContentLength, Avatar: r.Header.Get(avatarHeader) != ""})
 	if refused, ok := errors.AsType[*RefusedError](err); ok {
 		setLimit(w.Header(), refused.Room)
 		refuse(w, refused.Reason, refused.Status)
