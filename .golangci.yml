@@ -86,13 +86,13 @@ linters:
         # A network knows devices only as a Receiver.
         network:
           list-mode: lax
-          files: ["**/internal/network/*.go", "!$test"]
+          files: ["**/internal/network/*.go", "**/internal/push/*.go", "!$test"]
           deny:
             - pkg: example.com/sluice/internal/device
         # The bouncer supervises these.
         device:
           list-mode: lax
-          files: ["**/internal/network/*.go", "**/internal/device/*.go", "!$test"]
+          files: ["**/internal/network/*.go", "**/internal/push/*.go", "**/internal/device/*.go", "!$test"]
           deny:
             - pkg: example.com/sluice/internal/bouncer
         # Programs are built on the bouncer.

@@ -24,6 +24,7 @@ const (
 	outboxTable      table = "outbox"
 	editsTable       table = "edits"
 	preferencesTable table = "preferences"
+	pushesTable      table = "pushes"
 	buffersTable     table = "buffers"
 	blocksTable      table = "blocks"
 	partialTable     table = "partial"

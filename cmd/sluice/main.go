@@ -67,6 +67,7 @@ func (a *app) sharedCommands() []*cobra.Command {
 		a.statusCommand(), a.userCommand(), a.deviceCommand(), a.networkCommand(), a.channelCommand(), a.noticesCommand(), a.queueCommand(), a.profileCommand(),
 		a.highlightCommand(), a.ignoreCommand(), a.notifyCommand(),
 		a.uploadCommand(),
+		a.pushCommand(), a.webhookCommand(),
 	}
 }
 

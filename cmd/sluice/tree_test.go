@@ -25,6 +25,7 @@ var withoutJSON = []string{
 	"serve", "tui", "demo", "import", "backup", "restore", "compact", "notices dismiss", "queue clear",
 	"user", "user add", "user passwd", "user remove", "user role", "user cert", "user cert add", "user cert remove",
 	"network", "network add", "network set", "network reconnect", "network disconnect", "network rename", "network remove",
+	"push", "push remove", "webhook", "webhook add", "webhook remove", "webhook test",
 	"device", "device add", "device remove", "channel", "channel join", "channel part", "channel detach",
 	"highlight", "highlight add", "highlight remove", "ignore", "ignore add", "ignore remove", "notify", "notify set",
 }
@@ -88,6 +89,7 @@ func newDataDir(t *testing.T) string {
 		ask("network", "add", "home", "ircs://127.0.0.1:1", "--disabled", "--join", "#go hunter2-key", "--realname", hostileText,
 			"--sasl-user", "al", "--sasl-password", "hunter2-sasl", "--server-password", "hunter2-server", "--on-connect", "OPER al hunter2-oper")
 		ask("network", "cert", "home")
+		ask("webhook", "add", "phone", "https://127.0.0.1:1/hunter2-topic", "--token", "hunter2-token")
 		ask("profile", "--display-name", hostileText)
 	})
 	shell(t, dir, "import", "testdata/home/go/2026-01-02.log", "--buffer", "#go")

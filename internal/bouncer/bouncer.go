@@ -19,6 +19,7 @@ import (
 	"example.com/sluice/internal/device"
 	"example.com/sluice/internal/network"
 	"example.com/sluice/internal/panics"
+	"example.com/sluice/internal/push"
 	"example.com/sluice/internal/upload"
 	"example.com/sluice/storage"
 )
@@ -33,6 +34,7 @@ type Bouncer struct {
 	Public  Addresses
 	Uploads *upload.Host
 	Rules   Rules
+	Push    *push.Service
 
 	store           *storage.Store
 	log             *slog.Logger
@@ -81,6 +83,8 @@ func Open(dir, version string, log *slog.Logger) (*Bouncer, error) {
 	}
 	b.env.Budget.FitProcess()
 	b.ctx, b.stop = context.WithCancel(context.Background())
+	b.Push = push.New(b.ctx, b.store, b.Registry, log, &b.running)
+	b.devices.Push = b.Push
 	return b, nil
 }
 
@@ -99,6 +103,7 @@ func (b *Bouncer) Start() error {
 	if err != nil {
 		return err
 	}
+	b.Push.Start(b.Public.Site)
 	for _, settings := range stored {
 		if err := b.startNetwork(settings); err != nil {
 			panics.Log(b.log.With("user", settings.User, "network", settings.Name), "cannot start a network", err)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -107,6 +108,8 @@ type scene struct {
 	dir     string
 	bouncer *Bouncer
 	logs    strings.Builder
+	// endpoints, if set, takes all pushes from the next start on.
+	endpoints http.RoundTripper
 
 	mu    sync.Mutex
 	peers map[string]*peer // the upstream is ""
@@ -163,6 +166,7 @@ func (s *scene) start() {
 		s.peers[""] = newPeer(theirs)
 		return ours, nil
 	}
+	s.bouncer.Push.Transport = s.endpoints
 	s.ok(s.bouncer.Start())
 }
 

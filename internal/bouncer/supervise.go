@@ -69,6 +69,7 @@ func (b *Bouncer) startNetwork(settings storage.Network) error {
 }
 
 func (b *Bouncer) start(nw *network.Network) {
+	b.Push.Watch(nw)
 	nw.Start(b.ctx, b.disk.fault())
 	b.networks.add(nw)
 }
@@ -106,6 +107,7 @@ func (b *Bouncer) replaceFailed(failed *network.Network, cause error) {
 func (b *Bouncer) stopNetwork(nw *network.Network, reason string) {
 	b.networks.remove(nw)
 	nw.Stop(reason)
+	b.Push.Forget(nw)
 }
 
 // runningOrLoaded returns a running network, or else loads one that does not connect.

@@ -70,7 +70,7 @@ func welcome(n network.Locked, d *device, upstream engine.Server, tokens []strin
 	d.out.send(d.numeric(irc.RPL_YOURHOST, "Your host is "+network.ServerName+", running version "+version))
 	d.out.send(d.numeric(irc.RPL_CREATED, "This bouncer stays connected while you are away"))
 	d.out.send(d.numeric(irc.RPL_MYINFO, append([]string{network.ServerName, version}, modes...)...))
-	sendTokens(n, d, d.server.withFilehost(tokens))
+	sendTokens(n, d, append(vapidToken(d), d.server.withFilehost(tokens)...))
 	sendOwnProfile(n, d)
 	motd := "Use /motd to read the network's message of the day"
 	if n.Exists() && !n.Core.Ready() { // the JOINs that follow would suggest that it is

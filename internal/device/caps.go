@@ -46,6 +46,10 @@ const (
 	capStandardReplies
 	capUserhost
 	capAttention
+	capWebPush
+	capWebPushDraft
+	// capAccountRequired is only listed, and cannot be requested.
+	capAccountRequired
 
 	allCaps capSet = 1<<iota - 1
 )
@@ -93,6 +97,9 @@ var capabilities = []capability{
 	{bit: capStandardReplies, name: "standard-replies"},
 	{bit: capUserhost, name: "userhost-in-names"},
 	{bit: capAttention, name: rules.Tag},
+	{bit: capWebPush, name: "soju.im/webpush"},
+	{bit: capWebPushDraft, name: "draft/webpush"},
+	{bit: capAccountRequired, name: "soju.im/account-required"},
 }
 
 // WatchedCaps returns the upstream's capabilities on which what devices are offered depends.

@@ -60,6 +60,7 @@ var commands = map[string]command{
 	"MARKREAD":    {attached, 0, handleMarkRead},
 	"SEARCH":      {attached, 1, handleSearch},
 	"MONITOR":     {attached, 1, handleMonitor},
+	"WEBPUSH":     {registered, 0, handleWebPush},
 	"SLUICE":      {attached, 1, handleExtension},
 
 	// These would change the upstream connection, which all devices share.

@@ -22,7 +22,7 @@ type negotiation struct {
 	external bool
 }
 
-func handleCap(_ network.Locked, r *reply, m *ircmsg.Message) {
+func handleCap(n network.Locked, r *reply, m *ircmsg.Message) {
 	d := r.device
 	switch verb := strings.ToUpper(m.Params[0]); verb {
 	case "LS":
@@ -32,8 +32,8 @@ func handleCap(_ network.Locked, r *reply, m *ircmsg.Message) {
 			d.caps |= capNotify
 		}
 		listed := d.negotiation.offered
-		if !d.negotiation.v302 { // the list must fit in 512 bytes; these can still be requested
-			listed &^= capNoNamesDraft | capNoNamesSoju | capAttention
+		if !d.negotiation.v302 { // the list must fit in 512 bytes; what is left out can still be requested
+			listed &^= capNoNamesDraft | capNoNamesSoju | capAttention | capWebPush | capWebPushDraft | capAccountRequired
 		}
 		names := listed.names(d.negotiation.v302)
 		if i := slices.Index(names, "sasl=PLAIN"); i >= 0 && d.negotiation.external {
@@ -44,7 +44,7 @@ func handleCap(_ network.Locked, r *reply, m *ircmsg.Message) {
 		listCaps(r, verb, d.caps.names(false))
 	case "REQ":
 		d.negotiation.open = true
-		requestCaps(r, wire.Param(m, 1))
+		requestCaps(n, r, wire.Param(m, 1))
 	case "END":
 		d.negotiation.open = false
 	default:
@@ -69,14 +69,14 @@ func listCaps(r *reply, verb string, names []string) {
 	r.send(capMessage(d, verb, last))
 }
 
-func requestCaps(r *reply, list string) {
+func requestCaps(n network.Locked, r *reply, list string) {
 	d := r.device
 	caps := d.caps
 	for name := range strings.FieldsSeq(list) {
 		name, disable := strings.CutPrefix(name, "-")
 		i := slices.IndexFunc(capabilities, func(c capability) bool { return c.name == name })
 		switch {
-		case i < 0, !disable && !d.negotiation.offered.has(capabilities[i].bit), disable && name == "cap-notify" && d.negotiation.v302:
+		case i < 0, capabilities[i].bit == capAccountRequired, !disable && !d.negotiation.offered.has(capabilities[i].bit), disable && name == "cap-notify" && d.negotiation.v302:
 			r.send(capMessage(d, "NAK", list))
 			return
 		case disable:
@@ -86,7 +86,10 @@ func requestCaps(r *reply, list string) {
 		}
 	}
 	r.send(capMessage(d, "ACK", list))
-	d.caps = caps
+	tookPush := d.caps.takesPush()
+	if d.caps = caps; !tookPush && d.registration == nil {
+		sendTokens(n, d, vapidToken(d))
+	}
 	watchNetworks(r)
 }
 

@@ -44,7 +44,7 @@ func preferenceChanged(n network.Locked, d *device, e network.PreferenceChanged)
 	for _, key := range d.profiles.keys {
 		// senpai learns of its own change only by the notification.
 		if preferenceKeys[key] == e.Preference && (e.By != d || d.caps.dialect() == metadata.Draft2) {
-			push(d.unsolicited(), e.Target, preferenceUpdate(n, e.Target, key))
+			pushMetadata(d.unsolicited(), e.Target, preferenceUpdate(n, e.Target, key))
 		}
 	}
 }
@@ -53,7 +53,7 @@ func pushPreferences(n network.Locked, r *reply, keys []string) {
 	for _, p := range n.Preferences.All() {
 		for _, key := range keys {
 			if p.On&preferenceKeys[key] != 0 {
-				push(r, p.Name, preferenceUpdate(n, p.Name, key))
+				pushMetadata(r, p.Name, preferenceUpdate(n, p.Name, key))
 			}
 		}
 	}

@@ -95,7 +95,7 @@ func (p *profiles) changed(n network.Locked, d *device, e engine.ProfileChanged)
 	for _, u := range e.Updates {
 		answered := slices.ContainsFunc(e.Askers, func(asker metadata.Asker) bool { return p.lookups[asker] != nil && p.lookups[asker].covers(u) })
 		if slices.Contains(p.keys, u.Key) && !answered && preferenceKeys[u.Key] == 0 { // others cannot pin themselves
-			push(d.unsolicited(), e.Target, u)
+			pushMetadata(d.unsolicited(), e.Target, u)
 		}
 	}
 }

@@ -24,6 +24,7 @@ import (
 	"example.com/sluice/internal/network"
 	"example.com/sluice/internal/network/work"
 	"example.com/sluice/internal/panics"
+	"example.com/sluice/internal/push"
 	"example.com/sluice/internal/transport"
 	"example.com/sluice/storage"
 )
@@ -45,6 +46,7 @@ type Server struct {
 	Rules    RuleStore
 	Accounts *accounts.Registry
 	Store    *storage.Store
+	Push     *push.Service
 	Log      *slog.Logger
 	Version  string
 	// Filehost is the URL that takes uploads, if there is one.

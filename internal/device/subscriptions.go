@@ -127,13 +127,13 @@ func pushProfiles(n network.Locked, r *reply, subjects iter.Seq[ircstate.Subject
 	for subject := range subjects {
 		for _, entry := range n.Core.Profiles().Of(subject) {
 			if slices.Contains(keys, entry.Key) && preferenceKeys[entry.Key] == 0 {
-				push(r, subject.Name(), metadata.Update{Entry: entry})
+				pushMetadata(r, subject.Name(), metadata.Update{Entry: entry})
 			}
 		}
 	}
 }
 
-func push(r *reply, target string, u metadata.Update) {
+func pushMetadata(r *reply, target string, u metadata.Update) {
 	if dialect := r.device.caps.dialect(); dialect != metadata.None {
 		m := dialect.Notification(target, u)
 		m.Source = network.ServerName
@@ -150,7 +150,7 @@ func sendOwnProfile(n network.Locked, d *device) {
 	r.batch(func() {
 		if n.Exists() {
 			for _, entry := range n.Core.Profiles().Of(n.Core.State().Self()) {
-				push(r, d.nick, metadata.Update{Entry: entry})
+				pushMetadata(r, d.nick, metadata.Update{Entry: entry})
 			}
 		}
 	}, "metadata", d.nick)

@@ -37,7 +37,9 @@ func (n Locked) commit(r *storage.Record, from origin) (d rules.Decision, fresh 
 		return d, false
 	}
 	n.place(r, from)
+	buffer := ""
 	if len(from.buffers) > 0 {
+		buffer = from.buffers[0]
 		stored := *r
 		if from.live != nil {
 			stored.Line = n.recorder.mask(n.Core.State(), from.live, r.Line)
@@ -59,7 +61,7 @@ func (n Locked) commit(r *storage.Record, from origin) (d rules.Decision, fresh 
 	}
 	d = n.Decide(r)
 	d.Notify = d.Notify && !from.predatesJoin
-	n.receivers.publish(n, r, d, requester)
+	n.receivers.publish(n, r, buffer, d, requester)
 	return d, true
 }
 

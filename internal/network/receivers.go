@@ -27,12 +27,16 @@ type ReceiverStatus struct {
 	// Lagging is set while it reads from history and not live. Backlog counts its unwritten bytes.
 	Lagging bool
 	Backlog int
+	// Hidden is set for a receiver that is not a device, which [Locked.Receivers] leaves out.
+	Hidden bool
 }
 
 // A Publication is a record on its way to the receivers.
 type Publication struct {
 	// Record has no Seq if it is not kept in history.
 	Record storage.Record
+	// Buffer is the first of those in whose history it is, if any.
+	Buffer string
 	// Decision says whether the record is ignored, is a highlight, and should notify.
 	rules.Decision
 	// Requester is the receiver that has already had the record, as the reply to its command.
@@ -113,9 +117,9 @@ type receivers struct {
 	rendering Rendering
 }
 
-func (rs *receivers) publish(n Locked, r *storage.Record, d rules.Decision, requester Receiver) {
+func (rs *receivers) publish(n Locked, r *storage.Record, buffer string, d rules.Decision, requester Receiver) {
 	for _, receiver := range rs.list {
-		receiver.Receive(n, Publication{*r, d, requester, &rs.rendering})
+		receiver.Receive(n, Publication{*r, buffer, d, requester, &rs.rendering})
 	}
 	rs.rendering = Rendering{}
 }
@@ -141,11 +145,11 @@ func (n Locked) Notify(e Event) {
 	}
 }
 
-// Receivers describes what is attached, oldest first.
+// Receivers describes the devices that are attached, oldest first.
 func (n Locked) Receivers() []ReceiverStatus {
 	statuses := make([]ReceiverStatus, len(n.receivers.list))
 	for i, r := range n.receivers.list {
 		statuses[i] = r.Status()
 	}
-	return statuses
+	return slices.DeleteFunc(statuses, func(s ReceiverStatus) bool { return s.Hidden })
 }

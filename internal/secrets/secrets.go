@@ -27,7 +27,7 @@ const (
 // maskedFrom gives, for commands that carry a secret, the first parameter that may be one.
 var maskedFrom = map[string]int{
 	"PASS": 0, "WEBIRC": 0, "CHALLENGE": 0, "DIE": 0, "RESTART": 0, "AUTH": 0, "IDENTIFY": 0, "LOGIN": 0, "ID": 0,
-	"OPER": 1, "VERIFY": 1, "REGISTER": 1, "VHOST": 1, "MKPASSWD": 1,
+	"OPER": 1, "VERIFY": 1, "REGISTER": 1, "VHOST": 1, "MKPASSWD": 1, "WEBPUSH": 1,
 }
 
 // saslWords are the parameters of AUTHENTICATE that are not data.
