@@ -105,6 +105,7 @@ linters:
             - pkg: example.com/sluice/internal/simulator
             - pkg: example.com/sluice/internal/report
             - pkg: example.com/sluice/internal/serve
+            - pkg: example.com/sluice/internal/web
             - pkg: example.com/sluice/internal/chat$
             - pkg: example.com/sluice/internal/tui
             - pkg: example.com/sluice/internal/launch

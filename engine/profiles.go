@@ -26,6 +26,9 @@ func (p Profiles) Waiting() int { return p.core.cache.Waiting() }
 // Of returns what is held on a person or channel. It causes no lookup.
 func (p Profiles) Of(subject ircstate.Subject) metadata.Profile { return p.core.cache.Profile(subject) }
 
+// Saved returns the profile last seen for a nick or channel, even if its owner is not in sight. It asks the server nothing.
+func (p Profiles) Saved(name string) metadata.Profile { return p.core.cache.SavedProfile(name) }
+
 // Ask returns the profile of a nick or channel, or sets wait if a [LookedUp]
 // that names asker will bring it. While offline it gives the saved profile.
 func (p Profiles) Ask(asker metadata.Asker, target string) (profile metadata.Profile, wait bool, err error) {

@@ -79,12 +79,6 @@ func printEntry(w *bufio.Writer, e *admin.Entry, asJSON bool) error {
 // describe returns a message as a line of a chat log, without formatting codes.
 func describe(m *ircmsg.Message) string {
 	nick, text := m.Nick(), stripFormatting(wire.Param(m, 1))
-	reason := func(i int) string {
-		if wire.Param(m, i) == "" {
-			return ""
-		}
-		return " (" + stripFormatting(m.Params[i]) + ")"
-	}
 	switch action, isAction := wire.ParseAction(text); {
 	case m.Command == "PRIVMSG" && isAction:
 		return "* " + nick + " " + action
@@ -95,7 +89,18 @@ func describe(m *ircmsg.Message) string {
 	case m.Command == "WALLOPS":
 		return "!" + nick + "! " + stripFormatting(wire.Last(m))
 	}
-	what := "sent a " + m.Command
+	return "*** " + nick + " " + Event(m)
+}
+
+// Event says what the sender of a message other than chat did, as in "joined".
+func Event(m *ircmsg.Message) string {
+	what, text := "sent a "+m.Command, stripFormatting(wire.Param(m, 1))
+	reason := func(i int) string {
+		if wire.Param(m, i) == "" {
+			return ""
+		}
+		return " (" + stripFormatting(m.Params[i]) + ")"
+	}
 	switch m.Command {
 	case "JOIN":
 		what = "joined"
@@ -118,7 +123,7 @@ func describe(m *ircmsg.Message) string {
 			what = "reacted with " + reaction
 		}
 	}
-	return "*** " + nick + " " + what
+	return what
 }
 
 // stripFormatting skips the allocations of ircfmt.Strip for the usual text, which has no control characters.

@@ -12,6 +12,7 @@ import (
 	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/admin"
 	"example.com/sluice/internal/bouncer"
+	"example.com/sluice/internal/web"
 )
 
 // Options say what to serve and where to report.
@@ -60,6 +61,13 @@ func Run(ctx context.Context, opts Options) (err error) {
 	}
 	b.Public = bouncer.Addresses{Site: listeners.public, WebClient: listeners.webClient, Clients: listeners.clientAddresses()}
 	serveUploads(b, listeners.router, uploadLimits, opts.Log)
+	if b.Public.Site != nil {
+		pages, err := web.New(b, opts.Log)
+		if err != nil {
+			return err
+		}
+		listeners.router.Handle("/", pages)
+	}
 	if opts.Metrics != "" {
 		address, err := serveMetrics(ctx, b, opts.Metrics)
 		if err != nil {

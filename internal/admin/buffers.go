@@ -1,0 +1,73 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+)
+
+func init() { Register(ListBuffers{}) }
+
+// A Window selects the items of a list whose names contain Match, in any case, and of
+// those at most Limit, starting at Offset. The zero value selects all.
+type Window struct {
+	Match         string
+	Offset, Limit int
+}
+
+// windowOf returns what w selects of items, whose slice it reuses, and how many match.
+func windowOf[T any](w Window, items []T, name func(T) string) (selected []T, total int) {
+	if match := strings.ToLower(w.Match); match != "" {
+		items = slices.DeleteFunc(items, func(item T) bool { return !strings.Contains(strings.ToLower(name(item)), match) })
+	}
+	selected = items[min(max(w.Offset, 0), len(items)):]
+	if w.Limit > 0 {
+		selected = selected[:min(w.Limit, len(selected))]
+	}
+	return selected, len(items)
+}
+
+// ListBuffers returns the channels and conversations that have history, the latest first.
+type ListBuffers struct {
+	Scope
+	Window
+}
+
+// Buffers is the result of [ListBuffers]. Total also counts those beyond the window's limits.
+type Buffers struct {
+	Buffers []Buffer `json:"buffers"`
+	Total   int      `json:"-"`
+}
+
+// A Buffer is a channel or conversation, with the time of its latest line.
+type Buffer struct {
+	Network string    `json:"network"`
+	Name    string    `json:"name"`
+	Latest  time.Time `json:"latest"`
+}
+
+// Run implements [Command].
+func (c ListBuffers) Run(_ context.Context, env Env) (list Buffers, err error) {
+	histories, err := Selection{User: c.User, Network: c.Network}.histories(env)
+	if err != nil {
+		return list, err
+	}
+	var all []Buffer
+	for _, h := range histories {
+		for _, b := range h.Buffers(0) {
+			if latest, _ := b.Times(); latest != 0 {
+				all = append(all, Buffer{h.Network.Name, b.Name(), latest.Time()})
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b Buffer) int {
+		if order := b.Latest.Compare(a.Latest); order != 0 {
+			return order
+		}
+		return cmp.Or(cmp.Compare(a.Network, b.Network), cmp.Compare(a.Name, b.Name))
+	})
+	list.Buffers, list.Total = windowOf(c.Window, all, func(b Buffer) string { return b.Name })
+	return list, nil
+}
