@@ -10,6 +10,9 @@ import (
 	"net/http"
 	"os"
 	"time"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
 
 	"example.com/sluice/internal/accounts"
 )
@@ -70,8 +73,8 @@ func (s Server) post(w http.ResponseWriter, r *http.Request) {
 	if !ok {
 		return
 	}
-	_, disposition, _ := mime.ParseMediaType(r.Header.Get("Content-Disposition")) // a file needs no name
-	up, err := s.Host.Add(user, File{Name: disposition["filename"], Body: Body(w, r), Size: r.ContentLength, Avatar: r.Header.Get(avatarHeader) != ""})
+	name := nameIn(r.Header.Get("Content-Disposition"))
+	up, err := s.Host.Add(user, File{Name: name, Body: Body(w, r), Size: r.ContentLength, Avatar: r.Header.Get(avatarHeader) != ""})
 	if refused, ok := errors.AsType[*RefusedError](err); ok {
 		setLimit(w.Header(), refused.Room)
 		refuse(w, refused.Reason, refused.Status)
@@ -93,6 +96,9 @@ func refuse(w http.ResponseWriter, reason string, status int) {
 func (s Server) authenticate(w http.ResponseWriter, r *http.Request) (user string, ok bool) {
 	err := errors.New("log in with your IRC user name and password, as Basic authentication")
 	if name, password, given := r.BasicAuth(); given {
+		if !utf8.ValidString(password) { // gamja encodes it with btoa
+			password, _ = charmap.ISO8859_1.NewDecoder().String(password) // every byte is valid
+		}
 		user, err = s.LogIn(r, accounts.Credentials{Name: name, Password: password})
 	}
 	switch {

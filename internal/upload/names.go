@@ -1,6 +1,8 @@
 package upload
 
 import (
+	"mime"
+	"net/url"
 	"path"
 	"regexp"
 	"strings"
@@ -20,6 +22,20 @@ var inlineTypes = map[string]string{
 
 func isPicture(mediaType string) bool {
 	return inlineTypes[mediaType] != "" && strings.HasPrefix(mediaType, "image/")
+}
+
+// looseName matches a filename* as gamja and Goguma write it. The first leaves parentheses as they are, and the second writes a space as a plus.
+var looseName = regexp.MustCompile(`filename\*="?UTF-8''([^";]*)`)
+
+// nameIn returns the file name in a Content-Disposition header, or "".
+func nameIn(header string) string {
+	if match := looseName.FindStringSubmatch(header); match != nil {
+		if name, err := url.QueryUnescape(match[1]); err == nil {
+			return name
+		}
+	}
+	_, params, _ := mime.ParseMediaType(header) // a file needs no name
+	return params["filename"]
 }
 
 // cleanName returns a name without folders, control characters or changes of direction, which could disguise its extension.

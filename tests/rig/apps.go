@@ -2,6 +2,7 @@ package rig
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -58,4 +59,14 @@ func StartIrssi(tb testing.TB) *Terminal {
 	tb.Cleanup(t.Quit) // It saves its files on a hangup, which would race with their removal.
 	t.Shows("[(status)]")
 	return t
+}
+
+// StartSenpai runs senpai, logged in to the bouncer at addr.
+func StartSenpai(tb testing.TB, addr, user, password string) *Terminal {
+	tb.Helper()
+	locate(tb, "senpai", false) // CI does not install it.
+	home := shortTempDir(tb)
+	config := filepath.Join(home, "senpai.scfg")
+	writeFile(tb, config, fmt.Appendf(nil, "address irc+insecure://%s\nnickname %s\npassword %q\n", addr, user, password))
+	return newTerminal(tb, 200, 40, "", app(tb, home, "senpai", "-config", config))
 }

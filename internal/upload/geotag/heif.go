@@ -55,7 +55,8 @@ func (b *box) shortOrLong(long bool) int64 {
 func (b *box) children() iter.Seq[*box] {
 	return func(yield func(*box) bool) {
 		for b.end-b.at >= 8 && b.e.err == nil {
-			start, size, kind := b.at, b.number(4), b.fourCC()
+			start := b.at
+			size, kind := b.number(4), b.fourCC()
 			switch size {
 			case 0:
 				size = b.end - start
