@@ -76,7 +76,8 @@ func TestTUIIgnoresAndReconnectsThroughTheBouncer(t *testing.T) {
 	tui.Enter("/notify nothing")
 	tui.Shows("notifies for nothing")
 	s.bob.Send("PRIVMSG %s :a New Release", channel)
-	tui.Shows("a New Release", "Mentions")
+	tui.Shows("a New Release")
+	tui.Shows("Mentions")
 
 	tui.Enter("/disconnect")
 	s.bob.Expect(rig.Is("QUIT").From("alice"))

@@ -82,6 +82,9 @@ func TestBlockingIsAnIgnoreOfANick(t *testing.T) {
 			skip
 			A> SLUICE RULES
 			A!
+			A> METADATA bo/discord SET soju.im/blocked 1
+			<- :bo/discord!u@bridge PRIVMSG #go :by a bridge
+			A! ...by a bridge
 		`)
 	})
 }

@@ -3,6 +3,7 @@ package device
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ergochat/irc-go/ircmsg"
 	"gopkg.in/irc.v4"
@@ -62,7 +63,7 @@ func (rn renderer) renderDecided(n network.Locked, b []byte, r *storage.Record, 
 	}
 	if rn.caps.has(capServerTime) {
 		addTag("time=", "")
-		b = r.Time.Time().AppendFormat(b, wire.TimeFormat)
+		b = appendTime(b, r.Time)
 	}
 	if rn.caps.has(capTags) && r.ID != "" {
 		addTag("msgid=", ircmsg.EscapeTagValue(r.ID))
@@ -83,6 +84,13 @@ func (rn renderer) renderDecided(n network.Locked, b []byte, r *storage.Record, 
 		b = append(b, ' ')
 	}
 	return append(append(b, line...), "\r\n"...)
+}
+
+// appendTime appends t in [wire.TimeFormat]. Package time writes RFC 3339 several times as fast as any other layout.
+func appendTime(b []byte, t storage.Millis) []byte {
+	at := t.Time()
+	b, ms := at.AppendFormat(b, time.RFC3339), at.Nanosecond()/int(time.Millisecond)
+	return append(b[:len(b)-len("Z")], '.', '0'+byte(ms/100), '0'+byte(ms/10%10), '0'+byte(ms%10), 'Z')
 }
 
 // outageText returns the mark of an outage as a line for the server's window. With no read marker

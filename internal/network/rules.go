@@ -38,7 +38,11 @@ func (ps *Preferences) BlockRules() (list []rules.Rule) {
 // ruleSet returns all the rules that hold on the network.
 func (ps *Preferences) ruleSet() *rules.Set {
 	if ps.set == nil {
-		ps.set = rules.NewSet(append(ps.BlockRules(), ps.rules...), ps.caseMapping())
+		var blocked []string
+		for _, r := range ps.BlockRules() {
+			blocked = append(blocked, r.Match)
+		}
+		ps.set = rules.NewSet(ps.rules, ps.caseMapping(), blocked...)
 	}
 	return ps.set
 }

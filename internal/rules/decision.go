@@ -77,8 +77,12 @@ type scope struct {
 }
 
 // NewSet prepares rules for a server with that case mapping. It disregards each rule's Network, and leaves out a pattern that is invalid.
-func NewSet(list []Rule, mapping ircstate.CaseMapping) *Set {
-	s := &Set{mapping: mapping, byChannel: map[string]*scope{}}
+// blocked lists more names to ignore, each taken as a nick even if it looks like a host, as the bo/discord of a bridge does.
+func NewSet(list []Rule, mapping ircstate.CaseMapping, blocked ...string) *Set {
+	s := &Set{mapping: mapping, byChannel: map[string]*scope{}, hasIgnores: len(blocked) > 0}
+	for _, nick := range blocked {
+		s.everywhere.ignores.addNick(nick, mapping)
+	}
 	for _, r := range list {
 		in := &s.everywhere
 		if key := mapping.Fold(r.Channel); key != "" {
@@ -110,9 +114,9 @@ func (s *Set) scopeOf(channel string) *scope {
 	return s.byChannel[s.mapping.Fold(channel)]
 }
 
-// Ignores reports whether a rule hides m. None hides a server.
+// Ignores reports whether a rule hides m. No mask hides a server.
 func (s *Set) Ignores(m *Message) bool {
-	if !s.hasIgnores || isServer(m.Sender) {
+	if !s.hasIgnores {
 		return false
 	}
 	own := s.scopeOf(m.Channel)

@@ -14,11 +14,21 @@ var accountPrefixes = []string{"account:", "$a:"}
 
 // ignores matches people against nicks, accounts and masks. A mask is tried only on someone who has its longest literal.
 type ignores struct {
-	nicks, accounts map[string]bool
+	nicks, accounts nameSet
 	masks           index[string]
 	ranges          []addressRange
 	// unindexed holds the masks that have no literal, and accounts with wildcards.
 	unindexed []string
+}
+
+// A nameSet holds folded names.
+type nameSet map[string]bool
+
+func (s *nameSet) add(name string) {
+	if *s == nil {
+		*s = nameSet{}
+	}
+	(*s)[name] = true
 }
 
 // An addressRange is a mask whose host is in CIDR form.
@@ -27,19 +37,20 @@ type addressRange struct {
 	mask      string
 }
 
+func (ig *ignores) addNick(nick string, mapping ircstate.CaseMapping) {
+	ig.nicks.add(mapping.Fold(nick))
+}
+
 func (ig *ignores) add(who string, mapping ircstate.CaseMapping) {
-	if ig.nicks == nil {
-		ig.nicks, ig.accounts = map[string]bool{}, map[string]bool{}
-	}
 	mask := hostmask.Complete(who)
 	account, isAccount := hostmask.CutPrefix(who, accountPrefixes)
 	_, host, _ := strings.Cut(mask, "@")
 	addresses, notRange := netip.ParsePrefix(host)
 	switch literal := longestLiteral(mask); {
 	case hostmask.IsNick(who):
-		ig.nicks[mapping.Fold(who)] = true
+		ig.addNick(who, mapping)
 	case isAccount && !strings.ContainsAny(account, "*?"):
-		ig.accounts[mapping.Fold(account)] = true
+		ig.accounts.add(mapping.Fold(account))
 	case notRange == nil:
 		ig.ranges = append(ig.ranges, addressRange{addresses, mask})
 	case isAccount || literal == "":
@@ -63,12 +74,12 @@ func longestLiteral(mask string) (longest string) {
 }
 
 func (ig *ignores) match(p *hostmask.Person, mapping ircstate.CaseMapping) bool {
-	if ig.nicks == nil {
-		return false
-	}
 	nick := mapping.Fold(p.Nick)
 	if ig.nicks[nick] || p.Account != "" && ig.accounts[mapping.Fold(p.Account)] {
 		return true
+	}
+	if isServer(*p) {
+		return false
 	}
 	matches := func(mask string) bool {
 		return hostmask.Syntax{Mapping: mapping, Account: accountPrefixes}.Matches(mask, *p)
