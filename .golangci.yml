@@ -74,7 +74,7 @@ linters:
         # These reach their network only through an interface of their own.
         network-parts:
           list-mode: lax
-          files: ["**/internal/network/*/*.go", "**/internal/accounts/*.go", "**/internal/dial/*.go", "!$test"]
+          files: ["**/internal/network/*/*.go", "**/internal/accounts/*.go", "**/internal/dial/*.go", "**/internal/upload/*.go", "**/internal/upload/geotag/*.go", "!$test"]
           deny: [{pkg: example.com/sluice, desc: see docs/architecture.md}]
           allow:
             - example.com/sluice/wire
@@ -83,6 +83,8 @@ linters:
             - example.com/sluice/engine
             - example.com/sluice/storage
             - example.com/sluice/internal/network/work
+            - example.com/sluice/internal/accounts
+            - example.com/sluice/internal/upload/geotag
         # A network knows devices only as a Receiver.
         network:
           list-mode: lax
@@ -115,7 +117,7 @@ linters:
           files: ["**/internal/tui/graphics/*.go", "!$test"]
           deny:
             - pkg: example.com/sluice
-        # The chat model knows no screen, and reaches a bouncer only over IRC.
+        # The chat model knows no screen, and reaches a bouncer only over IRC and FILEHOST.
         chat:
           list-mode: lax
           files: ["**/internal/chat/*.go", "**/internal/tui/readline/*.go", "!$test"]

@@ -84,6 +84,21 @@ func TestTUIUploadsLocallyAndRemotely(t *testing.T) {
 	}
 }
 
+func TestTUIUploadsToSoju(t *testing.T) {
+	t.Parallel()
+	tui := rig.NewSluice(t).Terminal(160, 24, "tui", "irc://"+rig.StartSoju(t, "alice", password), "--user", "alice")
+	tui.Shows("assword")
+	tui.Enter(password)
+	tui.Shows("Add a network")
+	tui.Press("Escape")
+	tui.Clears("Add a network")
+	path, link := writeConfig(t, "some text"), regexp.MustCompile(`http://\S+\.toml`)
+	tui.Enter("/upload " + path)
+	if _, body := get(t, link.FindString(tui.Await("a link", link.MatchString))); body != "some text" {
+		t.Errorf("got %q", body)
+	}
+}
+
 func TestUploadsFromTheShellOutlastARestoreButNotTheirUser(t *testing.T) {
 	t.Parallel()
 	s, photo := uploadScene(t)
