@@ -36,7 +36,7 @@ type Host struct {
 	files     storage.Uploads
 	freeSpace func(dir string) (int64, error)
 
-	// changing orders the changes to what is stored. It is taken before mu, which is never held while one waits for the disk.
+	// changing orders the changes to what is stored. It is taken before mu, which guards what is in memory.
 	changing sync.Mutex
 	mu       sync.Mutex
 	// byID is nil until the uploads have been loaded.
