@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"example.com/sluice/engine"
+	"example.com/sluice/internal/push"
 	"example.com/sluice/internal/rules"
 	"example.com/sluice/internal/simulator"
 	"example.com/sluice/internal/transport"
@@ -100,7 +101,28 @@ func (w *bench) relay(lines string) {
 	}
 }
 
-const withRules = "100 rules"
+const (
+	withRules = "100 rules"
+	withPush  = "hanging push"
+)
+
+// hangPush subscribes an endpoint that never answers, and waits until a push to it has begun.
+func (w *bench) hangPush() {
+	endpoint, err := new(net.ListenConfig).Listen(w.Context(), "tcp", "127.0.0.1:0")
+	if err != nil {
+		w.Fatal(err)
+	}
+	w.Cleanup(func() { _ = endpoint.Close() })
+	if _, err := w.bouncer.Push.AddWebhook("al", push.Target{Name: "hangs", URL: "https://" + endpoint.Addr().String()}); err != nil {
+		w.Fatal(err)
+	}
+	w.relay(":bo!u@h PRIVMSG al :hello\r\n")
+	conn, err := endpoint.Accept()
+	if err != nil {
+		w.Fatal(err)
+	}
+	w.Cleanup(func() { _ = conn.Close() })
+}
 
 // addRules adds 40 words, 10 patterns, 30 masks, 10 nicks and 10 accounts. Some begin as the traffic does, but none matches.
 func (w *bench) addRules() {
@@ -132,6 +154,13 @@ func BenchmarkRelay(b *testing.B) {
 		return func(i int) string { return fmt.Sprintf("@msgid=m%d :p%d!u@h PRIVMSG al :hello there", i, i%people) }
 	}
 	usual := say("has anyone tried the new release on the old machine?")
+	mention := say("al: have you tried the new release on the old machine?")
+	someMentions := func(i int) string {
+		if i%100 == 0 {
+			return mention(i)
+		}
+		return usual(i)
+	}
 	for _, c := range []struct {
 		name, scheme string
 		devices      int
@@ -139,6 +168,8 @@ func BenchmarkRelay(b *testing.B) {
 	}{
 		{"plain", "irc", 1, usual},
 		{withRules, "irc", 1, usual},
+		{withPush, "irc", 1, someMentions},
+		{withRules + " and a " + withPush, "irc", 1, someMentions},
 		{"TLS", "ircs", 1, usual},
 		{"WebSocket", "ws", 1, usual},
 		{"2 devices", "irc", 2, usual},
@@ -156,8 +187,11 @@ func BenchmarkRelay(b *testing.B) {
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			w := newBench(b, c.scheme, c.devices)
-			if c.name == withRules {
+			if strings.Contains(c.name, withRules) {
 				w.addRules()
+			}
+			if strings.Contains(c.name, withPush) {
+				w.hangPush()
 			}
 			b.ReportAllocs()
 			b.ResetTimer()

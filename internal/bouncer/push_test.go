@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"example.com/sluice/internal/push"
+	"example.com/sluice/internal/rules"
 	"example.com/sluice/internal/testkit/pushkeys"
 	"example.com/sluice/internal/testkit/script"
 )
@@ -160,12 +161,18 @@ func TestReasonsNotToPush(t *testing.T) {
 		"redacted":         "<- @msgid=1 :bo!u@h PRIVMSG me :oops\nwait 4s\n<- :bo!u@h REDACT me 1",
 		"muted":            "A> METADATA #go SET soju.im/muted 1\n<- :bo!u@h PRIVMSG #go :me: look",
 		"blocked":          "A> METADATA bo SET soju.im/blocked 1\n" + private,
+		"ignored":          "<- :troll!u@troll.host PRIVMSG me :hi",
 		"unregistered":     private + "A> WEBPUSH UNREGISTER " + pushURL + "\nA<< WEBPUSH UNREGISTER " + pushURL,
 	} {
 		t.Run(name, func(t *testing.T) {
 			playPush(t, func(s pushScene) {
 				s.subscribe().attach("A", "draft/webpush draft/metadata-2 batch draft/read-marker")
+				_, err := s.bouncer.Rules.Add("al", rules.Rule{Kind: rules.Ignore, Match: "*!*@troll.host"})
+				s.ok(err)
 				s.wantRequests(steps+"\nwait 1m", 0)
+				if name != "unregistered" {
+					s.wantRequests("<- :cy!u@h PRIVMSG me :this one is pushed\nwait 5s", 1)
+				}
 			})
 		})
 	}
@@ -359,5 +366,24 @@ func TestBackfillIsPushed(t *testing.T) {
 		}
 		a.connect()
 		s.wantPushed("wait 10s", "... :0", "... :1", "... :8")
+	})
+}
+
+func TestMultilineMessageIsOnePush(t *testing.T) {
+	playPush(t, func(s pushScene) {
+		s.subscribe().wantPushed(`
+			<- @msgid=m :bo!u@h BATCH +b draft/multiline me
+			<- @batch=b :bo!u@h PRIVMSG me :one
+			<- @batch=b :bo!u@h PRIVMSG me :two
+			<- :bo!u@h BATCH -b
+			wait 5s`, "...msgid=m :bo!u@h PRIVMSG me :one")
+	})
+}
+
+func TestAnswerClearsANotification(t *testing.T) {
+	playPush(t, func(s pushScene) {
+		s.subscribe().wantPushed(private+"wait 5s", "... PRIVMSG me :hi")
+		s.wantPushed("<- :me!u@me.host NOTICE bo :away")
+		s.wantPushed("<- :me!u@me.host PRIVMSG bo :yes?", "MARKREAD bo timestamp=...")
 	})
 }
