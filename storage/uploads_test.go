@@ -92,7 +92,8 @@ func TestALostUploadCostsOnlyItself(t *testing.T) {
 func TestABackupThatIsCutShortInItsUploadsIsRepaired(t *testing.T) {
 	s, _ := withUploads(t)
 	whole, path := backupOf(t, s), filepath.Join(t.TempDir(), "backup")
-	ok(t, os.WriteFile(path, whole[:bytes.Index(whole, []byte("content of c"))], 0o600))
+	cut, _, _ := bytes.Cut(whole, []byte("content of c"))
+	ok(t, os.WriteFile(path, cut, 0o600))
 	r, err := Repair(path, path+".repaired")
 	if ok(t, err); r.Users != 1 || slices.ContainsFunc(r.Damage, func(d Damage) bool { return d.Part == JournalPart }) {
 		t.Errorf("got %+v", r)

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -131,7 +132,7 @@ func TestUploadsFromTheShellOutlastARestoreButNotTheirUser(t *testing.T) {
 	restored := rig.NewSluice(t)
 	restored.Run("restore", backup)
 	addr := restored.ServeWith("--listen", "http://127.0.0.1:0").AddrOf("http")
-	if _, body := get(t, "http://"+addr+link[strings.Index(link, "/upload"):]); body != long {
+	if _, body := get(t, "http://"+addr+"/upload/"+path.Base(link)); body != long {
 		t.Errorf("the restored file has %d bytes", len(body))
 	}
 }

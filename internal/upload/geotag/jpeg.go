@@ -3,6 +3,7 @@ package geotag
 import (
 	"bufio"
 	"encoding/binary"
+	"errors"
 	"io"
 )
 
@@ -26,7 +27,7 @@ func cleanJPEG(e *editor) {
 	for e.err == nil {
 		marker, err := s.nextMarker()
 		if err != nil {
-			if err != io.EOF { // a photo that is cut short in its pixels still shows
+			if !errors.Is(err, io.EOF) { // a photo that is cut short in its pixels still shows
 				e.fail(err)
 			}
 			return
