@@ -48,14 +48,10 @@ func TestSenpaiUploadsAFile(t *testing.T) {
 	s, photo := uploadScene(t, "--upload-limit", "10KB")
 	senpai := rig.StartSenpai(t, s.bouncer.Addr, "alice", password)
 	senpai.Shows(channel)
+	senpai.Enter("/upload " + writeConfig(t, strings.Repeat("x", 20_000)))
+	senpai.Shows("file too large: maximum")
 	senpai.Enter("/upload " + photo)
 	expectCleanPhoto(t, senpai.Await("a link", uploadLink.MatchString))
-	if err := os.Truncate(photo, 20_000); err != nil {
-		t.Fatal(err)
-	}
-	senpai.Press("C-u")
-	senpai.Enter("/upload " + photo)
-	senpai.Shows("file too large: maximum")
 }
 
 func TestTUIUploadsLocallyAndRemotely(t *testing.T) {
