@@ -45,6 +45,13 @@ func (a *app) searchCommand() *cobra.Command {
 	return cmd
 }
 
+func (a *app) buffersCommand() *cobra.Command {
+	var c admin.ListBuffers
+	return withScope(listing(a, help{
+		use: "buffers", short: "List the channels and conversations that have history", example: "sluice buffers --network libera",
+	}, &c, report.Buffers), &c.Scope)
+}
+
 func (a *app) exportCommand() *cobra.Command {
 	var c admin.Export
 	return a.historyCommand(help{

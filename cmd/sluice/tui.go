@@ -50,12 +50,15 @@ func loadClientConfig(path string) (launch.Config, error) {
 
 func (a *app) demoCommand() *cobra.Command {
 	var configPath string
+	var web bool
 	cmd := command(help{
-		use: "demo", short: "Try the terminal client on a simulated network",
-		long: "The demo needs no setup or internet connection, and does not touch your data.", example: "sluice demo",
+		use: "demo", short: "Try the terminal client or the web pages on a simulated network",
+		long: "The demo needs no setup or internet connection, and does not touch your data.", example: "sluice demo\nsluice demo --web",
 	}, func(cmd *cobra.Command, _ []string) error {
 		settings, err := loadClientConfig(configPath)
-		if err == nil {
+		if err == nil && web {
+			err = launch.WebDemo(cmd.Context(), a.bouncerOptions(), cmd.OutOrStdout())
+		} else if err == nil {
 			err = launch.Demo(cmd.Context(), a.bouncerOptions(), settings.Settings)
 		}
 		if err == nil {
@@ -63,6 +66,7 @@ func (a *app) demoCommand() *cobra.Command {
 		}
 		return err
 	})
+	cmd.Flags().BoolVar(&web, "web", false, "open the web pages instead of the terminal client")
 	cmd.Flags().StringVar(&configPath, "config", "", configUsage)
 	return cmd
 }

@@ -17,6 +17,7 @@ func (a *app) userCommand() *cobra.Command {
 	},
 		a.userAdd(), a.userPasswd(),
 		listing(a, help{use: "list", short: "List the users with their roles and certificates", example: "sluice user list"}, admin.ListUsers{}, report.Users),
+		listing(a, help{use: "usage", short: "Show what each user uses: networks, connections and disk", example: "sluice user usage"}, admin.ListUsage{}, report.Usages),
 		action(a, help{
 			use: "remove NAME", short: "Delete a user with all their networks and history", example: "sluice user remove dana",
 		}, &remove, report.UserRemoved, &remove.Name),

@@ -2,6 +2,7 @@ package bouncer
 
 import (
 	"example.com/sluice/internal/network"
+	"example.com/sluice/metadata"
 	"example.com/sluice/storage"
 )
 
@@ -28,7 +29,7 @@ func (b *Bouncer) DisplayNames(h History, records []storage.Record) (map[string]
 			if person := n.Core.State().Person(nick); person != nil {
 				profile = n.Core.Profiles().Of(person)
 			}
-			names[nick] = profile.Get("display-name")
+			names[nick] = profile.Get(metadata.DisplayName)
 		}
 	})
 	return names, nil

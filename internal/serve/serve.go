@@ -25,6 +25,8 @@ type Options struct {
 	// Interactive is set if Out is a terminal, and so not a log.
 	Interactive bool
 	Log         *slog.Logger
+	// Listening, if set, is told the public addresses before Started is called.
+	Listening func(bouncer.Addresses)
 	// Started, if set, is called once the bouncer is serving.
 	Started func()
 	// Bot runs a command that was given to the service bot.
@@ -61,6 +63,9 @@ func Run(ctx context.Context, opts Options) (err error) {
 	}
 	b.Public = bouncer.Addresses{Site: listeners.public, WebClient: listeners.webClient, Clients: listeners.clientAddresses()}
 	serveUploads(b, listeners.router, uploadLimits, opts.Log)
+	if opts.Listening != nil {
+		opts.Listening(b.Public)
+	}
 	if b.Public.Site != nil {
 		pages, err := web.New(b, opts.Log)
 		if err != nil {

@@ -1,8 +1,11 @@
 package web
 
 import (
+	"maps"
+	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -13,9 +16,22 @@ import (
 
 // A form holds what was typed, and what is wrong with it.
 type form struct {
-	values url.Values
+	// values is all that the request carries, and shown is what its fields are filled with.
+	values, shown url.Values
 	// problem is about badField, or about the whole form if that is empty.
 	badField, problem string
+}
+
+// linkFields are those that a link may fill in. They only choose what to look at: with any other,
+// a link from a stranger could slip a server or a webhook of theirs into a form that the user then saves.
+var linkFields = []string{"q", "from", "network", "buffer", "date", "match", "user"}
+
+func newForm(r *http.Request) form {
+	f := form{values: r.Form, shown: maps.Clone(r.Form)}
+	if r.Method != http.MethodPost {
+		maps.DeleteFunc(f.shown, func(name string, _ []string) bool { return !slices.Contains(linkFields, name) })
+	}
+	return f
 }
 
 // Get returns the value of a field, without the spaces around it.
@@ -23,8 +39,8 @@ func (f form) Get(name string) string { return strings.TrimSpace(f.values.Get(na
 
 // suggest gives a field a value, unless the request has one for it.
 func (f form) suggest(name, value string) {
-	if !f.values.Has(name) {
-		f.values.Set(name, value)
+	if !f.shown.Has(name) {
+		f.shown.Set(name, value)
 	}
 }
 
@@ -38,7 +54,7 @@ func (f form) Problem() string {
 
 // Field returns a text field, for the template "field" to draw.
 func (f form) Field(name, label string) field {
-	in := field{Name: name, Label: label, Type: "text", Value: f.values.Get(name), Autocomplete: "off"}
+	in := field{Name: name, Label: label, Type: "text", Value: f.shown.Get(name), Autocomplete: "off"}
 	if f.badField == name {
 		in.Problem = f.problem
 	}

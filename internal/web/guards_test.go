@@ -12,6 +12,8 @@ import (
 
 	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/admin"
+	"example.com/sluice/internal/rules"
+	"example.com/sluice/internal/upload"
 )
 
 // furnish gives alice one of everything, and returns the fields that would act on it.
@@ -19,7 +21,11 @@ func furnish(s *scene) (query string) {
 	s.addNetwork("alice", "hers", admin.Values{"nick": {"private-nick"}})
 	s.say("alice", "hers", 3, ":cy!c@h PRIVMSG #hers :private-text %d")
 	must(s, admin.AddDevice{User: "alice", Name: "her-phone"})
-	return "?user=alice&network=hers&buffer=%23hers&channel=%23hers&name=her-phone&q=text&role=admin"
+	must(s, admin.AddRule{Scope: admin.Scope{User: "alice", Network: "hers"}, Channel: "#hers", Kind: rules.Highlight, Match: "word"})
+	must(s, admin.AddWebhook{User: "alice", Name: "hook", URL: "https://127.0.0.1:1/private-topic"})
+	file, err := s.b.Uploads.Add("alice", upload.File{Name: "private-file.txt", Body: strings.NewReader("text")})
+	s.check(err)
+	return "?id=" + file.ID + "&kind=highlight&text=word&level=all&display-name=x&webhook=hook&user=alice&network=hers&buffer=%23hers&channel=%23hers&name=her-phone&q=text&role=admin"
 }
 
 // belongings describes all that alice has.
@@ -27,7 +33,9 @@ func belongings(s *scene) string {
 	scope := admin.Scope{User: "alice"}
 	users, err := s.b.Users()
 	s.check(err)
-	return fmt.Sprint(users, s.settings("alice", "hers"), must(s, admin.ListChannels{Scope: scope}), must(s, admin.ListDevices{User: "alice"}))
+	return fmt.Sprint(users, s.settings("alice", "hers"), must(s, admin.ListChannels{Scope: scope}), must(s, admin.ListDevices{User: "alice"}),
+		must(s, admin.ListRules{Scope: scope}), must(s, admin.ListLevels{Scope: scope}), must(s, admin.EditProfile{Scope: scope}),
+		must(s, admin.ListWebhooks{User: "alice"}), must(s, admin.ListUploads{User: "alice"}))
 }
 
 func (rt route) example(query string) (method, path string) {
@@ -179,4 +187,13 @@ func TestLostRightsApplyAtOnce(t *testing.T) {
 	root.get("/users").is(http.StatusOK)
 	must(s, admin.SetRole{Name: "root", Role: "user"})
 	root.get("/users").is(http.StatusForbidden)
+}
+
+func TestALinkCannotFillInAForm(t *testing.T) {
+	s := newScene(t)
+	s.addNetwork("alice", "net", admin.Values{})
+	alice := s.logIn("alice")
+	for _, path := range []string{"/network/net", "/networks/new", "/push"} {
+		alice.get(path + "?preset=libera&url=stranger&was-url=&proxy=stranger&was-proxy=&on-connect=stranger").is(http.StatusOK).lacks("stranger")
+	}
 }

@@ -93,7 +93,7 @@ func showSearch(r *request) error {
 		transcript
 		Networks []option
 		Searched bool
-	}{Networks: append([]option{{"", "All networks"}}, networks...)}
+	}{Networks: orAllNetworks(networks)}
 	find := admin.FindMessages{Scope: r.scope(), Buffer: r.form.Get("buffer"), Text: r.form.Get("q"), From: r.form.Get("from")}
 	if data.Searched = find.Text+find.From != "" && r.form.problem == ""; data.Searched {
 		if before := r.form.Get("before"); before != "" {

@@ -31,6 +31,10 @@ func networkOptions(r *request) (options []option, err error) {
 	return options, err
 }
 
+func orAllNetworks(networks []option) []option {
+	return append([]option{{"", "All networks"}}, networks...)
+}
+
 // network returns the caller's network that the path names.
 func (r *request) network() admin.NetworkName { return admin.NetworkName{Name: r.PathValue("network")} }
 

@@ -1,8 +1,14 @@
 package web
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
+	"image"
+	"image/png"
+	"mime/multipart"
 	"net/http"
+	"net/http/httptest"
 	"reflect"
 	"regexp"
 	"slices"
@@ -141,4 +147,63 @@ func TestUsersAreListedAPageAtATime(t *testing.T) {
 	root.get("/users?match=R4").has("user40").lacks("user39", "Next")
 	root.post("/users/new", "name", "Bo", "password", "x").blames("name", "already exists")
 	root.post("/users/new", "name", "dana").blames("password", "one line").has(`value="dana"`)
+}
+
+func TestRulesApplyToHistory(t *testing.T) {
+	s := newScene(t)
+	s.addNetwork("alice", "net", admin.Values{})
+	s.say("alice", "net", 1, ":cy!c@h PRIVMSG #net :said aloud")
+	s.say("alice", "net", 1, ":troll!t@bridge PRIVMSG #net :said rudely")
+	alice := s.logIn("alice")
+	alice.post("/rules", "kind", "highlight", "text", "/(/").blames("text", "not valid RE2").has(`value="/(/"`)
+	alice.post("/rules", "kind", "ignore", "text", "troll", "channel", "two words").blames("channel", "not the name of a channel")
+	alice.post("/rules", "kind", "ignore", "text", "*!*@bridge").is(http.StatusSeeOther)
+	for _, path := range []string{"/history/read?network=net&buffer=%23net", "/history/search?q=said"} {
+		alice.get(path).has("aloud").lacks("rudely")
+	}
+	alice.post("/rules/remove?kind=ignore&text=*!*@bridge").is(http.StatusSeeOther)
+	alice.get("/history/search?q=said").has("rudely")
+}
+
+func TestWebhookSecretsAreNotShown(t *testing.T) {
+	root := newScene(t).logIn("root")
+	root.post("/push", "name", "hook", "url", "nowhere").blames("url", "https://HOST")
+	root.post("/push", "name", "hook", "url", "https://127.0.0.1:1/topic", "bearer", "two words").blames("bearer", "one word")
+	root.post("/push", "name", "hook", "url", "https://127.0.0.1:1/secret-topic", "bearer", "secret-token").is(http.StatusSeeOther)
+	root.get("/push").has("127.0.0.1", "with a token").lacks("secret-")
+}
+
+func (b *browser) upload(path, token string, contents []byte) response {
+	b.Helper()
+	var body bytes.Buffer
+	form := multipart.NewWriter(&body)
+	b.check(form.WriteField("token", token))
+	file, err := form.CreateFormFile("file", "me.png")
+	b.check(err)
+	_, err = file.Write(contents)
+	b.check(cmp.Or(err, form.Close()))
+	r := httptest.NewRequest(http.MethodPost, origin+path, &body)
+	r.Header.Set("Content-Type", form.FormDataContentType())
+	return b.send(r)
+}
+
+func TestOnlyAnUploadedAvatarIsLoaded(t *testing.T) {
+	s := newScene(t)
+	s.addNetwork("alice", "net", admin.Values{})
+	must(s, admin.EditProfile{Scope: admin.Scope{User: "alice"}, Edits: map[string]string{"avatar": "https://elsewhere.example/me.png"}})
+	alice := s.logIn("alice")
+	alice.get("/profile").has("elsewhere.example").lacks(`class="avatar"`)
+
+	var picture bytes.Buffer
+	s.check(png.Encode(&picture, image.NewGray(image.Rect(0, 0, 1, 1))))
+	token := formToken(alice.cookie.Value)
+	alice.upload("/profile/avatar?network=net", "", picture.Bytes()).is(http.StatusForbidden)
+	alice.upload("/profile/avatar?network=net", token, []byte("<svg/>")).blames("file", "")
+	alice.upload("/profile/avatar?network=other", token, picture.Bytes()).has("no network")
+	alice.get("/uploads").has("You have no uploads")
+	alice.upload("/profile/avatar?network=net", token, picture.Bytes()).is(http.StatusSeeOther)
+	alice.get("/profile").has(`class="avatar" src="/upload/`)
+
+	alice.upload("/uploads", token, make([]byte, 2*maxForm)).is(http.StatusSeeOther)
+	alice.get("/uploads").has("2.0 MiB")
 }

@@ -36,7 +36,11 @@ var menu = []section{
 	{Label: "Channels", Path: "/channels"},
 	{Label: "History", Path: "/history"},
 	{Label: "Notices", Path: "/notices"},
+	{Label: "Rules", Path: "/rules"},
+	{Label: "Push", Path: "/push"},
 	{Label: "Devices", Path: "/devices"},
+	{Label: "Uploads", Path: "/uploads"},
+	{Label: "Profile", Path: "/profile"},
 	{Label: "Password", Path: "/password"},
 	{Label: "Users", Path: "/users", prefix: "/user", access: admins},
 }

@@ -1,18 +1,14 @@
 package web
 
 import (
-	"crypto/hmac"
-	"errors"
 	"fmt"
+	"mime/multipart"
 	"net/http"
 	"net/url"
 
 	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/admin"
 )
-
-// maxForm bounds the body of a form, apart from any file.
-const maxForm = 1 << 20
 
 // A request is one HTTP request, with who made it and the form that it carries.
 type request struct {
@@ -23,29 +19,19 @@ type request struct {
 	session string
 	caller  accounts.Caller
 	form    form
+	// file is the form's, still unread, or nil.
+	file *multipart.Part
 	// status is that of the page to be rendered, or zero for 200.
 	status int
 }
 
 // run runs a command as the user who is logged in.
 func run[R any](r *request, c admin.Command[R]) (R, error) {
-	return admin.Run(r.Context(), admin.InProcess(admin.Env{Bouncer: r.site.bouncer, Caller: r.caller}), c)
+	return admin.Run(r.Context(), r.runner(), c)
 }
 
-// readForm reads the fields in the query and the body, and checks the form token of a change if guarded is set.
-func (r *request) readForm(guarded bool) error {
-	r.Body = http.MaxBytesReader(r.w, r.Body, maxForm)
-	err := r.ParseForm()
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return statusError{http.StatusRequestEntityTooLarge, fmt.Errorf("a form may have %d KiB", maxForm>>10)}
-	} else if err != nil {
-		return statusError{http.StatusBadRequest, errors.New("the address or the form is malformed")}
-	}
-	r.form.values = r.Form
-	if guarded && r.Method == http.MethodPost && !hmac.Equal([]byte(r.PostForm.Get("token")), []byte(formToken(r.session))) {
-		return errForged
-	}
-	return nil
+func (r *request) runner() *admin.Runner {
+	return admin.InProcess(admin.Env{Bouncer: r.site.bouncer, Caller: r.caller})
 }
 
 // scope returns the network that the form names, which is the caller's own.

@@ -116,8 +116,8 @@ func newSettingField(typed form, label settingLabel, value admin.SettingValue) s
 			f.Hint = strings.TrimSpace(f.Hint + " Leave this empty to keep what is saved.")
 			f.Remove, f.Masked = new(withType("checkbox", typed.Field("remove-"+label.name, "Remove what is saved"))), value.List
 		}
-	case typed.values.Has("was-" + label.name):
-		f.Was = typed.values.Get("was-" + label.name)
+	case typed.shown.Has("was-" + label.name):
+		f.Was = typed.shown.Get("was-" + label.name)
 	case value.On:
 		f.Was, f.Value = "true", "true"
 	default:

@@ -76,6 +76,32 @@ var routes = []route{
 	{"GET /devices/remove", users, confirmRemoveDevice},
 	{"POST /devices/remove", users, removeDevice},
 
+	{"GET /rules", users, showRules},
+	{"POST /rules", users, addRule},
+	{"GET /rules/remove", users, confirmRemoveRule},
+	{"POST /rules/remove", users, removeRule},
+	{"GET /rules/levels", users, showLevels},
+	{"POST /rules/levels", users, setLevel},
+
+	{"GET /push", users, showPush},
+	{"POST /push", users, addWebhook},
+	{"POST /push/webhook/test", users, testWebhook},
+	{"GET /push/webhook/remove", users, confirmRemoveWebhook},
+	{"POST /push/webhook/remove", users, removeWebhook},
+	{"GET /push/subscription/remove", users, confirmRemoveSubscription},
+	{"POST /push/subscription/remove", users, removeSubscription},
+
+	{"GET /uploads", users, showUploads},
+	{"POST /uploads", users, addUpload},
+	{"GET /uploads/remove", users, confirmRemoveUpload},
+	{"POST /uploads/remove", users, removeUpload},
+
+	{"GET /profile", users, showProfile},
+	{"POST /profile", users, setDisplayName},
+	{"POST /profile/avatar", users, setAvatar},
+	{"GET /profile/avatar/remove", users, confirmRemoveAvatar},
+	{"POST /profile/avatar/remove", users, removeAvatar},
+
 	{"GET /users", admins, showUsers},
 	{"GET /users/new", admins, showNewUser},
 	{"POST /users/new", admins, addUser},
