@@ -83,17 +83,8 @@ func (n NewNetwork) commands(sluice bool) ([][]string, error) {
 
 func (n NewNetwork) sluiceCommand() []string {
 	args := []string{"network", "add", n.Name, n.Server, "--nick=" + n.Nick, "--join=" + n.Channels}
-	switch n.Login {
-	case presets.NoLogin:
-	case presets.SASL:
-		args = append(args, "--sasl-user="+n.Account, "--sasl-password="+n.Password)
-	case presets.Token:
-		args = append(args, "--server-password="+n.Password)
-	case presets.NickServ, presets.Q, presets.X:
-		args = append(args, "--identify="+string(n.Login), "--identify-user="+n.Account, "--identify-password="+n.Password)
-	}
-	if n.HideHost {
-		args = append(args, "--on-connect=MODE %nick% +x")
+	for _, s := range n.Login.Settings(n.Account, n.Password, n.HideHost) {
+		args = append(args, "--"+s.Name+"="+s.Value)
 	}
 	if n.PlainPasswords {
 		args = append(args, "--plain-passwords")
