@@ -18,6 +18,7 @@ require (
 	github.com/mattn/go-sixel v0.0.14
 	github.com/ncruces/go-strftime v1.3.0
 	github.com/pelletier/go-toml/v2 v2.4.3
+	github.com/pires/go-proxyproto v0.15.0
 	github.com/prometheus/client_golang v1.25.0
 	github.com/rivo/uniseg v0.4.7
 	github.com/sahilm/fuzzy v0.1.3

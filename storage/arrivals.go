@@ -109,20 +109,64 @@ func (b *Buffer) Totals(span Span) (total Totals, err error) {
 // order. The caller bounds the result by the width of the span.
 func (l *Log) Arrivals(span Span) ([]Record, error) {
 	var found []Record
-	m := newMatcher(Query{Kinds: Visible, Arrived: span})
 	for _, b := range l.Buffers(span.After) {
-		if err := b.view(func(v *view) error {
-			found = v.collect(found, v.tail, m, math.MaxInt)
-			return v.walkArrivals(span, func(_ *header, open func() ([]Record, error)) error {
-				records, err := open()
-				found = v.collect(found, records, m, math.MaxInt)
-				return err
-			})
-		}); err != nil {
+		var err error
+		if found, err = b.AppendArrivals(found, span); err != nil {
 			return nil, err
 		}
 	}
 	slices.SortFunc(found, func(a, b Record) int { return cmp.Compare(a.Seq, b.Seq) })
 	// A QUIT or NICK stands in each of its buffers.
 	return slices.CompactFunc(found, func(a, b Record) bool { return a.Seq == b.Seq }), nil
+}
+
+// AppendArrivals appends the buffer's visible records in a span to found, in no particular order.
+func (b *Buffer) AppendArrivals(found []Record, span Span) ([]Record, error) {
+	m := newMatcher(Query{Kinds: Visible, Arrived: span})
+	err := b.view(func(v *view) error {
+		found = v.collect(found, v.tail, m, math.MaxInt)
+		return v.walkArrivals(span, func(_ *header, open func() ([]Record, error)) error {
+			records, err := open()
+			found = v.collect(found, records, m, math.MaxInt)
+			return err
+		})
+	})
+	return found, err
+}
+
+// NextSpan returns a span that starts at after and takes in the next arrival with those up to width
+// numbers later. Numbers jump at each restart, so counting on would not do. It is empty if nothing has arrived.
+func (l *Log) NextSpan(after, width Seq) (Span, error) {
+	head, _ := l.Head()
+	if head <= after+width {
+		return Span{after, max(head, after)}, nil
+	}
+	rest, first := Span{after, head}, head
+	lowest := func(records []Record) {
+		for i := range records {
+			if rest.holds(&records[i]) {
+				first = min(first, records[i].Seq)
+			}
+		}
+	}
+	for _, b := range l.Buffers(after) {
+		if first <= after+width {
+			return Span{after, after + width}, nil
+		}
+		if err := b.view(func(v *view) error {
+			lowest(v.tail)
+			return v.walkArrivals(rest, func(h *header, open func() ([]Record, error)) error {
+				if h.minSeq > after {
+					first = min(first, h.minSeq)
+					return nil
+				}
+				records, err := open()
+				lowest(records)
+				return err
+			})
+		}); err != nil {
+			return Span{}, err
+		}
+	}
+	return Span{after, min(head, first+width)}, nil
 }

@@ -1,7 +1,10 @@
 package main
 
 import (
+	"log/slog"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -27,20 +30,29 @@ func (a *app) serveCommand() *cobra.Command {
 	flagged := serve.DefaultConfig()
 	cmd := command(help{
 		use: "serve", short: "Run the bouncer",
-		long:    "Connects to your networks and accepts IRC clients until it is interrupted. The first run\ncreates the data folder and a user, and tells you how to log in.\nEach flag but --config and --data can also be set under [serve] in the config file.",
+		long:    "Connects to your networks and accepts IRC clients until it is interrupted. The first run\ncreates the data folder and a user, and tells you how to log in.\nEach flag but --config and --data can also be set under [serve] in the config file,\nwhich SIGHUP reloads.",
 		example: "sluice serve\nsluice serve --listen https://:443 --listen ircs://:6697 --acme irc.example.org\nsluice serve --listen ircs://:6697 --tls-cert fullchain.pem --tls-key privkey.pem",
 	}, func(cmd *cobra.Command, _ []string) error {
-		var settings configFile
-		file, err := config.Load(configPath, &settings)
-		if err != nil {
-			return err
+		hangups := make(chan os.Signal, 1)
+		signal.Notify(hangups, syscall.SIGHUP)
+		given := cmd.Flags().Changed
+		load := func(use func(serve.Config) error) error {
+			var settings configFile
+			file, err := config.Load(configPath, &settings)
+			if err != nil {
+				return err
+			}
+			return file.Locate("serve", use(config.Override(settings.Serve, flagged, given)), given)
 		}
-		opts := a.bouncerOptions()
-		opts.Config, opts.Out, opts.Interactive = config.Override(settings.Serve, flagged, cmd.Flags().Changed), cmd.OutOrStdout(), isTerminal(os.Stdout)
-		if opts.Log, err = opts.Logger(cmd.ErrOrStderr()); err == nil {
-			err = serve.Run(cmd.Context(), opts)
-		}
-		return file.Locate("serve", err, cmd.Flags().Changed)
+		return load(func(c serve.Config) (err error) {
+			opts := a.bouncerOptions()
+			opts.Config, opts.Out, opts.Interactive = c, cmd.OutOrStdout(), isTerminal(os.Stdout)
+			opts.Level, opts.Reloader = new(slog.LevelVar), &serve.Reloader{Requests: hangups, Load: load}
+			if opts.Log, err = c.Logger(cmd.ErrOrStderr(), opts.Level); err != nil {
+				return err
+			}
+			return serve.Run(cmd.Context(), opts)
+		})
 	})
 	flags := cmd.Flags()
 	flags.StringVar(&configPath, "config", "", configUsage)
@@ -59,6 +71,11 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.StringVar((*string)(&flagged.UploadLimit), "upload-limit", string(flagged.UploadLimit), "refuse an upload over this `SIZE`; or unlimited")
 	flags.StringVar((*string)(&flagged.UploadQuota), "upload-quota", string(flagged.UploadQuota), "let each user keep uploads of this `SIZE` in all; or unlimited")
 	flags.StringVar(&flagged.UploadExpiry, "upload-expiry", "", "delete uploads, except avatars, at this `AGE`, such as 30d (default: keep them)")
+	flags.StringArrayVar(&flagged.TrustedProxies, "trusted-proxy", nil, "believe PROXY headers and X-Forwarded-For from this `ADDRESS` or range; may be repeated")
+	flags.StringVar(&flagged.AuthCommand, "auth-command", "", "let this `PROGRAM` check the passwords of users who have none in Sluice")
+	flags.BoolVar(&flagged.AuthCreateUsers, "auth-create-users", false, "create a user for anyone whom an outside login accepts")
+	flags.StringVar(&flagged.Identd, "identd", "", "tell IRC servers which user each connection is, at this `HOST:PORT`, such as :113")
+	flags.StringVar(&flagged.SourcePrefix, "source-prefix", "", "connect from an address for each user out of this `RANGE`, such as 2001:db8:1::/64")
 	flags.StringVar((*string)(&flagged.DialInterval), "dial-interval", string(flagged.DialInterval), "wait this `TIME` between connections to the same IRC server, across all users; 0 for no wait")
 	flags.StringVar(&flagged.Metrics, "metrics", "", "serve Prometheus metrics and pprof at this loopback `HOST:PORT`")
 	flags.StringVar(&flagged.LogFormat, "log-format", flagged.LogFormat, "the log `FORMAT`: text or json")

@@ -22,7 +22,7 @@ import (
 // withoutJSON names the commands that neither list nor show. Every other command must take --json.
 var withoutJSON = []string{
 	"upload", "upload remove",
-	"serve", "tui", "demo", "import", "backup", "restore", "compact", "notices dismiss", "queue clear",
+	"serve", "tui", "send", "demo", "import", "backup", "restore", "compact", "notices dismiss", "queue clear",
 	"user", "user add", "user passwd", "user remove", "user role", "user cert", "user cert add", "user cert remove",
 	"network", "network add", "network set", "network reconnect", "network disconnect", "network rename", "network remove",
 	"push", "push remove", "webhook", "webhook add", "webhook remove", "webhook test",
@@ -123,7 +123,7 @@ func TestEveryListingPrintsJSON(t *testing.T) {
 		for path, cmd := range commands(root) {
 			if hasJSON := cmd.Flag("json") != nil; hasJSON == slices.Contains(withoutJSON, path) {
 				t.Errorf("%q must either take --json or be in withoutJSON", path)
-			} else if hasJSON {
+			} else if hasJSON && path != "watch" { // which does not end
 				run(path, strings.Fields(path+" --json "+listingArgs[path]))
 			}
 		}

@@ -44,7 +44,15 @@ func (a *app) userAdd() *cobra.Command {
 		example: "sluice user add dana\nsluice user add dana --password-stdin < password.txt",
 	}, &c, report.UserAdded, &c.Name)
 	cmd.Flags().BoolVar(&c.Admin, "admin", false, "make the user an administrator")
-	return a.withNewPassword(cmd, "the password", &c.Password)
+	cmd.Flags().BoolVar(&c.Outside, "outside", false, "give the user no password, so that they log in by --auth-command")
+	readPassword := a.withNewPassword(cmd, "the password", &c.Password).PreRunE
+	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
+		if c.Outside {
+			return nil
+		}
+		return readPassword(cmd, args)
+	}
+	return cmd
 }
 
 func (a *app) userPasswd() *cobra.Command {

@@ -23,6 +23,7 @@ type Registry struct {
 	store        *storage.Store
 	limiter      loginLimiter
 	failedLogins atomic.Int64
+	authCommand  atomic.Pointer[AuthCommand]
 	connections  connections
 }
 

@@ -58,6 +58,10 @@ type Devices struct {
 	unsaved map[string]map[string]sighting
 }
 
+func isDevicePassword(password string) bool {
+	return strings.HasPrefix(password, devicePasswordPrefix) && len(password) == len(devicePasswordPrefix)+len(rand.Text())
+}
+
 func hashDevicePassword(password string) string {
 	sum := sha256.Sum256([]byte(password))
 	return hex.EncodeToString(sum[:])
@@ -123,7 +127,7 @@ func (ds *Devices) revokeAll(user string) error {
 
 // withPassword returns the device whose password that is, and the hash of it.
 func (ds *Devices) withPassword(user, password string) (name, hash string, ok bool) {
-	if !strings.HasPrefix(password, devicePasswordPrefix) {
+	if !isDevicePassword(password) {
 		return "", "", false
 	}
 	devices, _ := ds.table.All(user) // if they cannot be read, none can log in
@@ -158,8 +162,8 @@ func (ds *Devices) List(user string) ([]Device, error) {
 	return slices.SortedFunc(maps.Values(byName), func(a, b Device) int { return cmp.Compare(a.Name, b.Name) }), nil
 }
 
-// see notes that a device is or has just been connected.
-func (ds *Devices) see(user string, a Attachment) {
+// See notes that a device is or has just been connected.
+func (ds *Devices) See(user string, a Attachment) {
 	ds.mu.Lock()
 	defer ds.mu.Unlock()
 	if a.Device == "" || len(ds.unsaved[user]) >= maxDevices {

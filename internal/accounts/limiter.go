@@ -48,14 +48,26 @@ func (o limitKey) limit() int {
 	return userFailures
 }
 
-// attempt allows or refuses a login as any of users. Unless it is refused, call finish with the outcome.
-func (l *loginLimiter) attempt(address netip.Addr, users []string) (finish func(right bool), ok bool) {
+func keysOf(address netip.Addr, users []string) []limitKey {
 	keys := []limitKey{{address: address}}
 	for _, user := range users {
 		if who := (limitKey{address, "@" + wire.Word(user)}); !slices.Contains(keys, who) {
 			keys = append(keys, who)
 		}
 	}
+	return keys
+}
+
+// fail counts an attempt that has turned out wrong after it finished.
+func (l *loginLimiter) fail(address netip.Addr, users []string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.charge(keysOf(address, users))
+}
+
+// attempt allows or refuses a login as any of users. Unless it is refused, call finish with the outcome.
+func (l *loginLimiter) attempt(address netip.Addr, users []string) (finish func(right bool), ok bool) {
+	keys := keysOf(address, users)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.checking == nil {

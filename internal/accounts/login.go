@@ -64,26 +64,53 @@ func (reg *Registry) Authenticate(address netip.Addr, readings ...Credentials) (
 	if !ok {
 		return Identity{}, ErrThrottled
 	}
+	id, ok := reg.authenticateHere(readings)
+	if ok || reg.authCommand.Load() == nil {
+		finish(ok)
+	} else {
+		// A slow program must not hold up the logins that need no program.
+		finish(true)
+		var err error
+		if id, err = reg.authenticateEachOutside(readings); !errors.Is(err, ErrBadLogin) {
+			return id, err
+		}
+		reg.limiter.fail(address, users)
+	}
+	if !ok {
+		reg.failedLogins.Add(1)
+		return Identity{}, ErrBadLogin
+	}
+	return id, nil
+}
+
+// authenticateHere checks the passwords that Sluice itself keeps.
+func (reg *Registry) authenticateHere(readings []Credentials) (Identity, bool) {
 	for _, reading := range readings {
 		id := ParseIdentity(reading.Name)
 		if device, hash, ok := reg.Devices.withPassword(id.User, reading.Password); ok {
-			finish(true)
 			id.Device, id.Proof = device, Proof{Device: device, DeviceHash: hash}
-			return id, nil
+			return id, true
 		}
 		u, err := reg.store.User(id.User)
-		if err != nil {
-			u.PasswordHash = decoyHash()
-		}
-		if matchesHash(u.PasswordHash, reading.Password) && err == nil {
-			finish(true)
+		if matchesHash(cmp.Or(u.PasswordHash, decoyHash()), reading.Password) && err == nil && u.PasswordHash != "" {
 			reg.renewHash(u, reading.Password)
 			id.Proof.PasswordID = u.PasswordID
-			return id, nil
+			return id, true
 		}
 	}
-	finish(false)
-	reg.failedLogins.Add(1)
+	return Identity{}, false
+}
+
+func (reg *Registry) authenticateEachOutside(readings []Credentials) (Identity, error) {
+	for _, reading := range readings {
+		id := ParseIdentity(reading.Name)
+		if u, err := reg.authenticateOutside(id.User, reading.Password); err == nil {
+			id.Proof.PasswordID = u.PasswordID
+			return id, nil
+		} else if !errors.Is(err, ErrBadLogin) {
+			return Identity{}, err
+		}
+	}
 	return Identity{}, ErrBadLogin
 }
 
@@ -149,12 +176,12 @@ func (reg *Registry) admit(c Connection, id Identity) error {
 // Attach notes that c, which has logged in, is now a user's device.
 func (reg *Registry) Attach(c Connection, user string, a Attachment) {
 	reg.connections.attach(user, c, a)
-	reg.Devices.see(user, a)
+	reg.Devices.See(user, a)
 }
 
 // LogOut stops counting c among a user's connections.
 func (reg *Registry) LogOut(c Connection, user string) {
-	reg.Devices.see(user, reg.connections.remove(user, c))
+	reg.Devices.See(user, reg.connections.remove(user, c))
 }
 
 // FailedLogins counts the wrong passwords since the bouncer started.

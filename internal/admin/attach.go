@@ -19,13 +19,13 @@ func (attach) Run(context.Context, Env) (struct{}, error) { return struct{}{}, n
 
 // Attach returns an IRC connection to the bouncer that serves dir. The login has the form user[/network][@device].
 func Attach(ctx context.Context, dir, login string) (net.Conn, error) {
-	conn, err := dialControl(ctx, dir)
+	r, err := Connect(ctx, dir)
 	if err != nil {
-		return nil, errors.New("the bouncer is not running; start it with 'sluice serve'")
+		return nil, err
 	}
 	// Each side waits for the other here, so neither gob decoder has buffered any IRC.
-	if _, err := Run(ctx, remoteRunner(conn), attach{login}); err != nil {
-		return nil, errors.Join(err, conn.Close())
+	if _, err := Run(ctx, r, attach{login}); err != nil {
+		return nil, errors.Join(err, r.Close())
 	}
-	return conn, nil
+	return r.conn, nil
 }

@@ -88,17 +88,24 @@ func Serve(b *bouncer.Bouncer) func(context.Context, net.Conn) {
 	}
 }
 
+// ErrConnectionLost reports that the running bouncer has stopped during a command.
+var ErrConnectionLost = errors.New("lost the connection to the running bouncer")
+
+func lostConnection(cause error) error {
+	return fmt.Errorf("%w (%v); check whether the command took effect", ErrConnectionLost, cause) //nolint:errorlint // a broken socket must not pass for a broken standard output
+}
+
 // call sends a command to the running bouncer, and passes the value of each frame to yield.
 func call[R any](ctx context.Context, r *Runner, command any, yield func(R) error) error {
 	defer context.AfterFunc(ctx, func() { _ = r.conn.SetDeadline(time.Now()) })()
 	if err := r.requests.Encode(request{command}); err != nil {
-		return err
+		return lostConnection(err)
 	}
 	for {
 		var f frame[R]
 		switch err := r.frames.Decode(&f); {
 		case err != nil:
-			return fmt.Errorf("lost the connection to the running bouncer (%w); check whether the command took effect", err)
+			return lostConnection(err)
 		case f.Err != "":
 			return errors.New(f.Err)
 		case f.End:

@@ -82,8 +82,10 @@ func (c AddDevice) Run(_ context.Context, env Env) (d NewDevice, err error) {
 	for _, n := range networks {
 		d.Networks = append(d.Networks, n.Network)
 	}
-	for _, address := range env.Bouncer.Public.Clients {
-		d.Addresses = append(d.Addresses, address.String())
+	if clients := env.Bouncer.Public.Clients; clients != nil {
+		for _, address := range clients() {
+			d.Addresses = append(d.Addresses, address.String())
+		}
 	}
 	d.Name, d.Password, err = env.Bouncer.Devices.Add(d.User, c.Name)
 	return d, err

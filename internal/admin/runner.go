@@ -38,6 +38,18 @@ func remoteRunner(conn net.Conn) *Runner {
 	return &Runner{conn: conn, requests: gob.NewEncoder(conn), frames: gob.NewDecoder(conn)}
 }
 
+// Connect returns a Runner for the bouncer that serves dir, or [ErrNotServing]. Close it after use.
+func Connect(ctx context.Context, dir string) (*Runner, error) {
+	conn, err := dialControl(ctx, dir)
+	if err != nil {
+		return nil, ErrNotServing
+	}
+	return remoteRunner(conn), nil
+}
+
+// Close ends a Runner that [Connect] has returned.
+func (r *Runner) Close() error { return r.conn.Close() }
+
 // WithRunner calls use with a Runner for the data folder dir, with an administrator's rights.
 // If no bouncer is serving the folder, this process keeps it open until use returns.
 func WithRunner(ctx context.Context, dir string, use func(*Runner) error) error {

@@ -61,12 +61,17 @@ func (c ResolveUser) Run(_ context.Context, env Env) (UserName, error) {
 type AddUser struct {
 	Name, Password string
 	Admin          bool
+	// Outside is set for a user with no password, who logs in through another system.
+	Outside bool
 }
 
 // Run implements [Command].
 func (c AddUser) Run(_ context.Context, env Env) (UserName, error) {
 	if err := env.managesUsers(); err != nil {
 		return "", err
+	}
+	if c.Outside {
+		return UserName(c.Name), env.Bouncer.AddOutsideUser(c.Name, c.Admin)
 	}
 	return UserName(c.Name), env.Bouncer.AddUser(c.Name, c.Password, c.Admin)
 }
@@ -81,6 +86,10 @@ func (c SetPassword) Run(_ context.Context, env Env) (UserName, error) {
 	user, err := env.credentialsOf(c.Name)
 	if err != nil {
 		return "", err
+	}
+	// With a password of their own, they could no longer be shut out by that system.
+	if !env.Caller.Admin && env.Bouncer.IsOutside(user) {
+		return "", errors.New("your password is kept by another system; change it there")
 	}
 	return UserName(user), env.Bouncer.SetPassword(user, c.Password)
 }

@@ -49,7 +49,7 @@ func newBench(b *testing.B, scheme string, devices int) *bench {
 	go w.server.Serve(b.Context(), upstream)
 	donor := httptest.NewTLSServer(nil) // of a certificate
 	defer donor.Close()
-	url, err := bouncer.Listen(scheme+"://127.0.0.1:0", ListenOptions{
+	listener, err := bouncer.Listen(scheme+"://127.0.0.1:0", ListenOptions{
 		Certificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return &donor.TLS.Certificates[0], nil },
 	})
 	ok(err)
@@ -58,7 +58,7 @@ func newBench(b *testing.B, scheme string, devices int) *bench {
 	ok(err)
 	ok(bouncer.Start())
 	for i := range devices {
-		conn, err := dialBench(b.Context(), scheme, url.Host)
+		conn, err := dialBench(b.Context(), scheme, listener.URL.Host)
 		ok(err)
 		fmt.Fprintf(conn, "CAP REQ :message-tags server-time\r\nPASS al@%d:pw\r\nNICK x\r\nUSER x 0 * :x\r\nCAP END\r\n", i)
 		go w.read(conn)

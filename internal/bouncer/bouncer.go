@@ -6,6 +6,8 @@ package bouncer
 
 import (
 	"context"
+	"crypto/rand"
+	"errors"
 	"io"
 	"log/slog"
 	"net"
@@ -17,6 +19,8 @@ import (
 
 	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/device"
+	"example.com/sluice/internal/dial"
+	"example.com/sluice/internal/identd"
 	"example.com/sluice/internal/network"
 	"example.com/sluice/internal/panics"
 	"example.com/sluice/internal/push"
@@ -60,8 +64,8 @@ type Bouncer struct {
 type Addresses struct {
 	// Site is the origin of the pages and uploads, and WebClient that of the browser client. Each is nil if there is none.
 	Site, WebClient *url.URL
-	// Clients lists where IRC clients can connect.
-	Clients []*url.URL
+	// Clients lists where IRC clients can connect now. It is nil unless the bouncer serves.
+	Clients func() []*url.URL
 }
 
 // Open opens the data folder dir, making it if need be.
@@ -88,8 +92,42 @@ func Open(dir, version string, log *slog.Logger) (*Bouncer, error) {
 	return b, nil
 }
 
-// PaceDials sets the time between dials to one host, or zero for none. Call it before [Bouncer.Start].
-func (b *Bouncer) PaceDials(interval time.Duration) { b.env.Pacer.Interval = interval }
+// PaceDials sets the time between dials to one host, or zero for none.
+func (b *Bouncer) PaceDials(interval time.Duration) { b.env.Pacer.SetInterval(interval) }
+
+// DialFrom gives each user a source address. Call it before [Bouncer.Start].
+func (b *Bouncer) DialFrom(prefix string) error {
+	key, err := b.store.Secret("source", func() ([]byte, error) { return []byte(rand.Text()), nil })
+	if err == nil {
+		b.env.Source, err = dial.NewSourcePrefix(prefix, key)
+	}
+	return err
+}
+
+// ServeIdent answers ident queries on listener. Call it before [Bouncer.Start].
+func (b *Bouncer) ServeIdent(listener net.Listener) {
+	b.env.Ident = &identd.Server{}
+	var askers accounts.Unauthenticated
+	b.Accept(listener, func(ctx context.Context, conn net.Conn) {
+		defer conn.Close()
+		if leave, ok := askers.Enter(accounts.AddressOf(conn.RemoteAddr())); ok {
+			defer leave()
+			b.env.Ident.Answer(ctx, conn)
+		}
+	})
+}
+
+// Health returns why the bouncer cannot do its job, or nil. A network that is down does not count.
+func (b *Bouncer) Health() error {
+	switch {
+	case !b.Serving():
+		return errors.New("not serving")
+	case b.disk.fault() != nil:
+		return errors.New("cannot write to the disk")
+	default:
+		return nil
+	}
+}
 
 // Start connects to every network and begins to accept connections. They stay connected until [Bouncer.Close].
 // A network that cannot start is logged, and the others start without it.

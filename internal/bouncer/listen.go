@@ -6,32 +6,25 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
-	"example.com/sluice/engine"
-	"example.com/sluice/internal/accounts"
-	"example.com/sluice/internal/device"
 	"example.com/sluice/internal/dial"
 	"example.com/sluice/internal/panics"
 	"example.com/sluice/internal/transport"
 	"example.com/sluice/wire"
 )
 
-const (
-	// acceptPause is the wait after a failed accept, such as when descriptors have run out.
-	acceptPause      = 100 * time.Millisecond
-	handshakeTimeout = 15 * time.Second
-)
+// acceptPause is the wait after a failed accept, such as when descriptors have run out.
+const acceptPause = 100 * time.Millisecond
 
 // ListenOptions apply to every listener.
 type ListenOptions struct {
@@ -43,6 +36,8 @@ type ListenOptions struct {
 	ChallengeProtocol string
 	// Origins lists the hosts of other sites whose pages may open a WebSocket, as patterns of path.Match.
 	Origins []string
+	// Proxies may say whose connection or request they pass on.
+	Proxies transport.Proxies
 	// Router serves http:// and https://.
 	Router http.Handler
 }
@@ -78,40 +73,75 @@ func (opts *ListenOptions) tlsConfig(kind scheme) *tls.Config {
 	return config
 }
 
-// Listen accepts connections at a URL from [Bouncer.Start] until [Bouncer.Close].
-// It returns the URL with the port that was bound.
-func (b *Bouncer) Listen(rawURL string, opts ListenOptions) (*url.URL, error) {
+// Check returns why these options do not allow listening at a URL, or nil.
+func (opts *ListenOptions) Check(rawURL string) error {
 	u, err := url.Parse(rawURL)
-	kind, known := schemes[cmp.Or(u, &url.URL{}).Scheme]
-	if err != nil || !known {
-		return nil, fmt.Errorf("cannot listen on %q: write it as irc://, ircs://, http://, https://, ws:// or wss://HOST:PORT, or unix:///PATH", rawURL)
-	}
-	var config *tls.Config
-	switch {
+	switch kind, known := schemes[cmp.Or(u, &url.URL{}).Scheme]; {
+	case err != nil || !known:
+		return fmt.Errorf("cannot listen on %q: write it as irc://, ircs://, http://, https://, ws:// or wss://HOST:PORT, or unix:///PATH", rawURL)
 	case kind.secure && opts.Certificate == nil:
-		return nil, fmt.Errorf("%s needs a certificate; get one with --acme, or give it with --tls-cert and --tls-key", rawURL)
-	case kind.secure:
-		config = opts.tlsConfig(kind)
-	case u.Scheme != "unix" && !dial.IsLoopback(u.Hostname()) && !opts.AllowPlaintext:
-		return nil, fmt.Errorf("%s would carry passwords in plain text beyond this machine; use %ss:// or a loopback address, or add --allow-plaintext", rawURL, u.Scheme)
+		return fmt.Errorf("%s needs a certificate; get one with --acme, or give it with --tls-cert and --tls-key", rawURL)
+	case !kind.secure && u.Scheme != "unix" && !dial.IsLoopback(u.Hostname()) && !opts.AllowPlaintext:
+		return fmt.Errorf("%s would carry passwords in plain text beyond this machine; use %ss:// or a loopback address, or add --allow-plaintext", rawURL, u.Scheme)
+	default:
+		return nil
 	}
-	listener, err := b.bind(u)
+}
+
+// A Listener accepts connections at one address.
+type Listener struct {
+	// URL has the port that was bound.
+	URL *url.URL
+
+	socket net.Listener
+	// web is nil unless it speaks HTTP.
+	web    *transport.HTTPServer
+	policy atomic.Pointer[listenPolicy]
+}
+
+// A listenPolicy is what a new connection is held to. tls is nil for plain text.
+type listenPolicy struct {
+	tls     *tls.Config
+	origins []string
+	proxies transport.Proxies
+}
+
+// SetOptions applies the certificate, origins and proxies of opts to the connections that are yet to come.
+func (l *Listener) SetOptions(opts ListenOptions) {
+	policy := &listenPolicy{origins: opts.Origins, proxies: opts.Proxies}
+	if kind := schemes[l.URL.Scheme]; kind.secure {
+		policy.tls = opts.tlsConfig(kind)
+	}
+	l.policy.Store(policy)
+}
+
+// Close stops accepting. The connections that it has accepted go on.
+func (l *Listener) Close() error { return l.socket.Close() }
+
+// Listen accepts connections at a URL from [Bouncer.Start] until [Bouncer.Close].
+func (b *Bouncer) Listen(rawURL string, opts ListenOptions) (*Listener, error) {
+	if err := opts.Check(rawURL); err != nil {
+		return nil, err
+	}
+	u, _ := url.Parse(rawURL) // Check has parsed it
+	socket, err := b.bind(u)
 	if errors.Is(err, syscall.EADDRINUSE) {
 		return nil, fmt.Errorf("cannot listen on %s: the address is in use; choose another with --listen", rawURL)
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot listen on %s: %w", rawURL, err)
 	}
-	var web *transport.HTTPServer
+	l := &Listener{URL: u, socket: socket}
+	if u.Scheme != "unix" {
+		l.URL = &url.URL{Scheme: u.Scheme, Host: socket.Addr().String()}
+	}
 	if strings.HasPrefix(u.Scheme, "ws") {
-		web = transport.StartHTTPServer(b.ctx, b.WebSocketHandler(opts.Origins), b.log)
-	} else if kind.http {
-		web = transport.StartHTTPServer(b.ctx, opts.Router, b.log)
+		l.web = transport.StartHTTPServer(b.ctx, b.WebSocketHandler(), b.log)
+	} else if schemes[u.Scheme].http {
+		l.web = transport.StartHTTPServer(b.ctx, opts.Router, b.log)
 	}
-	b.Accept(listener, func(ctx context.Context, conn net.Conn) { b.admit(ctx, conn, config, web) })
-	if u.Scheme == "unix" {
-		return u, nil
-	}
-	return &url.URL{Scheme: u.Scheme, Host: listener.Addr().String()}, nil
+	l.SetOptions(opts)
+	b.Accept(socket, func(ctx context.Context, conn net.Conn) { b.admit(ctx, conn, l.policy.Load(), l.web) })
+	return l, nil
 }
 
 func (b *Bouncer) bind(u *url.URL) (net.Listener, error) {
@@ -129,76 +159,6 @@ func (b *Bouncer) bind(u *url.URL) (net.Listener, error) {
 		}
 	}
 	return config.Listen(b.ctx, "unix", path)
-}
-
-// admit serves a new connection, within the limits on those that have not logged in. It has
-// TLS unless config is nil, and speaks HTTP unless web is.
-func (b *Bouncer) admit(ctx context.Context, conn net.Conn, config *tls.Config, web *transport.HTTPServer) {
-	defer conn.Close()
-	refuse := func(reason string) {
-		b.refusals.Do(func() { b.log.Warn("refusing connections", "peer", conn.RemoteAddr().String(), "reason", reason) })
-		if config == nil && web == nil {
-			_, _ = io.WriteString(conn, "ERROR :"+reason+"\r\n")
-		}
-	}
-	release, err := b.env.Budget.Admit()
-	if err != nil {
-		refuse("Too many connections: " + err.Error())
-		return
-	}
-	defer release()
-	leave, ok := b.unauthenticated.Enter(accounts.AddressOf(conn.RemoteAddr()))
-	if !ok {
-		refuse("Too many connections are waiting to log in")
-		return
-	}
-	defer leave()
-	peer, upper := device.Peer{Registered: leave}, conn
-	if config != nil {
-		deadline, cancel := context.WithTimeout(ctx, handshakeTimeout)
-		secure := tls.Server(conn, config)
-		err := secure.HandshakeContext(deadline)
-		cancel()
-		if err != nil {
-			b.log.Debug("handshake failed", "peer", conn.RemoteAddr().String(), "err", err)
-			return
-		}
-		if upper = secure; len(secure.ConnectionState().PeerCertificates) > 0 {
-			peer.Certificate = engine.Fingerprint(secure.ConnectionState().PeerCertificates[0])
-		}
-	}
-	if web == nil {
-		b.ServeDevice(ctx, upper, peer)
-	} else {
-		web.ServeConn(context.WithValue(ctx, peerKey{}, httpPeer{peer, accounts.AddressOf(conn.RemoteAddr())}), upper)
-	}
-}
-
-// An httpPeer is the far end of an HTTP connection.
-type httpPeer struct {
-	device.Peer
-	address netip.Addr
-}
-
-type peerKey struct{}
-
-// AddressOf returns the address by which the logins in a request are throttled.
-func AddressOf(r *http.Request) netip.Addr {
-	peer, _ := r.Context().Value(peerKey{}).(httpPeer)
-	return peer.address
-}
-
-// WebSocketHandler serves IRC over WebSocket, on a listener of b's. origins is as in [ListenOptions].
-func (b *Bouncer) WebSocketHandler(origins []string) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		conn, err := transport.AcceptWebSocket(w, r, origins)
-		if err != nil {
-			b.log.Debug("handshake failed", "peer", r.RemoteAddr, "err", err)
-			return
-		}
-		peer, _ := r.Context().Value(peerKey{}).(httpPeer)
-		b.ServeDevice(b.ctx, conn, peer.Peer)
-	})
 }
 
 // Accept calls serve, in a goroutine of its own, with each connection to

@@ -12,6 +12,7 @@
 package device
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -63,17 +64,20 @@ type Peer struct {
 	Login string
 	// Certificate is the fingerprint of the one that it presented, if any.
 	Certificate string
+	// Remote, if set, is where it comes from, in place of the far end of the connection.
+	Remote net.Addr
 	// Registered, if set, is called once it has logged in and registered.
 	Registered func()
 }
 
 // Serve speaks IRC to a client until the connection ends or ctx is done.
 func (s *Server) Serve(ctx context.Context, conn net.Conn, peer Peer) {
-	log := s.Log.With("peer", conn.RemoteAddr().String())
+	remote := cmp.Or(peer.Remote, conn.RemoteAddr())
+	log := s.Log.With("peer", remote.String())
 	d := &device{
 		server: s, nick: "*", negotiation: negotiation{offered: allCaps, external: peer.Certificate != ""},
 		out:          output{log: log, writer: transport.NewWriter(network.FlushingConn{Conn: conn, Store: s.Store}, liveBudget)},
-		registration: &registration{peer: peer, address: accounts.AddressOf(conn.RemoteAddr()), host: hostOf(conn.RemoteAddr())},
+		registration: &registration{peer: peer, address: accounts.AddressOf(remote), host: hostOf(remote)},
 	}
 	d.stream = stream{device: d, gone: make(chan struct{}), feeder: work.Queue{Group: jobGroup{d}}}
 	defer context.AfterFunc(ctx, func() { d.Close("The bouncer is stopping") })()

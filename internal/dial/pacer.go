@@ -17,11 +17,10 @@ const Burst = 3
 // refuse or ban an address that connects too often. Hosts do not wait for one
 // another, and a dial that hangs holds up nobody.
 type Pacer struct {
-	// Interval is zero for no pacing. Set it before the first dial.
-	Interval time.Duration
-
-	mu     sync.Mutex
-	queues map[route]*dialQueue
+	mu sync.Mutex
+	// interval is zero for no pacing.
+	interval time.Duration
+	queues   map[route]*dialQueue
 	// sweepAt is the number of queues at which the idle ones are next dropped.
 	sweepAt int
 }
@@ -38,11 +37,18 @@ type dialQueue struct {
 	waiting int // guarded by the pacer's mu
 }
 
+// SetInterval sets the time between dials to one host, also for those that are waiting their turn. Zero, the default, is no pacing.
+func (p *Pacer) SetInterval(interval time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.interval = interval
+	for _, q := range p.queues {
+		q.limiter.SetLimit(rate.Every(interval))
+	}
+}
+
 // Wait returns when it is the caller's turn to dial host from source, or when ctx is done.
 func (p *Pacer) Wait(ctx context.Context, host, source string) error {
-	if p.Interval == 0 {
-		return nil
-	}
 	q := p.join(route{strings.TrimSuffix(strings.ToLower(host), "."), source})
 	defer p.leave(q)
 	select {
@@ -65,7 +71,7 @@ func (p *Pacer) join(r route) *dialQueue {
 		p.queues = map[route]*dialQueue{}
 	}
 	if p.queues[r] == nil {
-		p.queues[r] = &dialQueue{head: make(chan struct{}, 1), limiter: rate.NewLimiter(rate.Every(p.Interval), Burst)}
+		p.queues[r] = &dialQueue{head: make(chan struct{}, 1), limiter: rate.NewLimiter(rate.Every(p.interval), Burst)}
 	}
 	p.queues[r].waiting++
 	return p.queues[r]

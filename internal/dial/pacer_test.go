@@ -16,7 +16,8 @@ func turn(i int) time.Duration { return time.Duration(max(i+1-Burst, 0)) * 2 * t
 func TestDialsGoInTheOrderOfAskingAndThoseWhoLeaveMakeRoom(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const count = 5000
-		p, start := &Pacer{Interval: 2 * time.Second}, time.Now()
+		p, start := &Pacer{}, time.Now()
+		p.SetInterval(2 * time.Second)
 		leaving, leave := context.WithCancel(t.Context())
 		var waiting sync.WaitGroup
 		for i := range count {
@@ -45,7 +46,8 @@ func TestDialsGoInTheOrderOfAskingAndThoseWhoLeaveMakeRoom(t *testing.T) {
 
 func TestPacerForgetsIdleHosts(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		p := &Pacer{Interval: time.Second}
+		p := &Pacer{}
+		p.SetInterval(time.Second)
 		for i := range 1000 {
 			_ = p.Wait(t.Context(), fmt.Sprint("host", i), "")
 			time.Sleep(time.Second)

@@ -12,7 +12,11 @@ import (
 // setDialer sets how a network, or its proxy, is reached.
 func (env *Env) setDialer(endpoint *engine.Endpoint, settings storage.Network) {
 	bind, connect := settings.Bind, env.Dial
-	if connect == nil {
+	switch {
+	case connect != nil:
+	case env.Source != nil && bind == "":
+		connect = env.Source.From(settings.User, settings.Restricted)
+	default:
 		connect = dial.From(bind, settings.Restricted)
 	}
 	connect = env.Budget.Limit(connect)
@@ -20,6 +24,9 @@ func (env *Env) setDialer(endpoint *engine.Endpoint, settings storage.Network) {
 		conn, err := connect(ctx, network, address)
 		if err != nil {
 			return nil, err
+		}
+		if env.Ident != nil {
+			conn = env.Ident.Track(conn, settings.User)
 		}
 		return upstreamConn{FlushingConn{conn, env.Store}}, nil
 	}

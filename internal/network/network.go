@@ -24,6 +24,7 @@ import (
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/dial"
+	"example.com/sluice/internal/identd"
 	"example.com/sluice/internal/network/backfill"
 	"example.com/sluice/internal/network/notices"
 	"example.com/sluice/internal/network/outbox"
@@ -43,6 +44,9 @@ type Env struct {
 	Running *sync.WaitGroup
 	Pacer   dial.Pacer
 	Budget  dial.Budget
+	// Source gives each user an address to connect from, and Ident answers for their connections. Either may be nil.
+	Source *dial.SourcePrefix
+	Ident  *identd.Server
 	// Dial, if set, replaces the dialer that a network's settings describe.
 	Dial dial.Func
 	// WatchedCaps lists the capabilities that [Features.Lacks] is asked about, up to 64.

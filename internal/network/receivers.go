@@ -112,7 +112,9 @@ func (Stopped) isEvent()           {}
 
 // receivers lists what is attached to a network.
 type receivers struct {
-	list      []Receiver
+	list []Receiver
+	// followers are woken by each record, and read it from history.
+	followers []chan<- struct{}
 	closed    bool
 	rendering Rendering
 }
@@ -122,6 +124,12 @@ func (rs *receivers) publish(n Locked, r *storage.Record, buffer string, d rules
 		receiver.Receive(n, Publication{*r, buffer, d, requester, &rs.rendering})
 	}
 	rs.rendering = Rendering{}
+	for _, wake := range rs.followers {
+		select {
+		case wake <- struct{}{}:
+		default:
+		}
+	}
 }
 
 // Attach adds a receiver. It reports false if the network has stopped.

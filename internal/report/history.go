@@ -22,12 +22,25 @@ func History(out io.Writer, asJSON bool) func(admin.Page) error {
 	w := bufio.NewWriterSize(out, 64<<10)
 	return func(page admin.Page) error {
 		for i := range page {
-			if err := printEntry(w, &page[i], asJSON); err != nil {
+			if err := printEntry(w, &page[i], asJSON, nil); err != nil {
 				return err
 			}
 		}
 		return w.Flush()
 	}
+}
+
+// Watched prints one line of "watch".
+func Watched(out io.Writer, e *admin.Event, asJSON bool) error {
+	w := bufio.NewWriterSize(out, 512)
+	return cmp.Or(printEntry(w, &e.Entry, asJSON, &jsonArrival{e.Own, e.Mention, e.Backfilled}), w.Flush())
+}
+
+// jsonArrival is what "watch" adds to a jsonEntry.
+type jsonArrival struct {
+	Own        bool `json:"own"`
+	Mention    bool `json:"mention"`
+	Backfilled bool `json:"backfilled"`
 }
 
 // jsonEntry is one line of JSON Lines, as docs/json.md describes it.
@@ -44,9 +57,10 @@ type jsonEntry struct {
 	Tags    map[string]string `json:"tags,omitempty"`
 	// Raw holds the line if it is not UTF-8, which a JSON string cannot represent.
 	Raw []byte `json:"raw,omitempty"`
+	*jsonArrival
 }
 
-func printEntry(w *bufio.Writer, e *admin.Entry, asJSON bool) error {
+func printEntry(w *bufio.Writer, e *admin.Entry, asJSON bool, arrival *jsonArrival) error {
 	line := e.Line
 	if e.Tags != "" && (asJSON || e.Kind == storage.Reaction) {
 		line = "@" + e.Tags + " " + line
@@ -62,7 +76,7 @@ func printEntry(w *bufio.Writer, e *admin.Entry, asJSON bool) error {
 	}
 	out := jsonEntry{
 		Time: e.Time.Time().Format(wire.TimeFormat), Network: e.Network, Buffer: e.Buffer, ID: e.ID,
-		Source: m.Source, Nick: m.Nick(), Command: m.Command, Params: m.Params, Tags: m.AllTags(),
+		Source: m.Source, Nick: m.Nick(), Command: m.Command, Params: m.Params, Tags: m.AllTags(), jsonArrival: arrival,
 	}
 	if out.Params == nil {
 		out.Params = []string{}

@@ -30,6 +30,11 @@ type Config struct {
 	UploadLimit     Size     `toml:"upload-limit"`
 	UploadQuota     Size     `toml:"upload-quota"`
 	UploadExpiry    string   `toml:"upload-expiry"`
+	TrustedProxies  []string `toml:"trusted-proxy"`
+	AuthCommand     string   `toml:"auth-command"`
+	AuthCreateUsers bool     `toml:"auth-create-users"`
+	Identd          string   `toml:"identd"`
+	SourcePrefix    string   `toml:"source-prefix"`
 	DialInterval    Interval `toml:"dial-interval"`
 	Metrics         string   `toml:"metrics"`
 	LogFormat       string   `toml:"log-format"`
@@ -63,12 +68,15 @@ func DefaultConfig() Config {
 	}
 }
 
-// Logger returns the log that c describes.
-func (c *Config) Logger(w io.Writer) (*slog.Logger, error) {
-	var level slog.Level
-	if level.UnmarshalText([]byte(c.LogLevel)) != nil {
-		return nil, config.Invalid(fmt.Errorf("the log level is debug, info, warn or error, not %q", c.LogLevel), "log-level")
+func (c *Config) logLevel() (level slog.Level, _ error) {
+	if level.UnmarshalText([]byte(cmp.Or(c.LogLevel, "info"))) != nil {
+		return 0, config.Invalid(fmt.Errorf("the log level is debug, info, warn or error, not %q", c.LogLevel), "log-level")
 	}
+	return level, nil
+}
+
+// Logger returns a log in the format that c describes. [Run] sets its level.
+func (c *Config) Logger(w io.Writer, level *slog.LevelVar) (*slog.Logger, error) {
 	switch options := (&slog.HandlerOptions{Level: level}); c.LogFormat {
 	case "text":
 		return slog.New(slog.NewTextHandler(w, options)), nil

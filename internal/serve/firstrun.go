@@ -39,7 +39,7 @@ func firstRun(b *bouncer.Bouncer, opts Options, l *listeners) error {
 	if len(l.bound) == 0 {
 		return nil
 	}
-	listen := l.bound[0]
+	listen := l.bound[0].URL
 	fmt.Fprintf(opts.Out, `
 Next, run '%s tui' in another terminal to add a network and chat.
 

@@ -5,62 +5,139 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/crypto/acme"
 
 	"example.com/sluice/internal/bouncer"
 	"example.com/sluice/internal/config"
+	"example.com/sluice/internal/transport"
 )
 
 // listeners are the addresses that a bouncer has bound.
 type listeners struct {
-	// bound has those of --listen, with their real ports.
-	bound []*url.URL
+	bouncer *bouncer.Bouncer
 	// public is where others reach the pages and uploads, and webClient where they reach that. Each is nil if there is none.
 	public, webClient *url.URL
 	// router serves the http and https listeners.
 	router *http.ServeMux
+	acme   *acmeCertificate
+	// webClientListener is nil if there is no web client.
+	webClientListener *bouncer.Listener
 
-	options bouncer.ListenOptions
+	// mu guards what a reload changes.
+	mu sync.Mutex
+	// bound has the listeners of --listen, in its order.
+	bound []boundListener
 	// name is this machine's, as its certificate has it, or "".
 	name string
-	acme *acmeCertificate
+}
+
+// A boundListener is a listener with its address as it was given.
+type boundListener struct {
+	*bouncer.Listener
+	given string
 }
 
 // listen binds every address. The bouncer accepts on them once it has started.
-func listen(b *bouncer.Bouncer, opts Options) (*listeners, error) {
-	l := &listeners{router: http.NewServeMux()}
-	l.options = bouncer.ListenOptions{AllowPlaintext: opts.AllowPlaintext, Origins: slices.Clone(opts.Origins), Router: l.router}
-	if err := cmp.Or(l.setPublicURL(opts.PublicURL), l.setCertificate(opts)); err != nil {
+func listen(b *bouncer.Bouncer, opts Options) (l *listeners, err error) {
+	l = &listeners{bouncer: b, router: http.NewServeMux()}
+	if err := l.setPublicURL(opts.PublicURL); err != nil {
 		return nil, err
 	}
-	if l.public != nil {
-		// A reverse proxy may not pass the Host header on.
-		l.options.Origins = append(l.options.Origins, l.public.Host)
-	}
-	for _, address := range opts.Listen {
-		u, err := b.Listen(address, l.options)
-		if err != nil {
-			return nil, config.Invalid(err, "listen")
+	if opts.ACME != "" {
+		if l.acme, err = newACMECertificate(opts.Config, opts.DataDir, opts.Log); err != nil {
+			return nil, err
 		}
-		l.bound = append(l.bound, u)
 	}
-	pages := l.first("https", "http")
-	if pages == nil && l.public != nil {
+	options, err := l.update(opts.Config, opts.Log)
+	if err != nil {
+		return nil, err
+	}
+	pages, hasPages := l.first("https", "http")
+	if !hasPages && l.public != nil {
 		return nil, config.Invalid(errors.New("--public-url needs an https:// or http:// address in --listen"), "public-url")
-	} else if pages != nil && l.public == nil {
-		l.public = l.advertised(pages)
+	} else if hasPages && l.public == nil {
+		l.public = l.advertised(pages.URL)
 	}
-	l.router.Handle("GET "+socketPath, b.WebSocketHandler(l.options.Origins))
-	return l, cmp.Or(l.serveChallenges(b, opts), l.serveWebClient(b, opts, pages))
+	l.router.Handle("GET "+socketPath, b.WebSocketHandler())
+	l.router.Handle("GET "+healthPath, healthHandler(b))
+	return l, cmp.Or(l.serveChallenges(opts), l.serveWebClient(opts, options))
+}
+
+// options returns those that c gives each listener, and the name in their certificate.
+func (l *listeners) options(c Config, log *slog.Logger) (options bouncer.ListenOptions, name string, err error) {
+	options = bouncer.ListenOptions{AllowPlaintext: c.AllowPlaintext, Origins: slices.Clone(c.Origins), Router: l.router}
+	if l.public != nil {
+		options.Origins = append(options.Origins, l.public.Host) // a reverse proxy may not pass the Host header on
+	}
+	if options.Proxies, err = transport.ParseProxies(c.TrustedProxies); err != nil {
+		return options, "", config.Invalid(err, "trusted-proxy")
+	}
+	switch {
+	case l.acme != nil:
+		name, options.Certificate, options.ChallengeProtocol = l.acme.domain, l.acme.get, acme.ALPNProto
+	case c.TLSCert != "" || c.TLSKey != "":
+		files, err := loadCertificate(c, log)
+		if err != nil {
+			return options, "", config.Invalid(err, "tls-cert")
+		}
+		name, options.Certificate = files.name(), files.get
+	}
+	return options, name, nil
+}
+
+// update makes the listeners those of c, and keeps the sockets of those that stay. If it fails, nothing has changed.
+func (l *listeners) update(c Config, log *slog.Logger) (bouncer.ListenOptions, error) {
+	options, name, err := l.options(c, log)
+	if err != nil {
+		return options, err
+	}
+	if l.webClientListener != nil {
+		if err := options.Check(l.webClientListener.URL.String()); err != nil {
+			return options, config.Invalid(err, "web-client")
+		}
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	var next []boundListener
+	closeAll := func(these, except []boundListener) {
+		for _, listener := range these {
+			if !slices.Contains(except, listener) {
+				_ = listener.Close() // it has nothing to write
+			}
+		}
+	}
+	for _, address := range c.Listen {
+		listener, err := boundListener{given: address}, options.Check(address)
+		if i := slices.IndexFunc(l.bound, func(old boundListener) bool { return old.given == address && !slices.Contains(next, old) }); i >= 0 {
+			listener = l.bound[i]
+		} else if err == nil {
+			listener.Listener, err = l.bouncer.Listen(address, options)
+		}
+		if err != nil {
+			closeAll(next, l.bound)
+			return options, config.Invalid(err, "listen")
+		}
+		next = append(next, listener)
+	}
+	closeAll(l.bound, next)
+	l.bound, l.name = next, name
+	for _, listener := range next {
+		listener.SetOptions(options)
+	}
+	if l.webClientListener != nil {
+		l.webClientListener.SetOptions(options)
+	}
+	return options, nil
 }
 
 const socketPath = "/socket"
@@ -84,29 +161,14 @@ func (l *listeners) setPublicURL(text string) error {
 	return nil
 }
 
-func (l *listeners) setCertificate(opts Options) (err error) {
-	switch {
-	case opts.ACME != "":
-		if l.acme, err = newACMECertificate(opts.Config, opts.DataDir, opts.Log); err == nil {
-			l.name, l.options.Certificate, l.options.ChallengeProtocol = l.acme.domain, l.acme.get, acme.ALPNProto
-		}
-	case opts.TLSCert != "" || opts.TLSKey != "":
-		var files *certificate
-		if files, err = loadCertificate(opts.Config, opts.Log); err == nil {
-			l.name, l.options.Certificate = files.name(), files.get
-		}
-	}
-	return err
-}
-
-// first returns the first listener of the first of schemes that has one, or nil.
-func (l *listeners) first(schemes ...string) *url.URL {
+// first returns the first listener of the first of schemes that has one.
+func (l *listeners) first(schemes ...string) (boundListener, bool) {
 	for _, scheme := range schemes {
-		if i := slices.IndexFunc(l.bound, func(u *url.URL) bool { return u.Scheme == scheme }); i >= 0 {
-			return l.bound[i]
+		if i := slices.IndexFunc(l.bound, func(listener boundListener) bool { return listener.URL.Scheme == scheme }); i >= 0 {
+			return l.bound[i], true
 		}
 	}
-	return nil
+	return boundListener{}, false
 }
 
 // advertised returns a listener's address as others should write it.
@@ -130,8 +192,10 @@ func (l *listeners) advertised(bound *url.URL) *url.URL {
 
 // clientAddresses returns the addresses at which IRC clients can connect.
 func (l *listeners) clientAddresses() (addresses []*url.URL) {
-	for _, u := range l.bound {
-		if u.Scheme != "unix" && !strings.HasPrefix(u.Scheme, "http") {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, listener := range l.bound {
+		if u := listener.URL; u.Scheme != "unix" && !strings.HasPrefix(u.Scheme, "http") {
 			addresses = append(addresses, l.advertised(u))
 		}
 	}
@@ -141,61 +205,15 @@ func (l *listeners) clientAddresses() (addresses []*url.URL) {
 	return addresses
 }
 
-func (l *listeners) serveChallenges(b *bouncer.Bouncer, opts Options) error {
-	switch {
+func (l *listeners) serveChallenges(opts Options) error {
+	switch _, hasTLS := l.first("https", "ircs", "wss"); {
 	case l.acme == nil && opts.ACMEHTTP != "":
 		return config.Invalid(errors.New("--acme-http needs --acme"), "acme-http")
-	case l.acme != nil && l.first("https", "ircs", "wss") == nil:
+	case l.acme != nil && !hasTLS:
 		return config.Invalid(errors.New("--acme needs an https://, ircs:// or wss:// address in --listen"), "acme")
 	case opts.ACMEHTTP == "":
 		return nil
 	}
-	_, err := b.Listen("http://"+opts.ACMEHTTP, bouncer.ListenOptions{AllowPlaintext: true, Router: l.acme.challenges()})
+	_, err := l.bouncer.Listen("http://"+opts.ACMEHTTP, bouncer.ListenOptions{AllowPlaintext: true, Router: l.acme.challenges()})
 	return config.Invalid(err, "acme-http")
-}
-
-// serveWebClient gives the browser client a port of its own. That makes it another
-// origin than the pages, so browsers keep its scripts from reading or submitting them.
-func (l *listeners) serveWebClient(b *bouncer.Bouncer, opts Options, pages *url.URL) error {
-	address := opts.WebClientListen
-	switch {
-	case opts.WebClient == "" && address != "":
-		return config.Invalid(errors.New("--web-client-listen needs --web-client"), "web-client-listen")
-	case opts.WebClient == "":
-		return nil
-	case address == "" && pages == nil:
-		return config.Invalid(errors.New("--web-client needs an https:// or http:// address in --listen or --web-client-listen"), "web-client")
-	case address == "":
-		address = besides(pages, opts.Listen[slices.Index(l.bound, pages)])
-	case !strings.HasPrefix(address, "https://") && !strings.HasPrefix(address, "http://"):
-		return config.Invalid(fmt.Errorf("the web client listens at https:// or http://HOST:PORT, not %q", address), "web-client-listen")
-	}
-	files, err := webClientFiles(opts.WebClient)
-	if err != nil {
-		return config.Invalid(err, "web-client")
-	}
-	router, options := http.NewServeMux(), l.options
-	router.Handle("GET "+socketPath, b.WebSocketHandler(opts.Origins))
-	router.Handle("GET /", files)
-	options.Router = router
-	bound, err := b.Listen(address, options)
-	if err != nil {
-		return config.Invalid(fmt.Errorf("for the web client, whose address --web-client-listen sets: %w", err), "web-client-listen")
-	}
-	l.webClient = l.advertised(bound)
-	return nil
-}
-
-// besides returns the default address of the web client, from that of the pages as it was bound and as it was given.
-func besides(pages *url.URL, given string) string {
-	port, _ := strconv.Atoi(pages.Port())
-	switch {
-	case strings.HasSuffix(given, ":0"):
-		port = 0
-	case port == 443, port == 80:
-		port += 8000
-	default:
-		port++
-	}
-	return pages.Scheme + "://" + net.JoinHostPort(pages.Hostname(), strconv.Itoa(port))
 }

@@ -33,6 +33,7 @@ func serveMetrics(ctx context.Context, b *bouncer.Bouncer, address string) (net.
 			func() float64 { return float64(b.FailedLogins()) }))
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
+	mux.Handle("GET "+healthPath, healthHandler(b))
 	mux.HandleFunc("GET /debug/pprof/", pprof.Index)
 	mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
 	mux.HandleFunc("GET /debug/pprof/trace", pprof.Trace)
@@ -47,6 +48,20 @@ func serveMetrics(ctx context.Context, b *bouncer.Bouncer, address string) (net.
 	context.AfterFunc(ctx, func() { _ = server.Close() })
 	go func() { _ = server.Serve(listener) }() // it ends when it is closed
 	return listener.Addr(), nil
+}
+
+const healthPath = "/health"
+
+// healthHandler needs no login, so it says only whether the bouncer works.
+func healthHandler(b *bouncer.Bouncer) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Cache-Control", "no-store")
+		if err := b.Health(); err != nil {
+			http.Error(w, err.Error(), http.StatusServiceUnavailable)
+			return
+		}
+		fmt.Fprintln(w, "ok")
+	})
 }
 
 // A networkMetric is one figure that is exported for each network.

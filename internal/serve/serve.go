@@ -27,6 +27,10 @@ type Options struct {
 	Log         *slog.Logger
 	// Listening, if set, is told the public addresses before Started is called.
 	Listening func(bouncer.Addresses)
+	// Level, if set, is that of Log.
+	Level *slog.LevelVar
+	// Reloader, if set, lets the settings change while it runs.
+	Reloader *Reloader
 	// Started, if set, is called once the bouncer is serving.
 	Started func()
 	// Bot runs a command that was given to the service bot.
@@ -35,24 +39,19 @@ type Options struct {
 
 // Run serves until ctx is done, and then quits every network and closes the data folder.
 func Run(ctx context.Context, opts Options) (err error) {
-	dialInterval, err := opts.dialInterval()
-	if err != nil {
-		return err
-	}
-	uploadLimits, err := opts.uploadLimits()
-	if err != nil {
-		return err
-	}
 	var stopLog func()
 	opts.Log, stopLog = queueLog(opts.Log)
 	defer stopLog()
+	live, err := parseLiveSettings(opts)
+	if err != nil {
+		return err
+	}
 	go keepSmall(ctx)
 	b, err := admin.Open(ctx, opts.DataDir, opts.Version, opts.Log)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, b.Close()) }()
-	b.PaceDials(dialInterval)
 	b.Bot = func(ctx context.Context, caller accounts.Caller, args []string, out io.Writer) error {
 		return opts.Bot(ctx, admin.InProcess(admin.Env{Bouncer: b, Caller: caller}), args, out)
 	}
@@ -61,17 +60,21 @@ func Run(ctx context.Context, opts Options) (err error) {
 	if err != nil {
 		return err
 	}
-	b.Public = bouncer.Addresses{Site: listeners.public, WebClient: listeners.webClient, Clients: listeners.clientAddresses()}
-	serveUploads(b, listeners.router, uploadLimits, opts.Log)
+	b.Public = bouncer.Addresses{Site: listeners.public, WebClient: listeners.webClient, Clients: listeners.clientAddresses}
+	live.apply(b, opts)
 	if opts.Listening != nil {
 		opts.Listening(b.Public)
 	}
+	serveUploads(b, listeners.router, opts.Log)
 	if b.Public.Site != nil {
 		pages, err := web.New(b, opts.Log)
 		if err != nil {
 			return err
 		}
 		listeners.router.Handle("/", pages)
+	}
+	if err := identifyUsers(ctx, b, opts.Config); err != nil {
+		return err
 	}
 	if opts.Metrics != "" {
 		address, err := serveMetrics(ctx, b, opts.Metrics)
@@ -98,13 +101,13 @@ func Run(ctx context.Context, opts Options) (err error) {
 	if listeners.webClient != nil {
 		fmt.Fprintf(opts.Out, "The web client is at %s\n", listeners.webClient)
 	}
-	for _, u := range listeners.bound {
-		fmt.Fprintf(opts.Out, "Listening on %s\n", u)
+	for _, listener := range listeners.bound {
+		fmt.Fprintf(opts.Out, "Listening on %s\n", listener.URL)
 	}
 	if opts.Started != nil {
 		opts.Started()
 	}
-	<-ctx.Done()
+	reloadUntil(ctx, b, listeners, opts)
 	opts.Log.Info("stopping")
 	return nil
 }

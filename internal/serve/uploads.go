@@ -53,10 +53,8 @@ func (c *Config) uploadLimits() (storage.UploadLimits, error) {
 }
 
 // serveUploads takes and serves files on router, at the bouncer's public URL.
-func serveUploads(b *bouncer.Bouncer, router *http.ServeMux, limits storage.UploadLimits, log *slog.Logger) {
-	if err := b.Uploads.Configure(b.Public.Site, limits); err != nil {
-		log.Warn("cannot save the limits on uploads", "err", err)
-	}
+func serveUploads(b *bouncer.Bouncer, router *http.ServeMux, log *slog.Logger) {
+	b.Uploads.Site = b.Public.Site
 	logIn := func(r *http.Request, login accounts.Credentials) (string, error) {
 		id, err := b.Authenticate(bouncer.AddressOf(r), login)
 		return id.User, err

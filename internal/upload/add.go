@@ -126,7 +126,7 @@ func (h *Host) begin(user string) (r *reservation, err error) {
 func (r *reservation) grow(size int64) error {
 	r.host.mu.Lock()
 	defer r.host.mu.Unlock()
-	limits := r.host.Limits
+	limits := r.host.Limits()
 	switch left := max(limits.Quota-r.owner.stored-r.owner.reserved+r.bytes, 0); {
 	case size <= r.bytes:
 	case limits.Size > 0 && size > limits.Size:

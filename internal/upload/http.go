@@ -60,7 +60,7 @@ func setLimit(h http.Header, size int64) {
 func (s Server) options(w http.ResponseWriter, r *http.Request) {
 	h := w.Header()
 	allowOrigin(h, r)
-	setLimit(h, s.Host.Limits.Size)
+	setLimit(h, s.Host.Limits().Size)
 	h.Set("Allow", "OPTIONS, POST")
 	h.Set("Access-Control-Allow-Methods", "POST")
 	h.Set("Access-Control-Allow-Headers", "Authorization, Content-Type, Content-Disposition, "+avatarHeader)

@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"example.com/sluice/storage"
@@ -29,10 +30,10 @@ var DefaultLimits = storage.UploadLimits{Size: 100 << 20, Quota: 1 << 30}
 
 // A Host holds every user's uploads.
 type Host struct {
-	// Limits and Site are set by [Host.Configure]. Site is the origin of links, or nil if nothing serves the files.
-	Limits storage.UploadLimits
-	Site   *url.URL
+	// Site is the origin of links, or nil if nothing serves the files. Set it before any other use.
+	Site *url.URL
 
+	limits    atomic.Pointer[storage.UploadLimits]
 	files     storage.Uploads
 	freeSpace func(dir string) (int64, error)
 
@@ -55,20 +56,22 @@ type owner struct {
 
 // NewHost returns the uploads of a data folder. It reads the list of them only once it is used.
 func NewHost(store *storage.Store) *Host {
-	h := &Host{Limits: DefaultLimits, files: storage.NewUploads(store), freeSpace: freeSpace, owners: map[string]*owner{}}
+	h := &Host{files: storage.NewUploads(store), freeSpace: freeSpace, owners: map[string]*owner{}}
+	h.limits.Store(&DefaultLimits)
 	if saved, found := h.files.Limits(); found {
-		h.Limits = saved
+		h.limits.Store(&saved)
 	}
 	return h
 }
 
-// Configure must come before any other use. It saves the limits, for commands that run while the
-// bouncer does not. They apply to h even if that fails.
-func (h *Host) Configure(site *url.URL, limits storage.UploadLimits) error {
-	if h.Site = site; limits == h.Limits {
+// Limits returns those that apply now.
+func (h *Host) Limits() storage.UploadLimits { return *h.limits.Load() }
+
+// SetLimits also saves them, for commands that run while the bouncer does not. They apply to h even if that fails.
+func (h *Host) SetLimits(limits storage.UploadLimits) error {
+	if *h.limits.Swap(&limits) == limits {
 		return nil
 	}
-	h.Limits = limits
 	return h.files.SaveLimits(limits)
 }
 
@@ -118,10 +121,10 @@ func PathOf(up storage.Upload) string { return Path + "/" + up.ID + extension(up
 
 // Expires returns when an upload will be deleted, or zero for never.
 func (h *Host) Expires(up storage.Upload) time.Time {
-	if h.Limits.Expiry == 0 || up.Avatar {
+	if h.Limits().Expiry == 0 || up.Avatar {
 		return time.Time{}
 	}
-	return up.Created.Add(h.Limits.Expiry)
+	return up.Created.Add(h.Limits().Expiry)
 }
 
 func (h *Host) expired(up storage.Upload) bool {

@@ -44,8 +44,9 @@ func newSite(t *testing.T) *site {
 	t.Cleanup(func() { ok(t, store.Close()) })
 	s := &site{NewHost(store), t, store, http.NewServeMux()}
 	s.freeSpace = func(string) (int64, error) { return 1 << 40, nil }
+	s.Site = &url.URL{Scheme: "https", Host: "irc.test"}
 	ok(t, errors.Join(store.AddUser(storage.User{Name: "al"}), store.AddUser(storage.User{Name: "bo"}),
-		s.Configure(&url.URL{Scheme: "https", Host: "irc.test"}, storage.UploadLimits{Size: 100, Quota: 150, Expiry: time.Hour})))
+		s.SetLimits(storage.UploadLimits{Size: 100, Quota: 150, Expiry: time.Hour})))
 	Server{Host: s.Host, Log: slog.New(slog.DiscardHandler), LogIn: func(_ *http.Request, c accounts.Credentials) (string, error) {
 		return c.Name, map[string]error{"wrong": accounts.ErrBadLogin, "often": accounts.ErrThrottled}[c.Password]
 	}}.Mount(s.router)
@@ -152,7 +153,7 @@ func TestARefusedFileLeavesNothing(t *testing.T) {
 
 func TestUploadsLeaveRoomForHistory(t *testing.T) {
 	s := newSite(t)
-	s.Limits = storage.UploadLimits{}
+	s.limits.Store(&storage.UploadLimits{})
 	free := int64(historyRoom + 4<<20)
 	s.freeSpace = func(string) (int64, error) { free -= 1 << 20; return free, nil }
 	s.expect(s.request("POST", Path, io.MultiReader(bytes.NewReader(make([]byte, 8<<20)))), 507)

@@ -63,7 +63,7 @@ func (s *scene) open() {
 	s.b, err = bouncer.Open(s.dir, "test", log)
 	s.check(err)
 	site, _ := url.Parse(origin)
-	s.b.Public = bouncer.Addresses{Site: site, Clients: []*url.URL{{Scheme: "ircs", Host: "irc.example.org:6697"}}}
+	s.b.Public = bouncer.Addresses{Site: site, Clients: func() []*url.URL { return []*url.URL{{Scheme: "ircs", Host: "irc.example.org:6697"}} }}
 	s.b.Uploads.Site = site
 	s.site, err = New(s.b, log)
 	s.check(err)

@@ -3,6 +3,7 @@ package rig
 import (
 	"context"
 	"strings"
+	"syscall"
 )
 
 // A Bouncer is a running "sluice serve", or "sluice replay --serve".
@@ -24,6 +25,12 @@ func (s *Sluice) Serve() *Bouncer {
 func (s *Sluice) ServeWith(flags ...string) *Bouncer {
 	s.tb.Helper()
 	return s.listen(append([]string{"serve", "--listen", "irc://127.0.0.1:0"}, flags...)...)
+}
+
+// ServeFrom starts the bouncer with only a config file, which must have a plain listener.
+func (s *Sluice) ServeFrom(config string) *Bouncer {
+	s.tb.Helper()
+	return s.listen("serve", "--config", config)
 }
 
 // ServeLog is like [Sluice.Serve] for the replay of a log.
@@ -50,6 +57,14 @@ func (b *Bouncer) AwaitOutput(text string) string {
 func (b *Bouncer) AwaitLog(text string) string {
 	b.process.tb.Helper()
 	return b.process.await(&b.process.stderr, text)
+}
+
+// Reload sends SIGHUP.
+func (b *Bouncer) Reload() {
+	b.process.tb.Helper()
+	if err := b.process.cmd.Process.Signal(syscall.SIGHUP); err != nil {
+		b.process.tb.Fatal(err)
+	}
 }
 
 // Kill sends SIGKILL and waits until the process is gone.

@@ -24,7 +24,7 @@ type site struct {
 	Dir, Config, Cert, Key string
 	Port, TLSPort          string
 	WSPort, WSSPort        string
-	STS                    bool
+	STS, Ident             bool
 
 	// These are for the link to services. ServicesHost is empty if there are none.
 	Host, LinkPort, Protocol   string
@@ -37,10 +37,11 @@ func newSite(tb testing.TB, software Software) site {
 	tb.Helper()
 	dir := shortTempDir(tb)
 	s := site{
-		Dir:  dir,
-		Cert: filepath.Join(dir, "cert.pem"),
-		Key:  filepath.Join(dir, "key.pem"),
-		STS:  software.sts,
+		Dir:   dir,
+		Cert:  filepath.Join(dir, "cert.pem"),
+		Key:   filepath.Join(dir, "key.pem"),
+		STS:   software.sts,
+		Ident: software.ident,
 
 		Host:         strings.TrimSuffix(software.config, filepath.Ext(software.config)) + ".test",
 		Protocol:     software.protocol,

@@ -21,7 +21,7 @@ type Software struct {
 	metadataCaps  []string
 	tls           bool
 	webSocket     bool
-	sts           bool
+	sts, ident    bool
 	packaged      bool // Debian has it, so CI has no excuse
 	unprivileged  bool // must not be started as root
 	startsAlone   bool // two instances must not start at once
@@ -143,6 +143,12 @@ var (
 func ErgoWithSTS() Software {
 	s := Ergo
 	s.sts = true
+	return s
+}
+
+// WithIdent returns software that asks port 113 who each client is. Only [InspIRCd] can.
+func (s Software) WithIdent() Software {
+	s.ident = true
 	return s
 }
 

@@ -1,0 +1,95 @@
+package admin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"example.com/sluice/engine"
+	"example.com/sluice/internal/network"
+	"example.com/sluice/wire"
+)
+
+func init() { Register(Send{}) }
+
+// ErrNotServing reports that a command needs the networks to be connected.
+var ErrNotServing = errors.New("the bouncer is not running; start it with 'sluice serve'")
+
+// Send says one line of text, and returns when the server has it.
+type Send struct {
+	Scope
+	Target, Text   string
+	Notice, Action bool
+	// Wait is how long to wait for the network to connect, and to join a channel that it is joining.
+	Wait time.Duration
+}
+
+// Run implements [Command].
+func (c Send) Run(ctx context.Context, env Env) (_ struct{}, err error) {
+	// Text may be a stranger's, and must not turn into a CTCP request or a second command.
+	text := strings.NewReplacer("\x01", "", "\x00", "", "\r", " ", "\n", " ").Replace(c.Text)
+	command := "PRIVMSG"
+	switch {
+	case !wire.IsWord(c.Target) || strings.Contains(c.Target, ","):
+		return struct{}{}, fmt.Errorf("%q is not one nick or channel; write a channel in quotes, as in '#go'", c.Target)
+	case strings.EqualFold(c.Target, network.BotNick) || strings.HasPrefix(c.Target, "*"):
+		return struct{}{}, errors.New("the service bot's commands are commands of sluice too; run one directly")
+	case strings.TrimSpace(text) == "":
+		return struct{}{}, errors.New("there is no text to send")
+	case c.Notice:
+		command = "NOTICE"
+	case c.Action:
+		text = wire.Action(text)
+	}
+	nw, err := c.awaitNetwork(ctx, env)
+	if err == nil {
+		err = nw.Say(ctx, wire.New(command, c.Target, text))
+	}
+	return struct{}{}, err
+}
+
+func (c Send) awaitNetwork(ctx context.Context, env Env) (*network.Network, error) {
+	const pollEvery = 100 * time.Millisecond
+	for deadline := time.Now().Add(c.Wait); ; {
+		nw, err := c.running(env)
+		if err != nil {
+			return nil, err
+		}
+		var status network.Status
+		var joining bool
+		nw.Do(func(n network.Locked) { status, joining = n.Status(), n.Core.Joining(c.Target) })
+		switch late := !time.Now().Before(deadline); {
+		case status.State == "connected" && (!joining || late):
+			return nw, nil
+		case status.State == "disabled":
+			return nil, fmt.Errorf("%s is disconnected until 'network reconnect'", nw.Name)
+		case late:
+			return nil, fmt.Errorf("%w; 'status' says why %s is", engine.ErrNotSent, nw.Name)
+		}
+		select {
+		case <-time.After(pollEvery):
+		case <-ctx.Done():
+			return nil, engine.ErrNotSent
+		}
+	}
+}
+
+// running returns the one network that s names, if the bouncer is serving.
+func (s Scope) running(env Env) (*network.Network, error) {
+	user, name, err := s.one(env)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := env.Bouncer.Settings(user, name)
+	if err != nil {
+		return nil, err
+	}
+	for _, nw := range env.Bouncer.RunningNetworks(user) {
+		if nw.ID == settings.ID {
+			return nw, nil
+		}
+	}
+	return nil, ErrNotServing
+}

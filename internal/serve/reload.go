@@ -1,0 +1,118 @@
+package serve
+
+import (
+	"context"
+	"log/slog"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/sluice/internal/accounts"
+	"example.com/sluice/internal/bouncer"
+	"example.com/sluice/internal/config"
+	"example.com/sluice/storage"
+)
+
+// A Reloader gives a running bouncer new settings.
+type Reloader struct {
+	Requests <-chan os.Signal
+	// Load reads the settings again and calls use with them. It returns its own error or that of use.
+	Load func(use func(Config) error) error
+}
+
+// startupKeys are the settings that a reload cannot change.
+var startupKeys = []string{
+	"acme", "acme-email", "acme-http", "acme-directory", "public-url", "web-client", "web-client-listen",
+	"identd", "source-prefix", "metrics", "log-format",
+}
+
+// liveSettings are the others, apart from those of the listeners, once they have been checked.
+type liveSettings struct {
+	logLevel     slog.Level
+	dialInterval time.Duration
+	uploads      storage.UploadLimits
+	authCommand  *accounts.AuthCommand
+}
+
+func parseLiveSettings(opts Options) (s liveSettings, err error) {
+	if s.logLevel, err = opts.logLevel(); err != nil {
+		return s, err
+	}
+	if s.dialInterval, err = opts.dialInterval(); err != nil {
+		return s, err
+	}
+	if s.uploads, err = opts.uploadLimits(); err != nil {
+		return s, err
+	}
+	if opts.AuthCommand != "" {
+		s.authCommand, err = accounts.NewAuthCommand(opts.AuthCommand, opts.AuthCreateUsers, opts.Log)
+	}
+	return s, config.Invalid(err, "auth-command")
+}
+
+func (s liveSettings) apply(b *bouncer.Bouncer, opts Options) {
+	if opts.Level != nil {
+		opts.Level.Set(s.logLevel)
+	}
+	b.PaceDials(s.dialInterval)
+	b.SetAuthCommand(s.authCommand)
+	if err := b.Uploads.SetLimits(s.uploads); err != nil {
+		opts.Log.Warn("cannot save the limits on uploads", "err", err)
+	}
+}
+
+// reloadUntil serves requests to reload until ctx is done. started has the settings with which the bouncer began.
+func reloadUntil(ctx context.Context, b *bouncer.Bouncer, l *listeners, started Options) {
+	if started.Reloader == nil {
+		<-ctx.Done()
+		return
+	}
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-started.Reloader.Requests:
+			if err := started.Reloader.Load(func(c Config) error { return reload(b, l, started, c) }); err != nil {
+				started.Log.Error("keeping the old settings", "err", err)
+			}
+		}
+	}
+}
+
+// reload applies all of c or, after an error, none of it.
+func reload(b *bouncer.Bouncer, l *listeners, opts Options, c Config) error {
+	waiting := changedKeys(opts.Config, c, startupKeys)
+	opts.Config = c
+	live, err := parseLiveSettings(opts)
+	if err != nil {
+		return err
+	}
+	if _, err := l.update(c, opts.Log); err != nil {
+		return err
+	}
+	live.apply(b, opts)
+	if _, hasPages := l.first("https", "http"); hasPages && l.public == nil {
+		waiting = append(waiting, "the web pages")
+	}
+	var addresses []string
+	for _, listener := range l.bound {
+		addresses = append(addresses, listener.URL.String())
+	}
+	opts.Log.Info("reloaded the settings", "listening", strings.Join(addresses, " "))
+	if len(waiting) > 0 {
+		opts.Log.Warn("some changes take effect only at the next start", "settings", strings.Join(waiting, ", "))
+	}
+	return nil
+}
+
+// changedKeys returns those of keys whose settings differ.
+func changedKeys(old, next Config, keys []string) (changed []string) {
+	for field, value := range reflect.ValueOf(old).Fields() {
+		if key := field.Tag.Get("toml"); slices.Contains(keys, key) && !value.Equal(reflect.ValueOf(next).FieldByIndex(field.Index)) {
+			changed = append(changed, key)
+		}
+	}
+	return changed
+}
