@@ -78,7 +78,7 @@ func writeFile(t *testing.T, path string, contents []byte) string {
 func TestPagesAsAUser(t *testing.T) {
 	t.Parallel()
 	w := tour{Browser: rig.StartBrowser(t), t: t}
-	s := newScene(t, rig.Ergo)
+	s := newScene(t, rig.InspIRCd)
 	s.sluice.Run("network", "add", "test", s.link.URL(), "--nick", "alice")
 	bouncer := s.sluice.ServeWith("--listen", "irc://127.0.0.1:0", "--listen", "http://127.0.0.1:0")
 	w.site = "http://" + bouncer.AddrOf("http")
@@ -91,7 +91,6 @@ func TestPagesAsAUser(t *testing.T) {
 	w.Press("Join")
 	w.Await("2 members")
 	w.inspect("channels")
-	s.bob.Send("METADATA * SET display-name :Bob Lind")
 	for _, text := range []string{
 		"alice: the \x02release\x02 is \x0303ready\x03, see https://example.org/notes", "\x01ACTION waves\x01",
 		"<script>alert(1)</script> " + strings.Repeat("long", 40), "that was the last release of the year",
@@ -100,7 +99,6 @@ func TestPagesAsAUser(t *testing.T) {
 	}
 	w.Press(channel)
 	w.Await("of the year")
-	w.Await("Bob Lind bob")
 	w.Fill("Search here", "release")
 	w.Press("Search")
 	w.inspect("search", "the release is ready")
@@ -117,7 +115,9 @@ func TestPagesAsAUser(t *testing.T) {
 
 	w.tourNetworks()
 	w.tourRules()
-	w.tourFiles()
+	w.Press("Profile")
+	w.Expect("no profiles on it")
+	w.tourUploads()
 
 	w.Press("Devices")
 	w.Fill("Name", "phone")
@@ -191,18 +191,27 @@ func (w tour) tourRules() {
 	w.inspect("push", "only an administrator")
 }
 
-func (w tour) tourFiles() {
+func (w tour) choosePicture() {
 	var picture bytes.Buffer
 	if err := png.Encode(&picture, image.NewGray(image.Rect(0, 0, 8, 8))); err != nil {
 		w.t.Fatal(err)
 	}
+	w.Do(chromedp.SetUploadFiles(chromedp.ID("file"), []string{writeFile(w.t, filepath.Join(w.t.TempDir(), "me.png"), picture.Bytes())}))
+}
+
+func (w tour) tourProfile() {
 	w.Press("Profile")
 	w.Fill("Display name", "Alice Lind")
 	w.Press("Save")
-	w.Do(chromedp.SetUploadFiles(chromedp.ID("file"), []string{writeFile(w.t, filepath.Join(w.t.TempDir(), "me.png"), picture.Bytes())}))
+	w.choosePicture()
 	w.Press("Use this picture")
 	w.inspect("profile", "Saved your avatar", "Remove…")
+}
+
+func (w tour) tourUploads() {
 	w.Press("Uploads")
+	w.choosePicture()
+	w.Press("Share")
 	w.inspect("uploads", "me.png")
 	w.Press("Delete")
 	w.Press("Delete the file")
@@ -221,7 +230,12 @@ func TestPagesAsAnAdministratorInTheDemo(t *testing.T) {
 	w.logIn(login[2], login[3])
 	w.Await("simulated connected")
 	w.Press("Channels")
-	w.Expect(simulator.Channel)
+	w.Press(simulator.Channel)
+	rig.AwaitText(t, "true", func() string {
+		w.Load(chromedp.Reload())
+		return fmt.Sprint(rig.InBrowser(w.Browser, chromedp.Evaluate[bool](`!!document.querySelector(".name + .nick")`)))
+	})
+	w.tourProfile()
 
 	endpoint := httptest.NewTLSServer(http.NotFoundHandler())
 	defer endpoint.Close()

@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"errors"
+	"io"
 	"slices"
 
 	"example.com/sluice/internal/admin"
@@ -19,13 +20,20 @@ func showUploads(r *request) error {
 	}{pageOf(r.form, "/uploads", list.Uploads), list})
 }
 
+// maxDiscarded bounds what is read of a refused file. A browser may show the answer only once it has sent everything.
+const maxDiscarded = 256 << 20
+
 // upload stores the form's file as it arrives.
 func (r *request) upload(add admin.AddUpload) (admin.Upload, error) {
 	if r.file == nil {
 		return admin.Upload{}, errors.New("choose a file")
 	}
 	add.Name = r.file.FileName()
-	return admin.RunWithInput(r.Context(), r.runner(), add, r.file)
+	added, err := admin.RunWithInput(r.Context(), r.runner(), add, r.file)
+	if err != nil {
+		_, _ = io.CopyN(io.Discard, r.file, maxDiscarded) // the first error is the one to show
+	}
+	return added, err
 }
 
 func addUpload(r *request) error {
