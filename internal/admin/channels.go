@@ -1,10 +1,13 @@
 package admin
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"strings"
 
 	"example.com/sluice/engine"
+	"example.com/sluice/internal/network"
 	"example.com/sluice/storage"
 )
 
@@ -13,6 +16,7 @@ func init() {
 	Register(JoinChannel{})
 	Register(PartChannel{})
 	Register(DetachChannel{})
+	Register(SetChannel{})
 }
 
 // ListChannels returns the channels that the bouncer keeps a user in.
@@ -34,6 +38,19 @@ type Channel struct {
 	Detached bool   `json:"detached"`
 	Pinned   bool   `json:"pinned"`
 	Muted    bool   `json:"muted"`
+	AutoDetach
+}
+
+// An AutoDetach is a [storage.AutoDetach] in words.
+type AutoDetach struct {
+	DetachAfter string `json:"detach_after"`
+	DetachOn    string `json:"detach_on"`
+	ReattachOn  string `json:"reattach_on"`
+}
+
+func describeAutoDetach(a storage.AutoDetach) AutoDetach {
+	a = a.WithDefaults()
+	return AutoDetach{network.FormatQuietTime(a.After), a.ResetOn.String(), a.ReattachOn.String()}
 }
 
 // Run implements [Command].
@@ -44,6 +61,7 @@ func (c ListChannels) Run(_ context.Context, env Env) (list Channels, err error)
 			list.Channels = append(list.Channels, Channel{
 				Network: network, Name: s.Name, Joined: s.Joined, Members: s.Members,
 				Detached: s.On&storage.Detached != 0, Pinned: s.On&storage.Pinned != 0, Muted: s.On&storage.Muted != 0,
+				AutoDetach: describeAutoDetach(s.AutoDetach),
 			})
 		}
 		return err
@@ -94,6 +112,41 @@ func (c DetachChannel) Run(_ context.Context, env Env) (ChannelName, error) {
 		return "", err
 	}
 	return ChannelName(c.Name), env.Bouncer.DetachChannel(user, network, c.Name)
+}
+
+// SetChannel changes when a channel is detached and reattached. An empty setting stays as it is.
+// Its result has all the settings as they now are.
+type SetChannel struct {
+	Scope
+	Name string
+	AutoDetach
+}
+
+// Run implements [Command].
+func (c SetChannel) Run(_ context.Context, env Env) (SetChannel, error) {
+	if c.AutoDetach == (AutoDetach{}) {
+		return c, errors.New("nothing to change; see 'channel set --help' for the settings")
+	}
+	user, name, scopeErr := c.one(env)
+	after, afterErr := network.ParseQuietTime(c.DetachAfter)
+	resetOn, resetErr := storage.ParseTrigger(cmp.Or(c.DetachOn, "default"))
+	reattachOn, reattachErr := storage.ParseTrigger(cmp.Or(c.ReattachOn, "default"))
+	if err := cmp.Or(scopeErr, afterErr, resetErr, reattachErr); err != nil {
+		return c, err
+	}
+	auto, err := env.Bouncer.SetAutoDetach(user, name, c.Name, func(a *storage.AutoDetach) {
+		if c.DetachAfter != "" {
+			a.After = after
+		}
+		if c.DetachOn != "" {
+			a.ResetOn = resetOn
+		}
+		if c.ReattachOn != "" {
+			a.ReattachOn = reattachOn
+		}
+	})
+	c.AutoDetach = describeAutoDetach(auto)
+	return c, err
 }
 
 // parseChannels reads a list such as "#a, #b key".

@@ -121,3 +121,12 @@ func (b *Bouncer) PartChannel(user, name, channel string) error {
 func (b *Bouncer) DetachChannel(user, name, channel string) error {
 	return b.inNetwork(user, name, func(n network.Locked) error { return n.DetachChannel(channel) })
 }
+
+// SetAutoDetach lets change alter when one of a user's channels is detached and reattached, and returns the result.
+func (b *Bouncer) SetAutoDetach(user, name, channel string, change func(*storage.AutoDetach)) (auto storage.AutoDetach, err error) {
+	err = b.inNetwork(user, name, func(n network.Locked) (err error) {
+		auto, err = n.SetAutoDetach(channel, change)
+		return err
+	})
+	return auto, err
+}

@@ -18,9 +18,12 @@ func noteAttention(n Locked, m *engine.Message, r *storage.Record, d rules.Decis
 	switch {
 	case m.Command == "KICK", m.Command == "PART":
 		n.channels.removals.note(n, m, r)
-	case m.Own:
 	case m.Command == "PRIVMSG" && len(m.Channels) > 0:
 		noteMention(n, m.Buffer, r, d)
+	case m.Command == "NOTICE" && len(m.Channels) > 0:
+		d.Highlight = false // services and bots put nicks in their notices
+		noteActivity(n, m.Buffer, r, d)
+	case m.Own:
 	case m.Command == "INVITE" && d.Notify && n.presence.Unattended():
 		channel := wire.Param(&m.Message, 1)
 		text := fmt.Sprintf("%s invited you to %s; /join it to accept", m.Nick(), channel)
@@ -28,14 +31,14 @@ func noteAttention(n Locked, m *engine.Message, r *storage.Record, d rules.Decis
 	}
 }
 
-// noteMention acts on what was said in a channel. A highlight reattaches
-// a detached channel, and becomes a notice if the user is at no device.
+// noteMention acts on what was said in a channel. A highlight becomes
+// a notice if the user is at no device, or the channel stays detached.
 func noteMention(n Locked, channel string, r *storage.Record, d rules.Decision) {
-	if !d.Highlight {
+	noteActivity(n, channel, r, d)
+	if !d.Highlight || !d.Notify {
 		return
 	}
-	n.Reattach(channel)
-	if d.Notify && n.presence.Unattended() {
+	if p := n.Preferences.of(channel); n.presence.Unattended() || p.On&storage.Detached != 0 && p.AutoDetach.ReattachOn == storage.OnNone {
 		// The headline does not quote the message, which each device gets by itself.
 		headline := fmt.Sprintf("%s mentioned you in %s", r.Nick(), channel)
 		n.notices.Post(n.bot(), mentionID(n, channel, r.ID, r.Time), notices.Mention, headline, headline+": "+ircfmt.Strip(r.Text()))

@@ -18,6 +18,7 @@ type channels struct {
 	// reattaching holds the detached channels whose latest messages are being read.
 	reattaching map[*storage.Buffer]bool
 	removals    removals
+	quiet       quietTimers
 }
 
 func (c *channels) wanted(n Locked, e engine.Wanted) {
@@ -29,6 +30,7 @@ func (c *channels) wanted(n Locked, e engine.Wanted) {
 	}
 	nw.env.Store.QueueChannelRemoval(nw.ID, e.Name)
 	n.notices.Clear(n.bot(), notices.Join, e.Name, "")
+	c.quiet.stop(n, e.Name)
 	n.Preferences.Set(e.Name, storage.Detached, false)
 	n.backfill.CloseGap(e.Name)
 	n.Positions.notePart(e.Name, n.Receivers())
@@ -62,10 +64,21 @@ func (n Locked) Part(name string) error {
 }
 
 // DetachChannel hides a channel from the receivers. We stay in it and keep its history.
-func (n Locked) DetachChannel(name string) error {
+func (n Locked) DetachChannel(name string) error { return detach(n, name, "Detached") }
+
+func detach(n Locked, name, reason string) error {
 	name, err := wantedChannel(n, name)
 	if err == nil && n.Preferences.Set(name, storage.Detached, true) {
-		n.Notify(ChannelHidden{name, "Detached; a mention or /join brings it back"})
+		n.channels.quiet.stop(n, name)
+		cause := "/join"
+		switch n.Preferences.of(name).AutoDetach.WithDefaults().ReattachOn {
+		case storage.OnMessage:
+			cause = "a message or /join"
+		case storage.OnHighlight:
+			cause = "a mention or /join"
+		default:
+		}
+		n.Notify(ChannelHidden{name, reason + "; " + cause + " brings it back"})
 		n.Positions.notePart(name, n.Receivers())
 	}
 	return err
@@ -128,5 +141,6 @@ func showChannel(n Locked, name string, missed []storage.Record) {
 	}
 	if n.Preferences.Set(name, storage.Detached, false) {
 		n.Notify(ChannelShown{name, missed})
+		n.channels.quiet.start(n, name)
 	}
 }

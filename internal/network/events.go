@@ -108,6 +108,7 @@ func (n Locked) synced(e engine.Synced) {
 	n.notices.Clear(n.bot(), notices.Join, e.Wanted, "Joined "+e.Channel)
 	if channel := n.Core.State().Channel(e.Channel); channel != nil {
 		n.Notify(Upstream{e})
+		n.channels.quiet.start(n, channel.Name())
 		n.backfill.Joined(backfillOwner(n.withCore()), channel.Name(), n.replays.joinedAt(n.Core.State().Fold(e.Channel)))
 	}
 }

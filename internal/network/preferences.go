@@ -41,7 +41,7 @@ func (ps *Preferences) setCaseMapping(mapping ircstate.CaseMapping) {
 		key := mapping.Fold(p.Name)
 		if first, taken := ps.byName[key]; taken {
 			ps.save(storage.Preferences{Name: p.Name})
-			p = storage.Preferences{Name: first.Name, On: first.On | p.On, DetachedAt: max(first.DetachedAt, p.DetachedAt)}
+			p = storage.Preferences{Name: first.Name, On: first.On | p.On, DetachedAt: max(first.DetachedAt, p.DetachedAt), AutoDetach: cmp.Or(first.AutoDetach, p.AutoDetach)}
 			ps.save(p)
 		}
 		ps.byName[key] = p
@@ -63,20 +63,28 @@ func (ps *Preferences) Has(name string, p storage.Preference) bool {
 
 // Set turns one preference on or off, and reports whether that changed it.
 func (ps *Preferences) Set(name string, p storage.Preference, on bool) bool {
+	return ps.Has(name, p) != on && ps.update(name, func(now *storage.Preferences) {
+		now.On ^= p
+		if p == storage.Detached {
+			now.DetachedAt, _ = ps.network.History.Head()
+		}
+		if p == storage.Blocked {
+			ps.set = nil
+		}
+	})
+}
+
+// update changes and saves the preferences of a name. It reports false if there is no room for another name.
+func (ps *Preferences) update(name string, change func(*storage.Preferences)) bool {
 	key := strings.Clone(ps.caseMapping().Fold(name))
 	now, known := ps.byName[key]
-	if ps.Has(name, p) == on || !known && len(ps.byName) >= maxPreferences {
+	if !known && len(ps.byName) >= maxPreferences {
 		return false
 	}
-	now.Name, now.On = cmp.Or(now.Name, strings.Clone(name)), now.On^p // the first spelling gives the store's key
-	if p == storage.Detached {
-		now.DetachedAt, _ = ps.network.History.Head()
-	}
-	if p == storage.Blocked {
-		ps.set = nil
-	}
+	now.Name = cmp.Or(now.Name, strings.Clone(name)) // the first spelling gives the store's key
+	change(&now)
 	ps.byName[key] = now
-	if now.On == 0 {
+	if now.Empty() {
 		delete(ps.byName, key)
 	}
 	ps.save(now)

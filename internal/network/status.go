@@ -71,16 +71,18 @@ func (n Locked) Fault() string { return n.health.fault }
 
 // A ChannelStatus describes one of the channels that a user stays in.
 type ChannelStatus struct {
-	Name    string
-	Joined  bool
-	Members int
-	On      storage.Preference
+	Name       string
+	Joined     bool
+	Members    int
+	On         storage.Preference
+	AutoDetach storage.AutoDetach
 }
 
 // Channels describes the channels that the user stays in.
 func (n Locked) Channels() (channels []ChannelStatus) {
 	for _, wanted := range n.Core.Channels() {
-		s := ChannelStatus{Name: wanted.Name, On: n.Preferences.of(wanted.Name).On}
+		p := n.Preferences.of(wanted.Name)
+		s := ChannelStatus{Name: wanted.Name, On: p.On, AutoDetach: p.AutoDetach}
 		if channel := n.Core.State().Channel(wanted.Name); channel != nil {
 			s.Joined, s.Members = true, channel.Len()
 		}

@@ -6,6 +6,7 @@ import (
 
 	"example.com/sluice/internal/admin"
 	"example.com/sluice/internal/textio"
+	"example.com/sluice/storage"
 )
 
 // Channels returns the table of "channel list".
@@ -25,6 +26,12 @@ func Channels(list admin.Channels) string {
 		if c.Muted {
 			state += ", muted"
 		}
+		if c.DetachAfter != "never" {
+			state += ", detaches after " + c.DetachAfter
+		}
+		if c.ReattachOn != storage.OnHighlight.String() {
+			state += ", reattaches on " + c.ReattachOn
+		}
 		rows = append(rows, []string{c.Network, c.Name, members, state})
 	}
 	return table(rows)
@@ -38,7 +45,12 @@ func Parted(name admin.ChannelName) string { return sentence("Left %s. Its histo
 
 // Detached confirms "channel detach".
 func Detached(name admin.ChannelName) string {
-	return sentence("Detached %s. It reappears when someone mentions you or you join it.", name)
+	return sentence("Detached %s. It reappears when you join it, or by default when someone mentions you.", name)
+}
+
+// ChannelSet confirms "channel set".
+func ChannelSet(c admin.SetChannel) string {
+	return sentence("%s now has detach-after %s, detach-on %s and reattach-on %s.", c.Name, c.DetachAfter, c.DetachOn, c.ReattachOn)
 }
 
 // Notices returns the table of "notices".
