@@ -36,7 +36,7 @@ linters:
         # Storage and the state know nothing of connections.
         state:
           list-mode: lax
-          files: ["**/metadata/*.go", "**/batcher/*.go", "**/storage/*.go", "**/internal/secrets/*.go", "**/internal/hostmask/*.go", "!$test"]
+          files: ["**/metadata/*.go", "**/batcher/*.go", "**/storage/*.go", "**/internal/secrets/*.go", "**/internal/hostmask/*.go", "**/internal/ctcp/*.go", "!$test"]
           deny: [{pkg: example.com/sluice, desc: see docs/architecture.md}]
           allow:
             - example.com/sluice/wire

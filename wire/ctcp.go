@@ -18,10 +18,11 @@ func Action(text string) string { return CTCP("ACTION " + text) }
 
 // ParseAction returns what a /me says, and whether text is one. Any other text is returned as it is.
 func ParseAction(text string) (said string, ok bool) {
-	if said, ok = strings.CutPrefix(text, "\x01ACTION "); !ok {
-		return text, false
+	body, isCTCP := ParseCTCP(text)
+	if verb, said, _ := strings.Cut(body, " "); isCTCP && verb == "ACTION" {
+		return said, true
 	}
-	return strings.TrimSuffix(said, "\x01"), true
+	return text, false
 }
 
 // IsOffer reports whether the body of a client-to-client message offers a file or a
@@ -29,19 +30,4 @@ func ParseAction(text string) (said string, ok bool) {
 func IsOffer(body string) bool {
 	verb, _, _ := strings.Cut(body, " ")
 	return strings.EqualFold(verb, "DCC") || strings.EqualFold(verb, "TDCC") || strings.EqualFold(verb, "SDCC")
-}
-
-// AnswerCTCP returns the text of the NOTICE that answers a request, and whether the request is
-// one that a client answers by itself. The text is empty if it would be too long.
-func AnswerCTCP(text string) (answer string, known bool) {
-	body, _ := ParseCTCP(text)
-	request, _, _ := strings.Cut(body, "\x01") // so that an answer cannot hold a second request
-	verb, _, _ := strings.Cut(request, " ")
-	answer, known = map[string]string{
-		"VERSION": "VERSION Sluice", "CLIENTINFO": "CLIENTINFO ACTION CLIENTINFO PING VERSION", "PING": request,
-	}[strings.ToUpper(verb)]
-	if !known || len(answer) >= MaxBody/2 {
-		return "", known
-	}
-	return CTCP(answer), true
 }

@@ -7,13 +7,8 @@ import (
 	"time"
 
 	"example.com/sluice/engine"
+	"example.com/sluice/internal/ctcp"
 	"example.com/sluice/wire"
-)
-
-// The client answers ctcpBurst requests at once, and then one each ctcpEvery.
-const (
-	ctcpBurst = 3
-	ctcpEvery = 5 * time.Second
 )
 
 // CTCP sends a client-to-client request, such as VERSION. A PING without args carries the time.
@@ -30,19 +25,12 @@ func (o *Outbox) CTCP(target, verb, args string) {
 	})
 }
 
-// isCTCPRequest reports whether m is for our client and not for the user: it is neither an action nor an offer.
-func isCTCPRequest(m *engine.Message) bool {
-	body, isCTCP := wire.ParseCTCP(m.Text())
-	_, isAction := wire.ParseAction(m.Text())
-	return isCTCP && m.Command == "PRIVMSG" && !isAction && !wire.IsOffer(body)
-}
-
 // answerCTCP answers a live request, unless Sluice is there to do that.
 func answerCTCP(n *Network, m *engine.Message) {
 	if n.viaSluice || m.Own && !n.buffers.mapping.Equal(m.Buffer, n.Nick) || n.Rules.hides(m) {
 		return
 	}
-	if answer, _ := wire.AnswerCTCP(m.Text()); answer != "" && n.ctcpLimit.Allow() {
+	if answer, _ := ctcp.Answer(m.Text()); answer != "" && n.ctcpLimit.Allow() {
 		n.conn.query(wire.New("NOTICE", m.Nick(), answer), nil)
 	}
 }

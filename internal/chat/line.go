@@ -8,6 +8,7 @@ import (
 	"gopkg.in/irc.v4"
 
 	"example.com/sluice/engine"
+	"example.com/sluice/internal/ctcp"
 	"example.com/sluice/wire"
 )
 
@@ -125,7 +126,7 @@ func newLine(n *Network, m *engine.Message) *Line {
 // messageLine completes l from a PRIVMSG or NOTICE. It returns nil for a CTCP request, and for someone who is ignored.
 func messageLine(n *Network, m *engine.Message, l *Line) *Line {
 	decision := n.Rules.decide(m)
-	if decision.Ignored || isCTCPRequest(m) || isCTCPReply(m) && m.Own {
+	if decision.Ignored || ctcp.IsRequest(&m.Message) || isCTCPReply(m) && m.Own {
 		return nil
 	}
 	if isCTCPReply(m) {

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"example.com/sluice/engine"
+	"example.com/sluice/internal/ctcp"
 	"example.com/sluice/internal/rules"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/wire"
@@ -67,7 +68,7 @@ func newNetwork(c *Client, name string, endpoint engine.Endpoint, cfg engine.Con
 		Name: name, Nick: cfg.Nick, client: c, offline: "connecting",
 		conn:      &conn{client: client, requests: map[engine.RequestID]request{}},
 		buffers:   bufferSet{ircstate.ASCII, map[string]*Buffer{}},
-		ctcpLimit: rate.NewLimiter(rate.Every(ctcpEvery), ctcpBurst),
+		ctcpLimit: ctcp.NewLimiter(),
 		maybeTLS:  endpoint.Dial == nil && strings.HasPrefix(endpoint.URL, "irc://"),
 	}
 	n.Server, n.Notices.network, n.Profiles.network, n.Status.network = newBuffer(n, "", false), n, n, n
@@ -275,7 +276,7 @@ func (n *Network) receive(m *engine.Message) {
 func (n *Network) route(m *engine.Message) (buffers []*Buffer) {
 	names := m.Channels
 	switch {
-	case n.Rules.hides(m), isCTCPRequest(m):
+	case n.Rules.hides(m), ctcp.IsRequest(&m.Message):
 		return nil
 	case isCTCPReply(m) && !m.Historical && !m.Own && n.client.Current.Network == n:
 		return []*Buffer{n.client.Current}
@@ -315,7 +316,7 @@ func (n *Network) applyLive(m *engine.Message) {
 		}
 	}
 	switch b := n.buffers.find(wire.Param(&m.Message, 0)); {
-	case isCTCPRequest(m):
+	case ctcp.IsRequest(&m.Message):
 		answerCTCP(n, m)
 	case m.Command == "NICK" && m.Own:
 		n.Nick = m.Text()

@@ -30,7 +30,7 @@ func (n Locked) relay(m *engine.Message) {
 		// What precedes the welcome is the same on every connection.
 	case n.replays.isOld(n, m, &record):
 		n.replays.add(n, m)
-	case isCTCPRequest(m):
+	case isForOneClient(m):
 		if request != nil {
 			request.Handler.Reply(n, m, record)
 		}

@@ -189,7 +189,7 @@ func (n Locked) oldRecords(buffer string, messages []engine.Message) (records []
 			r.Line = n.recorder.mask(n.Core.State(), m, r.Line) // history can be compared only with the masked form
 			r.Backfilled, r.Detached = true, n.Preferences.Has(buffer, storage.Detached)
 			n.tagAccount(m, &r)
-			if r.Kind != 0 && !isCTCPRequest(m) && keep.Keeps(&r) && (r.Kind != storage.Reaction || !isTyping(&m.Message)) {
+			if r.Kind != 0 && !isForOneClient(m) && keep.Keeps(&r) && (r.Kind != storage.Reaction || !isTyping(&m.Message)) {
 				records = append(records, r)
 			}
 		}
