@@ -12,13 +12,13 @@ import (
 	"example.com/sluice/wire"
 )
 
-// botSecret finds where a password may begin in a command to the bot of Sluice or of soju.
-var botSecret = regexp.MustCompile(`(?is)(\s--?[a-z-]*(?:pass|command|proxy)[a-z-]*[\s=]|set-plain\s).*`)
+// botSecret finds where a password, a token or the URL of a webhook may begin in a command to the bot of Sluice or of soju.
+var botSecret = regexp.MustCompile(`(?is)(\s--?[a-z-]*(?:pass|command|proxy|token)[a-z-]*[\s=]|set-plain\s|webhook\s+(?:add\s|-)).*`)
 
 // maskSecrets returns the last parameter of a message of ours, with any password masked.
 func maskSecrets(c *conn, m *ircmsg.Message) string {
 	text := wire.Last(m)
-	if strings.EqualFold(wire.Param(m, 0), botNick) {
+	if to := wire.Param(m, 0); strings.EqualFold(to, botNick) || strings.EqualFold(to, "*status") { // Sluice answers to ZNC's name too
 		return botSecret.ReplaceAllString(text, "${1}"+secrets.Mask)
 	}
 	masker := secrets.Masker{KeepTalk: true}

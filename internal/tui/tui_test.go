@@ -202,6 +202,8 @@ func TestPasswordsStayOffTheScreenAndOutOfTheHistory(t *testing.T) {
 		for _, typed := range []string{
 			"/msg NickServ identify hunter22", "identify me hunter22", "/ns register hunter22", "/quote OPER me hunter22",
 			"/msg BouncerServ network set x --sasl-password hunter22", "sasl set-plain me hunter22",
+			"webhook add phone https://ntfy.test/hunter22", "webhook --token hunter22 add phone", "/msg *status user passwd --password hunter22",
+			"/msg BouncerServ webhook --user me add --format json phone https://ntfy.test/hunter22",
 		} {
 			d.write(typed + "\n").lacks("hunter22").wait(5 * time.Second).lacks("hunter22")
 			d.press(tcell.KeyUp, 0).shows("› harmless").press(tcell.KeyDown, 0)
