@@ -146,3 +146,11 @@ func TestRulesFollowARenameAndGoWithTheirNetwork(t *testing.T) {
 		}
 	})
 }
+
+func TestLevelIsForOneBuffer(t *testing.T) {
+	play(t, func(s *scene) {
+		if s.bouncer.Rules.SetLevel("al", "net", "#a,#b", rules.All) == nil {
+			t.Error("a list of channels was taken for one")
+		}
+	})
+}

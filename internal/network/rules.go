@@ -1,9 +1,11 @@
 package network
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"example.com/sluice/internal/rules"
 	"example.com/sluice/storage"
@@ -66,6 +68,9 @@ func (ps *Preferences) Level(buffer string) rules.Level {
 
 // SetLevel chooses which of a buffer's messages notify.
 func (n Locked) SetLevel(buffer string, level rules.Level) error {
+	if strings.Contains(buffer, ",") {
+		return errors.New("name one channel or nick at a time")
+	}
 	for _, s := range []struct {
 		level      rules.Level
 		preference storage.Preference

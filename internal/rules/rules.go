@@ -8,6 +8,7 @@ package rules
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -58,6 +59,8 @@ func (r Rule) Validate() error {
 		return fmt.Errorf("%q is not the name of a channel", r.Channel)
 	case r.Kind == Ignore:
 		return validateIgnore(r.Match)
+	case withFlags.MatchString(r.Match):
+		return errors.New("a pattern takes no flags after its last slash; it disregards case unless it begins with (?-i)")
 	}
 	if source, ok := r.pattern(); ok {
 		_, err := compilePattern(source)
@@ -65,6 +68,9 @@ func (r Rule) Validate() error {
 	}
 	return nil
 }
+
+// withFlags matches a pattern as Perl and JavaScript write it, which would otherwise be taken for a word.
+var withFlags = regexp.MustCompile(`^/.+/[gimu]{1,3}$`)
 
 func isText(s string) bool { return utf8.ValidString(s) && !strings.ContainsFunc(s, unicode.IsControl) }
 
@@ -75,6 +81,8 @@ func validateIgnore(who string) error {
 	switch mask := hostmask.Complete(who); {
 	case who[0] == '#' || who[0] == '&':
 		return errors.New("only people can be ignored; to silence a channel, set it to notify for nothing")
+	case who[0] == '/':
+		return errors.New("an ignore cannot be a pattern; give a nick, a mask such as *!*@example.org, or account:NAME")
 	case !wire.IsWord(who), strings.Contains(who, ","), isAccount && account == "",
 		!isAccount && (strings.Count(mask, "!") != 1 || strings.Count(mask, "@") != 1 || strings.Index(mask, "@") < strings.Index(mask, "!")):
 		return fmt.Errorf("%q is not a nick, a mask such as *!*@example.org, or account:NAME", who)

@@ -166,3 +166,14 @@ func TestBadRulesAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestRuleThatWouldNeverMatchIsRefused(t *testing.T) {
+	for r, valid := range map[Rule]bool{
+		{Kind: Highlight, Match: "/deploy/i"}: false, {Kind: Ignore, Match: "/spam/"}: false,
+		{Kind: Highlight, Match: "/usr/bin"}: true, {Kind: Ignore, Match: "user/bo"}: true,
+	} {
+		if err := r.Validate(); (err == nil) != valid {
+			t.Errorf("%s: %v", r.Action(), err)
+		}
+	}
+}
