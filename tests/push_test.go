@@ -92,6 +92,10 @@ func TestPushReachesAPhoneAndAWebhook(t *testing.T) {
 			if strings.Contains(shown, "s3cret") || !strings.Contains(shown, "phone") {
 				t.Errorf("the lists, history and log are:\n%s", shown)
 			}
+			s.sluice.Run("device", "remove", "Phone")
+			if shown := s.sluice.Run("push", "list"); strings.Contains(shown, "phone") {
+				t.Errorf("a removed device is still subscribed:\n%s", shown)
+			}
 		})
 	}
 }

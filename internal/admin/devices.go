@@ -1,8 +1,13 @@
 package admin
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"time"
+
+	"example.com/sluice/internal/accounts"
+	"example.com/sluice/storage"
 )
 
 func init() {
@@ -91,7 +96,7 @@ func (c AddDevice) Run(_ context.Context, env Env) (d NewDevice, err error) {
 	return d, err
 }
 
-// RemoveDevice revokes a device's password, ends its connections and forgets it.
+// RemoveDevice revokes a device's password, ends its connections and subscriptions, and forgets it.
 type RemoveDevice struct {
 	User, Name string
 }
@@ -105,9 +110,14 @@ type RemovedDevice struct {
 // Run implements [Command].
 func (c RemoveDevice) Run(_ context.Context, env Env) (removed RemovedDevice, err error) {
 	user, err := env.credentialsOf(c.User)
-	if err == nil {
-		removed.Name = c.Name
-		removed.HadPassword, err = env.Bouncer.Devices.Remove(user, c.Name)
+	if err != nil {
+		return removed, err
 	}
-	return removed, err
+	removed.Name = c.Name
+	removed.HadPassword, err = env.Bouncer.Devices.Remove(user, c.Name)
+	subscribed, pushErr := env.Bouncer.Push.RemoveDevice(user, accounts.ParseIdentity("@"+c.Name).Device)
+	if subscribed && errors.Is(err, storage.ErrNotFound) { // a kill can lose the note that it was seen
+		err = nil
+	}
+	return removed, cmp.Or(err, pushErr)
 }

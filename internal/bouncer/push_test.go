@@ -178,6 +178,37 @@ func TestReasonsNotToPush(t *testing.T) {
 	}
 }
 
+func TestRuleStopsPushesThatWait(t *testing.T) {
+	for name, silence := range map[string]func(Rules) error{
+		"ignored": func(rs Rules) error {
+			_, err := rs.Add("al", rules.Rule{Kind: rules.Ignore, Match: "*!*@h"})
+			return err
+		},
+		"muted": func(rs Rules) error { return rs.SetLevel("al", "net", "bo", rules.Nothing) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			playPush(t, func(s pushScene) {
+				s.subscribe().run(private + "<- :bo!u@h INVITE me #new\n<- :cy!u@other PRIVMSG #go :me: look\n<- :me!u@me.host NICK away\nwait 4s")
+				s.ok(silence(s.bouncer.Rules))
+				s.wantPushed("wait 1m", "...me: look")
+			})
+		})
+	}
+}
+
+func TestRemovedDeviceGetsNoPushes(t *testing.T) {
+	playPush(t, func(s pushScene) {
+		s.subscribe().run(private)
+		for _, name := range []string{"other", "p"} {
+			if found, err := s.bouncer.Push.RemoveDevice("al", name); found != (name == "p") || err != nil {
+				t.Errorf("removing %s: %v, %v", name, found, err)
+			}
+		}
+		s.wantRequests("wait 1m", 0)
+		s.wantSubscriptions(0)
+	})
+}
+
 func TestSubscriptionEnds(t *testing.T) {
 	for name, end := range map[string]func(pushScene){
 		"password changed": func(s pushScene) { s.ok(s.bouncer.SetPassword("al", "new")) },
@@ -341,6 +372,12 @@ func TestWebhooks(t *testing.T) {
 		s.wantPushed("<- :=?x?=\x1b!u@h PRIVMSG #go :\x01ACTION greets \x02me\x02\x01\nwait 5s\nA> MARKREAD #go "+readAll, `* =?x?=\x1b greets me`)
 		if title, err := new(mime.WordDecoder).DecodeHeader(s.phone.header.Get("Title")); title != `=?x?=\x1b in #go (net)` || s.phone.header.Get("Authorization") != "Bearer tk" {
 			t.Errorf("the title is %q (%v) in %v", title, err, s.phone.header)
+		}
+		s.wantPushed("<- :cy!u@h PRIVMSG me :\x01DCC SEND f 1 2\x01\nwait 5s", "cy offers DCC SEND f 1 2")
+		for name, url := range map[string]string{pushURL: "hook", "hook": "https://push.test:99999/s3cret"} {
+			if _, err := s.bouncer.Push.AddWebhook("al", push.Target{Name: name, URL: url}); err == nil || strings.Contains(err.Error(), "s3cret") {
+				t.Errorf("adding %s at %s: %v", name, url, err)
+			}
 		}
 		add(push.JSON)
 		s.wantPushed("<- @msgid=7 :bo!u@h PRIVMSG me :hi\nwait 5s\nA> MARKREAD bo "+readAll,

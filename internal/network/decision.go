@@ -14,12 +14,27 @@ import (
 // Decide says what a record means to the user, by the rules and levels that hold now.
 // A [Receiver] need not call it: each [Publication] has the answer.
 func (n Locked) Decide(r *storage.Record) rules.Decision {
+	m, level, ok := n.addressed(r)
+	if !ok {
+		return rules.Decision{}
+	}
+	return n.Preferences.ruleSet().Decide(&m, n.Core.Nick(), level)
+}
+
+// Silenced reports whether a record's sender is ignored now, or its buffer notifies for nothing.
+// Unlike [Locked.Decide], it gives the same answer after the user's nick has changed.
+func (n Locked) Silenced(r *storage.Record) bool {
+	m, level, ok := n.addressed(r)
+	return ok && (level == rules.Nothing || n.Preferences.ruleSet().Ignores(&m))
+}
+
+// addressed is [messageOf] with whom the message is for, and the level of its buffer.
+func (n Locked) addressed(r *storage.Record) (m rules.Message, level rules.Level, ok bool) {
 	m, target, ok := messageOf(r)
 	state, nick := n.Core.State(), n.Core.Nick()
 	if !ok || state.Equal(m.Sender.Nick, nick) {
-		return rules.Decision{}
+		return m, level, false
 	}
-	var level rules.Level
 	switch {
 	case m.Command == "INVITE":
 		m.ToUs, level = state.Equal(target, nick), n.Preferences.Level(m.Channel)
@@ -31,7 +46,7 @@ func (n Locked) Decide(r *storage.Record) rules.Decision {
 	default: // an old message may be to a nick that we no longer have, and an operator's to a mask of servers
 		m.Channel, m.ToUs, level = "", !strings.HasPrefix(target, "$"), n.Preferences.Level(m.Sender.Nick)
 	}
-	return n.Preferences.ruleSet().Decide(&m, nick, level)
+	return m, level, true
 }
 
 // Ignored returns a test for the records that are ignored now, which needs no lock. It is nil if nobody is ignored.

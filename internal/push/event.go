@@ -68,6 +68,8 @@ func (e event) text() string {
 		text := e.record.Text()
 		if said, ok := wire.ParseAction(text); ok {
 			text = "* " + e.record.Nick() + " " + said
+		} else if offer, ok := wire.ParseCTCP(text); ok {
+			text = e.record.Nick() + " offers " + offer
 		}
 		return ircfmt.Strip(text)
 	}

@@ -141,14 +141,10 @@ func (s *sender) eventOf(j job) (e event, err error) {
 	e = event{kind: readEvent, network: s.network.Name, buffer: j.Buffer, record: storage.Record{Time: j.Key.Time, ID: j.ID, Line: j.Line}}
 	switch {
 	case j.isRead():
+		return e, nil
 	case j.Line != "":
 		m, _ := ircmsg.ParseLine(j.Line) // we have encoded it
 		e.kind, e.buffer = inviteEvent, wire.Param(&m, 1)
-		s.network.Do(func(n network.Locked) {
-			if n.Core.State().Channel(e.buffer) != nil {
-				err = errStale
-			}
-		})
 	default:
 		b := s.network.History.Buffer(j.Buffer)
 		if b == nil {
@@ -161,12 +157,15 @@ func (s *sender) eventOf(j job) (e event, err error) {
 			return e, errStale
 		}
 		e.kind, e.record = privateEvent, found[0]
-		s.network.Do(func(n network.Locked) {
-			if n.Core.State().ISupport().IsChannel(j.Buffer) {
-				e.kind = channelEvent
-			}
-		})
 	}
+	s.network.Do(func(n network.Locked) {
+		switch state := n.Core.State(); {
+		case n.Silenced(&e.record), e.kind == inviteEvent && state.Channel(e.buffer) != nil:
+			err = errStale
+		case state.ISupport().IsChannel(j.Buffer):
+			e.kind = channelEvent
+		}
+	})
 	return e, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -92,6 +93,18 @@ func (s *Service) RemoveSubscription(user, id string) error {
 		return fmt.Errorf("%s has no subscription %q; see 'push list'", user, id)
 	}
 	return err
+}
+
+// RemoveDevice removes the subscriptions of a device, whichever password it made them with, and reports whether it had any. name is as it is stored.
+func (s *Service) RemoveDevice(user, name string) (found bool, err error) {
+	defer s.Refresh(user)
+	err = s.table.Update(user, func(rows map[string]Target) error {
+		before := len(rows)
+		maps.DeleteFunc(rows, func(_ string, t Target) bool { return !t.isWebhook() && t.Device == name })
+		found = len(rows) < before
+		return nil
+	})
+	return found, err
 }
 
 // markGone stops pushing to a subscription that its push service has dropped. The row stays until its client has been told.

@@ -1,6 +1,7 @@
 package push
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -8,6 +9,7 @@ import (
 	"net/netip"
 	"net/url"
 	"slices"
+	"strconv"
 	"time"
 
 	"example.com/sluice/internal/accounts"
@@ -103,6 +105,9 @@ func (t Target) checkURL() error {
 	u, err := url.Parse(t.URL)
 	if err != nil || u.Scheme != "https" || u.Hostname() == "" {
 		return errors.New("the URL must have the form https://HOST/PATH")
+	}
+	if port, err := strconv.ParseUint(cmp.Or(u.Port(), "443"), 10, 16); err != nil || port == 0 {
+		return errors.New("the URL's port must be from 1 to 65535")
 	}
 	if _, err := netip.ParseAddr(u.Hostname()); t.Restricted && (err == nil || dial.IsLoopback(u.Hostname())) {
 		if err := dial.PublicOnly("tcp", net.JoinHostPort(u.Hostname(), "443"), nil); err != nil {

@@ -36,6 +36,8 @@ func (s *Service) AddWebhook(user string, t Target) (Target, error) {
 		Restricted: t.Restricted, Proof: accounts.Proof{PasswordID: u.PasswordID}, Renewed: time.Now().UTC(),
 	}
 	switch err := cmp.Or(accounts.CheckName("webhook", t.Name), t.checkURL()); {
+	case strings.Contains(t.Name, "/"): // not to be quoted, since it may be the URL
+		return Target{}, errors.New("give the webhook a name, and then its URL")
 	case err != nil:
 		return Target{}, err
 	case t.Format != Ntfy && t.Format != JSON:
@@ -87,7 +89,7 @@ func (s *Service) TestWebhook(ctx context.Context, user, name string) error {
 	return nil
 }
 
-var errPasswordChanged = errors.New("the user's password has changed since it was added, so it must be added again")
+var errPasswordChanged = errors.New("the user's password has changed or a certificate has been removed since it was added, so it must be added again")
 
 // noWebhook does not repeat the name, in whose place a URL may have been given.
 func noWebhook(user string) error {
