@@ -26,7 +26,7 @@ var withoutJSON = []string{
 	"user", "user add", "user passwd", "user remove", "user role", "user cert", "user cert add", "user cert remove",
 	"network", "network add", "network set", "network reconnect", "network disconnect", "network rename", "network remove",
 	"push", "push remove", "webhook", "webhook add", "webhook remove", "webhook test",
-	"device", "device add", "device remove", "channel", "channel join", "channel part", "channel detach",
+	"device", "device add", "device remove", "channel", "channel join", "channel part", "channel detach", "channel set",
 	"highlight", "highlight add", "highlight remove", "ignore", "ignore add", "ignore remove", "notify", "notify set",
 }
 
