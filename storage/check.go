@@ -194,6 +194,7 @@ func nameOf(id NetworkID, name string) bufferName { return bufferName{id, ircsta
 
 func (r *Report) checkContents(tx *bolt.Tx, c codec, journals []journalFile) {
 	r.checkEssentials(tx)
+	r.checkUserTables(tx)
 	buffers := map[bufferName]bool{}
 	eachNetwork(tx, func(id NetworkID, network *bolt.Bucket) {
 		h := surveyHistory(c, id, network)

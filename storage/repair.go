@@ -126,6 +126,7 @@ func repairDatabase(db *bolt.DB, r *Report) error {
 			networks.SetSequence(max(networks.Sequence(), uint64(slices.Max(append(ids, 0))))),
 			deleteInvalid(networks, func(key, value []byte) bool { return len(key) == 8 && value == nil }),
 			deleteInvalid(tx.Bucket(userDataBucket), func(_, value []byte) bool { return value == nil }),
+			repairUserTables(tx),
 			deleteInvalid(tx.Bucket(usersBucket), validUser))
 	})
 	for i := 0; i < len(ids) && err == nil; i++ {

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -29,10 +30,14 @@ func (t UserTable[T]) bucket(tx *bolt.Tx, user string) *bolt.Bucket {
 // decode reports a row that cannot be read, which then counts as absent.
 func (t UserTable[T]) decode(user string, value []byte) (row T, ok bool) {
 	if err := json.Unmarshal(value, &row); err != nil {
-		t.store.damage.add(Damage{ID: t.name + "-" + user, Part: DatabasePart, Detail: fmt.Sprintf("some of the %s of the user %q cannot be read", t.name, user)})
+		t.store.damage.add(unreadableRows(user, t.name))
 		return row, false
 	}
 	return row, true
+}
+
+func unreadableRows(user, table string) Damage {
+	return Damage{ID: table + "-" + user, Part: DatabasePart, Detail: fmt.Sprintf("part of the table %q of the user %q cannot be read", table, user)}
 }
 
 func (t UserTable[T]) read(tx *bolt.Tx, user string) map[string]T {
@@ -150,4 +155,34 @@ func deleteUserData(tx *bolt.Tx, user string) error {
 		return all.DeleteBucket([]byte(user))
 	}
 	return nil
+}
+
+// eachUserTable calls visit with each table that can be reached.
+func eachUserTable(tx *bolt.Tx, visit func(user, name string, rows *bolt.Bucket)) {
+	users := readableBucket(rootOf(tx), userDataBucket)
+	eachReadable(users, func(user, _ []byte) {
+		tables := readableBucket(users, user)
+		eachReadable(tables, func(name, _ []byte) {
+			if rows := readableBucket(tables, name); rows != nil {
+				visit(string(user), string(name), rows)
+			}
+		})
+	})
+}
+
+func validUserRow(_, value []byte) bool { return json.Valid(value) }
+
+func (r *Report) checkUserTables(tx *bolt.Tx) {
+	eachUserTable(tx, func(user, name string, rows *bolt.Bucket) {
+		sound := true
+		eachReadable(rows, func(key, value []byte) { sound = sound && validUserRow(key, value) })
+		if !sound {
+			r.Damage = append(r.Damage, unreadableRows(user, name))
+		}
+	})
+}
+
+func repairUserTables(tx *bolt.Tx) (err error) {
+	eachUserTable(tx, func(_, _ string, rows *bolt.Bucket) { err = errors.Join(err, deleteInvalid(rows, validUserRow)) })
+	return err
 }

@@ -3,7 +3,11 @@ package storage
 import (
 	"errors"
 	"maps"
+	"path/filepath"
+	"strings"
 	"testing"
+
+	bolt "go.etcd.io/bbolt"
 )
 
 func TestUserTableKeepsEachUsersRowsUntilTheUserGoes(t *testing.T) {
@@ -40,5 +44,27 @@ func TestSecretIsMadeOnce(t *testing.T) {
 			t.Errorf("got %q", got)
 		}
 		ok(t, s.Close())
+	}
+}
+
+func TestCheckFindsAndRepairDropsAnUnreadableRow(t *testing.T) {
+	dir, into := t.TempDir(), filepath.Join(t.TempDir(), "repaired")
+	s, _ := withNetwork(t, dir)
+	table := NewUserTable[int](s, "numbers")
+	ok(t, table.Put("al", "sound", 1))
+	ok(t, s.db.update(func(tx *bolt.Tx) error { return table.bucket(tx, "al").Put([]byte("damaged"), []byte("{")) }))
+	ok(t, s.Close())
+	for _, r := range []Report{must(Check(dir)), must(Repair(dir, into))} {
+		if len(r.Damage) != 1 || !strings.Contains(r.Damage[0].Detail, `"numbers" of the user "al"`) {
+			t.Errorf("the damage is %v", r.Damage)
+		}
+	}
+	if r := must(Check(into)); len(r.Damage) != 0 {
+		t.Errorf("after the repair, the damage is %v", r.Damage)
+	}
+	s = open(t, into)
+	defer s.Close()
+	if rows := must(NewUserTable[int](s, "numbers").All("al")); !maps.Equal(rows, map[string]int{"sound": 1}) {
+		t.Errorf("al has %v", rows)
 	}
 }
