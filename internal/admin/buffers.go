@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"example.com/sluice/storage"
 )
 
 func init() { Register(ListBuffers{}) }
@@ -17,12 +19,20 @@ type Window struct {
 	Offset, Limit int
 }
 
+// Start returns where w begins in a list of that length. A window with a Limit that is past the end shows the last page.
+func (w Window) Start(length int) int {
+	if w.Limit > 0 && w.Offset >= length {
+		return max(length-1, 0) / w.Limit * w.Limit
+	}
+	return min(max(w.Offset, 0), length)
+}
+
 // windowOf returns what w selects of items, whose slice it reuses, and how many match.
 func windowOf[T any](w Window, items []T, name func(T) string) (selected []T, total int) {
 	if match := strings.ToLower(w.Match); match != "" {
 		items = slices.DeleteFunc(items, func(item T) bool { return !strings.Contains(strings.ToLower(name(item)), match) })
 	}
-	selected = items[min(max(w.Offset, 0), len(items)):]
+	selected = items[w.Start(len(items)):]
 	if w.Limit > 0 {
 		selected = selected[:min(w.Limit, len(selected))]
 	}
@@ -33,6 +43,8 @@ func windowOf[T any](w Window, items []T, name func(T) string) (selected []T, to
 type ListBuffers struct {
 	Scope
 	Window
+	// HideIgnored leaves out the conversations in which every message is ignored.
+	HideIgnored bool
 }
 
 // Buffers is the result of [ListBuffers]. Total also counts those beyond the window's limits.
@@ -56,8 +68,14 @@ func (c ListBuffers) Run(_ context.Context, env Env) (list Buffers, err error) {
 	}
 	var all []Buffer
 	for _, h := range histories {
+		var hide func(*storage.Record) bool
+		if c.HideIgnored {
+			if hide, err = env.Bouncer.Hidden(h); err != nil {
+				return list, err
+			}
+		}
 		for _, b := range h.Buffers(0) {
-			if latest, _ := b.Times(); latest != 0 {
+			if latest, _ := b.Times(); latest != 0 && !isHiddenConversation(b, hide) {
 				all = append(all, Buffer{h.Network.Name, b.Name(), latest.Time()})
 			}
 		}
@@ -70,4 +88,13 @@ func (c ListBuffers) Run(_ context.Context, env Env) (list Buffers, err error) {
 	})
 	list.Buffers, list.Total = windowOf(c.Window, all, func(b Buffer) string { return b.Name })
 	return list, nil
+}
+
+// isHiddenConversation reports whether b is a private conversation in which hide, which may be nil, leaves no message.
+func isHiddenConversation(b *storage.Buffer, hide func(*storage.Record) bool) bool {
+	if hide == nil || strings.IndexAny(b.Name(), "#&+!"+storage.ServerBuffer) == 0 {
+		return false
+	}
+	shown, err := b.Read(storage.Query{Kinds: storage.Chat, Newest: true, Limit: 1, Hide: hide})
+	return err == nil && len(shown) == 0
 }

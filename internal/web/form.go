@@ -100,9 +100,12 @@ var shellAdvice = regexp.MustCompile(`; [^;"]*(--[a-z]|'[a-z]+[ ']|in quotes)[^;
 
 // sentence returns an error as a page shows it.
 func sentence(err error) string {
-	text := shellAdvice.ReplaceAllString(err.Error(), "")
+	text := strings.TrimSuffix(shellAdvice.ReplaceAllString(err.Error(), ""), ".") + "."
+	if subject, rest, _ := strings.Cut(text, " "); strings.HasPrefix(rest, "has ") && !slices.Contains([]string{"it", "that", "this"}, subject) {
+		return text // it begins with the name of a user or a network
+	}
 	first, size := utf8.DecodeRuneInString(text)
-	return string(unicode.ToUpper(first)) + strings.TrimSuffix(text[size:], ".") + "."
+	return string(unicode.ToUpper(first)) + text[size:]
 }
 
 // listLength is how many items a page of a list has.
@@ -121,10 +124,10 @@ type pager struct {
 }
 
 func (f form) pager(path string, total int) pager {
-	p := pager{Page: f.window().Offset/listLength + 1, Pages: (total + listLength - 1) / listLength}
+	p := pager{Page: f.window().Start(total)/listLength + 1, Pages: (total + listLength - 1) / listLength}
 	to := func(page int) string { return link(path, "match", f.Get("match"), "page", strconv.Itoa(page)) }
 	if p.Page > 1 {
-		p.Previous = to(min(p.Page-1, p.Pages))
+		p.Previous = to(p.Page - 1)
 	}
 	if p.Page < p.Pages {
 		p.Next = to(p.Page + 1)
@@ -140,6 +143,6 @@ type paged[T any] struct {
 
 // pageOf returns the page of items that the request asks for.
 func pageOf[T any](f form, path string, items []T) paged[T] {
-	rest := items[min(f.window().Offset, len(items)):]
+	rest := items[f.window().Start(len(items)):]
 	return paged[T]{rest[:min(listLength, len(rest))], f.pager(path, len(items))}
 }

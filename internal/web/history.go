@@ -13,7 +13,7 @@ import (
 )
 
 func showBuffers(r *request) error {
-	list, err := run(r, admin.ListBuffers{Window: r.form.window()})
+	list, err := run(r, admin.ListBuffers{Window: r.form.window(), HideIgnored: true})
 	if err != nil {
 		return err
 	}

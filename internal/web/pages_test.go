@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"example.com/sluice/internal/admin"
+	"example.com/sluice/storage"
 )
 
 func TestChangingThePasswordNeedsThePresentOne(t *testing.T) {
@@ -154,6 +155,11 @@ func TestRulesApplyToHistory(t *testing.T) {
 	s.addNetwork("alice", "net", admin.Values{})
 	s.say("alice", "net", 1, ":cy!c@h PRIVMSG #net :said aloud")
 	s.say("alice", "net", 1, ":troll!t@bridge PRIVMSG #net :said rudely")
+	histories, err := s.b.Histories("alice", "net")
+	s.check(err)
+	for nick, host := range map[string]string{"friend": "h", "troll": "bridge"} {
+		histories[0].Append(&storage.Record{Time: storage.At(firstLine), Kind: storage.Chat, Line: ":" + nick + "!u@" + host + " PRIVMSG alice :hi"}, nick)
+	}
 	alice := s.logIn("alice")
 	alice.post("/rules", "kind", "highlight", "text", "/(/").blames("text", "not valid RE2").has(`value="/(/"`)
 	alice.post("/rules", "kind", "ignore", "text", "troll", "channel", "two words").blames("channel", "not the name of a channel")
@@ -161,7 +167,9 @@ func TestRulesApplyToHistory(t *testing.T) {
 	for _, path := range []string{"/history/read?network=net&buffer=%23net", "/history/search?q=said"} {
 		alice.get(path).has("aloud").lacks("rudely")
 	}
+	alice.get("/history").has("friend", "#net").lacks("troll")
 	alice.post("/rules/remove?kind=ignore&text=*!*@bridge").is(http.StatusSeeOther)
+	alice.get("/history").has("troll")
 	alice.get("/history/search?q=said").has("rudely")
 }
 
@@ -206,4 +214,20 @@ func TestOnlyAnUploadedAvatarIsLoaded(t *testing.T) {
 
 	alice.upload("/uploads", token, make([]byte, 2*maxForm)).is(http.StatusSeeOther)
 	alice.get("/uploads").has("2.0 MiB")
+}
+
+func TestErrorKeepsTheSpellingOfAName(t *testing.T) {
+	alice := newScene(t).logIn("alice")
+	alice.get("/network/none").has("alice has no network")
+	alice.get("/none").has("There is no such page.")
+}
+
+func TestPageBeyondTheLastShowsTheLast(t *testing.T) {
+	s := newScene(t)
+	s.addNetwork("alice", "net", admin.Values{})
+	s.say("alice", "net", 1, ":cy!c@h PRIVMSG #net :hi")
+	alice := s.logIn("alice")
+	alice.post("/rules", "kind", "highlight", "text", "sesame").is(http.StatusSeeOther)
+	alice.get("/history?page=9").has("#net").lacks("Page 9")
+	alice.get("/rules?page=9").has("sesame").lacks("Page 9")
 }
