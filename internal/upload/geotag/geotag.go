@@ -38,7 +38,7 @@ func Remove(f File, size int64) (mediaType string, err error) {
 	e := &editor{file: f, size: size, budget: 4*size + maxOperations*operationCost}
 	head := string(e.read(0, min(size, 256)))
 	switch brands := brandsOf(head); {
-	case strings.HasPrefix(head, "\xff\xd8\xff"):
+	case isJPEG(head):
 		mediaType = "image/jpeg"
 		cleanJPEG(e)
 	case strings.HasPrefix(head, pngSignature):

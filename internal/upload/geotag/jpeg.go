@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"strings"
 )
 
 // JPEG markers, from ITU-T T.81, table B.1.
@@ -21,6 +22,13 @@ const (
 
 // neededSegments are the application segments that affect how the picture looks, by how they begin.
 var neededSegments = map[byte]string{markerAPP0: "JFIF\x00", markerAPP0 + 2: "ICC_PROFILE\x00", markerAPP0 + 14: "Adobe"}
+
+// isJPEG reports whether a file begins as a JPEG does. Decoders pass over stray bytes
+// before the first segment, but two bytes alone would match one encrypted file in 65,536.
+func isJPEG(head string) bool {
+	rest, ok := strings.CutPrefix(head, "\xff\xd8")
+	return ok && (strings.HasPrefix(rest, "\xff") || strings.Contains(rest, exifPrefix) || strings.Contains(rest, neededSegments[markerAPP0]))
+}
 
 func cleanJPEG(e *editor) {
 	s := jpegScanner{r: bufio.NewReaderSize(io.NewSectionReader(e.file, 2, e.size-2), 32<<10), at: 2}
