@@ -57,6 +57,9 @@ func (l *Log) DedupeReplay(name string, records []Record, replay *Replay) ([]Rec
 		}
 	}
 	seen := d.findDuplicates()
+	if err := l.markForgotten(name, records, seen); err != nil {
+		return nil, err
+	}
 	fresh := records[:0]
 	for i := range records {
 		if !seen[i] {

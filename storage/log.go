@@ -164,13 +164,18 @@ func (l *Log) add(b *Buffer, r *Record) {
 		l.store.backlog.dirty = append(l.store.backlog.dirty, b)
 	}
 	b.tail, b.last = append(b.tail, *r), r.Seq
-	l.head = max(l.head, r.Seq)
+	b.include(r)
+	l.head, l.newest = max(l.head, r.Seq), max(l.newest, b.newest)
+}
+
+// include advances the summary's times to those of r.
+func (s *summary) include(r *Record) {
 	// A log that was imported in the wrong zone must not make live records sort after its future.
 	if !r.Imported || r.Time <= At(time.Now()) {
-		b.newest, l.newest = max(b.newest, r.Time), max(l.newest, r.Time)
+		s.newest = max(s.newest, r.Time)
 	}
 	if r.Kind == Chat {
-		b.lastChat = max(b.lastChat, r.Time)
+		s.lastChat = max(s.lastChat, r.Time)
 	}
 }
 

@@ -25,6 +25,8 @@ type Network struct {
 	User string    `json:"user"`
 	Name string    `json:"name"`
 	URL  string    `json:"url"`
+	// Import is the ID of the [Import] that added the network, if one did.
+	Import string `json:"import,omitempty"`
 	// MoreURLs lists the servers to try after URL.
 	MoreURLs []string `json:"more_urls,omitempty"`
 	// Bind is the address or name of this machine to connect from.

@@ -72,7 +72,7 @@ type Record struct {
 	Imported bool
 	// Detached marks a record that was not relayed, because its channel was detached.
 	Detached bool
-	// Sent marks a message that the device named by Origin sent.
+	// Sent marks a message that the device named by Origin sent. The Origin of an imported record is the ID of its [Import].
 	Sent   bool
 	Origin string
 

@@ -19,6 +19,8 @@ type User struct {
 	Admin        bool     `json:"admin,omitempty"`
 	// Sequence orders users by when [Store.AddUser] stored them. It is 0 for those that were stored without one, who are older.
 	Sequence uint64 `json:"sequence,omitempty"`
+	// Import is the ID of the [Import] that added the user, if one did.
+	Import string `json:"import,omitempty"`
 }
 
 // AddUser stores a new user. It returns an error that wraps [ErrExists] if the name is taken.

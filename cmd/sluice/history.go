@@ -25,11 +25,15 @@ func (a *app) historyCommand(h help, c admin.Streamer[admin.Page], s *admin.Sele
 	flags.StringVar(&s.User, "user", "", "the `USER` whose history to read (default: the first administrator)")
 	flags.StringVar(&s.Network, "network", "", "read only this `NETWORK`")
 	flags.StringVar(&s.Buffer, "buffer", "", "read only this channel or private conversation, by `NAME`: '#go' or bo")
-	layouts := []string{time.DateOnly, time.RFC3339Nano}
-	flags.TimeVar(&s.Since, "since", time.Time{}, layouts, "start at this `TIME`: 2026-01-02 (UTC) or 2026-01-02T03:04:05+01:00")
-	flags.TimeVar(&s.Until, "until", time.Time{}, layouts, "stop before this `TIME`")
+	rangeFlags(cmd, s)
 	flags.Bool("json", false, "print one JSON object per line instead of text")
 	return cmd
+}
+
+func rangeFlags(cmd *cobra.Command, s *admin.Selection) {
+	flags, layouts := cmd.Flags(), []string{time.DateOnly, time.RFC3339Nano}
+	flags.TimeVar(&s.Since, "since", time.Time{}, layouts, "start at this `TIME`: 2026-01-02 (UTC) or 2026-01-02T03:04:05+01:00")
+	flags.TimeVar(&s.Until, "until", time.Time{}, layouts, "stop before this `TIME`")
 }
 
 func (a *app) searchCommand() *cobra.Command {
@@ -77,7 +81,9 @@ func (a *app) importCommand() *cobra.Command {
 		}
 		return a.withRunner(cmd, func(r *admin.Runner) error {
 			result, err := im.Run(cmd.Context(), r)
-			return errors.Join(err, report.Import(result, cmd.OutOrStdout(), cmd.ErrOrStderr()))
+			err = errors.Join(err, report.Import(result, cmd.OutOrStdout(), cmd.ErrOrStderr()))
+			fmt.Fprint(cmd.OutOrStdout(), report.ImportRun(result))
+			return err
 		})
 	})
 	flags := cmd.Flags()
@@ -85,5 +91,6 @@ func (a *app) importCommand() *cobra.Command {
 	flags.StringVar(&im.Network, "network", "", "the `NETWORK` that the logs belong to (default: taken from their path)")
 	flags.StringVar(&im.Buffer, "buffer", "", "the `NAME` of the channel or nick that the logs belong to (default: taken from their path)")
 	flags.StringVar(&zone, "tz", "Local", "the time `ZONE` that the logs were written in, such as Europe/Paris")
+	flags.BoolVar(&im.DryRun, "dry-run", false, "show what would go where, and change nothing")
 	return cmd
 }

@@ -56,7 +56,8 @@ func newRoot() *cobra.Command {
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(a.sharedCommands()...)
 	root.AddCommand(a.serveCommand(), a.tuiCommand(), a.demoCommand(), replayCommand(),
-		a.sendCommand(), a.watchCommand(), a.buffersCommand(), a.searchCommand(), a.exportCommand(), a.importCommand(), a.backupCommand(), a.restoreCommand(), a.checkCommand(), a.compactCommand())
+		a.sendCommand(), a.watchCommand(), a.buffersCommand(), a.searchCommand(), a.exportCommand(), a.importCommand(), a.importsCommand(), a.forgetCommand(),
+		a.backupCommand(), a.restoreCommand(), a.checkCommand(), a.compactCommand())
 	root.AddCommand(buildCommands...)
 	return root
 }

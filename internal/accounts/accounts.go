@@ -37,7 +37,7 @@ func NewRegistry(store *storage.Store, scarce func() bool) *Registry {
 
 // AddUser makes a user.
 func (reg *Registry) AddUser(name, password string, admin bool) error {
-	hash, err := hashPassword(password)
+	hash, err := HashPassword(password)
 	if err != nil {
 		return err
 	}
@@ -46,15 +46,20 @@ func (reg *Registry) AddUser(name, password string, admin bool) error {
 
 // AddHashedUser makes a user with a result of [ForeignHash] for a password.
 func (reg *Registry) AddHashedUser(name, hash string, admin bool) error {
-	name = CanonicalName(name)
-	if err := CheckName("user", name); err != nil {
+	return reg.AddStoredUser(storage.User{Name: name, PasswordHash: hash, Admin: admin})
+}
+
+// AddStoredUser makes a user with the fields of u, other than its PasswordID.
+func (reg *Registry) AddStoredUser(u storage.User) error {
+	u.Name, u.PasswordID = CanonicalName(u.Name), rand.Text()
+	if err := CheckName("user", u.Name); err != nil {
 		return err
 	}
-	err := reg.store.AddUser(storage.User{Name: name, PasswordHash: hash, PasswordID: rand.Text(), Admin: admin})
+	err := reg.store.AddUser(u)
 	if errors.Is(err, storage.ErrExists) {
 		return fmt.Errorf("%w; to change the password, use 'user passwd'", err)
 	}
-	reg.Devices.forgetSightings(name) // those of a removed user of that name
+	reg.Devices.forgetSightings(u.Name) // those of a removed user of that name
 	return err
 }
 
@@ -115,7 +120,7 @@ func firstAdmin(users []storage.User, networks []storage.Network) string {
 // SetPassword changes a user's password and ends their connections. It also revokes
 // their devices' passwords, which whoever knew the old one may have made.
 func (reg *Registry) SetPassword(user, password string) error {
-	hash, err := hashPassword(password)
+	hash, err := HashPassword(password)
 	if err != nil {
 		return err
 	}

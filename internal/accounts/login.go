@@ -119,7 +119,7 @@ func (reg *Registry) renewHash(u storage.User, password string) {
 	if isOwnHash(u.PasswordHash) {
 		return
 	}
-	if hash, err := hashPassword(password); err == nil {
+	if hash, err := HashPassword(password); err == nil {
 		_ = reg.store.UpdateUser(u.Name, func(now *storage.User) {
 			if now.PasswordID == u.PasswordID {
 				now.PasswordHash = hash

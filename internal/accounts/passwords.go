@@ -25,7 +25,8 @@ func decoyHash() string {
 // HashCost is bcrypt's cost for new passwords. Tests lower it to make logins cheap.
 var HashCost = bcrypt.DefaultCost
 
-func hashPassword(password string) (string, error) {
+// HashPassword returns the form in which a password is stored, or an error if it is not allowed.
+func HashPassword(password string) (string, error) {
 	if password == "" || len(password) > maxPassword || strings.ContainsAny(password, "\r\n\x00") {
 		return "", fmt.Errorf("a password must be one line of 1 to %d bytes", maxPassword)
 	}

@@ -6,6 +6,7 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -15,6 +16,9 @@ import (
 func init() {
 	admin.Register(storeConfig{})
 	admin.Register(storeRecords{})
+	admin.Register(saveImport{})
+	admin.Register(List{})
+	admin.Register(Undo{})
 }
 
 // An Import says which files to import and where their contents go.
@@ -27,10 +31,21 @@ type Import struct {
 	Zone *time.Location
 	// Progress, if set, is called with the bytes of logs read so far and in total.
 	Progress func(done, total int64)
+	// DryRun reports what would be imported, and changes nothing.
+	DryRun bool
+
+	// run is set by [Import.Run].
+	run *run
 }
 
 // A Result is what an [Import] did.
 type Result struct {
+	// ID names the import for [Undo]. It is empty if nothing was added.
+	ID     string
+	DryRun bool
+	// Places are the buffers that were written to, in the order in which they were first met.
+	Places []Place
+
 	Configs []ConfigResult
 	// Ignored describes each file in a folder that is not a chat log, as "path: reason".
 	Ignored []string
@@ -38,15 +53,26 @@ type Result struct {
 	Logs *LogResult
 }
 
-// Run imports each znc.conf and then the logs. After an error, the result holds the steps that were finished.
+// Run carries out the import. After an error, the result holds the steps that were finished.
 func (im Import) Run(ctx context.Context, r *admin.Runner) (result Result, err error) {
+	if im.run, err = startRun(ctx, r, im.Paths, im.DryRun); err != nil {
+		return result, err
+	}
+	result, err = im.importPaths(ctx)
+	id, endErr := im.run.end(ctx)
+	result.ID, result.DryRun, result.Places = id, im.DryRun, im.run.places
+	return result, cmp.Or(err, endErr)
+}
+
+// importPaths imports each znc.conf and then the logs.
+func (im Import) importPaths(ctx context.Context) (result Result, err error) {
 	var logPaths []string
 	for _, path := range im.Paths {
 		if !isZNCConfig(path) {
 			logPaths = append(logPaths, path)
 			continue
 		}
-		config, err := im.importConfig(ctx, r, path)
+		config, err := im.importConfig(ctx, path)
 		if err != nil {
 			return result, err
 		}
@@ -58,7 +84,7 @@ func (im Import) Run(ctx context.Context, r *admin.Runner) (result Result, err e
 	im.Paths = logPaths
 	var files []logFile
 	if files, result.Ignored, err = im.findLogs(); err == nil {
-		result.Logs, err = im.importLogs(ctx, r, files)
+		result.Logs, err = im.importLogs(ctx, files)
 	}
 	return result, err
 }

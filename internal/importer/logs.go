@@ -14,7 +14,6 @@ import (
 	"strings"
 	"time"
 
-	"example.com/sluice/internal/admin"
 	"example.com/sluice/internal/importer/chatlog"
 	"example.com/sluice/wire"
 )
@@ -44,7 +43,7 @@ type LogResult struct {
 }
 
 // importLogs checks that each file has a network to go to before it stores anything.
-func (im Import) importLogs(ctx context.Context, r *admin.Runner, files []logFile) (*LogResult, error) {
+func (im Import) importLogs(ctx context.Context, files []logFile) (*LogResult, error) {
 	result := &LogResult{Files: len(files), Zone: im.Zone}
 	var networks []string
 	for _, f := range files {
@@ -61,7 +60,7 @@ func (im Import) importLogs(ctx context.Context, r *admin.Runner, files []logFil
 	}
 	for _, network := range networks {
 		empty := destination(network, files[0].Buffer)
-		stored, err := admin.Run(ctx, r, empty)
+		stored, err := im.run.addRecords(ctx, empty)
 		if err != nil {
 			return nil, err
 		}
@@ -70,7 +69,7 @@ func (im Import) importLogs(ctx context.Context, r *admin.Runner, files []logFil
 		}
 	}
 	for _, f := range files {
-		if err := im.importFile(ctx, r, f, destination(f.Network, f.Buffer), result); err != nil {
+		if err := im.importFile(ctx, f, destination(f.Network, f.Buffer), result); err != nil {
 			return nil, err
 		}
 		result.bytesDone += f.size
@@ -137,10 +136,10 @@ func (im Import) read(path string, use func(*chatlog.Reader, *os.File) error) er
 	return use(r, file)
 }
 
-func (im Import) importFile(ctx context.Context, runner *admin.Runner, f logFile, batch storeRecords, result *LogResult) error {
+func (im Import) importFile(ctx context.Context, f logFile, batch storeRecords, result *LogResult) error {
 	return im.read(f.path, func(r *chatlog.Reader, file *os.File) error {
 		flush := func() error {
-			stored, err := admin.Run(ctx, runner, batch)
+			stored, err := im.run.addRecords(ctx, batch)
 			if err := cmp.Or(ctx.Err(), err); err != nil {
 				return err
 			}

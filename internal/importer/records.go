@@ -2,10 +2,13 @@ package importer
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/base64"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -70,23 +73,30 @@ type storeRecords struct {
 	// OrOnlyNetwork uses the user's only network, whatever its name.
 	OrOnlyNetwork bool
 	Records       []storage.Record
+
+	// Ticket and Planned are set by [run.addRecords].
+	Ticket  ticket
+	Planned map[string][]string
 }
 
-// storedRecords is the result of [storeRecords]: the network that took the records, and how many were new.
+// storedRecords is the result of [storeRecords]: the user and network that took the records, and how many were new.
 type storedRecords struct {
-	Network string
-	Added   int
+	User, Network string
+	Added         int
 }
 
 // Run implements [admin.Command].
 func (c storeRecords) Run(_ context.Context, env admin.Env) (storedRecords, error) {
-	user, err := env.User(c.User)
+	user, err := c.user(env)
 	if err != nil {
 		return storedRecords{}, err
 	}
 	histories, err := env.Bouncer.Histories(user, "")
 	if err != nil {
 		return storedRecords{}, err
+	}
+	for _, name := range c.Planned[user] {
+		histories = append(histories, bouncer.History{Network: storage.Network{Name: name}})
 	}
 	i := slices.IndexFunc(histories, func(h bouncer.History) bool {
 		return strings.EqualFold(h.Network.Name, c.Network) || c.OrOnlyNetwork && len(histories) == 1
@@ -95,11 +105,29 @@ func (c storeRecords) Run(_ context.Context, env admin.Env) (storedRecords, erro
 		return storedRecords{}, fmt.Errorf("%s has no network %q; add it, or name one with --network", user, c.Network)
 	}
 	h := histories[i]
+	if h.Log == nil { // it is only planned
+		return storedRecords{user, h.Network.Name, len(c.Records)}, nil
+	}
 	for i := range c.Records {
 		addressToUs(&c.Records[i], c.Buffer, h.Network.Nick)
 	}
-	added, err := env.Bouncer.Import(h, c.Buffer, c.Records)
-	return storedRecords{h.Network.Name, added}, err
+	added, err := destination{env.Bouncer, c.Ticket}.addRecords(h, c.Buffer, c.Records)
+	return storedRecords{user, h.Network.Name, added}, err
+}
+
+// user resolves c.User as if the planned users had been added.
+func (c storeRecords) user(env admin.Env) (string, error) {
+	if len(c.Planned) == 0 {
+		return env.User(c.User)
+	}
+	names := slices.Collect(maps.Keys(c.Planned))
+	if c.User == "" {
+		users, err := env.Bouncer.Users()
+		if err != nil || len(names) > 1 || slices.ContainsFunc(users, func(u storage.User) bool { return u.Name != names[0] }) {
+			return "", cmp.Or(err, errors.New("there would be several users; choose one with --user"))
+		}
+	}
+	return names[0], nil
 }
 
 // addressToUs makes our nick the target of a private message from the other person, since logs do not record the target.

@@ -15,7 +15,6 @@ import (
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/admin"
-	"example.com/sluice/internal/bouncer"
 	"example.com/sluice/internal/dial"
 	"example.com/sluice/internal/importer/zncconf"
 	"example.com/sluice/internal/network"
@@ -34,7 +33,7 @@ func isZNCConfig(path string) bool {
 	return zncconf.Recognise(head)
 }
 
-func (im Import) importConfig(ctx context.Context, r *admin.Runner, path string) (ConfigResult, error) {
+func (im Import) importConfig(ctx context.Context, path string) (ConfigResult, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return ConfigResult{}, err
@@ -49,7 +48,7 @@ func (im Import) importConfig(ctx context.Context, r *admin.Runner, path string)
 	case im.User != "":
 		config.Users[0].Name = im.User
 	}
-	return admin.Run(ctx, r, storeConfig{config})
+	return im.run.addConfig(ctx, storeConfig{im.run.ticket, config})
 }
 
 // A ConfigResult is what importing one znc.conf did.
@@ -69,12 +68,13 @@ type ConfigItem struct {
 
 // storeConfig is the command that adds the users and networks of a znc.conf. It changes none that exists.
 type storeConfig struct {
+	Ticket ticket
 	Config zncconf.Config
 }
 
 // A zncImport is a [storeConfig] in progress.
 type zncImport struct {
-	*bouncer.Bouncer
+	destination
 	ConfigResult
 	// taken holds the user and user/network names that this import has used.
 	taken map[string]bool
@@ -85,7 +85,7 @@ func (c storeConfig) Run(ctx context.Context, env admin.Env) (ConfigResult, erro
 	if !env.Caller.Admin {
 		return ConfigResult{}, admin.ErrNotAdmin
 	}
-	im := zncImport{Bouncer: env.Bouncer, taken: map[string]bool{}}
+	im := zncImport{destination: destination{env.Bouncer, c.Ticket}, taken: map[string]bool{}}
 	for _, u := range c.Config.Users {
 		name, err := im.addUser(u)
 		if err != nil {

@@ -13,6 +13,9 @@ import (
 // Import prints what "import" did to out, and its warnings to stderr.
 func Import(result importer.Result, out, stderr io.Writer) error {
 	var lines []string
+	if result.DryRun {
+		lines = append(lines, "Without --dry-run, the import would report:")
+	}
 	for _, config := range result.Configs {
 		for _, item := range config.Items {
 			lines = append(lines, configItem(item))

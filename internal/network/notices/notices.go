@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"example.com/sluice/storage"
 )
@@ -77,7 +78,12 @@ func (b *List) ID(kind Kind, parts ...any) string {
 }
 
 // MsgID returns the msgid of the message that tells a notice.
-func MsgID(id string) string { return "notice-" + id }
+func MsgID(id string) string { return msgIDPrefix + id }
+
+// IDOf is the inverse of [MsgID]. It reports false for any other message.
+func IDOf(msgid string) (string, bool) { return strings.CutPrefix(msgid, msgIDPrefix) }
+
+const msgIDPrefix = "notice-"
 
 // Post saves a notice and tells its headline, unless the list has one of that id.
 func (b *List) Post(o Owner, id string, kind Kind, headline, text string) {

@@ -1,0 +1,30 @@
+package network
+
+import (
+	"example.com/sluice/internal/network/notices"
+	"example.com/sluice/storage"
+)
+
+// Forget deletes what f selects of a buffer, with the notices that quote it, and returns how many lines that was.
+func (nw *Network) Forget(b *storage.Buffer, f storage.Filter) (int, error) {
+	// The notices go first: after a crash in between, the records would no longer lead to them.
+	if err := b.Each(f, func(records []storage.Record) {
+		nw.Do(func(n Locked) {
+			for i := range records {
+				r := &records[i]
+				if id, tells := notices.IDOf(r.ID); tells && b.Name() == BotNick {
+					n.notices.Erase(n.bot(), id)
+				} else if r.Kind == storage.Chat && !r.Imported {
+					n.notices.Erase(n.bot(), mentionID(n, b.Name(), r.ID, r.Time))
+				}
+			}
+		})
+	}); err != nil {
+		return 0, err
+	}
+	deleted, err := b.Forget(f)
+	if nw.History.Buffer(b.Name()) == nil {
+		nw.Do(func(n Locked) { n.Markers.forget(b.Name()) })
+	}
+	return deleted, err
+}
