@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"io/fs"
 	"maps"
 
 	bolt "go.etcd.io/bbolt"
@@ -24,18 +25,29 @@ const (
 // If Restore would refuse the copy, Backup fails before it writes anything.
 func (s *Store) Backup(w io.Writer) error {
 	var backlog checkpoint
-	takeBacklog := func() {
-		s.backlog.mu.Lock()
-		defer s.backlog.mu.Unlock()
-		backlog = s.backlog.snapshot()
-		backlog.rows = maps.Clone(backlog.rows)
+	view := func(read func(*bolt.Tx) error) error {
+		return s.db.longView(func() { backlog = s.backlog.clone() }, read)
 	}
+	return writeBackup(w, view, &backlog, uploadsIn(s.dir))
+}
+
+// clone returns a snapshot that later writes do not change.
+func (b *backlog) clone() checkpoint {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	c := b.snapshot()
+	c.rows = maps.Clone(c.rows)
+	return c
+}
+
+// writeBackup writes the database that view reads, and then backlog, which view may fill in.
+func writeBackup(w io.Writer, view func(func(*bolt.Tx) error) error, backlog *checkpoint, files fs.FS) error {
 	sum := crc32.New(castagnoli)
 	var written byteCounter
 	out := bufio.NewWriter(io.MultiWriter(w, sum, &written))
 	var size int64
 	var uploads []Upload
-	if err := s.db.longView(takeBacklog, func(tx *bolt.Tx) (err error) {
+	if err := view(func(tx *bolt.Tx) (err error) {
 		if err := checkRestorable(tx); err != nil {
 			return withRemedy(fmt.Errorf("a backup could not be restored, because %w", err))
 		}
@@ -53,7 +65,7 @@ func (s *Store) Backup(w io.Writer) error {
 	if _, err := w.Write(append(binary.LittleEndian.AppendUint32(nil, sum.Sum32()), backupMagic...)); err != nil {
 		return err
 	}
-	return writeArchive(w, int64(written)+checksumAndMagicSize, uploadsIn(s.dir), uploads)
+	return writeArchive(w, int64(written)+checksumAndMagicSize, files, uploads)
 }
 
 type byteCounter int64

@@ -14,6 +14,7 @@
 package storage
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -90,7 +91,7 @@ func (s *Store) load() error {
 	if err := s.recoverJournal(); err != nil {
 		return fmt.Errorf("its journal: %w", err)
 	}
-	return s.loadDamage()
+	return cmp.Or(s.loadDamage(), s.clearScratch())
 }
 
 // Upgraded returns the formats that [Open] converted the folder from and to. from is zero if it did not.

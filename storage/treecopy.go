@@ -93,12 +93,8 @@ func (c *treeCopy) write(path bucketPath, size int, change func(*bolt.Bucket) er
 	if c.err != nil {
 		return
 	}
-	b, err := rootOf(c.tx), error(nil)
-	for i := 0; i < len(path) && err == nil; i++ {
-		b, err = b.CreateBucketIfNotExists(path[i])
-	}
+	b, err := path.create(c.tx)
 	if err == nil {
-		b.FillPercent = 1
 		err = change(b)
 	}
 	// Damage can give a bucket and a value the same name, and then the first stays.

@@ -25,17 +25,18 @@ type User struct {
 
 // AddUser stores a new user. It returns an error that wraps [ErrExists] if the name is taken.
 func (s *Store) AddUser(u User) error {
-	return s.db.update(func(tx *bolt.Tx) error {
-		users := tx.Bucket(usersBucket)
-		if users.Get([]byte(u.Name)) != nil {
-			return fmt.Errorf("user %q %w", u.Name, ErrExists)
-		}
-		var err error
-		if u.Sequence, err = users.NextSequence(); err != nil {
-			return err
-		}
-		return putJSON(users, []byte(u.Name), u)
-	})
+	return s.db.update(func(tx *bolt.Tx) error { return addUser(tx, u) })
+}
+
+func addUser(tx *bolt.Tx, u User) (err error) {
+	users := tx.Bucket(usersBucket)
+	if users.Get([]byte(u.Name)) != nil {
+		return fmt.Errorf("user %q %w", u.Name, ErrExists)
+	}
+	if u.Sequence, err = users.NextSequence(); err != nil {
+		return err
+	}
+	return putJSON(users, []byte(u.Name), u)
 }
 
 // User returns the user of that name, or an error that wraps [ErrNotFound].

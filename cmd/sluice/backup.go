@@ -13,14 +13,15 @@ import (
 )
 
 func (a *app) backupCommand() *cobra.Command {
-	return command(help{
+	var c admin.Backup
+	cmd := command(help{
 		use: "backup FILE", short: "Copy all users, networks and history into one file",
 		long:    "This is safe while Sluice is running. FILE must not exist yet; - means standard output.\nThe backup contains your IRC passwords, so keep it private.",
-		example: "sluice backup sluice.backup",
+		example: "sluice backup sluice.backup\nsluice backup dana.backup --user dana",
 	}, func(cmd *cobra.Command, args []string) error {
 		return a.withRunner(cmd, func(r *admin.Runner) error {
 			copyTo := func(w io.Writer) error {
-				return admin.Stream(cmd.Context(), r, admin.Backup{}, func(piece []byte) error {
+				return admin.Stream(cmd.Context(), r, c, func(piece []byte) error {
 					_, err := w.Write(piece)
 					return err
 				})
@@ -35,14 +36,20 @@ func (a *app) backupCommand() *cobra.Command {
 			return err
 		})
 	})
+	cmd.Flags().StringVar(&c.User, "user", "", "copy only this `USER`, with their history and uploads")
+	return cmd
 }
 
 func (a *app) restoreCommand() *cobra.Command {
-	return command(help{
-		use: "restore FILE", short: "Create a new data folder from a backup",
+	var one admin.RestoreUser
+	cmd := command(help{
+		use: "restore FILE", short: "Create a new data folder from a backup, or add one user from it",
 		long:    "Existing data is never overwritten. FILE may be - for standard input.",
-		example: "sluice restore sluice.backup --data ~/sluice-restored",
+		example: "sluice restore sluice.backup --data ~/sluice-restored\nsluice restore dana.backup --user dana",
 	}, func(cmd *cobra.Command, args []string) error {
+		if one.Name != "" {
+			return withInput(args[0], func(backup io.Reader) error { return a.restoreUser(cmd, one, backup) })
+		}
 		err := withInput(args[0], func(backup io.Reader) error { return storage.Restore(a.dataDir, backup) })
 		if err != nil {
 			return err
@@ -51,6 +58,18 @@ func (a *app) restoreCommand() *cobra.Command {
 		found, err := storage.Check(a.dataDir)
 		if len(found.Damage) > 0 {
 			fmt.Fprintf(cmd.ErrOrStderr(), "The data was already damaged when the backup was made.\n%s\n", report.Checked(admin.CheckedFrom(found)))
+		}
+		return err
+	})
+	cmd.Flags().StringVar(&one.Name, "user", "", "add only this `USER` to the data folder, whether or not serve is running")
+	return cmd
+}
+
+func (a *app) restoreUser(cmd *cobra.Command, c admin.RestoreUser, backup io.Reader) error {
+	return a.withRunner(cmd, func(r *admin.Runner) error {
+		restored, err := admin.RunWithInput(cmd.Context(), r, c, backup)
+		if err == nil {
+			fmt.Fprintln(cmd.OutOrStdout(), report.UserRestored(restored))
 		}
 		return err
 	})

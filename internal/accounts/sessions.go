@@ -38,9 +38,12 @@ type session struct {
 	Started time.Time `json:"started"`
 }
 
+// SessionsTable names the user table that holds them.
+const SessionsTable = "sessions"
+
 // NewSessions returns the sessions of reg's users.
 func NewSessions(reg *Registry) Sessions {
-	return Sessions{reg, storage.NewUserTable[session](reg.store, "sessions")}
+	return Sessions{reg, storage.NewUserTable[session](reg.store, SessionsTable)}
 }
 
 // Start checks a user's own password, under the same throttle as any login, and returns the token of a new session.

@@ -1,21 +1,53 @@
 package admin
 
-import "context"
+import (
+	"context"
+	"errors"
+
+	"example.com/sluice/internal/accounts"
+	"example.com/sluice/internal/bouncer"
+)
 
 func init() {
 	RegisterStreamer(Backup{})
+	Register(RestoreUser{})
 	Register(Compact{})
 }
 
-// Backup streams a copy of the whole data folder, in the format that storage.Restore reads.
-type Backup struct{}
+// Backup streams a copy of the whole data folder, or of one User, in the format that storage.Restore reads.
+type Backup struct {
+	User string
+}
 
 // Stream implements [Streamer].
-func (Backup) Stream(_ context.Context, env Env, yield func([]byte) error) error {
+func (c Backup) Stream(_ context.Context, env Env, yield func([]byte) error) error {
 	if !env.Caller.Admin {
 		return ErrNotAdmin
 	}
-	return env.Bouncer.Backup(yieldWriter(yield))
+	if c.User == "" {
+		return env.Bouncer.Backup(yieldWriter(yield))
+	}
+	user, err := env.User(c.User)
+	if err != nil {
+		return err
+	}
+	return env.Bouncer.BackupUser(user, yieldWriter(yield))
+}
+
+// RestoreUser adds one user from the backup that [RunWithInput] is given.
+type RestoreUser struct {
+	Name string
+}
+
+// Run implements [Command].
+func (c RestoreUser) Run(_ context.Context, env Env) (bouncer.RestoredUser, error) {
+	if err := env.managesUsers(); err != nil {
+		return bouncer.RestoredUser{}, err
+	}
+	if env.input == nil {
+		return bouncer.RestoredUser{}, errors.New("no backup was given")
+	}
+	return env.Bouncer.RestoreUser(accounts.CanonicalName(c.Name), env.input)
 }
 
 // A yieldWriter is an io.Writer that passes each write to a function.

@@ -49,7 +49,7 @@ type Service struct {
 // New returns the service of a data folder. It pushes until ctx is done, in goroutines that running counts.
 func New(ctx context.Context, store *storage.Store, registry *accounts.Registry, log *slog.Logger, running *sync.WaitGroup) *Service {
 	return &Service{
-		ctx: ctx, store: store, table: storage.NewUserTable[Target](store, "push"), accounts: registry, log: log, running: running,
+		ctx: ctx, store: store, table: tableOf(store), accounts: registry, log: log, running: running,
 		contact: defaultContact, users: map[string]*user{},
 	}
 }

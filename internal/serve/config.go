@@ -35,6 +35,9 @@ type Config struct {
 	AuthCreateUsers bool     `toml:"auth-create-users"`
 	Identd          string   `toml:"identd"`
 	SourcePrefix    string   `toml:"source-prefix"`
+	BackupDir       string   `toml:"backup-dir"`
+	BackupEvery     string   `toml:"backup-every"`
+	BackupKeep      int      `toml:"backup-keep"`
 	DialInterval    Interval `toml:"dial-interval"`
 	Metrics         string   `toml:"metrics"`
 	LogFormat       string   `toml:"log-format"`
@@ -64,6 +67,7 @@ func (c *Config) dialInterval() (time.Duration, error) {
 func DefaultConfig() Config {
 	return Config{
 		Listen: []string{"irc://127.0.0.1:6667"}, UploadLimit: defaultUploadLimit, UploadQuota: defaultUploadQuota,
+		BackupEvery: defaultBackupEvery, BackupKeep: defaultBackupKeep,
 		DialInterval: defaultDialInterval, LogFormat: "text", LogLevel: "info",
 	}
 }

@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"os"
@@ -33,6 +34,7 @@ type liveSettings struct {
 	logLevel     slog.Level
 	dialInterval time.Duration
 	uploads      storage.UploadLimits
+	backups      backupSchedule
 	authCommand  *accounts.AuthCommand
 }
 
@@ -44,6 +46,9 @@ func parseLiveSettings(opts Options) (s liveSettings, err error) {
 		return s, err
 	}
 	if s.uploads, err = opts.uploadLimits(); err != nil {
+		return s, err
+	}
+	if s.backups, err = opts.backupSchedule(); err != nil {
 		return s, err
 	}
 	if opts.AuthCommand != "" {
@@ -63,26 +68,36 @@ func (s liveSettings) apply(b *bouncer.Bouncer, opts Options) {
 	}
 }
 
-// reloadUntil serves requests to reload until ctx is done. started has the settings with which the bouncer began.
-func reloadUntil(ctx context.Context, b *bouncer.Bouncer, l *listeners, started Options) {
-	if started.Reloader == nil {
-		<-ctx.Done()
-		return
-	}
+// A supervisor does what a bouncer needs while it serves: scheduled backups, and reloads.
+type supervisor struct {
+	bouncer   *bouncer.Bouncer
+	listeners *listeners
+	// started has the settings with which the bouncer began.
+	started Options
+	backups backupScheduler
+}
+
+// run returns when ctx is done.
+func (s *supervisor) run(ctx context.Context, live liveSettings) {
+	s.backups = backupScheduler{write: s.bouncer.Backup, log: s.started.Log}
+	s.backups.set(ctx, live.backups)
+	defer s.backups.set(ctx, backupSchedule{})
+	reloader := cmp.Or(s.started.Reloader, &Reloader{})
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-started.Reloader.Requests:
-			if err := started.Reloader.Load(func(c Config) error { return reload(b, l, started, c) }); err != nil {
-				started.Log.Error("keeping the old settings", "err", err)
+		case <-reloader.Requests:
+			if err := reloader.Load(func(c Config) error { return s.reload(ctx, c) }); err != nil {
+				s.started.Log.Error("keeping the old settings", "err", err)
 			}
 		}
 	}
 }
 
 // reload applies all of c or, after an error, none of it.
-func reload(b *bouncer.Bouncer, l *listeners, opts Options, c Config) error {
+func (s *supervisor) reload(ctx context.Context, c Config) error {
+	l, opts := s.listeners, s.started
 	waiting := changedKeys(opts.Config, c, startupKeys)
 	opts.Config = c
 	live, err := parseLiveSettings(opts)
@@ -92,7 +107,8 @@ func reload(b *bouncer.Bouncer, l *listeners, opts Options, c Config) error {
 	if _, err := l.update(c, opts.Log); err != nil {
 		return err
 	}
-	live.apply(b, opts)
+	live.apply(s.bouncer, opts)
+	s.backups.set(ctx, live.backups)
 	if _, hasPages := l.first("https", "http"); hasPages && l.public == nil {
 		waiting = append(waiting, "the web pages")
 	}

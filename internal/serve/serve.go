@@ -107,7 +107,7 @@ func Run(ctx context.Context, opts Options) (err error) {
 	if opts.Started != nil {
 		opts.Started()
 	}
-	reloadUntil(ctx, b, listeners, opts)
+	(&supervisor{bouncer: b, listeners: listeners, started: opts}).run(ctx, live)
 	opts.Log.Info("stopping")
 	return nil
 }

@@ -188,6 +188,34 @@ func (h *Host) remove(user string, ids []string) error {
 	return err
 }
 
+// AddUser takes in the uploads of a user from a backup, if addAccount succeeds. That returns those whose files are lost.
+func (h *Host) AddUser(uploads []storage.Upload, addAccount func() (lost []storage.Upload, err error)) error {
+	h.changing.Lock()
+	defer h.changing.Unlock()
+	if err := h.locked(func() error {
+		for _, up := range uploads {
+			if other, taken := h.byID[up.ID]; taken {
+				return fmt.Errorf("the user %s has the same uploads, and so is the same user under another name; remove that one first", other.User)
+			}
+		}
+		return nil
+	}); err != nil {
+		return err
+	}
+	lost, err := addAccount()
+	if err != nil {
+		return err
+	}
+	return h.locked(func() error {
+		for _, up := range uploads {
+			if !slices.Contains(lost, up) {
+				h.index(up)
+			}
+		}
+		return nil
+	})
+}
+
 // RemoveUser deletes a user's uploads, and fails those under way, if deleteAccount succeeds.
 func (h *Host) RemoveUser(user string, deleteAccount func() error) error {
 	h.changing.Lock()

@@ -1,0 +1,93 @@
+package bouncer
+
+import (
+	"cmp"
+	"io"
+	"maps"
+
+	"example.com/sluice/internal/accounts"
+	"example.com/sluice/internal/network"
+	"example.com/sluice/internal/panics"
+	"example.com/sluice/internal/push"
+	"example.com/sluice/internal/rules"
+	"example.com/sluice/storage"
+)
+
+// BackupUser writes a copy of one user's data.
+func (b *Bouncer) BackupUser(user string, w io.Writer) error {
+	b.saveSightings()
+	return b.store.BackupUser(user, w)
+}
+
+// A RestoredUser says what [Bouncer.RestoreUser] has added, and what it has left behind.
+type RestoredUser struct {
+	Name                           string
+	Networks, Uploads, LostUploads int
+	// WasAdmin is set if the user was an administrator, and Rebound names the networks that had a bind address or a capture.
+	WasAdmin bool
+	Rebound  []string
+}
+
+// RestoreUser adds a user from a backup, as an ordinary user, and starts their networks.
+func (b *Bouncer) RestoreUser(name string, backup io.Reader) (RestoredUser, error) {
+	if err := accounts.CheckName("user", name); err != nil {
+		return RestoredUser{}, err
+	}
+	in, err := b.store.ReadUser(name, backup)
+	if err != nil {
+		return RestoredUser{}, err
+	}
+	defer in.Close()
+	restored, err := adapt(in)
+	if err != nil {
+		return restored, err
+	}
+	uploads, err := in.Uploads()
+	if err == nil {
+		err = in.Stage()
+	}
+	if err != nil {
+		return restored, err
+	}
+	defer b.users.lock(name)()
+	if err := b.Uploads.AddUser(uploads, func() ([]storage.Upload, error) {
+		lost, err := in.Commit()
+		restored.Uploads, restored.LostUploads = len(uploads)-len(lost), len(lost)
+		return lost, err
+	}); err != nil || !b.Serving() {
+		return restored, err
+	}
+	networks, err := b.store.Networks(name)
+	for _, settings := range networks {
+		if err := b.startNetwork(settings); err != nil {
+			panics.Log(b.log.With("user", name, "network", settings.Name), "cannot start a network", err)
+		}
+	}
+	return restored, err
+}
+
+// adapt drops what belongs to the user's old machine, and makes their tables name the networks by their new IDs.
+func adapt(in *storage.IncomingUser) (restored RestoredUser, err error) {
+	name := in.User.Name
+	restored = RestoredUser{Name: name, Networks: len(in.NewIDs), WasAdmin: in.User.Admin}
+	in.User.Admin = false
+	for id := range in.NewIDs {
+		err = cmp.Or(err, in.UpdateNetwork(id, func(n *storage.Network) error {
+			if n.Bind != "" || n.Capture {
+				n.Bind, n.Capture, restored.Rebound = "", false, append(restored.Rebound, n.Name)
+			}
+			return nil
+		}))
+	}
+	return restored, cmp.Or(err, in.DropTable(accounts.SessionsTable), push.DropSubscriptions(in.Store, name),
+		network.RuleTable(in.Store).Update(name, func(rows map[string][]rules.Rule) error {
+			old := maps.Clone(rows)
+			maps.DeleteFunc(rows, func(key string, _ []rules.Rule) bool { return key != network.RuleKey(0) })
+			for id, newID := range in.NewIDs {
+				if list, found := old[network.RuleKey(id)]; found {
+					rows[network.RuleKey(newID)] = list
+				}
+			}
+			return nil
+		}))
+}
