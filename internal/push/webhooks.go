@@ -18,6 +18,9 @@ const (
 	maxToken    = 1024
 )
 
+// ErrBadToken reports a token that cannot stand in a header.
+var ErrBadToken = fmt.Errorf("the token must be one word of at most %d ASCII characters", maxToken)
+
 // A Webhook is a [Target] as it is listed.
 type Webhook struct {
 	Target
@@ -43,7 +46,7 @@ func (s *Service) AddWebhook(user string, t Target) (Target, error) {
 	case t.Format != Ntfy && t.Format != JSON:
 		return Target{}, fmt.Errorf("the format must be %s or %s", Ntfy, JSON)
 	case len(t.Token) > maxToken || strings.ContainsFunc(t.Token, func(r rune) bool { return r <= ' ' || r > '~' }):
-		return Target{}, fmt.Errorf("the token must be one word of at most %d ASCII characters", maxToken)
+		return Target{}, ErrBadToken
 	}
 	defer s.Refresh(user)
 	return t, s.table.Update(user, func(rows map[string]Target) error {

@@ -16,7 +16,7 @@ func Webhooks(list admin.Webhooks) string {
 	for _, w := range list.Webhooks {
 		state := "on"
 		if w.Stopped {
-			state = "stopped by a change of password; add it again"
+			state = "stopped by a change of password or certificate; add it again"
 		}
 		rows = append(rows, []string{w.Name, w.Format, w.Host, state})
 	}

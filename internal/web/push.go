@@ -2,7 +2,7 @@ package web
 
 import (
 	"cmp"
-	"strings"
+	"errors"
 
 	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/admin"
@@ -32,7 +32,7 @@ func addWebhook(r *request) error {
 		return r.done("/push", "Added the webhook %s.", added.Name)
 	case !accounts.ValidName(accounts.CanonicalName(add.Name)):
 		return r.reject("name", err, showPush)
-	case strings.HasPrefix(err.Error(), "the token"):
+	case errors.Is(err, push.ErrBadToken):
 		return r.reject("bearer", err, showPush)
 	default:
 		return r.reject("url", err, showPush)

@@ -8,7 +8,6 @@ import (
 	_ "image/jpeg"
 	_ "image/png"
 	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"testing"
@@ -127,18 +126,8 @@ func FuzzRemove(f *testing.F) {
 }
 
 func TestJPEGWithStrayBytesIsCleaned(t *testing.T) {
-	photo, err := os.ReadFile("testdata/located.jpg")
-	if err != nil {
-		t.Fatal(err)
-	}
-	f, err := os.Create(filepath.Join(t.TempDir(), "photo"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer f.Close()
-	size, _ := f.Write(slices.Insert(photo, 2, 0))
-	mediaType, err := Remove(f, int64(size))
-	if cleaned, _ := os.ReadFile(f.Name()); mediaType != "image/jpeg" || err != nil || bytes.Contains(cleaned, []byte("Secretville")) {
+	data, mediaType, err := cleaned(slices.Insert(sample(t, "jpg"), 2, 0))
+	if mediaType != "image/jpeg" || err != nil || hasPlace(data) || hasLatitude(data) {
 		t.Errorf("the location may remain: got %q, %v", mediaType, err)
 	}
 }
