@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"example.com/sluice/internal/admin"
+	"example.com/sluice/internal/botcompat"
 	"example.com/sluice/internal/network/notices"
 )
 
@@ -19,8 +21,30 @@ const (
 	botLineBytes = notices.MaxText
 )
 
-// runBot runs a command line that was sent to the service bot.
+// runBot runs a command line that was sent to the service bot. One that is not ours may be ZNC's or soju's.
 func runBot(ctx context.Context, r *admin.Runner, args []string, out io.Writer) error {
+	if isBotCommand(r, args) {
+		return runBotCommand(ctx, r, args, out)
+	}
+	commands, err := botcompat.Translate(args, r.Network())
+	if errors.Is(err, botcompat.ErrUnknown) {
+		return runBotCommand(ctx, r, args, out) // which suggests one of ours
+	}
+	for i := 0; err == nil && i < len(commands); i++ {
+		err = runBotCommand(ctx, r, commands[i], out)
+	}
+	return err
+}
+
+// isBotCommand reports whether args name one of our commands, or only a group of them.
+func isBotCommand(r *admin.Runner, args []string) bool {
+	root := newBotRoot(r)
+	root.InitDefaultHelpCmd()
+	cmd, rest, err := root.Find(args)
+	return err == nil && (!cmd.HasSubCommands() || len(rest) == 0 || strings.HasPrefix(rest[0], "-"))
+}
+
+func runBotCommand(ctx context.Context, r *admin.Runner, args []string, out io.Writer) error {
 	root := newBotRoot(r)
 	root.SetOut(out)
 	root.SetErr(out)

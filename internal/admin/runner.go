@@ -34,6 +34,9 @@ type Runner struct {
 // InProcess returns a Runner for callers inside the bouncer, such as the service bot.
 func InProcess(env Env) *Runner { return &Runner{env: env} }
 
+// Network returns the network of the device that gives the commands, if there is one.
+func (r *Runner) Network() string { return r.env.Caller.Network }
+
 func remoteRunner(conn net.Conn) *Runner {
 	return &Runner{conn: conn, requests: gob.NewEncoder(conn), frames: gob.NewDecoder(conn)}
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -27,14 +26,42 @@ func isBot(nick string) bool {
 	return strings.EqualFold(nick, network.BotNick) || strings.EqualFold(nick, "*status")
 }
 
+// isModule reports whether a target is one of ZNC's modules, such as *sasl. No nick begins with *,
+// but a server may have it as the status prefix of a channel.
+func isModule(target string) bool {
+	return len(target) > 1 && target[0] == '*' && !strings.ContainsAny(target[1:2], "#&")
+}
+
+// localTarget returns the first of a message's targets that is the bot or a module, or "".
+func localTarget(targets string) string {
+	for target := range strings.SplitSeq(targets, ",") {
+		if isBot(target) || isModule(target) {
+			return target
+		}
+	}
+	return ""
+}
+
+// handleZNC serves what clients send for "/znc [*module] command".
+func handleZNC(_ network.Locked, r *reply, m *ircmsg.Message) {
+	to, text := "*status", strings.TrimSpace(strings.Join(m.Params, " "))
+	if first, rest, _ := strings.Cut(text, " "); isModule(first) {
+		to, text = first, rest
+	}
+	askBot(r, text, to)
+}
+
 // answerLocally handles what a device addresses to the bot, and what it asks on
 // a connection with no network. It reports whether m was such.
 func answerLocally(n network.Locked, r *reply, m *ircmsg.Message) bool {
 	target := wire.Param(m, 0)
 	switch {
-	case wire.IsChat(m.Command) && slices.ContainsFunc(strings.Split(target, ","), isBot):
+	case wire.IsChat(m.Command) && localTarget(target) != "":
 		if m.Command == "PRIVMSG" && !strings.HasPrefix(m.Params[1], "\x01") {
-			askBot(r, m.Params[1], strings.Split(target, ",")[0])
+			if d := r.device; d.caps.has(capEcho) {
+				r.send(botMessage(d, d.nick+"!"+d.user+"@"+network.ServerName, localTarget(target), m.Params[1]))
+			}
+			askBot(r, m.Params[1], localTarget(target))
 		}
 	case m.Command == "WHOIS" && isBot(wire.Last(m)):
 		r.numeric(irc.RPL_WHOISUSER, network.BotNick, network.BotNick, network.ServerName, "*", "The bouncer; say help")
@@ -52,24 +79,12 @@ func answerLocally(n network.Locked, r *reply, m *ircmsg.Message) bool {
 }
 
 // askBot runs a command. Neither it nor its answer is stored or shown to other devices, since it may hold a password.
-func askBot(r *reply, text, as string) {
+func askBot(r *reply, text, to string) {
 	d := r.device
-	if !isBot(as) {
-		as = network.BotNick
-	}
-	stamp := func(m ircmsg.Message) ircmsg.Message {
-		if d.caps.has(capServerTime) {
-			m.SetTag("time", time.Now().UTC().Format(wire.TimeFormat))
-		}
-		return m
-	}
-	if d.caps.has(capEcho) {
-		r.send(stamp(wire.From(d.nick+"!"+d.user+"@"+network.ServerName, "PRIVMSG", as, text)))
-	}
 	r.later = true
 	d.jobs.Add(func() {
 		var answer bytes.Buffer
-		if err := runBot(d, text, &answer); err != nil {
+		if err := runBot(d, to, text, &answer); err != nil {
 			answer.WriteString("Error: " + strings.Join(strings.Fields(err.Error()), " "))
 		}
 		lines := strings.FieldsFunc(answer.String(), func(r rune) bool { return r == '\n' })
@@ -78,15 +93,31 @@ func askBot(r *reply, text, as string) {
 		}
 		d.do(func(network.Locked) {
 			for _, line := range lines {
-				r.send(stamp(wire.From(as+network.BotSource[len(network.BotNick):], "PRIVMSG", d.nick, notices.OneLine(line))))
+				r.send(botMessage(d, to+network.BotSource[len(network.BotNick):], d.nick, notices.OneLine(line)))
 			}
 			r.end()
 		})
 	})
 }
 
-func runBot(d *device, text string, out *bytes.Buffer) error {
-	args, err := shellquote.Split(text)
+func botMessage(d *device, source, target, text string) ircmsg.Message {
+	m := wire.From(source, "PRIVMSG", target, text)
+	if d.caps.has(capServerTime) {
+		m.SetTag("time", time.Now().UTC().Format(wire.TimeFormat))
+	}
+	return m
+}
+
+// botArgs splits a command into words. A module's name comes first, and its passwords may hold any quote or backslash.
+func botArgs(to, text string) ([]string, error) {
+	if !isBot(to) {
+		return append([]string{to}, strings.Fields(text)...), nil
+	}
+	return shellquote.Split(text)
+}
+
+func runBot(d *device, to, text string, out *bytes.Buffer) error {
+	args, err := botArgs(to, text)
 	if err != nil {
 		return fmt.Errorf("%w; put an apostrophe inside double quotes", err)
 	}

@@ -62,6 +62,7 @@ var commands = map[string]command{
 	"MONITOR":     {attached, 1, handleMonitor},
 	"WEBPUSH":     {registered, 0, handleWebPush},
 	"SLUICE":      {attached, 1, handleExtension},
+	"ZNC":         {registered, 0, handleZNC},
 
 	// These would change the upstream connection, which all devices share.
 	"BATCH":    {registered, 0, handleUnknown},
