@@ -34,7 +34,7 @@ type Webhook struct {
 	Host     string    `json:"host"`
 	HasToken bool      `json:"has_token"`
 	Added    time.Time `json:"added"`
-	// Stopped is set if the user's password has changed since. It gets nothing until it is added again.
+	// Stopped is set if the user's password has changed since, or a certificate was removed. It gets nothing until it is added again.
 	Stopped bool `json:"stopped"`
 }
 
