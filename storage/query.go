@@ -211,3 +211,37 @@ func Search(buffers []*Buffer, q Query) ([]Record, map[SortKey]*Buffer, error) {
 	}
 	return found, origins, nil
 }
+
+// Horizon bounds the work of a search for the newest records, if no filter can spare it reading every block.
+// It returns the key after which buffers have about that many blocks before q.Before, or zero if there is no need.
+func Horizon(buffers []*Buffer, q Query, blocks int) (SortKey, error) {
+	m := newMatcher(q)
+	if len(m.grams) > 0 {
+		return SortKey{}, nil
+	}
+	var newest []SortKey // the ends of blocks, newest first
+	for _, b := range buffers {
+		after, own := Start, 0
+		if len(newest) > blocks {
+			after = newest[blocks]
+		}
+		if err := b.view(func(v *view) error {
+			return v.walk(after, m.Before, true, func(key []byte, _ *block) (bool, error) {
+				if end := sortKeyOf(key); end.Compare(m.Before) < 0 {
+					newest, own = append(newest, end), own+1
+				}
+				return own <= blocks, nil
+			})
+		}); err != nil {
+			return SortKey{}, err
+		}
+		if own > 0 {
+			slices.SortFunc(newest, func(a, b SortKey) int { return b.Compare(a) })
+			newest = newest[:min(len(newest), blocks+1)]
+		}
+	}
+	if len(newest) <= blocks {
+		return SortKey{}, nil
+	}
+	return newest[blocks], nil
+}

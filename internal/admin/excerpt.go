@@ -17,11 +17,16 @@ func init() {
 // excerptSize is the most lines in an [Excerpt].
 const excerptSize = 100
 
+// searchBlocks is how many blocks of history [FindMessages] reads at a time, where no index narrows the search. Tests lower it.
+var searchBlocks = 1000
+
 // An Excerpt is a part of history to read, oldest first. It leaves out what the user ignores.
 type Excerpt struct {
 	Lines []Line
 	// Older and Newer are set if there is more in that direction.
 	Older, Newer bool
+	// Unsearched is set if a search has stopped early. All that is before it has yet to be searched.
+	Unsearched storage.SortKey
 }
 
 // A Line is an entry with its place in its buffer, and its sender's display name if one is known.
@@ -122,6 +127,13 @@ func (c FindMessages) Run(_ context.Context, env Env) (e Excerpt, err error) {
 		return e, err
 	}
 	q := storage.Query{Before: c.Before, Newest: true, Limit: excerptSize + 1, Kinds: storage.Chat, Text: c.Text, From: c.From}
+	var buffers []*storage.Buffer
+	for _, h := range histories {
+		buffers = append(buffers, h.Select(c.Buffer)...)
+	}
+	if q.After, err = storage.Horizon(buffers, q, searchBlocks); err != nil {
+		return e, err
+	}
 	for _, h := range histories {
 		if q.Hide, err = env.Bouncer.Hidden(h); err != nil {
 			return e, err
@@ -143,5 +155,8 @@ func (c FindMessages) Run(_ context.Context, env Env) (e Excerpt, err error) {
 		first--
 	}
 	e.Older, e.Lines = len(e.Lines) > excerptSize, e.Lines[first:]
+	if !e.Older && q.After != (storage.SortKey{}) {
+		e.Unsearched = storage.SortKey{Time: q.After.Time, Seq: q.After.Seq + 1}
+	}
 	return e, nil
 }

@@ -93,6 +93,8 @@ func showSearch(r *request) error {
 		transcript
 		Networks []option
 		Searched bool
+		// SearchedBack is the day at which the search has stopped early, if it has.
+		SearchedBack string
 	}{Networks: orAllNetworks(networks)}
 	find := admin.FindMessages{Scope: r.scope(), Buffer: r.form.Get("buffer"), Text: r.form.Get("q"), From: r.form.Get("from")}
 	if data.Searched = find.Text+find.From != "" && r.form.problem == ""; data.Searched {
@@ -107,8 +109,13 @@ func showSearch(r *request) error {
 		}
 		slices.Reverse(hits.Lines)
 		data.Lines = newLines(hits.Lines, strings.Fields(find.Text))
+		before := func(key string) string {
+			return link(r.URL.Path, "q", find.Text, "from", find.From, "network", find.Network, "buffer", find.Buffer, "before", key)
+		}
 		if hits.Older {
-			data.Older = link(r.URL.Path, "q", find.Text, "from", find.From, "network", find.Network, "buffer", find.Buffer, "before", data.Lines[len(data.Lines)-1].Key)
+			data.Older = before(data.Lines[len(data.Lines)-1].Key)
+		} else if hits.Unsearched != (storage.SortKey{}) {
+			data.Older, data.SearchedBack = before(formatKey(hits.Unsearched)), hits.Unsearched.Time.Time().Format("2 January 2006")
 		}
 	}
 	return r.render("search", "Search", data)
