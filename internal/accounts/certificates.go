@@ -39,6 +39,7 @@ func (reg *Registry) SetCertificate(user, fingerprint string, allowed bool) erro
 		}
 	})
 	if err = cmp.Or(err, refusal); err == nil && !allowed {
+		err = reg.Devices.revokeAll(user) // whoever has the certificate may have made some
 		reg.connections.closeAll(user, "One of your certificates was removed")
 	}
 	return err

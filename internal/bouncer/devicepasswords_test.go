@@ -50,6 +50,11 @@ func TestDevicePasswordNamesItsDeviceAndCanBeRevoked(t *testing.T) {
 		s.logInWith("E", "bo", tablet).run("E<< 464 ...")
 		s.ok(s.bouncer.SetPassword("al", "new"))
 		s.logInWith("F", "al", tablet).run("F<< 464 ...")
+
+		certificate, laptop := strings.Repeat("ab", 32), s.addDevice("laptop")
+		s.ok(s.bouncer.SetCertificate("al", certificate, true))
+		s.ok(s.bouncer.SetCertificate("al", certificate, false))
+		s.logInWith("G", "al", laptop).run("G<< 464 ...")
 	})
 }
 

@@ -11,7 +11,7 @@ import (
 
 const (
 	trimEvery      = time.Hour
-	sightingsEvery = 10 * time.Minute
+	sightingsEvery = time.Minute
 )
 
 // maintain applies retention, saves when devices were seen, and tells every network when the disk fails or recovers.
