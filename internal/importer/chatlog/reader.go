@@ -3,6 +3,7 @@ package chatlog
 import (
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,13 +17,14 @@ const sampleSize = 64 << 10
 
 // Why a file cannot be read.
 var (
-	ErrUnknown = errors.New("not a chat log of ZNC, soju, WeeChat or irssi in its default format")
-	ErrEmpty   = errors.New("empty")
-	errNoDate  = errors.New("its lines have no date, and neither has its name; name it like 2026-01-02.log")
+	ErrUnknown    = errors.New("not a chat log of ZNC, soju, WeeChat, irssi, HexChat, Textual or The Lounge")
+	ErrEmpty      = errors.New("it is empty")
+	errNoMessages = errors.New("it has times, but no message or event in a known form")
+	errNoDate     = errors.New("its lines have no date, and neither has its name; name it like 2026-01-02.log")
 )
 
-// ErrSkipped is returned for a line that holds no message or event. Reading may go on.
-var ErrSkipped = errors.New("not a message or event")
+// errFrame is for a line that only frames a log, and so is not counted as skipped.
+var errFrame = errors.New("frames the log")
 
 // An Entry is one line of a chat log, as the message that it was made from.
 // Its target is the buffer, whoever sent it.
@@ -36,13 +38,18 @@ type Reader struct {
 	// Origin is what the file's path and contents say it is a log of. Set its
 	// Buffer before the first call of Next if that is empty or wrong.
 	Origin
+	// Zone is that of the times which do not name theirs. It too may be set before the first call of Next.
+	Zone *time.Location
 	// Line is the number of the last line read.
 	Line int
 
 	format   Format
 	lines    *wire.Reader
-	zone     *time.Location
-	previous time.Time
+	calendar calendar
+	speakers speakers
+	prefixes prefixes
+	// translated is set while HexChat's events are in another language, and so cannot be told from actions.
+	translated bool
 }
 
 // NewReader returns a Reader of the log at path, whose local times are in zone.
@@ -51,131 +58,191 @@ func NewReader(r io.Reader, path string, zone *time.Location) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	lines := strings.FieldsFunc(sample, func(r rune) bool { return r == '\n' || r == '\r' })
+	lines := slices.Collect(strings.Lines(sample))
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line, "\r\n")
+	}
 	format, _ := Detect(lines)
 	switch {
 	case strings.TrimSpace(sample) == "":
 		return nil, ErrEmpty
+	case format == "" && slices.ContainsFunc(lines, func(line string) bool { _, _, ok := cutStamp(line); return ok }):
+		return nil, errNoMessages
 	case format == "":
 		return nil, ErrUnknown
 	}
-	reader := &Reader{Origin: originOf(path, format), format: format, lines: wire.NewReader(whole), zone: zone}
-	if format == ZNC && reader.day.IsZero() {
+	reader := &Reader{Zone: zone, format: format, lines: wire.NewReader(whole), speakers: speakers{}}
+	if format == WeeChat {
+		reader.prefixes = learnPrefixes(lines)
+	}
+	name := parsePath(path)
+	reader.rewind(name.day)
+	found := reader.survey(lines)
+	if found.undated && (format == ZNC || len(sample) < sampleSize) {
 		return nil, errNoDate
 	}
-	// A channel that the log itself names is surer than a file's name, which may have been changed.
-	for _, line := range lines {
-		if _, channel, err := reader.parse(line); err == nil && channel != "" {
-			reader.Buffer = channel
-			break
-		}
-	}
-	reader.previous = time.Time{} // the sample will be read again
+	reader.Origin = name.origin(format, found)
+	reader.rewind(name.day)
 	return reader, nil
 }
 
-// Next returns the next entry. The error is [io.EOF] at the end, or [ErrSkipped].
+func (r *Reader) rewind(day time.Time) {
+	r.calendar, r.translated = calendar{day: day, countsMidnights: r.format == HexChat}, false
+}
+
+// contents is what the start of a log shows of it.
+type contents struct {
+	speakers speakers
+	// channels holds those that events name.
+	channels []string
+	// undated is set if there are messages, and none has a date. hasTalk is set if any is not a notice.
+	undated, hasTalk bool
+}
+
+func (r *Reader) survey(lines []string) contents {
+	found, dated := contents{speakers: r.speakers}, false
+	for _, line := range lines {
+		e, channel, err := r.parse(line)
+		if err != nil {
+			continue
+		}
+		r.speakers.add(e.Nick())
+		dated = dated || !e.Time.IsZero()
+		found.undated, found.hasTalk = !dated, found.hasTalk || e.Command != "NOTICE"
+		if isChannel(channel) && !containsFold(found.channels, channel) {
+			found.channels = append(found.channels, channel)
+		}
+	}
+	return found
+}
+
+func containsFold(names []string, name string) bool {
+	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
+}
+
+// Next returns the next entry. The error is [io.EOF] at the end, or a [SkipError].
 func (r *Reader) Next() (Entry, error) {
 	for {
 		line, err := r.lines.ReadLine()
 		r.Line++
 		switch {
 		case errors.Is(err, wire.ErrLineTooLong):
-			return Entry{}, ErrSkipped
+			return Entry{}, errTooLong
 		case err != nil && (line == "" || !errors.Is(err, io.EOF)):
 			return Entry{}, err
-		case strings.TrimSpace(line) == "", r.takeMarker(line):
+		}
+		switch e, _, err := r.parse(line); {
+		case errors.Is(err, errFrame):
+		case err == nil && e.Time.IsZero():
+			return Entry{}, errNoDay
 		default:
-			e, _, err := r.parse(line)
 			return e, err
 		}
 	}
 }
 
-// takeMarker reads the lines that frame a log, which give irssi's dates. After a date that cannot be read, lines are skipped.
-func (r *Reader) takeMarker(line string) bool {
-	if date, ok := strings.CutPrefix(line, "--- Log opened "); ok {
-		r.day, _ = time.Parse(time.ANSIC, strings.TrimSpace(date))
-		return true
-	}
-	if date, ok := strings.CutPrefix(line, "--- Day changed "); ok {
-		r.day, _ = time.Parse("Mon Jan _2 2006", strings.TrimSpace(date))
-		return true
-	}
-	return strings.HasPrefix(line, "--- Log closed ") || r.format == WeeChat && strings.Contains(line, "\t****  ")
-}
-
+// parse leaves the time zero if the date is unknown. It returns the channel, if the line names it.
 func (r *Reader) parse(line string) (e Entry, channel string, err error) {
-	var text string
-	var ok bool
-	if r.format == WeeChat {
-		e, text, ok = r.parseWeeChat(line)
-	} else {
-		stamp, rest, _ := strings.Cut(line, " ")
-		e.Time = r.onDay(strings.Trim(stamp, "[]"))
-		text = strings.TrimPrefix(strings.TrimPrefix(rest, "*** "), "-!- ")
-		e.Message, ok = parseTalk(rest, r.Buffer)
-	}
+	s, body, ok := cutStamp(line)
 	if !ok {
-		e.Message, channel, ok = parseEvent(r.format, text, r.Buffer)
+		return e, "", r.takeMarker(line)
 	}
-	// Trailing spaces come off second, since they may belong to a topic or stand before an empty one.
-	if trimmed := strings.TrimRight(text, " \t"); !ok && trimmed != text {
-		e.Message, channel, ok = parseEvent(r.format, trimmed, r.Buffer)
-	}
-	if !ok || !wire.IsWord(e.Source) || e.Time.IsZero() && channel == "" {
-		return e, "", ErrSkipped
-	}
-	return e, channel, nil
-}
-
-// parseWeeChat returns the text of a line that is not talk.
-func (r *Reader) parseWeeChat(line string) (e Entry, text string, isTalk bool) {
-	stamp, rest, _ := strings.Cut(line, "\t")
-	prefix, text, _ := strings.Cut(rest, "\t")
-	// Since 4.8 the default is UTC, and a file may hold both.
-	stamp, utc := strings.CutSuffix(stamp, "Z")
-	e.Time, _ = time.Parse(time.DateTime, stamp)
-	if !utc && !e.Time.IsZero() {
-		e.Time = r.local(e.Time)
-	}
-	prefix = strings.TrimSpace(prefix)
-	switch prefix {
-	case "", "--", "-->", "<--", "=!=":
-		return e, text, false
-	case "*":
-		e.Message = action(text, r.Buffer)
+	e.Time = r.calendar.timeOf(s, r.Zone)
+	switch {
+	case strings.TrimSpace(body) == "":
+		err = errFrame
+	case r.format == WeeChat:
+		e.Message, channel, err = r.parseWeeChat(body)
+	case r.format == HexChat:
+		e.Message, channel, err = r.parseHexChat(body)
 	default:
-		e.Message = talk("PRIVMSG", prefix, r.Buffer, text)
+		e.Message, channel, err = r.parseUntabbed(body)
 	}
-	return e, "", true
+	if err == nil && !wire.IsWord(e.Source) {
+		err = unread(body, r.speakers)
+	}
+	return e, channel, err
 }
 
-// onDay returns the zero time unless both the day and the time of day are known.
-func (r *Reader) onDay(stamp string) time.Time {
-	if len(stamp) == len("15:04") {
-		stamp += ":00"
+// takeMarker reads a line that has no time. After a date that cannot be read, lines are skipped.
+func (r *Reader) takeMarker(line string) error {
+	switch m, ok := parseMarker(line); {
+	case ok && !m.closes:
+		r.calendar.setDay(m.day)
+		r.translated = m.translated
+	case !ok && strings.TrimSpace(line) != "":
+		return errNoStamp
 	}
-	clock, err := time.Parse(time.TimeOnly, stamp)
-	if err != nil || r.day.IsZero() {
-		return time.Time{}
-	}
-	year, month, day := r.day.Date()
-	return r.local(clock.AddDate(year, int(month)-1, day-1))
+	return errFrame
 }
 
-// local places a wall-clock time in the zone. In the hour that is lived twice,
-// it takes the first reading unless that would go back in time.
-func (r *Reader) local(wall time.Time) time.Time {
-	const slack = 10 * time.Minute // a log may be a little out of order
-	t := time.Date(wall.Year(), wall.Month(), wall.Day(), wall.Hour(), wall.Minute(), wall.Second(), wall.Nanosecond(), r.zone)
-	same := func(other time.Time) bool { return other.Hour() == wall.Hour() && other.Minute() == wall.Minute() }
-	if earlier := t.Add(-time.Hour); same(earlier) {
-		t = earlier
+func (r *Reader) event(w wording, text string) (ircmsg.Message, string, error) {
+	m, channel, ok := w.parse(text, r.Buffer)
+	if !ok {
+		return m, "", unread(text, r.speakers)
 	}
-	if later := t.Add(time.Hour); same(later) && t.Before(r.previous.Add(-slack)) {
-		t = later
+	return m, channel, nil
+}
+
+// parseUntabbed reads the formats that have no columns. A user's timestamp can make one of
+// them look like another, so each line's own mark chooses the wording.
+func (r *Reader) parseUntabbed(body string) (ircmsg.Message, string, error) {
+	if m, ok := parseTalk(body, r.Buffer); ok {
+		return m, "", nil
 	}
-	r.previous = t
-	return t
+	if text, ok := strings.CutPrefix(body, "*** "); ok {
+		return r.event(starredEvents, text)
+	}
+	if text, ok := strings.CutPrefix(body, "-!- "); ok {
+		return r.event(irssiEvents, text)
+	}
+	if isSessionRule(body) {
+		return ircmsg.Message{}, "", errFrame
+	}
+	return r.event(textualEvents, body)
+}
+
+func (r *Reader) parseWeeChat(body string) (ircmsg.Message, string, error) {
+	if strings.HasPrefix(body, "****  ") || strings.HasPrefix(body, "\t****  ") {
+		return ircmsg.Message{}, "", errFrame
+	}
+	prefix, text := cutPrefix(body)
+	switch role := r.prefixes.roleOf(prefix); {
+	case !strings.Contains(body, "\t"):
+		return ircmsg.Message{}, "", unread(body, r.speakers)
+	case role == speaks:
+		return talk("PRIVMSG", prefixNick(prefix), r.Buffer, text), "", nil
+	case role == acts:
+		return action(text, r.Buffer), "", nil
+	default:
+		return r.event(weeChatEvents, text)
+	}
+}
+
+// parseHexChat takes a line for an action only if it begins with a nick that the
+// log has shown, because HexChat marks actions and its own remarks with the same star.
+func (r *Reader) parseHexChat(body string) (ircmsg.Message, string, error) {
+	prefix, text, ok := strings.Cut(body, "\t")
+	if !ok {
+		prefix, text, _ = strings.Cut(body, " ")
+	}
+	if m, ok := parseTalk(prefix+" "+text, r.Buffer); ok && prefix != "*" {
+		r.speakers.add(m.Source)
+		return m, "", nil
+	}
+	if isNick(strings.Trim(prefix, "*<>-")) && strings.IndexAny(prefix, "*>-") == 0 {
+		return ircmsg.Message{}, "", errElsewhere
+	}
+	m, channel, err := r.event(hexChatEvents, text)
+	switch {
+	case err == nil && m.Command == "NICK":
+		r.speakers.add(wire.Last(&m))
+	case err == nil:
+		r.speakers.add(m.Nick())
+	case prefix == "*" && !r.translated && !hexChatRemark.MatchString(text):
+		if m = action(text, r.Buffer); r.speakers.has(m.Source) {
+			err = nil
+		}
+	}
+	return m, channel, err
 }
