@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -136,9 +137,13 @@ func parseWeeChat(row string, e *Entry) rowKind {
 	return weeChatRow(prefix, line, e)
 }
 
-// parseWeeChatScreen reads "buffer list│time --> network | line", in which all but the last three may be missing.
+// parseWeeChatScreen reads "buffer list│time --> network | line", in which all but the arrow, the network and the line may be missing.
 func parseWeeChatScreen(row string, e *Entry) rowKind {
 	rest := strings.TrimRight(row, " ")
+	if match := barlessRow.FindStringSubmatch(rest); match != nil {
+		e.Time = screenTime(match[1])
+		return weeChatRow(match[2]+" "+match[3], match[4], e)
+	}
 	for range 2 { // the first bar may be the edge of the buffer list
 		bar := strings.IndexAny(rest, "|│")
 		if bar < 0 {
@@ -147,9 +152,7 @@ func parseWeeChatScreen(row string, e *Entry) rowKind {
 		left := strings.Fields(rest[:bar])
 		rest = strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(rest[bar:], "│"), "|"), " ")
 		if n := len(left); n >= 2 && len(left[n-2]) == 3 {
-			if at, err := time.Parse(time.TimeOnly, left[max(n-3, 0)]); err == nil {
-				e.Time = at.AddDate(Epoch.Year(), 0, 0)
-			}
+			e.Time = screenTime(left[max(n-3, 0)])
 			if kind := weeChatRow(left[n-2]+" "+left[n-1], rest, e); kind != unreadable {
 				return kind
 			}
@@ -163,6 +166,19 @@ func parseWeeChatScreen(row string, e *Entry) rowKind {
 		return remark // the empty rows and the bars of the window
 	}
 	return unreadable
+}
+
+// barlessRow is a row with no bar before the line, as in WeeChat's bare display or with weechat.look.prefix_suffix empty.
+var barlessRow = regexp.MustCompile(`^(?:[^│]*│)? *(?:\[?(\d\d:\d\d(?::\d\d)?)\]? +)?(-->|<--|==>|<==|R>>) +(\S+) +([^|│ ].*)$`)
+
+// screenTime returns the zero time if stamp is not a time of day.
+func screenTime(stamp string) time.Time {
+	for _, layout := range []string{time.TimeOnly, "15:04"} {
+		if at, err := time.Parse(layout, stamp); err == nil {
+			return at.AddDate(Epoch.Year(), 0, 0)
+		}
+	}
+	return time.Time{}
 }
 
 func weeChatRow(prefix, line string, e *Entry) rowKind {

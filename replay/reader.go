@@ -41,7 +41,7 @@ var rawLogAdvice = map[chatlog.Format]string{
 
 func (e *ChatLogError) Error() string {
 	return fmt.Sprintf("this is a chat log in %s's format, which holds no raw traffic; replay %s instead, or put it into history with 'sluice import'",
-		e.Program, rawLogAdvice[chatlog.Format(e.Program)])
+		e.Program, cmp.Or(rawLogAdvice[chatlog.Format(e.Program)], "bare IRC lines or a Sluice capture"))
 }
 
 // An Entry is one IRC message of a log.

@@ -53,6 +53,12 @@ func (e fileError) Error() string { return string(e) }
 
 func (fileError) Unwrap() error { return ErrCorrupt }
 
+// IsAbsent reports whether dir is known to hold no data, so that [Open] would start afresh.
+func IsAbsent(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, fileName))
+	return errors.Is(err, fs.ErrNotExist) && refuseLostDatabase(dir) == nil
+}
+
 // refuseLostDatabase keeps a folder that has lost its database from passing for a new one.
 func refuseLostDatabase(dir string) error {
 	path := filepath.Join(dir, fileName)

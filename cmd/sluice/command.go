@@ -81,8 +81,14 @@ func (a *app) withRunner(cmd *cobra.Command, use func(*admin.Runner) error) erro
 	if a.bot != nil {
 		return use(a.bot)
 	}
+	if slices.Contains(firstCommands, strings.TrimPrefix(cmd.CommandPath(), cmd.Root().Name()+" ")) {
+		return admin.WithCreatingRunner(cmd.Context(), a.dataDir, use)
+	}
 	return admin.WithRunner(cmd.Context(), a.dataDir, use)
 }
+
+// firstCommands may make a data folder. To the others, a missing one is a mistyped --data.
+var firstCommands = []string{"user add", "user invite", "import"}
 
 // checkArgs compares the arguments with those in the command's usage line.
 func checkArgs(cmd *cobra.Command, args []string) error {

@@ -56,6 +56,14 @@ func (r *Runner) Close() error { return r.conn.Close() }
 // WithRunner calls use with a Runner for the data folder dir, with an administrator's rights.
 // If no bouncer is serving the folder, this process keeps it open until use returns.
 func WithRunner(ctx context.Context, dir string, use func(*Runner) error) error {
+	if storage.IsAbsent(dir) {
+		return fmt.Errorf("there is no Sluice data in %s; check --data, or start with 'sluice serve' or 'sluice user add NAME'", dir)
+	}
+	return WithCreatingRunner(ctx, dir, use)
+}
+
+// WithCreatingRunner is [WithRunner] for a command that may be the first, and so makes the data folder if there is none.
+func WithCreatingRunner(ctx context.Context, dir string, use func(*Runner) error) error {
 	b, conn, err := dialOrOpen(ctx, dir, "", slog.New(slog.DiscardHandler))
 	switch {
 	case err != nil:

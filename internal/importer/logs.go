@@ -6,170 +6,190 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"example.com/sluice/internal/admin"
 	"example.com/sluice/internal/importer/chatlog"
-	"example.com/sluice/wire"
 )
 
-// batchSize is the most records in one [storeRecords] command.
-const batchSize = 2000
-
-// A logFile is a chat log that has been recognised.
-type logFile struct {
-	path string
-	size int64
-	chatlog.Origin
-}
+const (
+	// batchSize is the most records in one [storeRecords] command.
+	batchSize = 2000
+	// maxKinds bounds the kinds of skipped line that are counted apart.
+	maxKinds = 5000
+)
 
 // A LogResult counts what importing chat logs did.
 type LogResult struct {
-	Files int
-	Zone  *time.Location
+	Files, PassedOver int
+	// Zones are those that local times were read in.
+	Zones []UserZone
 	// Added and Duplicates count messages and events. Skipped counts lines that were neither.
 	Added, Duplicates, Skipped int
-	// FirstSkipped is the first skipped line, as "path:number".
-	FirstSkipped string
-	// OnlyNetwork is set if logs that name another network went to the user's only one.
-	OnlyNetwork string
+	// SkippedKinds has the commonest first.
+	SkippedKinds []SkippedKind
+	// OnlyNetworks lists those that took logs which name another network or none, being their user's only one.
+	OnlyNetworks []string
+}
 
+// A UserZone is a time zone, and whose logs it was used for. User is empty unless a znc.conf chose the user.
+type UserZone struct {
+	User string
+	Zone *time.Location
+}
+
+// A SkippedKind counts skipped lines that are alike.
+type SkippedKind struct {
+	// Description follows "lines", and First is "path:number".
+	Description, First string
+	Count              int
+}
+
+// hasZone reports whether the zone was given, and is not just this machine's.
+func (im Import) hasZone() bool { return im.Zone != time.Local }
+
+// A logImport is the import of chat logs in progress.
+type logImport struct {
+	Import
+	runner *admin.Runner
+	routes routes
+
+	result                LogResult
+	skipped               map[string]*SkippedKind
 	bytesDone, bytesTotal int64
 }
 
-// importLogs checks that each file has a network to go to before it stores anything.
-func (im Import) importLogs(ctx context.Context, files []logFile) (*LogResult, error) {
-	result := &LogResult{Files: len(files), Zone: im.Zone}
-	var networks []string
-	for _, f := range files {
-		result.bytesTotal += f.size
-		if !slices.Contains(networks, f.Network) {
-			networks = append(networks, f.Network)
+// importLogs finds where each file goes before it stores anything. It returns nil if a ZNC folder has no logs.
+func (im Import) importLogs(ctx context.Context, r *admin.Runner) (*LogResult, error) {
+	roots, err := im.logRoots()
+	if err != nil || len(roots) == 0 {
+		return nil, err
+	}
+	l := logImport{Import: im, runner: r, routes: routes{}, skipped: map[string]*SkippedKind{}}
+	if err := l.plan(ctx, roots); err != nil {
+		return nil, err
+	}
+	err = im.eachLog(ctx, roots, func(f logFile, unfit error) error {
+		defer l.advance(f)
+		if unfit == nil {
+			return l.importFile(ctx, f)
 		}
-	}
-	if im.Network != "" && len(networks) > 1 && slices.ContainsFunc(im.Paths, isDir) {
-		return nil, fmt.Errorf("these are the logs of %d networks; leave out --network to match them by name, or import one network's at a time", len(networks))
-	}
-	destination := func(network, buffer string) storeRecords {
-		return storeRecords{User: im.User, Network: cmp.Or(im.Network, network), OrOnlyNetwork: im.Network == "" && len(networks) == 1, Buffer: buffer}
-	}
-	for _, network := range networks {
-		empty := destination(network, files[0].Buffer)
-		stored, err := im.run.addRecords(ctx, empty)
-		if err != nil {
-			return nil, err
-		}
-		if !strings.EqualFold(stored.Network, empty.Network) {
-			result.OnlyNetwork = stored.Network
-		}
-	}
-	for _, f := range files {
-		if err := im.importFile(ctx, f, destination(f.Network, f.Buffer), result); err != nil {
-			return nil, err
-		}
-		result.bytesDone += f.size
-	}
-	return result, nil
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-// findLogs returns the logs under Paths. A file that was named must be a log; other files in a folder are ignored.
-func (im Import) findLogs() (files []logFile, ignored []string, err error) {
-	for _, root := range im.Paths {
-		if isDir(root) {
-			root += string(filepath.Separator) // so that WalkDir follows a symlink
-		}
-		err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() || path != root && !entry.Type().IsRegular() {
-				return err
-			}
-			f := logFile{path: path}
-			err = im.read(path, func(r *chatlog.Reader, file *os.File) (err error) {
-				if !wire.IsWord(r.Buffer) {
-					return errors.New("cannot tell which channel or nick this is a log of; name it with --buffer")
-				}
-				f.Origin = r.Origin
-				f.size, err = file.Seek(0, io.SeekEnd)
-				return err
-			})
-			switch {
-			case err == nil:
-				files = append(files, f)
-			case errors.Is(err, chatlog.ErrEmpty):
-			case path != root && errors.Is(err, chatlog.ErrUnknown):
-				ignored = append(ignored, path+": "+err.Error())
-			default:
-				return fmt.Errorf("%s: %w", path, err)
-			}
-			return nil
-		})
-		if err != nil {
-			return nil, ignored, err
-		}
-	}
-	if len(files) == 0 {
-		return nil, ignored, errors.New("found no chat log with anything in it; name a log file, or a folder of them")
-	}
-	return files, ignored, nil
-}
-
-func (im Import) read(path string, use func(*chatlog.Reader, *os.File) error) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	r, err := chatlog.NewReader(file, path, im.Zone)
-	if err != nil {
-		return err
-	}
-	r.Buffer = cmp.Or(im.Buffer, r.Buffer)
-	return use(r, file)
-}
-
-func (im Import) importFile(ctx context.Context, f logFile, batch storeRecords, result *LogResult) error {
-	return im.read(f.path, func(r *chatlog.Reader, file *os.File) error {
-		flush := func() error {
-			stored, err := im.run.addRecords(ctx, batch)
-			if err := cmp.Or(ctx.Err(), err); err != nil {
-				return err
-			}
-			result.Added += stored.Added
-			result.Duplicates += len(batch.Records) - stored.Added
-			batch.Records = batch.Records[:0]
-			if im.Progress != nil {
-				read, _ := file.Seek(0, io.SeekCurrent) // findLogs has shown that it can seek
-				im.Progress(result.bytesDone+min(read, f.size), result.bytesTotal)
-			}
-			return nil
-		}
-		converter := newConverter(f.Buffer)
-		for {
-			switch record, err := converter.next(r); {
-			case errors.Is(err, io.EOF):
-				return flush()
-			case errors.Is(err, chatlog.ErrSkipped):
-				result.Skipped++
-				result.FirstSkipped = cmp.Or(result.FirstSkipped, f.path+":"+strconv.Itoa(r.Line))
-			case err != nil:
-				return err
-			default:
-				batch.Records = append(batch.Records, record)
-			}
-			if len(batch.Records) == batchSize {
-				if err := flush(); err != nil {
-					return err
-				}
-			}
-		}
+		l.passOver(f, unfit)
+		return nil
 	})
+	switch {
+	case err != nil:
+		return nil, err
+	case l.result.Files == 0 && !roots[0].znc.isWhole():
+		return nil, errors.New("found no chat log with anything in it; name a log file, or a folder of them")
+	}
+	for _, kind := range l.skipped {
+		l.result.SkippedKinds = append(l.result.SkippedKinds, *kind)
+	}
+	slices.SortFunc(l.result.SkippedKinds, func(a, b SkippedKind) int { return cmp.Or(b.Count-a.Count, strings.Compare(a.Description, b.Description)) })
+	return &l.result, nil
+}
+
+// plan fails if a file that the command named cannot be imported, or if none of the logs has a network to go to.
+func (l *logImport) plan(ctx context.Context, roots []logRoot) error {
+	owners := map[logRoot]string{}
+	err := l.eachLog(ctx, roots, func(f logFile, unfit error) error {
+		l.bytesTotal += f.size
+		switch {
+		case unfit != nil && f.wasNamed() && !errors.Is(unfit, chatlog.ErrEmpty):
+			return fmt.Errorf("%s: %w", f.path, unfit)
+		case unfit != nil:
+			return nil
+		case !f.root.znc.isWhole() && f.User != "":
+			if owners[f.root] = cmp.Or(owners[f.root], f.User); owners[f.root] != f.User {
+				return fmt.Errorf("%s holds the logs of both %s and %s; import one user's folder at a time", f.root.path, owners[f.root], f.User)
+			}
+		}
+		l.routes.add(f)
+		return nil
+	})
+	if err == nil {
+		l.result.OnlyNetworks, err = l.routes.resolve(ctx, l.Import, l.runner)
+	}
+	return err
+}
+
+func (l *logImport) passOver(f logFile, reason error) {
+	l.result.PassedOver++
+	if l.PassOver != nil {
+		l.PassOver(f.path, reason)
+	}
+}
+
+func (l *logImport) advance(f logFile) {
+	l.bytesDone += f.size
+	l.showProgress(0)
+}
+
+func (l *logImport) showProgress(inFile int64) {
+	if l.Progress != nil {
+		l.Progress(min(l.bytesDone+inFile, l.bytesTotal), l.bytesTotal) // a log may have grown
+	}
+}
+
+func (l *logImport) importFile(ctx context.Context, f logFile) error {
+	batch, err := l.routes.destination(f)
+	if err != nil {
+		l.passOver(f, err)
+		return nil
+	}
+	l.result.Files++
+	if zone := (UserZone{sourceOf(f).user, f.Zone}); !slices.Contains(l.result.Zones, zone) {
+		l.result.Zones = append(l.result.Zones, zone)
+	}
+	for converter := newConverter(f.Buffer); ; {
+		switch record, err := converter.next(f.Reader); {
+		case errors.Is(err, io.EOF):
+			return l.flush(ctx, f, &batch)
+		case errors.Is(err, chatlog.ErrSkipped):
+			l.skip(f, err)
+		case err != nil:
+			l.passOver(f, fmt.Errorf("from line %d on: %w", f.Line, withoutPath(err)))
+			return l.flush(ctx, f, &batch)
+		default:
+			batch.Records = append(batch.Records, record)
+		}
+		if len(batch.Records) == batchSize {
+			if err := l.flush(ctx, f, &batch); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (l *logImport) flush(ctx context.Context, f logFile, batch *storeRecords) error {
+	stored, err := admin.Run(ctx, l.runner, *batch)
+	if err := cmp.Or(ctx.Err(), err); err != nil {
+		return err
+	}
+	l.result.Added += stored.Added
+	l.result.Duplicates += len(batch.Records) - stored.Added
+	batch.Records = batch.Records[:0]
+	read, _ := f.file.Seek(0, io.SeekCurrent) // openLog has shown that it can seek
+	l.showProgress(min(read, f.size))
+	return nil
+}
+
+func (l *logImport) skip(f logFile, err error) {
+	l.result.Skipped++
+	description := chatlog.SkipError("that IRC cannot carry")
+	errors.As(err, &description)
+	kind := l.skipped[string(description)]
+	if kind == nil {
+		if len(l.skipped) == maxKinds {
+			return
+		}
+		kind = &SkippedKind{Description: string(description), First: f.path + ":" + strconv.Itoa(f.Line)}
+		l.skipped[kind.Description] = kind
+	}
+	kind.Count++
 }

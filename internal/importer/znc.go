@@ -33,22 +33,40 @@ func isZNCConfig(path string) bool {
 	return zncconf.Recognise(head)
 }
 
-func (im Import) importConfig(ctx context.Context, path string) (ConfigResult, error) {
+func readZNCConfig(path string) (zncconf.Config, error) {
 	f, err := os.Open(path)
 	if err != nil {
-		return ConfigResult{}, err
+		return zncconf.Config{}, err
 	}
 	defer f.Close()
 	config, err := zncconf.Read(f, os.DirFS(filepath.Join(filepath.Dir(path), "..")))
+	if err != nil {
+		err = fmt.Errorf("%s: %w", path, err)
+	}
+	return config, err
+}
+
+// importConfig imports a znc.conf, or that of ZNC's data folder.
+func (im Import) importConfig(ctx context.Context, r *admin.Runner, path string) (ConfigResult, error) {
+	whole := isZNCFolder(path)
+	if whole {
+		path = zncConfigIn(path)
+	}
+	config, err := readZNCConfig(path)
 	switch {
 	case err != nil:
-		return ConfigResult{}, fmt.Errorf("%s: %w", path, err)
+		return ConfigResult{}, err
+	case whole && im.Network+im.Buffer != "":
+		return ConfigResult{}, errors.New("in ZNC's data folder each log's path gives its network and buffer; leave out --network and --buffer")
 	case im.User != "" && len(config.Users) != 1:
 		return ConfigResult{}, fmt.Errorf("%s has %s, but --user can rename only one; leave it out", path, textio.Count(len(config.Users), "user"))
 	case im.User != "":
 		config.Users[0].Name = im.User
 	}
-	return im.run.addConfig(ctx, storeConfig{im.run.ticket, config})
+	if dir := filepath.Join(filepath.Dir(path), ".."); !whole && isZNCFolder(dir) && len(zncLogFolders(dir)) > 0 {
+		config.Left = append(config.Left, "The logs; to bring them too, import the whole of "+dir+".")
+	}
+	return admin.Run(ctx, r, storeConfig{config})
 }
 
 // A ConfigResult is what importing one znc.conf did.
@@ -77,7 +95,7 @@ type zncImport struct {
 	destination
 	ConfigResult
 	// taken holds the user and user/network names that this import has used.
-	taken map[string]bool
+	taken names
 }
 
 // Run implements [admin.Command].
@@ -85,7 +103,7 @@ func (c storeConfig) Run(ctx context.Context, env admin.Env) (ConfigResult, erro
 	if !env.Caller.Admin {
 		return ConfigResult{}, admin.ErrNotAdmin
 	}
-	im := zncImport{destination: destination{env.Bouncer, c.Ticket}, taken: map[string]bool{}}
+	im := zncImport{destination: destination{env.Bouncer, c.Ticket}, taken: names{}}
 	for _, u := range c.Config.Users {
 		name, err := im.addUser(u)
 		if err != nil {
@@ -108,17 +126,20 @@ func (im *zncImport) warn(format string, args ...any) {
 
 var errNameTaken = errors.New("its name differs from another's only in case or punctuation; rename it and import again")
 
-func (im *zncImport) claim(name string) error {
-	if im.taken[name] {
+// names is a set of names, each of which goes to the first that claims it.
+type names map[string]bool
+
+func (taken names) claim(name string) error {
+	if taken[name] {
 		return errNameTaken
 	}
-	im.taken[name] = true
+	taken[name] = true
 	return nil
 }
 
 func (im *zncImport) addUser(u zncconf.User) (string, error) {
 	name := accounts.Slug(u.Name)
-	if err := im.claim(name); err != nil {
+	if err := im.taken.claim(name); err != nil {
 		return "", err
 	}
 	var err error
@@ -143,7 +164,7 @@ func (im *zncImport) addUser(u zncconf.User) (string, error) {
 func (im *zncImport) addNetwork(ctx context.Context, user string, n zncconf.Network) error {
 	settings := n.Settings
 	settings.User, settings.Name = user, accounts.Slug(settings.Name)
-	if err := im.claim(user + "/" + settings.Name); err != nil {
+	if err := im.taken.claim(user + "/" + settings.Name); err != nil {
 		return err
 	}
 	channels := make([]engine.Channel, len(n.Channels))

@@ -13,7 +13,7 @@ import (
 var unimportant = strings.Fields(`
 	version anoniplimit configwritedelay connectdelay hideversion maxbuffersize protectwebsessions serverthrottle
 	pidfile skin sslcertfile sslkeyfile ssldhparamfile sslciphers sslprotocols
-	altnick appendtimestamp prependtimestamp timestamp timestampformat timezone timezoneoffset
+	altnick appendtimestamp prependtimestamp timestamp timestampformat timezoneoffset
 	buffer chanbuffersize querybuffersize maxquerybuffers keepbuffer autoclearchanbuffer autoclearquerybuffer
 	jointries maxjoins notraffictimeout denyloadmod denysetbindhost denysetctcpreplies denysetquitmsg`)
 
@@ -34,7 +34,7 @@ var advice = map[string]string{
 }
 
 // builtIn holds the modules whose work Sluice does anyway.
-var builtIn = strings.Fields("chansaver controlpanel corecaps route_replies saslplainauth savebuff simple_away")
+var builtIn = strings.Fields("chansaver controlpanel corecaps keepnick log route_replies saslplainauth savebuff simple_away")
 
 func (c *converter) leave(where, what string) {
 	// Names come from the file and go to a terminal.
@@ -82,10 +82,6 @@ func (c *converter) leaveListeners(root *block) {
 
 // leaveRest reports what nothing has taken from b, by name and never by value.
 func (c *converter) leaveRest(where string, b *block, modules map[string]string) {
-	if _, ok := modules["log"]; ok {
-		delete(modules, "log")
-		c.leave(where, "the log module's files are not part of znc.conf; import them separately")
-	}
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(modules)), func(m string) bool { return slices.Contains(builtIn, m) })
 	c.leaveList(where, "modules", names, "Sluice loads none, so use its own settings or your client's")
 

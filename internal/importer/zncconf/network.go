@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,6 +25,35 @@ func identityOf(b *block, from identity) identity {
 		cmp.Or(b.word("Nick"), from.nick), cmp.Or(b.word("AltNick"), from.altNick), cmp.Or(b.word("Ident"), from.username),
 		cmp.Or(b.word("RealName"), from.realname), cmp.Or(b.word("BindHost"), b.word("VHost"), from.bind),
 	}
+}
+
+// maxRealname leaves room for a nick and a user name in what Sluice accepts.
+const maxRealname = 250
+
+var (
+	notInNick     = regexp.MustCompile(`^[#&$:]+|[,*?!@\x00-\x20]`)
+	notInUsername = regexp.MustCompile(`^:+|[@\x00-\x20]`)
+)
+
+// usable changes the parts of id that ZNC takes and Sluice refuses, so that they do not cost the whole network.
+func (c *converter) usable(where string, id identity) identity {
+	const maxName = 64
+	mend := func(key, flag string, value *string, mended string, size int) {
+		if len(mended) > size {
+			mended = strings.ToValidUTF8(mended[:size], "")
+		}
+		if mended != *value {
+			c.leave(where, fmt.Sprintf("its %s cannot be sent to a server as it is, so it is now %q; change it with %s", key, mended, flag))
+			*value = mended
+		}
+	}
+	// A server reads a name only as far as its first space.
+	nick, _ := cutWord(id.nick)
+	username, _ := cutWord(id.username)
+	mend("Nick", "--nick", &id.nick, notInNick.ReplaceAllString(nick, "_"), maxName)
+	mend("Ident", "--username", &id.username, notInUsername.ReplaceAllString(username, "_"), maxName)
+	mend("RealName", "--realname", &id.realname, id.realname, maxRealname)
+	return id
 }
 
 // An owner is what a network inherits from its user.
@@ -53,6 +83,7 @@ func (c *converter) network(user owner, b *block) (Network, error) {
 	for _, field := range []*string{&id.nick, &id.altNick, &id.username, &id.realname} {
 		*field = expand.Replace(clip(*field))
 	}
+	id = c.usable(s.where, id)
 	n := storage.Network{
 		Name: b.name, URL: servers[0].url, Nick: id.nick, Username: id.username, Realname: id.realname, Bind: id.bind,
 		Disabled: !b.flag("IRCConnectEnabled", true), Charset: c.charset(s.where, b.word("Encoding")),
@@ -193,7 +224,7 @@ func (c *converter) channels(where string, network *block) (channels []Channel) 
 			blocks = append(blocks, &block{name: name, settings: []setting{{s.line, "Key", key}}})
 		}
 	}
-	var disabled []string
+	var disabled, invalid []string
 	for _, b := range append(blocks, network.inner("chan")...) {
 		name, _ := cutWord(b.name)
 		if !strings.ContainsAny(name[:1], "#&+!~") {
@@ -203,10 +234,16 @@ func (c *converter) channels(where string, network *block) (channels []Channel) 
 			disabled = append(disabled, name)
 			continue
 		}
-		channels = append(channels, Channel{name, b.word("Key"), b.flag("Detached", false)})
+		channel := Channel{name, b.word("Key"), b.flag("Detached", false)}
+		if (engine.Config{Nick: "me", Channels: []engine.Channel{{Name: name, Key: channel.Key}}}).Validate() != nil {
+			invalid = append(invalid, name)
+			continue
+		}
+		channels = append(channels, channel)
 		// The network reports what its channels leave, so that each key is named once.
 		network.settings = append(network.settings, b.settings...)
 	}
 	c.leaveList(where, "disabled channels", disabled, "join them if you want them")
+	c.leaveList(where, "channels", invalid, "a name or a key cannot be sent as it is")
 	return channels
 }

@@ -30,6 +30,8 @@ type User struct {
 	Name     string // as written, so perhaps not one that Sluice accepts
 	Admin    bool
 	Password Password
+	// Timezone is that of the user's logs, for [Location]. If it is empty they are in the zone of ZNC's machine.
+	Timezone string
 	Networks []Network
 }
 
@@ -83,7 +85,7 @@ func Read(r io.Reader, dataDir fs.FS) (Config, error) {
 func (c *converter) user(b *block) (User, error) {
 	s := userScope(b)
 	where := s.where
-	u := User{Name: b.name, Admin: b.flag("Admin", false)}
+	u := User{Name: b.name, Admin: b.flag("Admin", false), Timezone: b.word("Timezone")}
 	var err error
 	if u.Password, err = readPassword(b); err != nil {
 		return User{}, err
