@@ -252,3 +252,15 @@ func TestNickThatWasOnlyAskedAboutIsNoUser(t *testing.T) {
 		t.Errorf("the users are %+v", users)
 	}
 }
+
+func TestWeeChatScreenWithoutABar(t *testing.T) {
+	r, err := replay.NewReader(strings.NewReader("09:15 --> net PING :x | y\n09:16 <-- net PONG :x\n"), "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	ping, _ := r.Next()
+	pong, err := r.Next()
+	if ping.Line != "PING :x | y" || ping.Sent || pong.Line != "PONG :x" || !pong.Sent || pong.Time.Sub(ping.Time) != time.Minute {
+		t.Errorf("read as %s: %+v, %+v, %v", r.Format(), ping, pong, err)
+	}
+}

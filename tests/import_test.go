@@ -1,7 +1,12 @@
 package tests
 
 import (
+	"compress/gzip"
+	"errors"
 	"fmt"
+	"io"
+	"maps"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -62,4 +67,70 @@ func TestImportSaysWhenItTakesTheOnlyNetwork(t *testing.T) {
 	sluice.Run("network", "add", "test", "ircs://irc.invalid", "--disabled")
 	result := sluice.Try("", "import", filepath.Join("..", "internal", "importer", "chatlog", "testdata", zncLog), "--buffer", "#lobby")
 	expectMentions(t, result.Stderr, "These went to test")
+}
+
+// writeTree makes a folder of files, each named by its path in it.
+func writeTree(t *testing.T, files map[string]string) string {
+	t.Helper()
+	root := t.TempDir()
+	for name, text := range files {
+		path := filepath.Join(root, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return root
+}
+
+func TestOddFilesDoNotStopAFolder(t *testing.T) {
+	t.Parallel()
+	const stamp = "2024-03-01 03:04:05\t"
+	var rotated strings.Builder
+	zip := gzip.NewWriter(&rotated)
+	if _, err := io.WriteString(zip, stamp+"bo\tfrom the archive\n"); errors.Join(err, zip.Close()) != nil {
+		t.Fatal(err)
+	}
+	odd := map[string]string{
+		"core.weechat.weechatlog":      stamp + "\tWelcome to WeeChat\n",
+		"irc.gone.#den.weechatlog":     stamp + "bo\tof a network that is not here\n",
+		"irc.test.#empty.weechatlog":   "",
+		"irc.test.#cr.weechatlog":      stamp + "bo\ta\r" + stamp + "bo\tb\r",
+		"irc.test.#bad.weechatlog.gz":  "not gzip at all",
+		"irc.test.#bad.weechatlog.zst": "not zstd at all",
+		"#undated.log":                 "[03:04:05] <bo> when?\n",
+		"notes.txt":                    "milk\n",
+	}
+	files := maps.Clone(odd)
+	files["irc.test.#den.weechatlog"] = stamp + "→\tbo (u@h) has joined #den\n" + stamp + "--\tTopic for #den is \"a\"\n" + stamp + "--\tTopic for #den is \"b\"\ntorn\n"
+	files["irc.test.#den.weechatlog.1.gz"] = rotated.String()
+	folder := writeTree(t, files)
+	sluice := rig.NewSluice(t)
+	addUser(sluice, "alice")
+	sluice.Run("network", "add", "test", "ircs://irc.invalid", "--disabled")
+
+	if named := sluice.Try("", "import", folder, filepath.Join(folder, "notes.txt")); named.ExitCode == 0 || sluice.Run("export") != "" {
+		t.Errorf("a named file that is no log gave %+v", named)
+	}
+	result := sluice.Try("", "import", folder, "--tz", "UTC")
+	expectMentions(t, result.Stdout, "Imported 2 messages and events from 2 files", "Passed over 8 files",
+		"Skipped 3 lines", `2 lines like "Topic for …", the first at `+folder+"/irc.test.#den.weechatlog:2", "1 line with no time")
+	for name := range odd {
+		expectMentions(t, result.Stderr, "Passed over "+filepath.Join(folder, name)+": ")
+	}
+	expectMentions(t, sluice.Run("export"), "#den <bo> from the archive", "bo joined")
+	if result.ExitCode != 0 {
+		t.Errorf("import gave %+v", result)
+	}
+}
+
+func TestMistypedDataFolder(t *testing.T) {
+	t.Parallel()
+	sluice := rig.NewSluice(t)
+	for _, args := range [][]string{{"status"}, {"export"}, {"user", "list"}, {"compact"}, {"network", "add", "test", "ircs://irc.invalid"}} {
+		result := sluice.Try("", args...)
+		expectMentions(t, result.Stderr, "no Sluice data in "+sluice.Data)
+		if _, err := os.Stat(sluice.Data); result.ExitCode == 0 || err == nil {
+			t.Fatalf("%q gave %+v, or made the folder", args, result)
+		}
+	}
 }

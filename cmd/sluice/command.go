@@ -88,7 +88,7 @@ func (a *app) withRunner(cmd *cobra.Command, use func(*admin.Runner) error) erro
 }
 
 // firstCommands may make a data folder. To the others, a missing one is a mistyped --data.
-var firstCommands = []string{"user add", "user invite", "import"}
+var firstCommands = []string{"user add", "import"}
 
 // checkArgs compares the arguments with those in the command's usage line.
 func checkArgs(cmd *cobra.Command, args []string) error {

@@ -69,9 +69,9 @@ func (a *app) importCommand() *cobra.Command {
 	var im importer.Import
 	var zone string
 	cmd := command(help{
-		use: "import PATH...", short: "Import a znc.conf, or chat logs from ZNC, soju, WeeChat or irssi",
-		long:    "A znc.conf adds its users, networks and channels. Chat logs are added to the history\nof a network that you already have. A PATH may be a folder of logs.\nImporting the same files again adds only what is new.",
-		example: "sluice import ~/.znc/configs/znc.conf\nsluice import ~/irclogs/libera --network libera --tz Europe/Paris",
+		use: "import PATH...", short: "Import ZNC's data folder, a znc.conf, or chat logs",
+		long:    "A znc.conf adds its users, networks and channels, and ZNC's data folder their logs too.\nChat logs of ZNC, soju, WeeChat, irssi, HexChat, Textual or The Lounge are added to the\nhistory of a network that you already have. A PATH may be a folder of logs.\nImporting the same files again adds only what is new.",
+		example: "sluice import ~/.znc\nsluice import ~/irclogs/libera --network libera --tz Europe/Paris",
 	}, func(cmd *cobra.Command, args []string) (err error) {
 		if im.Zone, err = time.LoadLocation(zone); err != nil {
 			return fmt.Errorf("%q is not a time zone; name one such as Europe/Paris or UTC", zone)
@@ -79,6 +79,7 @@ func (a *app) importCommand() *cobra.Command {
 		if im.Paths = args; isTerminal(os.Stderr) {
 			im.Progress = report.ProgressBar(os.Stderr)
 		}
+		im.PassOver = report.PassedOver(cmd.ErrOrStderr(), im.Progress != nil)
 		return a.withRunner(cmd, func(r *admin.Runner) error {
 			result, err := im.Run(cmd.Context(), r)
 			err = errors.Join(err, report.Import(result, cmd.OutOrStdout(), cmd.ErrOrStderr()))

@@ -27,10 +27,12 @@ type Import struct {
 	Paths []string
 	// Network and Buffer are needed only where the logs' paths do not show them.
 	User, Network, Buffer string
-	// Zone is the time zone that the logs were written in.
+	// Zone is the time zone that the logs were written in. With [time.Local], a znc.conf above them may give another.
 	Zone *time.Location
 	// Progress, if set, is called with the bytes of logs read so far and in total.
 	Progress func(done, total int64)
+	// PassOver, if set, is called for each file in a folder that is not imported, or not to its end.
+	PassOver func(path string, reason error)
 	// DryRun reports what would be imported, and changes nothing.
 	DryRun bool
 
@@ -47,8 +49,6 @@ type Result struct {
 	Places []Place
 
 	Configs []ConfigResult
-	// Ignored describes each file in a folder that is not a chat log, as "path: reason".
-	Ignored []string
 	// Logs is nil unless logs were imported to the end.
 	Logs *LogResult
 }
@@ -68,8 +68,11 @@ func (im Import) Run(ctx context.Context, r *admin.Runner) (result Result, err e
 func (im Import) importPaths(ctx context.Context) (result Result, err error) {
 	var logPaths []string
 	for _, path := range im.Paths {
-		if !isZNCConfig(path) {
+		isConfig := isZNCConfig(path)
+		if !isConfig {
 			logPaths = append(logPaths, path)
+		}
+		if !isConfig && !isZNCFolder(path) {
 			continue
 		}
 		config, err := im.importConfig(ctx, path)
@@ -82,9 +85,6 @@ func (im Import) importPaths(ctx context.Context) (result Result, err error) {
 		return result, nil
 	}
 	im.Paths = logPaths
-	var files []logFile
-	if files, result.Ignored, err = im.findLogs(); err == nil {
-		result.Logs, err = im.importLogs(ctx, files)
-	}
+	result.Logs, err = im.importLogs(ctx)
 	return result, err
 }

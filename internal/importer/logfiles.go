@@ -19,7 +19,7 @@ import (
 
 var (
 	errNotAFile = errors.New("it is a link or a special file; to follow a link, name it in the command")
-	errNoBuffer = errors.New("cannot tell which channel or nick this is a log of; name it with --buffer")
+	errNoBuffer = errors.New("cannot tell which channel or nick this is a log of; import it alone, with --buffer")
 )
 
 // A logRoot is a file, or a folder to search for logs.

@@ -6,13 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"example.com/sluice/internal/admin"
 	"example.com/sluice/internal/importer/chatlog"
 )
 
@@ -55,7 +53,6 @@ func (im Import) hasZone() bool { return im.Zone != time.Local }
 // A logImport is the import of chat logs in progress.
 type logImport struct {
 	Import
-	runner *admin.Runner
 	routes routes
 
 	result                LogResult
@@ -64,12 +61,12 @@ type logImport struct {
 }
 
 // importLogs finds where each file goes before it stores anything. It returns nil if a ZNC folder has no logs.
-func (im Import) importLogs(ctx context.Context, r *admin.Runner) (*LogResult, error) {
+func (im Import) importLogs(ctx context.Context) (*LogResult, error) {
 	roots, err := im.logRoots()
 	if err != nil || len(roots) == 0 {
 		return nil, err
 	}
-	l := logImport{Import: im, runner: r, routes: routes{}, skipped: map[string]*SkippedKind{}}
+	l := logImport{Import: im, routes: routes{}, skipped: map[string]*SkippedKind{}}
 	if err := l.plan(ctx, roots); err != nil {
 		return nil, err
 	}
@@ -90,7 +87,9 @@ func (im Import) importLogs(ctx context.Context, r *admin.Runner) (*LogResult, e
 	for _, kind := range l.skipped {
 		l.result.SkippedKinds = append(l.result.SkippedKinds, *kind)
 	}
-	slices.SortFunc(l.result.SkippedKinds, func(a, b SkippedKind) int { return cmp.Or(b.Count-a.Count, strings.Compare(a.Description, b.Description)) })
+	slices.SortFunc(l.result.SkippedKinds, func(a, b SkippedKind) int {
+		return cmp.Or(b.Count-a.Count, strings.Compare(a.Description, b.Description))
+	})
 	return &l.result, nil
 }
 
@@ -113,7 +112,7 @@ func (l *logImport) plan(ctx context.Context, roots []logRoot) error {
 		return nil
 	})
 	if err == nil {
-		l.result.OnlyNetworks, err = l.routes.resolve(ctx, l.Import, l.runner)
+		l.result.OnlyNetworks, err = l.routes.resolve(ctx, l.Import)
 	}
 	return err
 }
@@ -167,7 +166,7 @@ func (l *logImport) importFile(ctx context.Context, f logFile) error {
 }
 
 func (l *logImport) flush(ctx context.Context, f logFile, batch *storeRecords) error {
-	stored, err := admin.Run(ctx, l.runner, *batch)
+	stored, err := l.run.addRecords(ctx, *batch)
 	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return err
 	}

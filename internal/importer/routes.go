@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"example.com/sluice/internal/accounts"
-	"example.com/sluice/internal/admin"
 )
 
 var errNoNetwork = errors.New("its path does not show its network; import it separately, with --network")
@@ -45,7 +44,7 @@ func (rs routes) add(f logFile) {
 }
 
 // resolve finds each source's network, and returns those that were chosen for being their user's only one.
-func (rs routes) resolve(ctx context.Context, im Import, r *admin.Runner) (only []string, err error) {
+func (rs routes) resolve(ctx context.Context, im Import) (only []string, err error) {
 	sources := slices.SortedFunc(maps.Keys(rs), func(a, b source) int {
 		return cmp.Or(strings.Compare(a.user, b.user), strings.Compare(b.network, a.network)) // a nameless network last
 	})
@@ -58,9 +57,9 @@ func (rs routes) resolve(ctx context.Context, im Import, r *admin.Runner) (only 
 		route := rs[s]
 		route.to.User, route.to.Network = cmp.Or(s.user, im.User), cmp.Or(im.Network, s.network)
 		// A znc.conf lists its networks, so a log that names another is not of the one that remains.
-		route.to.OrOnlyNetwork = im.Network == "" && (s.user == "" && named <= 1 || s.user != "" && s.network == "")
+		route.to.OrOnlyNetwork = im.Network == "" && (s.user != "" && s.network == "" || s.user == "" && (len(sources) == 1 || named == 1 && s.network != ""))
 		var stored storedRecords
-		switch stored, route.err = admin.Run(ctx, r, route.to); {
+		switch stored, route.err = im.run.addRecords(ctx, route.to); {
 		case route.err != nil && route.to.Network == "" && len(sources) > 1:
 			route.err = errNoNetwork
 		case route.err == nil && !strings.EqualFold(stored.Network, route.to.Network):

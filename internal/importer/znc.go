@@ -47,7 +47,7 @@ func readZNCConfig(path string) (zncconf.Config, error) {
 }
 
 // importConfig imports a znc.conf, or that of ZNC's data folder.
-func (im Import) importConfig(ctx context.Context, r *admin.Runner, path string) (ConfigResult, error) {
+func (im Import) importConfig(ctx context.Context, path string) (ConfigResult, error) {
 	whole := isZNCFolder(path)
 	if whole {
 		path = zncConfigIn(path)
@@ -66,7 +66,7 @@ func (im Import) importConfig(ctx context.Context, r *admin.Runner, path string)
 	if dir := filepath.Join(filepath.Dir(path), ".."); !whole && isZNCFolder(dir) && len(zncLogFolders(dir)) > 0 {
 		config.Left = append(config.Left, "The logs; to bring them too, import the whole of "+dir+".")
 	}
-	return admin.Run(ctx, r, storeConfig{config})
+	return im.run.addConfig(ctx, storeConfig{im.run.ticket, config})
 }
 
 // A ConfigResult is what importing one znc.conf did.

@@ -27,14 +27,11 @@ func Import(result importer.Result, out, stderr io.Writer) error {
 			lines = append(lines, sentence("  - %s", text))
 		}
 	}
-	for _, file := range result.Ignored {
-		fmt.Fprintln(stderr, sentence("Ignored %s", file))
-	}
 	if logs := result.Logs; logs != nil {
-		if logs.OnlyNetwork != "" {
-			fmt.Fprintf(stderr, "These went to %s, your only network.\n", logs.OnlyNetwork)
+		for _, network := range logs.OnlyNetworks {
+			fmt.Fprintln(stderr, sentence("These went to %s, your only network, though their paths name another or none.", network))
 		}
-		lines = append(lines, logTotals(logs))
+		lines = append(lines, logTotals(logs)...)
 	}
 	_, err := io.WriteString(out, strings.Join(append(lines, ""), "\n"))
 	return err
@@ -53,17 +50,46 @@ func configItem(item importer.ConfigItem) string {
 	}
 }
 
-func logTotals(logs *importer.LogResult) string {
-	zone := logs.Zone.String()
-	if logs.Zone == time.Local {
-		zone = "this machine's zone"
+func logTotals(logs *importer.LogResult) []string {
+	const commonest = 5
+	var zones []string
+	for _, z := range logs.Zones {
+		zone := z.Zone.String()
+		if z.Zone == time.Local {
+			zone = "this machine's zone"
+		}
+		if z.User != "" {
+			zone += " for " + z.User
+		}
+		zones = append(zones, zone)
 	}
-	text := fmt.Sprintf("Imported %d messages and events from %s, with local times in %s; %d were already there.\nSkipped %s that Sluice does not import",
-		logs.Added, textio.Count(logs.Files, "file"), zone, logs.Duplicates, textio.Count(logs.Skipped, "line"))
+	imported := fmt.Sprintf("Imported %d messages and events from %s", logs.Added, textio.Count(logs.Files, "file"))
+	if len(zones) > 0 {
+		imported += sentence(", with local times in %s", strings.Join(zones, ", "))
+	}
+	lines := []string{fmt.Sprintf("%s; %d were already there.", imported, logs.Duplicates)}
+	if logs.PassedOver > 0 {
+		lines = append(lines, "Passed over "+textio.Count(logs.PassedOver, "file")+", named above.")
+	}
+	skipped := "Skipped " + textio.Count(logs.Skipped, "line") + " that Sluice does not import."
 	if logs.Skipped > 0 {
-		text += sentence(", the first at %s", logs.FirstSkipped)
+		skipped += " The commonest:"
 	}
-	return text + "."
+	lines = append(lines, skipped)
+	for _, kind := range logs.SkippedKinds[:min(len(logs.SkippedKinds), commonest)] {
+		lines = append(lines, sentence("  - %s %s, the first at %s", textio.Count(kind.Count, "line"), kind.Description, kind.First))
+	}
+	return lines
+}
+
+// PassedOver returns a function that names a file which an import leaves out. With overBar, it writes over the progress bar.
+func PassedOver(stderr io.Writer, overBar bool) func(path string, reason error) {
+	return func(path string, reason error) {
+		if overBar {
+			fmt.Fprint(stderr, "\r\x1b[K")
+		}
+		fmt.Fprintln(stderr, sentence("Passed over %s: %s.", path, reason.Error()))
+	}
 }
 
 // ProgressBar returns a function that draws an import's progress on a terminal.

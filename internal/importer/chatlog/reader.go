@@ -178,10 +178,14 @@ func (r *Reader) takeMarker(line string) error {
 
 func (r *Reader) event(w wording, text string) (ircmsg.Message, string, error) {
 	m, channel, ok := w.parse(text, r.Buffer)
-	if !ok {
+	switch {
+	case !ok:
 		return m, "", unread(text, r.speakers)
+	case m.Command == "MODE" && channel != "" && !isChannel(channel):
+		return m, "", errUserMode
+	default:
+		return m, channel, nil
 	}
-	return m, channel, nil
 }
 
 // parseUntabbed reads the formats that have no columns. A user's timestamp can make one of

@@ -21,6 +21,7 @@ const (
 	errTooLong   SkipError = "too long"
 	errNoStamp   SkipError = "with no time at the start"
 	errNoDay     SkipError = "with no date before them"
+	errUserMode  SkipError = "about your user modes"
 	errElsewhere SkipError = "said in another conversation"
 )
 

@@ -108,7 +108,7 @@ func TestNetworks(t *testing.T) {
 
 func TestLayoutChangesNothing(t *testing.T) {
 	plain := inUser("Admin = true|Pass = p|Server = h|Chan = a|<Chan #b>|Key = k|Detached = true|</Chan>")
-	want := Config{Users: []User{{"Ann", true, Password{"plain", "", "p"}, []Network{{
+	want := Config{Users: []User{{"Ann", true, Password{"plain", "", "p"}, "", []Network{{
 		storage.Network{Name: "default", URL: "irc://h:6667", Nick: "Ann", Username: "Ann"},
 		[]Channel{{"#a", "", false}, {"#b", "k", true}},
 	}}}}}
