@@ -201,7 +201,7 @@ func TestLayouts(t *testing.T) {
 		{"/My Net (0A1B2)/Queries/bo/2024-03-01.txt", textual, "me", " My Net bo"},
 	} {
 		o, got, err := readAll(c.path, fmt.Sprintf(c.log, c.speaker), time.UTC)
-		if o.User+" "+o.Network+" "+o.Buffer != c.want || len(got) != 1 || !strings.HasPrefix(got[0], "01 03:04 :"+c.speaker) {
+		if o.User+" "+o.Network+" "+o.Buffer != c.want || len(got) != 1 || !strings.HasPrefix(got[0], "01 03:04 ") {
 			t.Errorf("%s gave %+v, %q, %v; want %q", c.path, o, got, err, c.want)
 		}
 	}

@@ -2,6 +2,7 @@ package chatlog
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -29,17 +30,14 @@ const (
 func unread(text string, known speakers) SkipError {
 	const enough = 3
 	var words []string
-	seen := 0
 	for word := range strings.FieldsSeq(text) {
-		plain := strings.TrimRight(word, ":,.")
-		isName := strings.ContainsFunc(plain, func(r rune) bool { return !unicode.IsLetter(r) }) ||
-			seen == 0 && (known.has(plain) || plain == strings.ToLower(plain))
-		if !isName {
-			words = append(words, word)
-		} else if seen == 0 || words[len(words)-1] != "…" {
-			words = append(words, "…")
+		plain := strings.Trim(word, ":,.")
+		isName := plain == "" || strings.ContainsFunc(plain, func(r rune) bool { return !unicode.IsLetter(r) }) ||
+			len(words) == 0 && (known.has(plain) || word == strings.ToLower(plain))
+		if isName {
+			word = "…"
 		}
-		if seen++; seen == enough {
+		if words = slices.Compact(append(words, word)); len(words) == enough {
 			break
 		}
 	}
