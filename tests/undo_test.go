@@ -49,6 +49,7 @@ func TestUndoRemovesOnlyItsOwnImport(t *testing.T) {
 	monday := writeFileIn(t, dir, "log/home/#go/2026-01-05.log", "[10:00:00] <bo> monday\n")
 	tuesday := writeFileIn(t, dir, "log/home/#go/2026-01-06.log", "[10:00:00] <bo> tuesday\n")
 	both := []string{"import", conf, monday, "--user", "dana", "--tz", "UTC"}
+	addUser(sluice, "alice")
 	users := sluice.Run("user", "list")
 
 	wantIn(t, sluice.Run(append(both, "--dry-run")...), "dana/home #go: 1 line new, 0 already there, from 2026-01-05 10:00 UTC", "nothing has changed")

@@ -105,6 +105,7 @@ func TestImportingZNCsWholeFolder(t *testing.T) {
 	sluice.Env = []string{"TZ=Europe/Paris"}
 	const totals = "Imported 4 messages and events from 4 files"
 	expectMentions(t, sluice.Run("import", folder, "--dry-run"), totals, "ada/my_work di: 1 line new", "bo/home #den: 1 line new")
+	expectMentions(t, sluice.Try("", "status").Stderr, "no Sluice data")
 
 	result := sluice.Try("", "import", folder)
 	expectMentions(t, result.Stdout, totals, "Asia/Tokyo for ada", "this machine's zone for bo", "Passed over 4 files", "ada/home, with 1 channel", `it is now "Ada"`, "#a,b")

@@ -12,6 +12,7 @@ import (
 	"example.com/sluice/internal/admin"
 	"example.com/sluice/internal/importer"
 	"example.com/sluice/internal/report"
+	"example.com/sluice/storage"
 )
 
 // historyCommand returns a command that prints the entries of c, with flags that fill in its selection s.
@@ -80,7 +81,15 @@ func (a *app) importCommand() *cobra.Command {
 			im.Progress = report.ProgressBar(os.Stderr)
 		}
 		im.PassOver = report.PassedOver(cmd.ErrOrStderr(), im.Progress != nil)
-		return a.withRunner(cmd, func(r *admin.Runner) error {
+		into := a
+		if im.DryRun && storage.IsAbsent(a.dataDir) { // so that a dry run makes no data folder
+			into = new(app)
+			if into.dataDir, err = os.MkdirTemp("", "sluice-dry-run"); err != nil {
+				return err
+			}
+			defer os.RemoveAll(into.dataDir)
+		}
+		return into.withRunner(cmd, func(r *admin.Runner) error {
 			result, err := im.Run(cmd.Context(), r)
 			err = errors.Join(err, report.Import(result, cmd.OutOrStdout(), cmd.ErrOrStderr()))
 			fmt.Fprint(cmd.OutOrStdout(), report.ImportRun(result))

@@ -95,26 +95,35 @@ func (im Import) importLogs(ctx context.Context) (*LogResult, error) {
 
 // plan fails if a file that the command named cannot be imported, or if none of the logs has a network to go to.
 func (l *logImport) plan(ctx context.Context, roots []logRoot) error {
-	owners := map[logRoot]string{}
+	owners := owners{}
 	err := l.eachLog(ctx, roots, func(f logFile, unfit error) error {
 		l.bytesTotal += f.size
 		switch {
-		case unfit != nil && f.wasNamed() && !errors.Is(unfit, chatlog.ErrEmpty):
+		case unfit == nil:
+			l.routes.add(f)
+			return owners.add(f)
+		case f.wasNamed() && !errors.Is(unfit, chatlog.ErrEmpty):
 			return fmt.Errorf("%s: %w", f.path, unfit)
-		case unfit != nil:
-			return nil
-		case !f.root.znc.isWhole() && f.User != "":
-			if owners[f.root] = cmp.Or(owners[f.root], f.User); owners[f.root] != f.User {
-				return fmt.Errorf("%s holds the logs of both %s and %s; import one user's folder at a time", f.root.path, owners[f.root], f.User)
-			}
 		}
-		l.routes.add(f)
 		return nil
 	})
 	if err == nil {
 		l.result.OnlyNetworks, err = l.routes.resolve(ctx, l.Import)
 	}
 	return err
+}
+
+// owners holds the bouncer user whose logs each folder has, so that one person is not given another's.
+type owners map[logRoot]string
+
+func (o owners) add(f logFile) error {
+	if f.root.znc.isWhole() || f.User == "" {
+		return nil
+	}
+	if o[f.root] = cmp.Or(o[f.root], f.User); o[f.root] != f.User {
+		return fmt.Errorf("%s holds the logs of both %s and %s; import one user's folder at a time", f.root.path, o[f.root], f.User)
+	}
+	return nil
 }
 
 func (l *logImport) passOver(f logFile, reason error) {
