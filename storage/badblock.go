@@ -116,5 +116,5 @@ func (s *bufferBlocks) setAside(d *damagedBlock) (err error) {
 	if d.stored != nil && !d.foreign {
 		err = errors.Join(err, s.blobs.release(d.value))
 	}
-	return errors.Join(err, s.put(d.substitute))
+	return errors.Join(err, s.put(d.substitute), s.forgetSize())
 }

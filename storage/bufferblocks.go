@@ -45,6 +45,9 @@ func openBlocks(tx *bolt.Tx, b *Buffer) (*bufferBlocks, error) {
 		}
 		(*bucket).FillPercent = 1 // a buffer grows at its end
 	}
+	if tx.Writable() {
+		tx.OnCommit(func() { b.log.store.resized.add(b.log.id) })
+	}
 	return s, nil
 }
 
@@ -172,7 +175,8 @@ func loadBlock(key []byte, b *block) (loadedBlock, error) {
 }
 
 func (s *bufferBlocks) remove(h loadedBlock) error {
-	return errors.Join(s.blobs.release(s.blocks.Get(h.key)), s.blocks.Delete(h.key), s.arrivals.Delete(s.arrivalKey(h.header.maxSeq)))
+	value := s.blocks.Get(h.key)
+	return errors.Join(s.resize(-s.sizeOf(value)), s.blobs.release(value), s.blocks.Delete(h.key), s.arrivals.Delete(s.arrivalKey(h.header.maxSeq)))
 }
 
 // write stores sorted records in blocks of at most size records.
@@ -194,6 +198,9 @@ func (s *bufferBlocks) write(records []Record, size int) error {
 func (s *bufferBlocks) put(records []Record) (err error) {
 	key := s.key(records[len(records)-1].SortKey())
 	h, value := s.codec.encode(key, records)
+	if err := s.resize(int64(len(key) + len(value))); err != nil {
+		return err
+	}
 	if value, err = s.blobs.put(value, h.full()); err != nil {
 		return err
 	}

@@ -6,7 +6,7 @@ import (
 )
 
 // An ownerIndex lists each user's networks, so that a login need not read every
-// network. It may list networks that have been removed. The zero value is empty.
+// network. It may list networks that have been removed, or whose user was renamed. The zero value is empty.
 type ownerIndex struct {
 	mu       sync.Mutex
 	networks map[string][]NetworkID

@@ -9,6 +9,7 @@ type PushQueue struct {
 }
 
 // A WaitingPush names a message in history. An invitation, which is not stored there, has no Buffer, and has its own Line.
+// A message that a full history did not take has both.
 type WaitingPush struct {
 	Buffer   string
 	Key      SortKey

@@ -220,7 +220,7 @@ func repairHistory(h *historySurvey, network *bolt.Bucket) error {
 	for _, b := range h.stale {
 		err = errors.Join(err, t.buffers.Put(b.key(), append(b.append(nil), b.name...)))
 	}
-	return err
+	return errors.Join(err, t.forgetSize())
 }
 
 // deleteUnusedBlobs also keeps the number of a new blob above those in use, in case the counter was damaged.

@@ -40,6 +40,7 @@ type Store struct {
 	writer  *writer
 	damage  *damageReports
 	indexes idIndexes
+	resized resizedNetworks
 	// upgradedFrom is the format that Open found, if that was an older one.
 	upgradedFrom int
 
@@ -72,6 +73,7 @@ func Open(dir string, report func(error)) (*Store, error) {
 		return nil, err
 	}
 	s := newStore(dir, db, codec)
+	s.resized.wake = make(chan struct{}, 1)
 	// A power cut or a restore may have lost numbers that devices have seen, so they come from the clock.
 	s.firstSeq = Seq(max(time.Now().Unix(), 0)) << seqPerSecondBits
 	if found < version {

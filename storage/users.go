@@ -17,6 +17,10 @@ type User struct {
 	// Certificates holds the SHA-256, in hexadecimal, of each client certificate that logs the user in.
 	Certificates []string `json:"certificates,omitempty"`
 	Admin        bool     `json:"admin,omitempty"`
+	// Disabled keeps the user from logging in, and their networks from connecting.
+	Disabled bool `json:"disabled,omitempty"`
+	// Limits holds those that take the place of the defaults.
+	Limits Limits `json:"limits,omitzero"`
 	// Sequence orders users by when [Store.AddUser] stored them. It is 0 for those that were stored without one, who are older.
 	Sequence uint64 `json:"sequence,omitempty"`
 	// Import is the ID of the [Import] that added the user, if one did.
@@ -88,6 +92,31 @@ func (s *Store) RemoveUser(name string) error {
 			}
 		}
 		return errors.Join(deleteUserData(tx, name), tx.Bucket(usersBucket).Delete([]byte(name)))
+	})
+}
+
+// RenameUser gives a user, with their networks and tables, another name in one commit.
+// It returns an error that wraps [ErrExists] if anything is stored under that name.
+func (s *Store) RenameUser(from, to string) error {
+	return s.db.update(func(tx *bolt.Tx) error {
+		u, err := getUser(tx, from)
+		if err != nil {
+			return err
+		}
+		users := tx.Bucket(usersBucket)
+		// A repair may have left networks that wait for their user to be added again.
+		if users.Get([]byte(to)) != nil || len(s.listNetworks(tx, to)) > 0 {
+			return fmt.Errorf("user %q %w", to, ErrExists)
+		}
+		for _, n := range s.listNetworks(tx, from) {
+			n.User = to
+			s.owners.add(to, n.ID)
+			if err := putJSON(networkBucket(tx, n.ID), settingsKey, n); err != nil {
+				return err
+			}
+		}
+		u.Name = to
+		return errors.Join(moveUserData(tx, from, to), putJSON(users, []byte(to), u), users.Delete([]byte(from)))
 	})
 }
 

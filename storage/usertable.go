@@ -186,3 +186,26 @@ func repairUserTables(tx *bolt.Tx) (err error) {
 	eachUserTable(tx, func(_, _ string, rows *bolt.Bucket) { err = errors.Join(err, deleteInvalid(rows, validUserRow)) })
 	return err
 }
+
+// moveUserData moves each of a user's tables, whatever its name.
+func moveUserData(tx *bolt.Tx, from, to string) error {
+	all := tx.Bucket(userDataBucket)
+	source := all.Bucket([]byte(from))
+	if err := deleteUserData(tx, to); err != nil || source == nil {
+		return err
+	}
+	target, err := all.CreateBucket([]byte(to))
+	if err != nil {
+		return err
+	}
+	if err := source.ForEachBucket(func(name []byte) error {
+		rows, err := target.CreateBucket(name)
+		if err != nil {
+			return err
+		}
+		return source.Bucket(name).ForEach(rows.Put)
+	}); err != nil {
+		return err
+	}
+	return deleteUserData(tx, from)
+}

@@ -23,7 +23,7 @@ import (
 var withoutJSON = []string{
 	"upload", "upload remove",
 	"serve", "tui", "send", "demo", "import", "backup", "restore", "compact", "notices dismiss", "queue clear",
-	"user", "user add", "user passwd", "user remove", "user role", "user cert", "user cert add", "user cert remove",
+	"user", "user add", "user passwd", "user remove", "user role", "user set", "user disable", "user enable", "user rename", "user broadcast", "user cert", "user cert add", "user cert remove",
 	"network", "network add", "network set", "network reconnect", "network disconnect", "network rename", "network remove",
 	"push", "push remove", "webhook", "webhook add", "webhook remove", "webhook test",
 	"device", "device add", "device remove", "channel", "channel join", "channel part", "channel detach", "channel set",

@@ -11,20 +11,26 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 	"sync/atomic"
+	"time"
 
 	"example.com/sluice/storage"
 )
 
 // A Registry adds, changes and authenticates the users in a store.
 type Registry struct {
-	Devices Devices
+	Devices    Devices
+	LastLogins LastLogins
 
-	store        *storage.Store
-	limiter      loginLimiter
-	failedLogins atomic.Int64
-	authCommand  atomic.Pointer[AuthCommand]
-	connections  connections
+	store         *storage.Store
+	limiter       loginLimiter
+	failedLogins  atomic.Int64
+	authCommand   atomic.Pointer[AuthCommand]
+	defaultLimits atomic.Pointer[storage.Limits]
+	connections   connections
+	// admins lets one change at a time take an administrator away.
+	admins sync.Mutex
 }
 
 // NewRegistry returns the registry of the users in store. While scarce
@@ -32,6 +38,9 @@ type Registry struct {
 func NewRegistry(store *storage.Store, scarce func() bool) *Registry {
 	reg := &Registry{store: store, connections: connections{scarce: scarce}}
 	reg.Devices.table, reg.Devices.connections = storage.NewUserTable[storedDevice](store, "devices"), &reg.connections
+	reg.Devices.limitsOf = reg.LimitsOf
+	reg.LastLogins.table, reg.LastLogins.unsaved = storage.NewUserTable[time.Time](store, "logins"), map[string]time.Time{}
+	reg.defaultLimits.Store(new(store.DefaultLimits()))
 	return reg
 }
 
@@ -59,9 +68,23 @@ func (reg *Registry) AddStoredUser(u storage.User) error {
 	if errors.Is(err, storage.ErrExists) {
 		return fmt.Errorf("%w; to change the password, use 'user passwd'", err)
 	}
-	reg.Devices.forgetSightings(u.Name) // those of a removed user of that name
+	reg.forgetUnsaved(u.Name)
 	return err
 }
+
+// SaveActivity stores when users last logged in, and when their devices were last seen.
+func (reg *Registry) SaveActivity() error {
+	return errors.Join(reg.Devices.Save(), reg.LastLogins.Save())
+}
+
+// forgetUnsaved keeps a user from inheriting the activity of an earlier one of that name.
+func (reg *Registry) forgetUnsaved(name string) {
+	reg.Devices.forgetSightings(name)
+	reg.LastLogins.forget(name)
+}
+
+// User returns the user of a stored name.
+func (reg *Registry) User(name string) (storage.User, error) { return reg.store.User(name) }
 
 // Users returns every user, sorted by name.
 func (reg *Registry) Users() ([]storage.User, error) { return reg.store.Users() }
@@ -144,7 +167,52 @@ func (reg *Registry) SetAdmin(user string, admin bool) error {
 func (reg *Registry) DeleteAccount(user, reason string) error {
 	err := reg.store.RemoveUser(user)
 	if err == nil {
+		reg.connections.disown(user, reason)
+	}
+	return err
+}
+
+// DisableAccount refuses a user's logins from now on, and ends their connections with the given reason. It does not stop their networks.
+func (reg *Registry) DisableAccount(user, reason string) error {
+	err := reg.store.UpdateUser(user, func(u *storage.User) { u.Disabled = true })
+	if err == nil {
 		reg.connections.closeAll(user, reason)
 	}
 	return err
+}
+
+// IsDisabled reports whether a user has been disabled.
+func (reg *Registry) IsDisabled(user string) bool {
+	u, err := reg.store.User(user)
+	return err == nil && u.Disabled
+}
+
+// RenameAccount moves a user's stored data to another name, and ends their connections with the given reason.
+func (reg *Registry) RenameAccount(from, to, reason string) error {
+	if err := reg.SaveActivity(); err != nil {
+		return err
+	}
+	err := reg.store.RenameUser(from, to)
+	if err == nil {
+		reg.forgetUnsaved(to)
+		reg.connections.disown(from, reason)
+	}
+	return err
+}
+
+// ErrLastAdmin refuses a change after which no administrator could log in.
+var ErrLastAdmin = errors.New("that would leave no administrator; make another one first")
+
+// UnlessLastAdmin calls change, which takes a user's rights away, unless they are the only administrator who can log in.
+func (reg *Registry) UnlessLastAdmin(user string, change func() error) error {
+	reg.admins.Lock()
+	defer reg.admins.Unlock()
+	users, err := reg.store.Users()
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(users, func(u storage.User) bool { return u.Admin && !u.Disabled && u.Name != user }) {
+		return ErrLastAdmin
+	}
+	return change()
 }

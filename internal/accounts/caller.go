@@ -35,5 +35,8 @@ func (c Caller) Change(n *storage.Network, change func(*storage.Network)) {
 // CallerFor returns a user as the caller of a command, with the rights that they have now.
 func (reg *Registry) CallerFor(id Identity) (Caller, error) {
 	u, err := reg.store.User(id.User)
+	if u.Disabled {
+		return Caller{}, ErrDisabled
+	}
 	return Caller{User: id.User, Network: id.Network, Admin: u.Admin, ByDevice: id.Proof.ByDevice()}, err
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"example.com/sluice/storage"
 )
 
 // maxConnections bounds the connections of one user, and fairConnections does while file descriptors are scarce.
@@ -18,6 +20,13 @@ type Connection interface {
 	Close(reason string)
 }
 
+// A Client is a connection that has registered.
+type Client interface {
+	Connection
+	// Tell shows a line of text. It must not block, and is called only if the client has no network.
+	Tell(text string)
+}
+
 // An Attachment describes a connection that has registered.
 type Attachment struct {
 	Device, Network string
@@ -30,7 +39,9 @@ type Attachment struct {
 type loggedIn struct {
 	Connection
 	Attachment
-	// removed is set once its device has been removed.
+	// client is nil until then.
+	client Client
+	// removed is set once its device has been removed, or its user no longer has that name.
 	removed bool
 }
 
@@ -62,29 +73,44 @@ func (cs *connections) each(user string, f func(*loggedIn)) {
 	}
 }
 
-func (cs *connections) attach(user string, c Connection, a Attachment) {
-	cs.each(user, func(l *loggedIn) {
+// attach refuses c if it would be a device beyond the limit.
+func (cs *connections) attach(user string, c Client, a Attachment, limit storage.Limit) error {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	if err := checkDevices(attachmentsOf(cs.byUser[user]), a, limit); err != nil {
+		return err
+	}
+	for _, l := range cs.byUser[user] {
 		if l.Connection == c {
-			l.Attachment = a
+			l.Attachment, l.client = a, c
 		}
-	})
+	}
+	return nil
 }
 
-func (cs *connections) attachments(user string) (all []Attachment) {
-	cs.each(user, func(l *loggedIn) {
-		if !l.Since.IsZero() && !l.removed {
+func (cs *connections) attachments(user string) []Attachment {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	return attachmentsOf(cs.byUser[user])
+}
+
+func attachmentsOf(list []*loggedIn) (all []Attachment) {
+	for _, l := range list {
+		if l.isAttached() {
 			all = append(all, l.Attachment)
 		}
-	})
+	}
 	return all
 }
+
+func (l *loggedIn) isAttached() bool { return l.client != nil && !l.removed }
 
 // remove returns what c was attached as. That is zero if it never registered, or if its device was removed.
 func (cs *connections) remove(user string, c Connection) (was Attachment) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
 	cs.byUser[user] = slices.DeleteFunc(cs.byUser[user], func(l *loggedIn) bool {
-		if l.Connection == c && !l.Since.IsZero() && !l.removed {
+		if l.Connection == c && l.isAttached() {
 			was = l.Attachment
 		}
 		return l.Connection == c
@@ -105,5 +131,13 @@ func (cs *connections) closeDevice(user, device, reason string) {
 			l.removed = true
 			l.Close(reason)
 		}
+	})
+}
+
+// disown ends the connections of a user who no longer has that name, so that none counts as the next one's.
+func (cs *connections) disown(user, reason string) {
+	cs.each(user, func(l *loggedIn) {
+		l.removed = true
+		l.Close(reason)
 	})
 }

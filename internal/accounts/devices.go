@@ -52,6 +52,7 @@ type Device struct {
 type Devices struct {
 	table       storage.UserTable[storedDevice]
 	connections *connections
+	limitsOf    func(user string) (storage.Limits, error)
 
 	mu sync.Mutex
 	// unsaved holds sightings by user and device, so that a login does not wait for the disk.
@@ -73,6 +74,10 @@ func (ds *Devices) Add(user, name string) (stored, password string, err error) {
 	if err := CheckName("device", name); err != nil {
 		return "", "", err
 	}
+	limits, err := ds.limitsOf(user)
+	if err != nil {
+		return "", "", err
+	}
 	password = devicePasswordPrefix + strings.ToLower(rand.Text())
 	return name, password, ds.table.Update(user, func(devices map[string]storedDevice) error {
 		count := 0
@@ -82,11 +87,11 @@ func (ds *Devices) Add(user, name string) (stored, password string, err error) {
 			}
 		}
 		d := devices[name]
-		switch {
-		case d.PasswordHash != "":
+		if d.PasswordHash != "" {
 			return fmt.Errorf("the device %s has a password already; to replace it, remove the device first", name)
-		case count >= maxDevicePasswords:
-			return fmt.Errorf("a user may have %d devices with a password; remove one first", maxDevicePasswords)
+		}
+		if err := CheckRoom("devices with a password", count, limits.Devices, maxDevicePasswords); err != nil {
+			return err
 		}
 		d.PasswordHash, d.Added = hashDevicePassword(password), time.Now().UTC()
 		devices[name] = d
@@ -160,6 +165,11 @@ func (ds *Devices) List(user string) ([]Device, error) {
 		byName[a.Device] = d
 	}
 	return slices.SortedFunc(maps.Values(byName), func(a, b Device) int { return cmp.Compare(a.Name, b.Name) }), nil
+}
+
+// Connected counts a user's devices that are connected.
+func (ds *Devices) Connected(user string) int64 {
+	return countDevices(ds.connections.attachments(user))
 }
 
 // See notes that a device is or has just been connected.

@@ -13,7 +13,9 @@ import (
 var (
 	ErrBadLogin  = errors.New("wrong user name or password")
 	ErrThrottled = errors.New("too many failed logins; wait a minute")
-	errNoLogin   = errors.New("no password, and no certificate that is known here")
+	// ErrDisabled is told only to someone who has shown the right credential.
+	ErrDisabled = errors.New("this user is disabled; ask an administrator")
+	errNoLogin  = errors.New("no password, and no certificate that is known here")
 )
 
 // Credentials are a login name, as [ParseIdentity] reads it, and a password.
@@ -34,8 +36,14 @@ type Proof struct {
 // ByDevice reports whether the login was with a device's own password.
 func (p Proof) ByDevice() bool { return p.DeviceHash != "" }
 
-// StillValid reports whether the credential that a user logged in with has been neither changed nor revoked.
+// StillValid reports whether a login still holds: its user is not disabled, and its credential is in force.
 func (reg *Registry) StillValid(user string, p Proof) bool {
+	return reg.InForce(user, p) && !reg.IsDisabled(user)
+}
+
+// InForce reports whether the credential that a user logged in with has been neither changed nor revoked.
+// It is for deciding what to delete, since a disabled user keeps everything. It gives no access.
+func (reg *Registry) InForce(user string, p Proof) bool {
 	if p.ByDevice() {
 		d, _, err := reg.Devices.table.Get(user, p.Device)
 		return err == nil && d.PasswordHash == p.DeviceHash
@@ -46,7 +54,7 @@ func (reg *Registry) StillValid(user string, p Proof) bool {
 
 // LogIn is [Registry.Authenticate] for a connection. Call [Registry.LogOut] when c ends.
 func (reg *Registry) LogIn(c Connection, address netip.Addr, readings ...Credentials) (Identity, error) {
-	id, err := reg.Authenticate(address, readings...)
+	id, err := reg.checkPassword(address, readings)
 	if err != nil {
 		return id, err
 	}
@@ -56,6 +64,43 @@ func (reg *Registry) LogIn(c Connection, address netip.Addr, readings ...Credent
 // Authenticate checks one attempt from address, which may have several readings, and returns the first
 // that is right. A device's password makes the login that device's, whatever name it gives.
 func (reg *Registry) Authenticate(address netip.Addr, readings ...Credentials) (Identity, error) {
+	id, err := reg.checkPassword(address, readings)
+	if err == nil {
+		err = reg.accept(id.User)
+	}
+	if err != nil {
+		return Identity{}, err
+	}
+	return id, nil
+}
+
+// accept ends every kind of login, once its credential has been checked.
+func (reg *Registry) accept(user string) error {
+	if reg.IsDisabled(user) {
+		return ErrDisabled
+	}
+	reg.LastLogins.Note(user)
+	return nil
+}
+
+// LogAttrs returns, as attributes for a log, the user and the device that a failed login may have meant.
+// It leaves out any name that is not known here, since that may be a password in the wrong field.
+func (reg *Registry) LogAttrs(names ...string) []any {
+	for _, name := range names {
+		id := ParseIdentity(name)
+		if _, err := reg.store.User(id.User); err != nil {
+			continue
+		}
+		devices, _ := reg.Devices.List(id.User) // without them, only the user is named
+		if id.Device != "" && slices.ContainsFunc(devices, func(d Device) bool { return d.Name == id.Device }) {
+			return []any{"user", id.User, "device", id.Device}
+		}
+		return []any{"user", id.User}
+	}
+	return nil
+}
+
+func (reg *Registry) checkPassword(address netip.Addr, readings []Credentials) (Identity, error) {
 	var users []string
 	for _, reading := range readings {
 		users = append(users, ParseIdentity(reading.Name).User)
@@ -162,6 +207,9 @@ func (reg *Registry) LogInTrusted(c Connection, name string) (Identity, error) {
 
 // admit counts c among the connections of a user whose login it has proved.
 func (reg *Registry) admit(c Connection, id Identity) error {
+	if err := reg.accept(id.User); err != nil {
+		return err
+	}
 	if !reg.connections.add(id, c) {
 		return errors.New("this user has too many connections")
 	}
@@ -173,10 +221,27 @@ func (reg *Registry) admit(c Connection, id Identity) error {
 	return nil
 }
 
-// Attach notes that c, which has logged in, is now a user's device.
-func (reg *Registry) Attach(c Connection, user string, a Attachment) {
-	reg.connections.attach(user, c, a)
-	reg.Devices.See(user, a)
+// Attach notes that c, which has logged in, is now a user's device, unless their limit leaves no room for it.
+func (reg *Registry) Attach(c Client, user string, a Attachment) error {
+	limits, err := reg.LimitsOf(user)
+	if err == nil {
+		err = reg.connections.attach(user, c, a, limits.Devices)
+	}
+	if err == nil {
+		reg.Devices.See(user, a)
+	}
+	return err
+}
+
+// Tell shows a line of text on each of a user's connections that has no network, and reports whether there is one.
+func (reg *Registry) Tell(user, text string) (told bool) {
+	reg.connections.each(user, func(l *loggedIn) {
+		if l.isAttached() && l.Network == "" {
+			l.client.Tell(text)
+			told = true
+		}
+	})
+	return told
 }
 
 // LogOut stops counting c among a user's connections.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/sluice/engine"
+	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/network"
 	"example.com/sluice/wire"
 )
@@ -90,6 +91,9 @@ func (s Scope) running(env Env) (*network.Network, error) {
 		if nw.ID == settings.ID {
 			return nw, nil
 		}
+	}
+	if env.Bouncer.IsDisabled(user) {
+		return nil, accounts.ErrDisabled
 	}
 	return nil, ErrNotServing
 }

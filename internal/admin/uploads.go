@@ -88,8 +88,12 @@ func (c ListUploads) Run(_ context.Context, env Env) (Uploads, error) {
 	if err != nil {
 		return Uploads{}, err
 	}
+	owner, err := env.Bouncer.User(user)
+	if err != nil {
+		return Uploads{}, err
+	}
 	stored, err := host.List(user)
-	list := Uploads{Quota: host.Limits().Quota, MaxSize: host.Limits().Size}
+	list := Uploads{Quota: host.QuotaOf(owner), MaxSize: host.Limits().Size}
 	for _, up := range stored {
 		list.Uploads, list.Used = append(list.Uploads, describeUpload(host, up)), list.Used+up.Size
 	}
@@ -134,7 +138,7 @@ func (UploadUsage) Run(_ context.Context, env Env) (totals UploadTotals, err err
 	}
 	users, err := env.Bouncer.Users()
 	for _, u := range users {
-		total := UploadTotal{User: u.Name, Quota: env.Bouncer.Uploads.Limits().Quota}
+		total := UploadTotal{User: u.Name, Quota: env.Bouncer.Uploads.QuotaOf(u)}
 		if total.Files, total.Used, err = env.Bouncer.Uploads.Usage(u.Name); err != nil {
 			break
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"example.com/sluice/internal/accounts"
 	"example.com/sluice/storage"
 )
 
@@ -26,17 +25,15 @@ type Usages struct {
 
 // A Usage is what one user uses.
 type Usage struct {
-	Name      string `json:"name"`
-	Admin     bool   `json:"admin"`
-	Networks  int    `json:"networks"`
-	Connected int    `json:"connected_networks"`
-	Channels  int    `json:"channels"`
+	User
+	Networks  int `json:"networks"`
+	Connected int `json:"connected_networks"`
+	Channels  int `json:"channels"`
+	// Devices counts those that are connected, as the limit does.
+	Devices int64 `json:"devices"`
 	// Connections counts those of the user's devices. LastSeen is zero if none has ever connected.
 	Connections int       `json:"device_connections"`
 	LastSeen    time.Time `json:"last_seen,omitzero"`
-	// HistoryBytes is the room that the user's networks take in the database.
-	HistoryBytes int64 `json:"history_bytes"`
-	UploadBytes  int64 `json:"upload_bytes"`
 }
 
 // Run implements [Command].
@@ -70,15 +67,17 @@ func (c ShowUsage) Run(_ context.Context, env Env) (Usage, error) {
 	if err != nil {
 		return Usage{}, err
 	}
-	user, err := env.Bouncer.CallerFor(accounts.Identity{User: name})
+	user, err := env.Bouncer.User(name)
 	if err != nil {
 		return Usage{}, err
 	}
-	return usageOf(env, storage.User{Name: name, Admin: user.Admin})
+	return usageOf(env, user)
 }
 
-func usageOf(env Env, user storage.User) (Usage, error) {
-	u := Usage{Name: user.Name, Admin: user.Admin}
+func usageOf(env Env, user storage.User) (u Usage, err error) {
+	if u.User, err = describeUser(env, user); err != nil {
+		return u, err
+	}
 	networks, err := env.Bouncer.Networks(user.Name)
 	if err != nil {
 		return u, err
@@ -90,20 +89,7 @@ func usageOf(env Env, user storage.User) (Usage, error) {
 			u.Connected++
 		}
 	}
-	histories, err := env.Bouncer.Histories(user.Name, "")
-	if err != nil {
-		return u, err
-	}
-	for _, h := range histories {
-		size, err := h.DiskSize()
-		if err != nil {
-			return u, err
-		}
-		u.HistoryBytes += size
-	}
-	if _, u.UploadBytes, err = env.Bouncer.Uploads.Usage(user.Name); err != nil {
-		return u, err
-	}
+	u.Devices = env.Bouncer.Devices.Connected(user.Name)
 	devices, err := env.Bouncer.Devices.List(user.Name)
 	for _, d := range devices {
 		u.Connections += len(d.Connections)

@@ -1,9 +1,14 @@
 package admin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"time"
+
+	"example.com/sluice/internal/accounts"
+	"example.com/sluice/storage"
 )
 
 func init() {
@@ -14,6 +19,8 @@ func init() {
 	Register(RemoveUser{})
 	Register(SetRole{})
 	Register(SetCertificate{})
+	Register(SetDisabled{})
+	Register(RenameUser{})
 }
 
 // ListUsers returns all users to an administrator, and to anyone else their own account.
@@ -30,6 +37,28 @@ type User struct {
 	Admin bool   `json:"admin"`
 	// Certificates holds the SHA-256 fingerprints of the client certificates that can log in.
 	Certificates []string `json:"certificates"`
+	Disabled     bool     `json:"disabled"`
+	// LastLogin is zero if the user has never logged in.
+	LastLogin time.Time `json:"last_login,omitzero"`
+	// HistoryBytes and UploadBytes are what counts towards those limits.
+	HistoryBytes int64 `json:"history_bytes"`
+	UploadBytes  int64 `json:"upload_bytes"`
+	// Limits are those that apply, and OwnLimits those of them that are not the defaults.
+	Limits    storage.Limits `json:"limits"`
+	OwnLimits storage.Limits `json:"own_limits"`
+}
+
+func describeUser(env Env, stored storage.User) (User, error) {
+	b := env.Bouncer
+	u := User{
+		Name: stored.Name, Admin: stored.Admin, Certificates: stored.Certificates, Disabled: stored.Disabled,
+		Limits: b.Limits.Of(stored), OwnLimits: stored.Limits,
+	}
+	var errs [3]error
+	u.LastLogin, errs[0] = b.LastLogins.Of(u.Name)
+	u.HistoryBytes, errs[1] = b.Limits.HistorySize(u.Name)
+	_, u.UploadBytes, errs[2] = b.Uploads.Usage(u.Name)
+	return u, cmp.Or(errs[:]...)
 }
 
 // Run implements [Command].
@@ -37,7 +66,11 @@ func (ListUsers) Run(_ context.Context, env Env) (list Users, err error) {
 	users, err := env.Bouncer.Users()
 	for _, u := range users {
 		if env.Caller.Admin || u.Name == env.Caller.User {
-			list.Users = append(list.Users, User{u.Name, u.Admin, u.Certificates})
+			described, err := describeUser(env, u)
+			if err != nil {
+				return list, err
+			}
+			list.Users = append(list.Users, described)
 		}
 	}
 	return list, err
@@ -101,17 +134,68 @@ type RemoveUser struct {
 
 // Run implements [Command].
 func (c RemoveUser) Run(_ context.Context, env Env) (UserName, error) {
-	if err := env.managesUsers(); err != nil {
-		return "", err
-	}
-	if c.Name == "" {
-		return "", errors.New("name the user to remove")
-	}
-	user, err := env.User(c.Name)
+	user, err := env.managedUser(c.Name, "remove")
 	if err != nil {
 		return "", err
 	}
-	return UserName(user), env.Bouncer.RemoveUser(user)
+	return UserName(user), env.unlessLastAdmin(user, func() error { return env.Bouncer.RemoveUser(user) })
+}
+
+// managedUser returns the stored name of a user whom an administrator has to name in order to do something.
+func (env Env) managedUser(name, verb string) (string, error) {
+	if err := env.managesUsers(); err != nil {
+		return "", err
+	}
+	if name == "" {
+		return "", errors.New("name the user to " + verb)
+	}
+	return env.User(name)
+}
+
+// unlessLastAdmin keeps the administrators from locking themselves out. Whoever has the shell cannot be.
+func (env Env) unlessLastAdmin(user string, change func() error) error {
+	if env.Caller == accounts.Local {
+		return change()
+	}
+	return env.Bouncer.UnlessLastAdmin(user, change)
+}
+
+// SetDisabled disables a user, or enables them again. Its result is the change that was made.
+type SetDisabled struct {
+	Name     string
+	Disabled bool
+}
+
+// Run implements [Command].
+func (c SetDisabled) Run(_ context.Context, env Env) (_ SetDisabled, err error) {
+	switch c.Name, err = env.managedUser(c.Name, "change"); {
+	case err != nil:
+		return c, err
+	case c.Disabled:
+		return c, env.unlessLastAdmin(c.Name, func() error { return env.Bouncer.DisableUser(c.Name) })
+	default:
+		return c, env.Bouncer.EnableUser(c.Name)
+	}
+}
+
+// RenameUser gives a user another name. Its result is the change that was made.
+type RenameUser struct {
+	Name, NewName string
+	// Outside is set in the result if another system checks the user's password, and so has to know the new name.
+	Outside bool
+}
+
+// Run implements [Command].
+func (c RenameUser) Run(_ context.Context, env Env) (_ RenameUser, err error) {
+	if c.Name, err = env.managedUser(c.Name, "rename"); err != nil {
+		return c, err
+	}
+	c.NewName, c.Outside = accounts.CanonicalName(c.NewName), env.Bouncer.IsOutside(c.Name)
+	rename := func() error { return env.Bouncer.RenameUser(c.Name, c.NewName) }
+	if c.Outside { // the other system may not know the new name
+		return c, env.unlessLastAdmin(c.Name, rename)
+	}
+	return c, rename()
 }
 
 // SetRole gives a user the role "admin" or "user". Its result is the change that was made.
@@ -130,7 +214,10 @@ func (c SetRole) Run(_ context.Context, env Env) (_ SetRole, err error) {
 	if c.Role != "admin" && c.Role != "user" {
 		return c, fmt.Errorf("a role is admin or user, not %q", c.Role)
 	}
-	return c, env.Bouncer.SetAdmin(c.Name, c.Role == "admin")
+	if c.Role == "admin" {
+		return c, env.Bouncer.SetAdmin(c.Name, true)
+	}
+	return c, env.unlessLastAdmin(c.Name, func() error { return env.Bouncer.SetAdmin(c.Name, false) })
 }
 
 // SetCertificate allows or forbids a user's login with a client certificate. Its result is the change that was made.

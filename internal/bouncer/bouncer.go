@@ -22,7 +22,6 @@ import (
 	"example.com/sluice/internal/dial"
 	"example.com/sluice/internal/identd"
 	"example.com/sluice/internal/network"
-	"example.com/sluice/internal/panics"
 	"example.com/sluice/internal/push"
 	"example.com/sluice/internal/upload"
 	"example.com/sluice/storage"
@@ -35,10 +34,12 @@ type Bouncer struct {
 	// Bot runs a command that a user has given to the service bot. Set it before [Bouncer.Start].
 	Bot func(ctx context.Context, caller accounts.Caller, args []string, out io.Writer) error
 	// Public says where others reach the bouncer. Set it before [Bouncer.Start].
-	Public  Addresses
-	Uploads *upload.Host
-	Rules   Rules
-	Push    *push.Service
+	Public     Addresses
+	Uploads    *upload.Host
+	Rules      Rules
+	Push       *push.Service
+	Limits     Limits
+	Broadcasts *Broadcasts
 
 	store           *storage.Store
 	log             *slog.Logger
@@ -58,6 +59,8 @@ type Bouncer struct {
 	users   userLocks
 	// admin lets one job at a time work on stored history, such as an import.
 	admin sync.Mutex
+	// measuring is held while networks are told the size of their history.
+	measuring sync.Mutex
 }
 
 // Addresses are those that a bouncer advertises.
@@ -80,6 +83,8 @@ func Open(dir, version string, log *slog.Logger) (*Bouncer, error) {
 	}
 	b.Registry = accounts.NewRegistry(b.store, b.env.Budget.Scarce)
 	b.Uploads = upload.NewHost(b.store)
+	b.Limits = Limits{b, storage.NewHistorySizes(b.store)}
+	b.Broadcasts = &Broadcasts{b: b, table: storage.NewUserTable[Broadcast](b.store, "broadcasts")}
 	b.devices = device.Server{Host: b, Rules: b.Rules, Accounts: b.Registry, Store: b.store, Log: log, Version: version, Running: &b.running}
 	b.env = network.Env{
 		Store: b.store, Log: log, Dir: dir, Running: &b.running,
@@ -142,15 +147,12 @@ func (b *Bouncer) Start() error {
 		return err
 	}
 	b.Push.Start(b.Public.Site)
-	for _, settings := range stored {
-		if err := b.startNetwork(settings); err != nil {
-			panics.Log(b.log.With("user", settings.User, "network", settings.Name), "cannot start a network", err)
-		}
-	}
+	b.startNetworks(stored)
 	b.reportUnsaved()
 	close(b.started)
 	b.running.Go(b.maintain)
 	b.running.Go(b.WatchDamage)
+	b.running.Go(b.Limits.watchHistory)
 	return nil
 }
 
@@ -178,6 +180,9 @@ func (b *Bouncer) Serving() bool {
 func (b *Bouncer) ServeDevice(ctx context.Context, conn net.Conn, peer device.Peer) {
 	b.devices.Serve(ctx, conn, peer)
 }
+
+// DeviceAttached tells a user what has been broadcast while they had no device.
+func (b *Bouncer) DeviceAttached(user string) error { return b.Broadcasts.deliverTo(user) }
 
 // RunBot calls [Bouncer.Bot] for a device.
 func (b *Bouncer) RunBot(caller accounts.Caller, args []string, out io.Writer) error {

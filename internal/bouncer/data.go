@@ -45,6 +45,11 @@ func (b *Bouncer) Import(h History, buffer string, records []storage.Record) (in
 	b.admin.Lock()
 	defer b.admin.Unlock()
 	records, err := h.Dedupe(buffer, records)
+	if err == nil && len(records) > 0 {
+		if err := b.Limits.CheckHistory(h.Network.User); err != nil {
+			return 0, err
+		}
+	}
 	for i := range records {
 		records[i].Imported = true
 		h.Append(&records[i], buffer)

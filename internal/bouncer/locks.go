@@ -1,6 +1,9 @@
 package bouncer
 
-import "sync"
+import (
+	"slices"
+	"sync"
+)
 
 // userLocks make one step of a change to a user's stored networks and the matching change to
 // those that run. Such a step may wait for a server to hang up, so each user has their own.
@@ -10,13 +13,20 @@ type userLocks struct {
 	byUser sync.Map // of *sync.Mutex
 }
 
-func (ls *userLocks) lock(user string) (unlock func()) {
-	entry, _ := ls.byUser.LoadOrStore(user, new(sync.Mutex))
-	mu := entry.(*sync.Mutex)
-	mu.Lock()
+// lock takes the locks of several users in the order of their names.
+func (ls *userLocks) lock(users ...string) (unlock func()) {
+	var held []*sync.Mutex
+	for _, user := range slices.Compact(slices.Sorted(slices.Values(users))) {
+		entry, _ := ls.byUser.LoadOrStore(user, new(sync.Mutex))
+		mu := entry.(*sync.Mutex)
+		mu.Lock()
+		held = append(held, mu)
+	}
 	ls.all.RLock()
 	return func() {
 		ls.all.RUnlock()
-		mu.Unlock()
+		for _, mu := range held {
+			mu.Unlock()
+		}
 	}
 }

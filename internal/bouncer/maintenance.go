@@ -42,8 +42,8 @@ func (b *Bouncer) maintain() {
 }
 
 func (b *Bouncer) saveSightings() {
-	if err := b.Devices.Save(); err != nil {
-		b.log.Warn("cannot save when devices were last seen", "err", err)
+	if err := b.SaveActivity(); err != nil {
+		b.log.Warn("cannot save when users and devices were last seen", "err", err)
 	}
 }
 

@@ -38,6 +38,10 @@ func (b *Bouncer) Networks(user string) ([]network.Status, error) {
 			})
 		default:
 			nw.Do(func(n network.Locked) { statuses = append(statuses, n.Status()) })
+			if b.networks.find(nw.User, nw.Name) != nw && b.IsDisabled(nw.User) {
+				status := &statuses[len(statuses)-1]
+				status.State, status.Error = "stopped", "its user is disabled"
+			}
 		}
 	}
 	return statuses, err

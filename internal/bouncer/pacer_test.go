@@ -8,12 +8,13 @@ import (
 	"testing"
 	"time"
 
+	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/dial"
 	"example.com/sluice/storage"
 )
 
 func TestThousandsOfNetworksAreDialledInTurn(t *testing.T) {
-	const users, each = 20, maxNetworks
+	const users, each = 20, accounts.MaxNetworks
 	play(t, func(s *scene) {
 		s.stop()
 		var err error

@@ -12,9 +12,6 @@ import (
 	"example.com/sluice/storage"
 )
 
-// maxNetworks bounds the networks of one user.
-const maxNetworks = 100
-
 // AddNetwork stores a network and connects to it. n.User must be a stored name.
 func (b *Bouncer) AddNetwork(n storage.Network, channels []engine.Channel) (storage.NetworkID, error) {
 	n.Name, n.Nick = accounts.CanonicalName(n.Name), cmp.Or(n.Nick, network.DefaultNick(n.User))
@@ -23,8 +20,9 @@ func (b *Bouncer) AddNetwork(n storage.Network, channels []engine.Channel) (stor
 	}
 	defer b.users.lock(n.User)()
 	others, err := b.store.Networks(n.User)
-	if err != nil || len(others) >= maxNetworks {
-		return 0, cmp.Or(err, fmt.Errorf("a user may have %d networks; remove one first", maxNetworks))
+	limits, limitsErr := b.LimitsOf(n.User)
+	if err := cmp.Or(err, limitsErr, accounts.CheckRoom("networks", len(others), limits.Networks, accounts.MaxNetworks)); err != nil {
+		return 0, err
 	}
 	if n.ID, err = b.store.AddNetwork(n, channels); errors.Is(err, storage.ErrExists) {
 		return 0, fmt.Errorf("%w; to change it, use 'network set'", err)
@@ -83,6 +81,8 @@ func (b *Bouncer) Reconnect(user, name string) error {
 	settings, err := b.Settings(user, name)
 	switch n := b.networks.find(user, settings.Name); {
 	case err != nil:
+	case b.IsDisabled(user):
+		err = fmt.Errorf("the user %s is disabled; see 'user enable'", user)
 	case settings.Disabled:
 		err = b.updateNetwork(user, name, func(n *storage.Network) { n.Disabled = false }, nil)
 	case n != nil:
@@ -118,6 +118,7 @@ func (b *Bouncer) RemoveNetwork(user, name string) error {
 		b.stopNetwork(n, "The network was removed")
 	}
 	b.devices.NetworkRemoved(user, stored.ID)
+	defer b.Limits.applyToHistory(user)
 	return errors.Join(b.store.RemoveNetwork(stored.ID), network.RuleTable(b.store).Delete(user, network.RuleKey(stored.ID)),
 		os.RemoveAll(b.CapturePath(user, stored.Name)))
 }

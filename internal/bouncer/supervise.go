@@ -3,7 +3,6 @@ package bouncer
 import (
 	"cmp"
 	"maps"
-	"os"
 	"slices"
 	"sync"
 
@@ -59,8 +58,11 @@ func (rn *runningNetworks) all() []*network.Network {
 // RunningNetworks returns those of a user, oldest first. The caller must not modify the result.
 func (b *Bouncer) RunningNetworks(user string) []*network.Network { return b.networks.of(user) }
 
-// startNetwork connects to a stored network. The caller holds the user's lock.
+// startNetwork connects to a stored network, unless its user is disabled. The caller holds the user's lock.
 func (b *Bouncer) startNetwork(settings storage.Network) error {
+	if b.IsDisabled(settings.User) {
+		return nil
+	}
 	nw, err := b.load(settings)
 	if err == nil {
 		b.start(nw)
@@ -72,6 +74,7 @@ func (b *Bouncer) start(nw *network.Network) {
 	b.Push.Watch(nw)
 	nw.Start(b.ctx, b.disk.fault())
 	b.networks.add(nw)
+	b.Limits.report(nw.User, nw)
 }
 
 func (b *Bouncer) load(settings storage.Network) (nw *network.Network, err error) {
@@ -117,18 +120,4 @@ func (b *Bouncer) runningOrLoaded(settings storage.Network) (*network.Network, e
 		return nw, nil
 	}
 	return b.load(settings)
-}
-
-// RemoveUser deletes a user with all their data, and ends their connections.
-func (b *Bouncer) RemoveUser(user string) error {
-	defer b.users.lock(user)()
-	const reason = "Your user was removed"
-	if err := b.Uploads.RemoveUser(user, func() error { return b.DeleteAccount(user, reason) }); err != nil {
-		return err
-	}
-	for _, nw := range b.networks.of(user) {
-		b.stopNetwork(nw, reason)
-		b.devices.NetworkRemoved(user, nw.ID)
-	}
-	return os.RemoveAll(b.env.CaptureDir(user))
 }

@@ -103,6 +103,6 @@ func (s *stream) awaitBudget() bool {
 
 // fail ends a connection whose history cannot be read. Its position stays, so it misses nothing.
 func (s *stream) fail(err error) {
-	s.device.network.Log.Error("cannot read history", "err", err)
+	s.device.out.log().Error("cannot read history", "err", err)
 	s.device.Close("Cannot read your history; see the bouncer's log")
 }

@@ -167,7 +167,7 @@ func answerFromHistory(r *reply, read func() (page, error), refuse func(), batch
 	d.jobs.Add(func() {
 		found, err := read()
 		if err != nil {
-			d.network.Log.Error("cannot read history", "err", err)
+			d.out.log().Error("cannot read history", "err", err)
 			d.do(func(network.Locked) { refuse(); r.end() })
 			return
 		}

@@ -108,7 +108,7 @@ func (d *device) guard(f func()) {
 func (d *device) closeOnPanic() {
 	if value := recover(); value != nil {
 		if !d.panicked.Swap(true) {
-			panics.Log(d.out.log, "dropped a device after an internal error", panics.New(value))
+			panics.Log(d.out.log(), "dropped a device after an internal error", panics.New(value))
 		}
 		d.Close("An internal error ended this connection; the bouncer's log has the details")
 	}
@@ -123,6 +123,11 @@ func (g jobGroup) Go(f func()) { g.device.server.Running.Go(func() { g.device.gu
 func (d *device) Close(reason string) {
 	d.out.writer.Queue(d.out.encode(wire.New("ERROR", reason)))
 	d.out.writer.Close()
+}
+
+// Tell implements [accounts.Client]. Without a network, the nick of a device that has registered never changes.
+func (d *device) Tell(text string) {
+	d.out.writer.Queue(d.out.encode(wire.From(network.BotSource, "NOTICE", d.nick, notices.OneLine(text))))
 }
 
 // flushStore has what the present command stored reach the disk before the next is read.

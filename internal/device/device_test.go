@@ -28,7 +28,8 @@ func TestPanicUnderTheNetworksLockEndsOnlyTheDevice(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			ours, theirs := net.Pipe()
 			var log strings.Builder
-			d := &device{out: output{log: slog.New(slog.NewTextHandler(&log, nil)), writer: transport.NewWriter(ours, liveBudget)}}
+			d := &device{out: output{writer: transport.NewWriter(ours, liveBudget)}}
+			d.out.logger.Store(slog.New(slog.NewTextHandler(&log, nil)))
 			d.stream.device = d
 			call(d)
 			call(d)

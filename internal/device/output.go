@@ -22,7 +22,8 @@ const (
 
 // An output writes lines to one client, in order.
 type output struct {
-	log    *slog.Logger
+	// logger is replaced as more is known of the connection.
+	logger atomic.Pointer[slog.Logger]
 	writer *transport.Writer
 	// sent counts the bytes queued.
 	sent int
@@ -34,6 +35,8 @@ type output struct {
 	// scratch and tagged are reused for building lines.
 	scratch, tagged []byte
 }
+
+func (o *output) log() *slog.Logger { return o.logger.Load() }
 
 // send writes a message that is not part of a reply.
 func (o *output) send(m ircmsg.Message) { o.sendLine(o.encode(m)) }
@@ -84,7 +87,7 @@ func (o *output) queueTagged(name, value string, line []byte) {
 func (o *output) encode(m ircmsg.Message) []byte {
 	line, err := wire.Encode(m)
 	if err != nil {
-		o.log.Warn("cannot send a message to a device", "command", m.Command, "err", err)
+		o.log().Warn("cannot send a message to a device", "command", m.Command, "err", err)
 		return nil
 	}
 	return line

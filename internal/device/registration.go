@@ -3,6 +3,7 @@ package device
 import (
 	"cmp"
 	"fmt"
+	"log/slog"
 	"net/netip"
 	"slices"
 	"strings"
@@ -19,6 +20,8 @@ import (
 
 // A registration is what a device has said before it is registered.
 type registration struct {
+	// log names only the peer.
+	log     *slog.Logger
 	peer    Peer
 	address netip.Addr
 	// host is the address as the user is shown it.
@@ -72,14 +75,28 @@ func handleNick(n network.Locked, r *reply, m *ircmsg.Message) {
 	}
 }
 
-// loggedIn takes the outcome of a login, and returns its error.
-func (g *registration) loggedIn(d *device, id accounts.Identity, err error) error {
+// loggedIn takes the outcome of a login, and returns its error. names are those that it may have been under.
+func (g *registration) loggedIn(d *device, id accounts.Identity, err error, names ...string) error {
 	if err == nil {
 		g.identity, d.user, d.proof = id, id.User, id.Proof
+		g.nameInLog(d, id)
 	} else {
-		d.out.log.Warn("login failed", "err", err)
+		g.log.With(d.server.Accounts.LogAttrs(names...)...).Warn("login failed", "err", err)
 	}
 	return err
+}
+
+// nameInLog has every further line about d say whose it is.
+func (g *registration) nameInLog(d *device, id accounts.Identity) {
+	d.out.logger.Store(g.log.With("user", id.User, "network", id.Network, "device", id.Device))
+}
+
+// namesWithoutSASL returns the names that [registration.logInWithoutSASL] reads.
+func (g *registration) namesWithoutSASL() []string {
+	if name, _, hasName := strings.Cut(g.password, ":"); hasName {
+		return []string{g.peer.Login, name, g.username}
+	}
+	return []string{g.peer.Login, g.username}
 }
 
 // logInWithoutSASL tries PASS in ZNC's form, name:password, and as a password, which may itself hold a colon.
@@ -107,7 +124,7 @@ func (g *registration) complete(d *device) bool {
 		d.out.send(d.numeric(irc.ERR_SASLABORTED, "SASL authentication aborted"))
 	}
 	if d.user == "" {
-		if id, err := g.logInWithoutSASL(d); g.loggedIn(d, id, err) != nil {
+		if id, err := g.logInWithoutSASL(d); g.loggedIn(d, id, err, g.namesWithoutSASL()...) != nil {
 			d.out.send(d.numeric(irc.ERR_PASSWDMISMATCH, "Cannot log in: "+err.Error()))
 			d.Close("Log in as USER/NETWORK with your password, by SASL PLAIN or as the server password")
 			return false
@@ -123,15 +140,25 @@ func (g *registration) complete(d *device) bool {
 	if !ok {
 		return false
 	}
+	if chosen != nil {
+		id.Network = chosen.Name
+	}
+	g.nameInLog(d, id)
+	if err := d.server.Accounts.Attach(d, id.User, accounts.Attachment{Device: id.Device, Network: id.Network, Address: g.host, Since: time.Now().UTC()}); err != nil {
+		d.out.log().Warn("refused a device", "err", err)
+		d.Close("Cannot log in: " + err.Error())
+		return false
+	}
 	d.registration, d.network, d.stream.name = nil, chosen, id.Device
 	if g.peer.Registered != nil {
 		g.peer.Registered()
 	}
-	if chosen != nil {
-		id.Network = chosen.Name
-	}
-	d.server.Accounts.Attach(d, id.User, accounts.Attachment{Device: id.Device, Network: id.Network, Address: g.host, Since: time.Now().UTC()})
-	d.out.log.Info("device logged in", "user", id.User, "network", id.Network, "device", id.Device)
+	d.out.log().Info("device logged in")
+	d.jobs.Add(func() {
+		if err := d.server.Host.DeviceAttached(d.user); err != nil {
+			d.out.log().Error("cannot tell the broadcasts", "err", err)
+		}
+	})
 	if chosen != nil {
 		chosen.Do(func(n network.Locked) { attach(n, d, g.away) })
 		return true

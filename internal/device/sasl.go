@@ -1,6 +1,7 @@
 package device
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -80,8 +81,11 @@ func parsePlain(response []byte) (accounts.Credentials, bool) {
 func (g *registration) finishSASL(r *reply, mechanism string, response []byte, err error) {
 	d := r.device
 	var id accounts.Identity
-	switch plain, ok := parsePlain(response); {
+	plain, ok := parsePlain(response)
+	name := plain.Name
+	switch {
 	case err == nil && mechanism == "EXTERNAL":
+		name = cmp.Or(string(response), g.username)
 		id, err = d.server.Accounts.LogInByCertificate(d, g.peer.Certificate, string(response), g.username)
 	case err != nil || !ok:
 		r.numeric(irc.ERR_SASLFAIL, "Malformed SASL response")
@@ -89,7 +93,7 @@ func (g *registration) finishSASL(r *reply, mechanism string, response []byte, e
 	default:
 		id, err = d.server.Accounts.LogIn(d, g.address, plain)
 	}
-	if g.loggedIn(d, id, err) == nil {
+	if g.loggedIn(d, id, err, name) == nil {
 		r.numeric(irc.RPL_LOGGEDIN, "*", id.User, "You are now logged in as "+id.User)
 		r.numeric(irc.RPL_SASLSUCCESS, "SASL authentication successful")
 		return

@@ -37,6 +37,8 @@ type Host interface {
 	AddNetwork(storage.Network, []engine.Channel) (storage.NetworkID, error)
 	UpdateNetwork(user, name string, change func(*storage.Network), channels []engine.Channel) error
 	RemoveNetwork(user, name string) error
+	// DeviceAttached is called once one of a user's devices has been welcomed.
+	DeviceAttached(user string) error
 	// RunBot runs a command that was given to the service bot.
 	RunBot(caller accounts.Caller, args []string, out io.Writer) error
 }
@@ -76,9 +78,10 @@ func (s *Server) Serve(ctx context.Context, conn net.Conn, peer Peer) {
 	log := s.Log.With("peer", remote.String())
 	d := &device{
 		server: s, nick: "*", negotiation: negotiation{offered: allCaps, external: peer.Certificate != ""},
-		out:          output{log: log, writer: transport.NewWriter(network.FlushingConn{Conn: conn, Store: s.Store}, liveBudget)},
-		registration: &registration{peer: peer, address: accounts.AddressOf(remote), host: hostOf(remote)},
+		out:          output{writer: transport.NewWriter(network.FlushingConn{Conn: conn, Store: s.Store}, liveBudget)},
+		registration: &registration{log: log, peer: peer, address: accounts.AddressOf(remote), host: hostOf(remote)},
 	}
+	d.out.logger.Store(log)
 	d.stream = stream{device: d, gone: make(chan struct{}), feeder: work.Queue{Group: jobGroup{d}}}
 	defer context.AfterFunc(ctx, func() { d.Close("The bouncer is stopping") })()
 	d.guard(func() { d.read(conn) })
@@ -92,6 +95,7 @@ func (s *Server) Serve(ctx context.Context, conn net.Conn, peer Peer) {
 		d.network.Guard(func() { d.network.Do(func(n network.Locked) { detach(n, d) }) })
 	}
 	d.out.writer.Close()
+	log = d.out.log()
 	if err := d.out.writer.Wait(); errors.Is(err, transport.ErrBacklog) {
 		log.Warn("dropped a device", "err", err)
 	} else if panics.Is(err) {

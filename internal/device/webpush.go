@@ -53,7 +53,7 @@ func handleWebPush(n network.Locked, r *reply, m *ircmsg.Message) {
 			case errors.Is(err, push.ErrTooMany):
 				r.refuse("MAX_REGISTRATIONS", err.Error(), verb, t.URL)
 			default:
-				d.out.log.Error("cannot change a subscription", "err", err)
+				d.out.log().Error("cannot change a subscription", "err", err)
 				r.refuse("INTERNAL_ERROR", "The subscription cannot be stored; the bouncer's log has the details", verb, t.URL)
 			}
 			r.end()

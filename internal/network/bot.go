@@ -1,6 +1,8 @@
 package network
 
 import (
+	"time"
+
 	"example.com/sluice/internal/network/notices"
 	"example.com/sluice/storage"
 	"example.com/sluice/wire"
@@ -38,6 +40,11 @@ func (b bot) Retract(msgid string) {
 }
 
 func (b bot) Overflowed() { b.n.countOverflow(noticeOverflow) }
+
+// PostBroadcast tells the user what an administrator said to all at a time, unless this network has told it already.
+func (n Locked) PostBroadcast(at time.Time, text string) {
+	n.notices.Post(n.bot(), n.notices.ID(notices.Broadcast, at.UnixNano()), notices.Broadcast, text, text)
+}
 
 // Notices returns the notices that are neither dismissed nor over, oldest first.
 func (n Locked) Notices() []storage.Notice { return n.notices.Active() }

@@ -37,31 +37,38 @@ func (n Locked) commit(r *storage.Record, from origin) (d rules.Decision, fresh 
 		return d, false
 	}
 	n.place(r, from)
-	buffer := ""
+	p := Publication{}
+	keptOut := len(from.buffers) > 0 && !n.quota.admits(r, from)
 	if len(from.buffers) > 0 {
-		buffer = from.buffers[0]
 		stored := *r
 		if from.live != nil {
 			stored.Line = n.recorder.mask(n.Core.State(), from.live, r.Line)
 		}
-		n.Network.History.Append(&stored, from.buffers...)
+		if p.Buffer = from.buffers[0]; keptOut {
+			p.Unstored = stored.Line
+		} else {
+			n.Network.History.Append(&stored, from.buffers...)
+		}
 		r.Seq, r.ID = stored.Seq, stored.ID
 		switch {
 		case stored.Line == r.Line:
 		case r.Kind == storage.Chat && from.live.Own:
 			r.Line = stored.Line // devices keep logs too
-		case r.Kind == storage.ChannelChange:
+		case r.Kind == storage.ChannelChange && !keptOut:
 			n.recorder.keepUnmasked(r)
 		}
 	}
-	var requester Receiver
 	if from.request != nil {
-		requester = from.request.From
+		p.Requester = from.request.From
 		from.request.Handler.Reply(n, from.live, *r)
 	}
 	d = n.Decide(r)
 	d.Notify = d.Notify && !from.predatesJoin
-	n.receivers.publish(n, r, buffer, d, requester)
+	p.Record, p.Decision = *r, d
+	n.receivers.publish(n, p)
+	if keptOut {
+		n.quota.keptOut(n, from.buffers)
+	}
 	return d, true
 }
 

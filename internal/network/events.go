@@ -82,6 +82,7 @@ func (n Locked) connected() {
 
 func (n Locked) disconnected(e engine.Disconnected) {
 	n.finishLogin(engine.ErrUnconfirmed)
+	n.quota.closeGaps(n)
 	n.backfill.Disconnected(backfillOwner(n.withCore()))
 	n.replays.forgetJoins()
 	n.timeline.disconnected()

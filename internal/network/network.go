@@ -96,6 +96,7 @@ type guarded struct {
 	redactions redactions
 	channels   channels
 	health     health
+	quota      quota
 	timers     timers
 	notices    notices.List
 	outbox     outbox.Outbox
@@ -182,6 +183,7 @@ func (g *guarded) load(nw *Network, settings storage.Network) error {
 	edits, editsErr := store.ProfileEdits(id)
 	g.backfill = backfill.New(backfill.Config{Store: store, Network: id, History: nw.History, Upstream: backfillUpstream{nw}, Log: nw.Log}, gaps, jobGroup{nw})
 	g.notices = notices.New(store, id, posted, faults)
+	g.quota.full = g.notices.HasFault(notices.HistoryFull)
 	g.outbox, g.edits = outbox.New(store, id, waiting), outbox.NewEdits(store, id, edits)
 	return cmp.Or(cmp.Or(errs[:]...), rulesErr, gapsErr, noticesErr, faultsErr, outboxErr, editsErr)
 }
@@ -225,6 +227,7 @@ func (nw *Network) run() {
 		nw.Do(func(n Locked) {
 			n.timers.stop()
 			n.reportDropped() // the counts are only in memory
+			n.quota.closeGaps(n)
 		})
 		nw.stopCapture()
 	})

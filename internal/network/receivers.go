@@ -37,6 +37,8 @@ type Publication struct {
 	Record storage.Record
 	// Buffer is the first of those in whose history it is, if any.
 	Buffer string
+	// Unstored is set if the history is full. It is the line as Buffer would have had it, with any secret masked.
+	Unstored string
 	// Decision says whether the record is ignored, is a highlight, and should notify.
 	rules.Decision
 	// Requester is the receiver that has already had the record, as the reply to its command.
@@ -94,7 +96,7 @@ type (
 		Record storage.Record
 		For    presence.Device
 	}
-	// Stopped says that the network was removed or renamed.
+	// Stopped says that the network was removed or renamed, or its user was.
 	Stopped struct{ Reason string }
 )
 
@@ -119,9 +121,10 @@ type receivers struct {
 	rendering Rendering
 }
 
-func (rs *receivers) publish(n Locked, r *storage.Record, buffer string, d rules.Decision, requester Receiver) {
+func (rs *receivers) publish(n Locked, p Publication) {
+	p.Rendering = &rs.rendering
 	for _, receiver := range rs.list {
-		receiver.Receive(n, Publication{*r, buffer, d, requester, &rs.rendering})
+		receiver.Receive(n, p)
 	}
 	rs.rendering = Rendering{}
 	for _, wake := range rs.followers {

@@ -1,6 +1,7 @@
 package push
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -126,7 +127,7 @@ func (r *receiver) stop() {
 func (r *receiver) Receive(n network.Locked, p network.Publication) {
 	switch record := &p.Record; {
 	case p.Notify:
-		r.add(n, p.Buffer, record)
+		r.add(n, &p)
 	case record.Kind == storage.Chat && isAnswer(n, record):
 		r.markRead(p.Buffer, record.Time)
 	}
@@ -141,9 +142,12 @@ func isAnswer(n network.Locked, r *storage.Record) bool {
 	return strings.EqualFold(command, "PRIVMSG")
 }
 
-func (r *receiver) add(n network.Locked, buffer string, record *storage.Record) {
+func (r *receiver) add(n network.Locked, p *network.Publication) {
+	buffer, record := p.Buffer, &p.Record
 	w := storage.WaitingPush{Key: record.SortKey(), ID: record.ID}
-	if record.Seq == 0 {
+	if p.Unstored != "" {
+		w.Buffer, w.Line = cmp.Or(r.nameOf(buffer), buffer), p.Unstored
+	} else if record.Seq == 0 {
 		w.Line = record.Line
 	} else if w.Buffer = r.nameOf(buffer); w.Buffer == "" {
 		return

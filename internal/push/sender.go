@@ -142,6 +142,8 @@ func (s *sender) eventOf(j job) (e event, err error) {
 	switch {
 	case j.isRead():
 		return e, nil
+	case j.Line != "" && j.Buffer != "":
+		e.kind, e.record.Kind = privateEvent, storage.Chat
 	case j.Line != "":
 		m, _ := ircmsg.ParseLine(j.Line) // we have encoded it
 		e.kind, e.buffer = inviteEvent, wire.Param(&m, 1)

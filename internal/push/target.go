@@ -119,7 +119,7 @@ func (t Target) checkURL() error {
 
 // isCurrent reports whether the login that made t is still valid, and t has not expired.
 func (s *Service) isCurrent(user string, t Target) bool {
-	return (t.isWebhook() || time.Since(t.Renewed) < expireAfter) && s.accounts.StillValid(user, t.Proof)
+	return (t.isWebhook() || time.Since(t.Renewed) < expireAfter) && s.accounts.InForce(user, t.Proof)
 }
 
 // targets returns a user's targets in the order of their keys. It leaves out, and deletes,

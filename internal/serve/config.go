@@ -30,6 +30,9 @@ type Config struct {
 	UploadLimit     Size     `toml:"upload-limit"`
 	UploadQuota     Size     `toml:"upload-quota"`
 	UploadExpiry    string   `toml:"upload-expiry"`
+	UserNetworks    Count    `toml:"user-networks"`
+	UserDevices     Count    `toml:"user-devices"`
+	UserHistory     Size     `toml:"user-history"`
 	TrustedProxies  []string `toml:"trusted-proxy"`
 	AuthCommand     string   `toml:"auth-command"`
 	AuthCreateUsers bool     `toml:"auth-create-users"`

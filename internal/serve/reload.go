@@ -35,6 +35,7 @@ type liveSettings struct {
 	dialInterval time.Duration
 	uploads      storage.UploadLimits
 	backups      backupSchedule
+	userLimits   storage.Limits
 	authCommand  *accounts.AuthCommand
 }
 
@@ -51,6 +52,9 @@ func parseLiveSettings(opts Options) (s liveSettings, err error) {
 	if s.backups, err = opts.backupSchedule(); err != nil {
 		return s, err
 	}
+	if s.userLimits, err = opts.userLimits(); err != nil {
+		return s, err
+	}
 	if opts.AuthCommand != "" {
 		s.authCommand, err = accounts.NewAuthCommand(opts.AuthCommand, opts.AuthCreateUsers, opts.Log)
 	}
@@ -63,6 +67,9 @@ func (s liveSettings) apply(b *bouncer.Bouncer, opts Options) {
 	}
 	b.PaceDials(s.dialInterval)
 	b.SetAuthCommand(s.authCommand)
+	if err := b.Limits.SetDefaults(s.userLimits); err != nil {
+		opts.Log.Warn("cannot save the default limits", "err", err)
+	}
 	if err := b.Uploads.SetLimits(s.uploads); err != nil {
 		opts.Log.Warn("cannot save the limits on uploads", "err", err)
 	}

@@ -2,12 +2,8 @@ package serve
 
 import (
 	"cmp"
-	"fmt"
 	"log/slog"
-	"math"
 	"net/http"
-
-	"github.com/dustin/go-humanize"
 
 	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/bouncer"
@@ -20,8 +16,6 @@ import (
 // A Size is a number of bytes, such as "100MiB". It is text so that a mistake can be named.
 type Size string
 
-const noLimit Size = "unlimited"
-
 var defaultUploadLimit, defaultUploadQuota = Size(upload.FormatSize(upload.DefaultLimits.Size)), Size(upload.FormatSize(upload.DefaultLimits.Quota))
 
 // UnmarshalText lets a file give a number without quotes.
@@ -30,16 +24,10 @@ func (s *Size) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// bytes returns 0 for no limit. It refuses "0", which could be meant as that or as its opposite.
+// bytes returns 0 for no limit.
 func (s Size) bytes(setting string) (int64, error) {
-	if s == noLimit {
-		return 0, nil
-	}
-	n, err := humanize.ParseBytes(string(s))
-	if err != nil || n == 0 || n > math.MaxInt64 {
-		return 0, config.Invalid(fmt.Errorf("%s is a size such as 100MiB or 2GB, or %s, not %q", setting, noLimit, s), setting)
-	}
-	return int64(n), nil
+	limit, err := accounts.ParseSize(setting, string(s))
+	return max(int64(limit), 0), config.Invalid(err, setting)
 }
 
 func (c *Config) uploadLimits() (storage.UploadLimits, error) {
@@ -57,6 +45,9 @@ func serveUploads(b *bouncer.Bouncer, router *http.ServeMux, log *slog.Logger) {
 	b.Uploads.Site = b.Public.Site
 	logIn := func(r *http.Request, login accounts.Credentials) (string, error) {
 		id, err := b.Authenticate(bouncer.AddressOf(r), login)
+		if err != nil {
+			log.With(b.LogAttrs(login.Name)...).Warn("login failed", "peer", bouncer.AddressOf(r), "for", "upload", "err", err)
+		}
 		return id.User, err
 	}
 	upload.Server{Host: b.Uploads, LogIn: logIn, Log: log}.Mount(router)

@@ -104,9 +104,15 @@ type reservation struct {
 	host  *Host
 	owner *owner
 	bytes int64
+	// quota is the user's when the upload began.
+	quota int64
 }
 
 func (h *Host) begin(user string) (r *reservation, err error) {
+	u, err := h.store.User(user)
+	if err != nil {
+		return nil, err
+	}
 	err = h.locked(func() error {
 		o := h.owner(user)
 		switch {
@@ -116,7 +122,7 @@ func (h *Host) begin(user string) (r *reservation, err error) {
 			return &RefusedError{Status: http.StatusRequestEntityTooLarge, Reason: fmt.Sprintf("you have %d uploads, which is the limit; remove some", maxFiles)}
 		}
 		o.sending++
-		r = &reservation{host: h, owner: o}
+		r = &reservation{host: h, owner: o, quota: h.QuotaOf(u)}
 		return nil
 	})
 	return r, err
@@ -127,6 +133,7 @@ func (r *reservation) grow(size int64) error {
 	r.host.mu.Lock()
 	defer r.host.mu.Unlock()
 	limits := r.host.Limits()
+	limits.Quota = r.quota
 	switch left := max(limits.Quota-r.owner.stored-r.owner.reserved+r.bytes, 0); {
 	case size <= r.bytes:
 	case limits.Size > 0 && size > limits.Size:
@@ -194,7 +201,10 @@ func (r *reservation) commit(up storage.Upload) error {
 	defer h.changing.Unlock()
 	if err := h.locked(func() error {
 		if h.owners[up.User] != r.owner { // the name may be someone else's by now
-			return &RefusedError{Status: http.StatusForbidden, Reason: "your user was removed"}
+			return &RefusedError{Status: http.StatusForbidden, Reason: "your user was removed or renamed"}
+		}
+		if u, _ := h.store.User(up.User); u.Disabled { // the commit fails for one who cannot be read
+			return &RefusedError{Status: http.StatusForbidden, Reason: "your user is disabled"}
 		}
 		return nil
 	}); err != nil {

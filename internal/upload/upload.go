@@ -34,6 +34,7 @@ type Host struct {
 	Site *url.URL
 
 	limits    atomic.Pointer[storage.UploadLimits]
+	store     *storage.Store
 	files     storage.Uploads
 	freeSpace func(dir string) (int64, error)
 
@@ -56,7 +57,7 @@ type owner struct {
 
 // NewHost returns the uploads of a data folder. It reads the list of them only once it is used.
 func NewHost(store *storage.Store) *Host {
-	h := &Host{files: storage.NewUploads(store), freeSpace: freeSpace, owners: map[string]*owner{}}
+	h := &Host{store: store, files: storage.NewUploads(store), freeSpace: freeSpace, owners: map[string]*owner{}}
 	h.limits.Store(&DefaultLimits)
 	if saved, found := h.files.Limits(); found {
 		h.limits.Store(&saved)
@@ -73,6 +74,11 @@ func (h *Host) SetLimits(limits storage.UploadLimits) error {
 		return nil
 	}
 	return h.files.SaveLimits(limits)
+}
+
+// QuotaOf returns the most bytes that a user may keep, or 0 for no limit.
+func (h *Host) QuotaOf(u storage.User) int64 {
+	return max(cmp.Or(int64(u.Limits.Uploads), h.Limits().Quota), 0)
 }
 
 // locked calls f with mu held and the uploads loaded.
@@ -229,6 +235,25 @@ func (h *Host) RemoveUser(user string, deleteAccount func() error) error {
 	}
 	h.forget(user, ids)
 	return h.locked(func() error { delete(h.owners, user); return nil })
+}
+
+// RenameUser gives a user's uploads to their new name, and fails those under way, if renameAccount succeeds.
+func (h *Host) RenameUser(from, to string, renameAccount func() error) error {
+	h.changing.Lock()
+	defer h.changing.Unlock()
+	return h.locked(func() error {
+		if err := renameAccount(); err != nil {
+			return err
+		}
+		delete(h.owners, to)
+		for id := range h.owner(from).ids {
+			up := h.byID[id]
+			up.User = to
+			h.index(up)
+		}
+		delete(h.owners, from)
+		return nil
+	})
 }
 
 // Trim deletes the uploads that have expired. The first use of a Host also deletes what a crash has left.

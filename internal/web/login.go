@@ -46,7 +46,9 @@ func logIn(r *request) error {
 // startSession logs the browser in, in place of any login that it has.
 func (r *request) startSession(user, password string) error {
 	token, err := r.site.sessions.Start(bouncer.AddressOf(r.Request), accounts.Credentials{Name: user, Password: password})
-	if err == nil && r.session != "" {
+	if err != nil {
+		r.site.log.With(r.site.bouncer.LogAttrs(user)...).Warn("login failed", "peer", bouncer.AddressOf(r.Request), "for", "pages", "err", err)
+	} else if r.session != "" {
 		err = r.site.sessions.End(r.session)
 	}
 	if err == nil {

@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"example.com/sluice/internal/accounts"
+	"example.com/sluice/internal/admin"
+	"example.com/sluice/internal/bouncer"
 	"example.com/sluice/internal/textio"
 	"example.com/sluice/internal/upload"
 )
@@ -50,6 +52,8 @@ type page struct {
 	Title, Flash string
 	Caller       accounts.Caller
 	Menu         []section
+	// Broadcasts are those that no device of the user's has been told.
+	Broadcasts []bouncer.Broadcast
 	// Address is the page's own, and Chat that of the browser client if there is one.
 	Address, Chat string
 	Token         string
@@ -77,6 +81,7 @@ func (r *request) render(name, title string, data any) error {
 	p := page{Title: title, Caller: r.caller, Address: r.URL.RequestURI(), Form: r.form, Failed: r.form.problem != "", Data: data}
 	if r.session != "" {
 		p.Token, p.Menu = formToken(r.session), r.menu()
+		p.Broadcasts, _ = run(r, admin.ListBroadcasts{}) // if they cannot be read, the page is still of use
 		// A browser's own request for an icon must not use up the flash.
 		if r.status == 0 {
 			p.Flash = r.site.flashes.take(r.session).text

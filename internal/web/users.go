@@ -51,7 +51,40 @@ func showUser(r *request) error {
 		Usage    admin.Usage
 		Networks []network.Status
 		Devices  []admin.Device
-	}{usage, networks.Networks, devices.Devices})
+		Limits   []field
+	}{usage, networks.Networks, devices.Devices, limitFields(r.form, usage)})
+}
+
+func limitFields(f form, usage admin.Usage) (fields []field) {
+	for _, s := range admin.LimitSettings {
+		f.suggest(s.Name, s.Format(usage.OwnLimits))
+		fields = append(fields, withHint("Uses "+s.FormatAmount(s.Used(usage))+" of "+s.Format(usage.Limits)+".", f.Field(s.Name, s.Label)))
+	}
+	return fields
+}
+
+func setLimits(r *request) error {
+	usage, err := run(r, admin.ShowUsage{User: r.PathValue("user")})
+	if err != nil {
+		return statusError{http.StatusNotFound, err}
+	}
+	changed := map[string]string{}
+	for _, s := range admin.LimitSettings {
+		// A size is shown rounded, so one that was left alone must not be saved again.
+		if text := cmp.Or(r.form.Get(s.Name), admin.DefaultLimit); r.PostForm.Has(s.Name) && text != s.Format(usage.OwnLimits) {
+			if _, err := s.Parse(text); err != nil {
+				return r.reject(s.Name, err, showUser)
+			}
+			changed[s.Name] = text
+		}
+	}
+	if len(changed) == 0 {
+		return r.done("/user/"+usage.Name, "Nothing was changed.")
+	}
+	if _, err := run(r, admin.SetLimits{Name: usage.Name, Limits: changed}); err != nil {
+		return err
+	}
+	return r.done("/user/"+usage.Name, "Saved the limits of %s.", usage.Name)
 }
 
 // otherUser returns the user whom the path names, who must not be the caller.
@@ -87,6 +120,43 @@ func resetPassword(r *request) error {
 		return r.reject("password", err, showUser)
 	}
 	return r.done("/user/"+name, "Changed the password of %s.", name)
+}
+
+func renameUser(r *request) error {
+	name, err := r.otherUser()
+	if err != nil {
+		return err
+	}
+	renamed, err := run(r, admin.RenameUser{Name: name, NewName: r.form.Get("name")})
+	if err != nil {
+		return r.reject("name", err, showUser)
+	}
+	return r.done("/user/"+renamed.NewName, "Renamed %s to %s.", name, renamed.NewName)
+}
+
+func confirmDisableUser(r *request) error {
+	name, err := r.otherUser()
+	if err != nil {
+		return err
+	}
+	return r.confirm("Disable "+name+"?", confirmation{
+		Detail: "Their networks will quit, and they will be logged out everywhere. Their data stays.", Button: "Disable the user", Back: "/user/" + name,
+	})
+}
+
+func disableUser(r *request) error { return setDisabled(r, true, "Disabled the user %s.") }
+
+func enableUser(r *request) error { return setDisabled(r, false, "Enabled the user %s.") }
+
+func setDisabled(r *request, disabled bool, doneFormat string) error {
+	name, err := r.otherUser()
+	if err == nil {
+		_, err = run(r, admin.SetDisabled{Name: name, Disabled: disabled})
+	}
+	if err != nil {
+		return err
+	}
+	return r.done("/user/"+name, doneFormat, name)
 }
 
 func confirmRemoveUser(r *request) error {

@@ -63,6 +63,7 @@ var routes = []route{
 
 	{"GET /notices", users, showNotices},
 	{"POST /notices/dismiss", users, dismissNotice},
+	{"POST /notices/broadcasts", users, dismissBroadcasts},
 	{"GET /notices/clear", users, confirmClearNotices},
 	{"POST /notices/clear", users, clearNotices},
 
@@ -103,11 +104,17 @@ var routes = []route{
 	{"POST /profile/avatar/remove", users, removeAvatar},
 
 	{"GET /users", admins, showUsers},
+	{"POST /users/broadcast", admins, sendBroadcast},
 	{"GET /users/new", admins, showNewUser},
 	{"POST /users/new", admins, addUser},
 	{"GET /user/{user}", admins, showUser},
 	{"POST /user/{user}/role", admins, setRole},
 	{"POST /user/{user}/password", admins, resetPassword},
+	{"POST /user/{user}/limits", admins, setLimits},
+	{"POST /user/{user}/rename", admins, renameUser},
+	{"GET /user/{user}/disable", admins, confirmDisableUser},
+	{"POST /user/{user}/disable", admins, disableUser},
+	{"POST /user/{user}/enable", admins, enableUser},
 	{"GET /user/{user}/remove", admins, confirmRemoveUser},
 	{"POST /user/{user}/remove", admins, removeUser},
 }

@@ -24,12 +24,15 @@ func measureRelay(ctx context.Context, s *setup) error {
 
 // relayDelays sends each session its messages, of which all have as many, at a
 // total rate a second. A message does not wait for the one before it to arrive.
+// It returns the delays of those that go to a device.
 func relayDelays(sessions []session, messages [][]message, rate int) ([]float64, error) {
 	total := len(sessions) * len(messages[0])
 	sent, arrived := make([]time.Time, total), make([]time.Time, total)
 	watchers := make([]*watcher, len(sessions))
 	for k, s := range sessions {
-		watchers[k] = s.device.watch(inOrder(messages[k], func(i int) { arrived[i*len(sessions)+k] = time.Now() }))
+		if s.device != nil {
+			watchers[k] = s.device.watch(inOrder(messages[k], func(i int) { arrived[i*len(sessions)+k] = time.Now() }))
+		}
 	}
 	start := time.Now()
 	for i := range total {
@@ -39,13 +42,18 @@ func relayDelays(sessions []session, messages [][]message, rate int) ([]float64,
 		sessions[k].upstream.send(messages[k][i/len(sessions)].line)
 	}
 	for k, s := range sessions {
+		if s.device == nil {
+			continue
+		}
 		if err := s.device.await(watchers[k]); err != nil {
 			return nil, err
 		}
 	}
-	delays := make([]float64, total)
-	for i := range delays {
-		delays[i] = float64(arrived[i].Sub(sent[i]))
+	var delays []float64
+	for i := range total {
+		if sessions[i%len(sessions)].device != nil {
+			delays = append(delays, float64(arrived[i].Sub(sent[i])))
+		}
 	}
 	return delays, nil
 }

@@ -27,6 +27,8 @@ const (
 	largeStart    = "10M: start"
 	usersMemory   = "1000 users: memory"
 	usersTail     = "1000 users: relay p99"
+	hostMemory    = "10000 users: memory"
+	hostTail      = "10000 users: relay p99"
 )
 
 // A row is a figure, of which less is better, and all the targets that it has to meet.
@@ -66,7 +68,8 @@ var (
 	crowd        = &workload{name: "crowd", run: measureCrowd}
 	stall        = &workload{name: "stall", run: measureStall}
 	largeHistory = &workload{name: "10M", run: measureLargeHistory, alone: true}
-	users        = &workload{name: "1000 users", run: measureUsers, alone: true}
+	users        = &workload{name: "1000 users", run: population{1000, 1000, usersMemory, usersTail}.measure, alone: true}
+	host         = &workload{name: "10000 users", run: population{10_000, 1000, hostMemory, hostTail}.measure, alone: true}
 )
 
 var rows = append([]row{
@@ -93,4 +96,6 @@ var rows = append([]row{
 	{largeStart, largeHistory, millis, []target{{most: 1000}}},
 	{usersMemory, users, mebibytes, []target{{most: 300}}},
 	{usersTail, users, millis, []target{{most: 10}}},
+	{hostMemory, host, mebibytes, []target{{most: 1536}}},
+	{hostTail, host, millis, []target{{most: 10}}},
 }, cliffRows()...)

@@ -147,6 +147,12 @@ func (u *upstream) joinLines(channels []*channel, stamp string) (lines []byte) {
 	return lines
 }
 
+func (u *upstream) forgetChannels() {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	clear(u.channels)
+}
+
 // send writes whole lines, in pieces between which an answer can pass.
 func (u *upstream) send(lines []byte) {
 	const piece = 64 << 10

@@ -14,7 +14,7 @@ func faultKey(kind Kind, subject string) string {
 }
 
 func isFault(notice storage.Notice) bool {
-	return !slices.Contains([]Kind{Mention, Invite, Undelivered}, Kind(notice.Kind))
+	return !slices.Contains([]Kind{Mention, Invite, Undelivered, Broadcast}, Kind(notice.Kind))
 }
 
 // HasFault reports whether the network as a whole has a fault of that kind.
@@ -53,10 +53,10 @@ func (b *List) Clear(o Owner, kind Kind, subject, text string) {
 	b.store.QueueFault(b.network, key, fault)
 }
 
-// ClearNetworkFaults silently ends all faults but the disk's, for a network that has been disabled.
+// ClearNetworkFaults silently ends all faults but those of storage, for a network that has been disabled.
 func (b *List) ClearNetworkFaults(o Owner) {
 	for key := range b.faults {
-		if kind, subject, _ := strings.Cut(key, " "); Kind(kind) != Disk {
+		if kind, subject, _ := strings.Cut(key, " "); !slices.Contains([]Kind{Disk, HistoryNearlyFull, HistoryFull}, Kind(kind)) {
 			b.Clear(o, Kind(kind), subject, "")
 		}
 	}

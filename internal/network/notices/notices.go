@@ -21,7 +21,7 @@ const maxNotices = 1000
 // A Kind is what a notice is about.
 type Kind string
 
-// Faults last until a recovery. Mention, Invite and Undelivered are each about one message.
+// Faults last until a recovery. Mention, Invite, Undelivered and Broadcast are each about one message.
 const (
 	Connection Kind = "connection"
 	Dropped    Kind = "dropped"
@@ -30,9 +30,13 @@ const (
 	Nick       Kind = "nick"
 	Disk       Kind = "disk"
 
+	HistoryNearlyFull Kind = "history-nearly-full"
+	HistoryFull       Kind = "history-full"
+
 	Mention     Kind = "mention"
 	Invite      Kind = "invite"
 	Undelivered Kind = "undelivered"
+	Broadcast   Kind = "broadcast"
 )
 
 // An Owner puts the bot's messages into history, from which each device gets them once.
