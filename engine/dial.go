@@ -33,7 +33,7 @@ type Endpoint struct {
 	// TLS adjusts TLS, for instance to trust a private authority or present a
 	// client certificate. Nil verifies the server against the system's authorities.
 	TLS *tls.Config
-	// Pin is the SHA-256 of the server's certificate, in hexadecimal. If set,
+	// Pin is the SHA-256 or SHA-512 of the server's certificate, in hexadecimal. If set,
 	// that certificate is accepted whoever signed it, and no other is. Separate
 	// several by commas; each then counts for every server.
 	Pin string

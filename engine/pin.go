@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"crypto/sha256"
+	"crypto/sha512"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/hex"
@@ -28,16 +29,16 @@ func Fingerprint(cert *x509.Certificate) string {
 }
 
 // parsePins accepts a fingerprint as OpenSSL and browsers print it, too.
-func parsePins(list string) (pins [][sha256.Size]byte, err error) {
+func parsePins(list string) (pins []string, err error) {
 	if list == "" {
 		return nil, nil
 	}
 	for pin := range strings.SplitSeq(strings.ToLower(list), ",") {
 		sum, err := hex.DecodeString(strings.ReplaceAll(strings.TrimPrefix(strings.TrimSpace(pin), "sha256:"), ":", ""))
-		if err != nil || len(sum) != sha256.Size {
-			return nil, errors.New("a pin is the SHA-256 of a certificate: 64 hexadecimal digits")
+		if err != nil || len(sum) != sha256.Size && len(sum) != sha512.Size {
+			return nil, errors.New("a pin is the SHA-256 of a certificate, in 64 hexadecimal digits, or its SHA-512")
 		}
-		pins = append(pins, [sha256.Size]byte(sum))
+		pins = append(pins, string(sum))
 	}
 	return pins, nil
 }
@@ -53,7 +54,8 @@ func (e Endpoint) TLSConfig(host string) *tls.Config {
 	config.InsecureSkipVerify = true // the pin is the verification
 	config.VerifyConnection = func(state tls.ConnectionState) error {
 		leaf := state.PeerCertificates[0]
-		if !slices.Contains(pins, sha256.Sum256(leaf.Raw)) {
+		short, long := sha256.Sum256(leaf.Raw), sha512.Sum512(leaf.Raw)
+		if !slices.Contains(pins, string(short[:])) && !slices.Contains(pins, string(long[:])) {
 			return &PinError{Fingerprint(leaf)}
 		}
 		return nil

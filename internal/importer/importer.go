@@ -1,5 +1,5 @@
 // Package importer brings in data from other programs: users and networks from
-// a znc.conf, and history from chat logs. Its subpackages parse the formats.
+// a znc.conf, history from chat logs, and both from soju's database. Its subpackages parse the formats.
 //
 // Files are read by the calling process, because a running bouncer may not be
 // allowed to read them. What was read is then stored through admin commands.
@@ -8,6 +8,7 @@ package importer
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"example.com/sluice/internal/admin"
@@ -15,6 +16,7 @@ import (
 
 func init() {
 	admin.Register(storeConfig{})
+	admin.Register(storeSojuConfig{})
 	admin.Register(storeRecords{})
 	admin.Register(saveImport{})
 	admin.Register(List{})
@@ -49,6 +51,8 @@ type Result struct {
 	Places []Place
 
 	Configs []ConfigResult
+	// Soju has an element for each database whose messages were imported to the end.
+	Soju []SojuResult
 	// Logs is nil unless logs were imported to the end.
 	Logs *LogResult
 }
@@ -68,6 +72,12 @@ func (im Import) Run(ctx context.Context, r *admin.Runner) (result Result, err e
 func (im Import) importPaths(ctx context.Context) (result Result, err error) {
 	var logPaths []string
 	for _, path := range im.Paths {
+		if isDatabase(path) {
+			if err := im.importSoju(ctx, path, &result); err != nil {
+				return result, fmt.Errorf("%s: %w", path, err)
+			}
+			continue
+		}
 		isConfig := isZNCConfig(path)
 		if !isConfig {
 			logPaths = append(logPaths, path)

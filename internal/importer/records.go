@@ -57,14 +57,19 @@ func (c *converter) next(log *chatlog.Reader) (storage.Record, error) {
 		return storage.Record{}, chatlog.ErrSkipped
 	}
 	r := storage.Record{Time: storage.At(e.Time), Kind: storage.KindOf(e.Command), Line: string(bytes.TrimSuffix(line, []byte("\r\n")))}
-	if e.Time.Sub(c.hour) > time.Hour {
-		c.hour = e.Time
+	r.ID = c.idOf(line, e.Time)
+	return r, nil
+}
+
+// idOf returns the ID for the next entry, given its line with an ending.
+func (c *converter) idOf(line []byte, at time.Time) string {
+	if at.Sub(c.hour) > time.Hour {
+		c.hour = at
 		clear(c.repeats)
 	}
-	sum := sha256.Sum256(strconv.AppendInt(append(line, ircstate.ASCII.Fold(c.buffer)...), int64(r.Time), 10))
+	sum := sha256.Sum256(strconv.AppendInt(append(line, ircstate.ASCII.Fold(c.buffer)...), at.UnixMilli(), 10))
 	c.repeats[sum]++
-	r.ID = "i" + base64.RawURLEncoding.EncodeToString(sum[:9]) + strconv.Itoa(c.repeats[sum])
-	return r, nil
+	return "i" + base64.RawURLEncoding.EncodeToString(sum[:9]) + strconv.Itoa(c.repeats[sum])
 }
 
 // storeRecords is the command that adds records to one buffer. With no records, it only checks that the network exists.
@@ -73,6 +78,8 @@ type storeRecords struct {
 	// OrOnlyNetwork uses the user's only network, whatever its name.
 	OrOnlyNetwork bool
 	Records       []storage.Record
+	// HasTargets is set if private messages name their real target, which those of a log do not.
+	HasTargets bool
 
 	// Ticket and Planned are set by [run.addRecords].
 	Ticket  ticket
@@ -108,8 +115,10 @@ func (c storeRecords) Run(_ context.Context, env admin.Env) (storedRecords, erro
 	if h.Log == nil { // it is only planned
 		return storedRecords{user, h.Network.Name, len(c.Records)}, nil
 	}
-	for i := range c.Records {
-		addressToUs(&c.Records[i], c.Buffer, h.Network.Nick)
+	if !c.HasTargets {
+		for i := range c.Records {
+			addressToUs(&c.Records[i], c.Buffer, h.Network.Nick)
+		}
 	}
 	added, err := destination{env.Bouncer, c.Ticket}.addRecords(h, c.Buffer, c.Records)
 	return storedRecords{user, h.Network.Name, added}, err

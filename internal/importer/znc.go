@@ -82,6 +82,8 @@ type ConfigItem struct {
 	Channels      int
 	// Existed is set if Sluice already had it, and so left it unchanged.
 	Existed bool
+	// SojuID is that of the network in soju's database, if it came from there.
+	SojuID int64
 }
 
 // storeConfig is the command that adds the users and networks of a znc.conf. It changes none that exists.

@@ -27,6 +27,9 @@ func Import(result importer.Result, out, stderr io.Writer) error {
 			lines = append(lines, sentence("  - %s", text))
 		}
 	}
+	for _, soju := range result.Soju {
+		lines = append(lines, sojuTotals(soju))
+	}
 	if logs := result.Logs; logs != nil {
 		for _, network := range logs.OnlyNetworks {
 			fmt.Fprintln(stderr, sentence("These went to %s, your only network, though their paths name another or none.", network))

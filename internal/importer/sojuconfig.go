@@ -1,0 +1,207 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/crypto/bcrypt"
+
+	"example.com/sluice/engine"
+	"example.com/sluice/internal/accounts"
+	"example.com/sluice/internal/admin"
+	"example.com/sluice/internal/dial"
+	"example.com/sluice/internal/importer/sojudb"
+	"example.com/sluice/internal/importer/zncconf"
+	"example.com/sluice/internal/network"
+	"example.com/sluice/storage"
+)
+
+// storeSojuConfig is the command that adds soju's users and networks. It changes none that exists.
+type storeSojuConfig struct {
+	Ticket ticket
+	Users  []sojudb.User
+	// Rename, if set, is the name for the only user.
+	Rename string
+}
+
+// A sojuImport is a [storeSojuConfig] in progress.
+type sojuImport struct {
+	zncImport
+}
+
+// Run implements [admin.Command].
+func (c storeSojuConfig) Run(ctx context.Context, env admin.Env) (ConfigResult, error) {
+	if !env.Caller.Admin {
+		return ConfigResult{}, admin.ErrNotAdmin
+	}
+	existing, err := env.Bouncer.Users()
+	if err != nil {
+		return ConfigResult{}, err
+	}
+	isAdmin := map[string]bool{}
+	for _, u := range existing {
+		isAdmin[u.Name] = u.Admin
+	}
+	im := sojuImport{zncImport{destination: destination{env.Bouncer, c.Ticket}, taken: names{}}}
+	for _, u := range c.Users {
+		if err := ctx.Err(); err != nil {
+			return im.ConfigResult, err
+		}
+		name := accounts.Slug(cmp.Or(c.Rename, u.Name))
+		if err := im.addSojuUser(name, u); err != nil {
+			im.warn("The user %s, with their networks and history: %v.", u.Name, err)
+			continue
+		}
+		if role, existed := isAdmin[name]; existed {
+			u.Admin = role
+		}
+		for _, n := range u.Networks {
+			if err := im.addSojuNetwork(ctx, name, u, n); err != nil {
+				im.warn("The network %s of %s, with its history: %v.", cmp.Or(n.Name, n.Addr), u.Name, err)
+			}
+		}
+	}
+	return im.ConfigResult, nil
+}
+
+func (im *sojuImport) addSojuUser(name string, u sojudb.User) error {
+	if err := im.taken.claim(name); err != nil {
+		return err
+	}
+	stored := storage.User{Name: name, PasswordHash: u.Password, Admin: u.Admin, Disabled: !u.Enabled}
+	if u.MaxNetworks >= 0 { // soju lets a user keep more than their limit
+		stored.Limits.Networks = storage.Limit(max(u.MaxNetworks, len(u.Networks)))
+	}
+	_, hashErr := bcrypt.Cost([]byte(u.Password))
+	if hashErr != nil {
+		var err error
+		if stored.PasswordHash, err = accounts.HashPassword(rand.Text()); err != nil {
+			return err
+		}
+	}
+	err := im.add(stored)
+	if err != nil && !errors.Is(err, storage.ErrExists) {
+		return err
+	}
+	im.Items = append(im.Items, ConfigItem{User: name, Existed: err != nil})
+	if err != nil {
+		return nil
+	}
+	if name != accounts.CanonicalName(u.Name) {
+		im.warn("The name %s; that user now logs in as %s.", u.Name, name)
+	}
+	if hashErr != nil {
+		im.warn("The password of %s, since soju has none; set one with 'sluice user passwd %[1]s'.", name)
+	}
+	if u.MaxNetworks == 0 && len(u.Networks) == 0 {
+		im.warn("The limit of no networks for %s; the least that 'sluice user set' takes is 1.", name)
+	}
+	if u.Certificates > 0 {
+		im.warn("The certificates with which %s logs in, since soju keeps another kind of fingerprint; add them with 'sluice user cert'.", name)
+	}
+	return nil
+}
+
+// addSojuNetwork adds a network of u, who is called user here.
+func (im *sojuImport) addSojuNetwork(ctx context.Context, user string, u sojudb.User, n sojudb.Network) error {
+	settings, left := sojuSettings(u, n)
+	address, err := engine.ParseURL(settings.URL)
+	if err != nil {
+		return err
+	}
+	if settings.Name = accounts.Slug(cmp.Or(n.Name, address.Host)); n.Name == "" && im.taken[user+"/"+settings.Name] {
+		settings.Name = fmt.Sprintf("%.24s-%d", settings.Name, n.ID)
+	}
+	converted := zncconf.Network{Settings: settings}
+	for _, c := range n.Channels {
+		converted.Channels = append(converted.Channels, zncconf.Channel{Name: c.Name, Key: c.Key, Detached: c.Detached})
+	}
+	listed := len(im.Items)
+	err = im.addNetwork(ctx, user, converted)
+	if len(im.Items) == listed {
+		return err
+	}
+	im.Items[listed].SojuID = n.ID
+	if im.Items[listed].Existed {
+		return nil
+	}
+	if !im.DryRun {
+		err = cmp.Or(err, im.bouncer.Restore(user, settings.Name, func(nw network.Locked) { restoreSojuState(nw, n) }))
+	}
+	if err != nil {
+		left = append(left, fmt.Sprintf("some read markers or channel settings (%v)", err))
+	}
+	if ip, _ := netip.ParseAddr(address.Host); settings.Restricted && (dial.IsLoopback(address.Host) || ip.IsPrivate()) {
+		left = append(left, fmt.Sprintf("the right to reach a private address; allow it with 'sluice network set %s --user %s --url %s'", settings.Name, user, settings.URL))
+	}
+	for _, what := range left {
+		im.warn("Of %s/%s, %s.", user, settings.Name, what)
+	}
+	return nil
+}
+
+// sojuSettings returns those of a network but for its name, and a phrase for each that it has to leave out.
+func sojuSettings(u sojudb.User, n sojudb.Network) (settings storage.Network, left []string) {
+	settings = storage.Network{
+		URL: sojuURL(n.Addr), Nick: cmp.Or(n.Nick, u.Nick), Username: n.Username, Realname: cmp.Or(n.Realname, u.Realname), ServerPassword: n.Password,
+		Restricted: !u.Admin, Disabled: !n.Enabled, NoAutoAway: !n.AutoAway,
+	}
+	if settings.Nick == "" && (engine.Config{Nick: u.Name}).Validate() == nil {
+		settings.Nick = u.Name
+	}
+	if strings.HasPrefix(settings.URL, "ircs://") { // soju ignores a fingerprint otherwise
+		settings.TLSPin = n.CertFP[strings.Index(n.CertFP, ":")+1:] // after sha-256: or sha-512:
+	}
+	// soju stays connected after a failed login.
+	switch mechanism := engine.Mechanism(n.SASLMechanism); {
+	case mechanism == engine.Plain && n.SASLUsername != "" && n.SASLPassword != "":
+		settings.SASLMechanism, settings.SASLOptional = n.SASLMechanism, true
+		settings.SASLUser, settings.SASLPassword = n.SASLUsername, n.SASLPassword
+	case mechanism == engine.External && len(n.Certificate) > 0:
+		settings.SASLMechanism, settings.SASLOptional = n.SASLMechanism, true
+		settings.TLSIdentity = string(slices.Concat(
+			pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: n.Certificate}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: n.Key})))
+	case mechanism != "":
+		left = append(left, "the SASL login, which is incomplete")
+	}
+	for i, line := range n.ConnectCommands {
+		if _, err := engine.ParseOnConnect(line); err != nil {
+			left = append(left, fmt.Sprintf("connect command %d (%v)", i+1, err))
+		} else {
+			settings.OnConnect = append(settings.OnConnect, line)
+		}
+	}
+	return settings, left
+}
+
+// sojuURL returns a server's address as Sluice writes it.
+func sojuURL(addr string) string {
+	switch scheme, rest, found := strings.Cut(addr, "://"); {
+	case !found:
+		return "ircs://" + addr
+	case scheme == "irc+insecure":
+		return "irc://" + rest
+	default:
+		return addr
+	}
+}
+
+// restoreSojuState gives a new network its read markers and preferences.
+func restoreSojuState(nw network.Locked, n sojudb.Network) {
+	for name, read := range n.ReadUntil {
+		nw.Markers.Advance(name, storage.At(read), time.Now())
+	}
+	for _, t := range n.Targets {
+		nw.Preferences.Set(t.Name, storage.Pinned, t.Pinned)
+		nw.Preferences.Set(t.Name, storage.Muted, t.Muted)
+		nw.Preferences.Set(t.Name, storage.Blocked, t.Blocked)
+	}
+}
