@@ -1,12 +1,16 @@
 package tests
 
 import (
+	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
+	"example.com/sluice/internal/admin"
+	"example.com/sluice/internal/importer"
 	"example.com/sluice/tests/rig"
 )
 
@@ -20,7 +24,7 @@ func importID(t *testing.T, out string) string {
 	return found[1]
 }
 
-func writeFileIn(t *testing.T, dir, name, text string) string {
+func writeFileIn(t testing.TB, dir, name, text string) string {
 	t.Helper()
 	path := filepath.Join(dir, name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
@@ -99,4 +103,45 @@ func TestForgetAsks(t *testing.T) {
 	terminal.Enter("y")
 	sluice.AwaitOutput("[]", "buffers", "--json")
 	sluice.Run("check")
+}
+
+func TestUndoOfAnInterruptedImport(t *testing.T) {
+	t.Parallel()
+	sluice := rig.NewSluice(t)
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	im := importer.Import{Paths: []string{sojuFixture(t, manySojuMessages(9000))}, Progress: func(_, _ int64) { interrupt() }}
+	var result importer.Result
+	if err := admin.WithRunner(ctx, sluice.Data, func(r *admin.Runner) (err error) {
+		result, err = im.Run(ctx, r)
+		return err
+	}); !errors.Is(err, context.Canceled) {
+		t.Fatalf("the import ended with %v", err)
+	}
+	wantIn(t, sluice.Run("imports"), result.ID, "4 users, 3 networks, not finished")
+	wantIn(t, sluice.Run("imports", "undo", result.ID, "--yes"), "Deleted 2000 lines, 3 networks and 4 users.")
+}
+
+func TestForgetWhileServing(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, rig.Ergo)
+	s.start().Quit()
+	s.sluice.AwaitOutput(`"devices":[]`, "status", "--json")
+	s.bob.Send("PRIVMSG alice :a private word")
+	s.bob.Send("PRIVMSG %s :alice: an indiscretion", channel)
+	s.sluice.AwaitOutput("an indiscretion", "notices")
+
+	s.sluice.Run("forget", channel, "--yes")
+	if notices := s.sluice.Run("notices"); strings.Contains(notices, "indiscretion") {
+		t.Errorf("a notice still quotes it: %s", notices)
+	}
+	s.bouncer.Stop()
+	s.bob.Expect(rig.Is("QUIT").From("alice"))
+	s.bob.Send("PRIVMSG %s :during the restart", channel)
+	s.bouncer = s.sluice.Serve()
+	s.sluice.AwaitOutput("during the restart", "export")
+	if history := s.sluice.Run("export"); strings.Contains(history, "indiscretion") {
+		t.Errorf("it came back from the server:\n%s", history)
+	}
+	s.attach("laptop").Await(rig.Is("PRIVMSG").Containing("a private word"))
 }

@@ -70,9 +70,9 @@ func (a *app) importCommand() *cobra.Command {
 	var im importer.Import
 	var zone string
 	cmd := command(help{
-		use: "import PATH...", short: "Import ZNC's data folder, a znc.conf, or chat logs",
-		long:    "A znc.conf adds its users, networks and channels, and ZNC's data folder their logs too.\nChat logs of ZNC, soju, WeeChat, irssi, HexChat, Textual or The Lounge are added to the\nhistory of a network that you already have. A PATH may be a folder of logs.\nImporting the same files again adds only what is new.",
-		example: "sluice import ~/.znc\nsluice import ~/irclogs/libera --network libera --tz Europe/Paris",
+		use: "import PATH...", short: "Import ZNC's data folder, a znc.conf, soju's database, or chat logs",
+		long:    "A znc.conf adds its users, networks and channels, and ZNC's data folder their logs too.\nsoju's main.db adds its users, networks, channels and history.\nChat logs of ZNC, soju, WeeChat, irssi, HexChat, Textual or The Lounge are added to the\nhistory of a network that you already have. A PATH may be a folder of logs.\nImporting the same files again adds only what is new.",
+		example: "sluice import ~/.znc\nsluice import /var/lib/soju/main.db --dry-run\nsluice import ~/irclogs/libera --network libera --tz Europe/Paris",
 	}, func(cmd *cobra.Command, args []string) (err error) {
 		if im.Zone, err = time.LoadLocation(zone); err != nil {
 			return fmt.Errorf("%q is not a time zone; name one such as Europe/Paris or UTC", zone)

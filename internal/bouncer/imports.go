@@ -20,9 +20,6 @@ func (b *Bouncer) Forget(h History, buffer *storage.Buffer, f storage.Filter) (i
 func (b *Bouncer) Imports() storage.Imports { return storage.NewImports(b.store) }
 
 // Restore lets an importer set what a network that it has added keeps besides its settings, such as read markers.
-func (b *Bouncer) Restore(user, name string, set func(network.Locked)) error {
-	return b.inNetwork(user, name, func(n network.Locked) error {
-		set(n)
-		return nil
-	})
+func (b *Bouncer) Restore(user, name string, set func(network.Locked) error) error {
+	return b.inNetwork(user, name, set)
 }

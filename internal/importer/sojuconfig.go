@@ -134,7 +134,7 @@ func (im *sojuImport) addSojuNetwork(ctx context.Context, user string, u sojudb.
 		return nil
 	}
 	if !im.DryRun {
-		err = cmp.Or(err, im.bouncer.Restore(user, settings.Name, func(nw network.Locked) { restoreSojuState(nw, n) }))
+		err = cmp.Or(err, im.bouncer.Restore(user, settings.Name, func(nw network.Locked) error { return restoreSojuState(nw, n) }))
 	}
 	if err != nil {
 		left = append(left, fmt.Sprintf("some read markers or channel settings (%v)", err))
@@ -194,8 +194,12 @@ func sojuURL(addr string) string {
 	}
 }
 
-// restoreSojuState gives a new network its read markers and preferences.
-func restoreSojuState(nw network.Locked, n sojudb.Network) {
+var triggers = map[sojudb.Filter]storage.Trigger{
+	sojudb.FilterNone: storage.OnNone, sojudb.FilterHighlight: storage.OnHighlight, sojudb.FilterMessage: storage.OnMessage,
+}
+
+// restoreSojuState gives a new network its read markers, preferences and channel settings.
+func restoreSojuState(nw network.Locked, n sojudb.Network) (err error) {
 	for name, read := range n.ReadUntil {
 		nw.Markers.Advance(name, storage.At(read), time.Now())
 	}
@@ -204,4 +208,12 @@ func restoreSojuState(nw network.Locked, n sojudb.Network) {
 		nw.Preferences.Set(t.Name, storage.Muted, t.Muted)
 		nw.Preferences.Set(t.Name, storage.Blocked, t.Blocked)
 	}
+	for _, c := range n.Channels {
+		auto := storage.AutoDetach{After: c.DetachAfter, ResetOn: triggers[c.DetachOn], ReattachOn: triggers[c.ReattachOn]}
+		if auto != (storage.AutoDetach{}) {
+			_, setErr := nw.SetAutoDetach(c.Name, func(a *storage.AutoDetach) { *a = auto })
+			err = cmp.Or(err, setErr)
+		}
+	}
+	return err
 }

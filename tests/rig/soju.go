@@ -2,14 +2,33 @@ package rig
 
 import (
 	"context"
+	"crypto/sha512"
+	"crypto/tls"
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 )
 
-// StartSoju runs soju, the other bouncer that the terminal client knows, with one user, and returns its address.
+// A Soju is a running soju, the other bouncer that the terminal client knows.
+type Soju struct {
+	// Database is the path of its SQLite file.
+	Addr, Database string
+	process        *process
+}
+
+// Kill ends soju without letting it close its database.
+func (s *Soju) Kill() { s.process.kill() }
+
+// StartSoju runs soju with one user, and returns its address.
 func StartSoju(tb testing.TB, user, password string) (addr string) {
+	tb.Helper()
+	return RunSoju(tb, user, password).Addr
+}
+
+// RunSoju runs soju with one user, who is not an administrator.
+func RunSoju(tb testing.TB, user, password string) *Soju {
 	tb.Helper()
 	soju, sojudb := locate(tb, "soju", false), locate(tb, "sojudb", false)
 	var port, httpPort string
@@ -25,5 +44,15 @@ func StartSoju(tb testing.TB, user, password string) (addr string) {
 	}
 	p := start(tb, exec.CommandContext(context.Background(), soju, "-config", config))
 	p.await(&p.stderr, "starting bouncer for user")
-	return addr
+	return &Soju{addr, filepath.Join(dir, "db"), p}
+}
+
+// SojuFingerprint returns that of the server's certificate in the form that soju suggests, a SHA-512.
+func (s *Server) SojuFingerprint(tb testing.TB) string {
+	tb.Helper()
+	pair, err := tls.LoadX509KeyPair(s.identity.File, s.identity.File)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return fmt.Sprintf("%x", sha512.Sum512(pair.Certificate[0]))
 }

@@ -48,10 +48,10 @@ const (
 
 // A Channel is one that soju joins.
 type Channel struct {
-	Name, Key                           string
-	Detached                            bool
-	DetachAfter                         time.Duration
-	RelayDetached, ReattachOn, DetachOn Filter
+	Name, Key            string
+	Detached             bool
+	DetachAfter          time.Duration
+	ReattachOn, DetachOn Filter
 }
 
 // A Target is a channel or a person that may have messages.
@@ -114,8 +114,8 @@ func (db *DB) readDetails(ctx context.Context) (details, error) {
 		t                Target
 		target, at       string
 	)
-	if err := db.each(ctx, `SELECT network, name, key, detached, detach_after, relay_detached, reattach_on, detach_on FROM Channel`, nil,
-		[]any{&network, &c.Name, text{&c.Key}, &c.Detached, &seconds, &c.RelayDetached, &c.ReattachOn, &c.DetachOn}, func() error {
+	if err := db.each(ctx, `SELECT network, name, key, detached, detach_after, reattach_on, detach_on FROM Channel`, nil,
+		[]any{&network, &c.Name, text{&c.Key}, &c.Detached, &seconds, &c.ReattachOn, &c.DetachOn}, func() error {
 			c.DetachAfter = time.Duration(seconds) * time.Second
 			d.channels[network] = append(d.channels[network], c)
 			return nil
