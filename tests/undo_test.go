@@ -108,6 +108,7 @@ func TestForgetAsks(t *testing.T) {
 func TestUndoOfAnInterruptedImport(t *testing.T) {
 	t.Parallel()
 	sluice := rig.NewSluice(t)
+	addUser(sluice, "alice")
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	im := importer.Import{Paths: []string{sojuFixture(t, manySojuMessages(9000))}, Progress: func(_, _ int64) { interrupt() }}

@@ -62,6 +62,11 @@ func findTraces(b *bouncer.Bouncer) (map[string]traces, error) {
 // List is the command that returns the imports that can be undone, oldest first.
 type List struct{}
 
+// Imports is the result of [List].
+type Imports struct {
+	Imports []Listed `json:"imports"`
+}
+
 // A Listed is an import, with how many of the users and networks that it added are still there.
 type Listed struct {
 	storage.Import
@@ -70,20 +75,20 @@ type Listed struct {
 }
 
 // Run implements [admin.Command].
-func (List) Run(_ context.Context, env admin.Env) ([]Listed, error) {
+func (List) Run(_ context.Context, env admin.Env) (Imports, error) {
 	if !env.Caller.Admin {
-		return nil, admin.ErrNotAdmin
+		return Imports{}, admin.ErrNotAdmin
 	}
 	imports, err := env.Bouncer.Imports().All()
 	if err != nil {
-		return nil, err
+		return Imports{}, err
 	}
 	all, err := findTraces(env.Bouncer)
 	list := make([]Listed, len(imports))
 	for i, im := range imports {
 		list[i] = Listed{im, len(all[im.ID].users), len(all[im.ID].networks)}
 	}
-	return list, err
+	return Imports{list}, err
 }
 
 // Undo is the command that removes what an import added. It keeps a user or a network that holds anything else.

@@ -29,7 +29,8 @@ func ImportRun(result importer.Result) string {
 func toMinute(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
 
 // Imports prints the result of "imports".
-func Imports(list []importer.Listed) string {
+func Imports(result importer.Imports) string {
+	list := result.Imports
 	if len(list) == 0 {
 		return "There is no import to undo."
 	}
