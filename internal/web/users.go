@@ -58,7 +58,11 @@ func showUser(r *request) error {
 func limitFields(f form, usage admin.Usage) (fields []field) {
 	for _, s := range admin.LimitSettings {
 		f.suggest(s.Name, s.Format(usage.OwnLimits))
-		fields = append(fields, withHint("Uses "+s.FormatAmount(s.Used(usage))+" of "+s.Format(usage.Limits)+".", f.Field(s.Name, s.Label)))
+		hint := "Uses " + s.FormatAmount(s.Used(usage)) + " of " + s.Format(usage.Limits) + "."
+		if *s.Field(&usage.Limits) == storage.Unlimited {
+			hint = "Uses " + s.FormatAmount(s.Used(usage)) + ", with no limit."
+		}
+		fields = append(fields, withHint(hint, f.Field(s.Name, s.Label)))
 	}
 	return fields
 }
