@@ -11,8 +11,8 @@ type marker struct {
 	format Format
 	// day is zero if it cannot be read.
 	day time.Time
-	// closes is set at the end of a log, and translated if the program's wording is not English.
-	closes, translated bool
+	// opens and closes are set at the ends of irssi's log, and translated if HexChat's wording is not English.
+	opens, closes, translated bool
 }
 
 // hexChatMarker ends in a date that is English in every translation.
@@ -25,7 +25,7 @@ func parseMarker(line string) (m marker, ok bool) {
 	for _, words := range []string{"--- Log opened ", "--- Day changed "} {
 		if rest, ok := strings.CutPrefix(line, words); ok {
 			_, rest, _ = strings.Cut(rest, " ") // the day of the week
-			return marker{format: Irssi, day: markerDay(rest)}, true
+			return marker{format: Irssi, day: markerDay(rest), opens: strings.Contains(words, "opened")}, true
 		}
 	}
 	return marker{closes: true}, strings.HasPrefix(line, "--- Log closed ")
@@ -111,6 +111,10 @@ func inZone(wall time.Time, zone *time.Location) time.Time {
 func (c *calendar) local(wall time.Time, zone *time.Location) time.Time {
 	const slack = 10 * time.Minute // a log may be a little out of order
 	t := inZone(wall, zone)
+	if start, end := t.ZoneBounds(); t.Sub(start) > time.Hour && (end.IsZero() || end.Sub(t) > time.Hour) {
+		c.previous = t
+		return t
+	}
 	same := func(other time.Time) bool { return other.Hour() == wall.Hour() && other.Minute() == wall.Minute() }
 	if earlier := t.Add(-time.Hour); same(earlier) {
 		t = earlier

@@ -86,6 +86,11 @@ func (p logPath) up(levels int) string {
 	return p.folders[len(p.folders)-1-levels]
 }
 
+func (p logPath) showsChannel() bool {
+	_, buffer := contents{}.split(cmp.Or(p.name, p.up(0)), "_.-")
+	return buffer != ""
+}
+
 // origin reads the layouts in docs/history.md.
 func (p logPath) origin(format Format, found contents) (o Origin) {
 	module, inModule := p.zncModule()

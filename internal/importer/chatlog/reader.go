@@ -13,14 +13,18 @@ import (
 	"example.com/sluice/wire"
 )
 
-const sampleSize = 64 << 10
+const (
+	sampleSize = 64 << 10
+	// enoughToAgree is the number of first lines that decide a format if they all have it.
+	enoughToAgree = 8
+)
 
 // Why a file cannot be read.
 var (
 	ErrUnknown    = errors.New("not a chat log of ZNC, soju, WeeChat, irssi, HexChat, Textual or The Lounge")
 	ErrEmpty      = errors.New("it is empty")
 	errNoMessages = errors.New("it has times, but no message or event in a known form")
-	errNoDate     = errors.New("its lines have no date, and neither has its name; name it like 2026-01-02.log")
+	errNoDate     = errors.New("neither its lines nor its name have a date that can be read; name a day's log like 2026-01-02.log")
 )
 
 // errFrame is for a line that only frames a log, and so is not counted as skipped.
@@ -46,6 +50,8 @@ type Reader struct {
 	format   Format
 	lines    *wire.Reader
 	calendar calendar
+	// namedDay is the date in the path, or zero.
+	namedDay time.Time
 	speakers speakers
 	prefixes prefixes
 	// translated is set while HexChat's events are in another language, and so cannot be told from actions.
@@ -60,9 +66,12 @@ func NewReader(r io.Reader, path string, zone *time.Location) (*Reader, error) {
 	}
 	lines := slices.Collect(strings.Lines(sample))
 	for i, line := range lines {
-		lines[i] = strings.TrimRight(line, "\r\n")
+		lines[i] = withoutColours(strings.TrimRight(line, "\r\n"))
 	}
-	format, _ := Detect(lines)
+	format, agreed := Detect(lines[:min(len(lines), enoughToAgree)])
+	if agreed < enoughToAgree {
+		format, _ = Detect(lines)
+	}
 	switch {
 	case strings.TrimSpace(sample) == "":
 		return nil, ErrEmpty
@@ -76,18 +85,19 @@ func NewReader(r io.Reader, path string, zone *time.Location) (*Reader, error) {
 		reader.prefixes = learnPrefixes(lines)
 	}
 	name := parsePath(path)
-	reader.rewind(name.day)
-	found := reader.survey(lines)
+	reader.namedDay = name.day
+	reader.rewind()
+	found := reader.survey(lines, format == HexChat || !name.showsChannel())
 	if found.undated && (format == ZNC || len(sample) < sampleSize) {
 		return nil, errNoDate
 	}
 	reader.Origin = name.origin(format, found)
-	reader.rewind(name.day)
+	reader.rewind()
 	return reader, nil
 }
 
-func (r *Reader) rewind(day time.Time) {
-	r.calendar, r.translated = calendar{day: day, countsMidnights: r.format == HexChat}, false
+func (r *Reader) rewind() {
+	r.calendar, r.translated = calendar{day: r.namedDay, countsMidnights: r.format == HexChat}, false
 }
 
 // contents is what the start of a log shows of it.
@@ -99,9 +109,13 @@ type contents struct {
 	undated, hasTalk bool
 }
 
-func (r *Reader) survey(lines []string) contents {
+// survey reads only the lines that may name a channel, unless the speakers are needed.
+func (r *Reader) survey(lines []string, needSpeakers bool) contents {
 	found, dated := contents{speakers: r.speakers}, false
 	for _, line := range lines {
+		if dated && !needSpeakers && !strings.Contains(line, "#") && !strings.Contains(line, "&") {
+			continue
+		}
 		e, channel, err := r.parse(line)
 		if err != nil {
 			continue
@@ -130,6 +144,9 @@ func (r *Reader) Next() (Entry, error) {
 			return Entry{}, errTooLong
 		case err != nil && (line == "" || !errors.Is(err, io.EOF)):
 			return Entry{}, err
+		}
+		if r.format == WeeChat {
+			line = withoutColours(line)
 		}
 		switch e, _, err := r.parse(line); {
 		case errors.Is(err, errFrame):
@@ -168,6 +185,9 @@ func (r *Reader) parse(line string) (e Entry, channel string, err error) {
 func (r *Reader) takeMarker(line string) error {
 	switch m, ok := parseMarker(line); {
 	case ok && !m.closes:
+		if m.day.IsZero() && m.opens {
+			m.day = r.namedDay
+		}
 		r.calendar.setDay(m.day)
 		r.translated = m.translated
 	case !ok && strings.TrimSpace(line) != "":

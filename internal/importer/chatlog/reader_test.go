@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -222,7 +223,7 @@ func TestCustomisedTimestamps(t *testing.T) {
 
 func TestWeeChatsCustomisedPrefixesAreNotSpeakers(t *testing.T) {
 	lines := []string{
-		"→\tbo (u@h) has joined #go", "ℹ\tTopic for #go is \"x\"", "<@bo>\thi", "⚡\tbo waves", "^_^\tcy (u@h) has joined #go", "^_^\tsaid he",
+		"→\tbo (u@h) has joined #go", "ℹ\tTopic for #go is \"x\"", "\x1b[32m<@bo>\x1b[0m\thi", "⚡\tbo waves", "^_^\tcy (u@h) has joined #go", "^_^\tsaid he",
 		"QUIT\tbo (u@h) has quit", "QUIT\tcy (u@h) has quit", "◀▬▬\tbo (u@h) a quitté #go",
 	}
 	want := []string{
@@ -233,6 +234,16 @@ func TestWeeChatsCustomisedPrefixesAreNotSpeakers(t *testing.T) {
 	const stamp = "\n2026-01-02 03:04:05\t"
 	if _, got, err := readAll("irc.net.#go.weechatlog", stamp+strings.Join(lines, stamp), time.UTC); !slices.Equal(got, want) {
 		t.Errorf("got %v:\n%s", err, strings.Join(got, "\n"))
+	}
+}
+
+func TestIrssisTranslatedDateGivesWayToThatOfTheName(t *testing.T) {
+	const log = "--- Log opened Mo Mär 02 03:00:00 2026\n03:04 < bo> hi\n"
+	if _, got, err := readAll("net/#go.2026-03-02.log", log, time.UTC); !slices.Equal(got, []string{"02 03:04 :bo PRIVMSG #go hi"}) {
+		t.Errorf("got %q, %v", got, err)
+	}
+	if _, got, err := readAll("net/#go.log", log, time.UTC); err == nil {
+		t.Errorf("without any date, got %q", got)
 	}
 }
 
@@ -263,5 +274,24 @@ func TestHexChatsRemarksAreNotActions(t *testing.T) {
 		if _, got, err := readAll("net/#go.log", text, time.UTC); !slices.Equal(got, []string{"02 03:04 :bo PRIVMSG #go hi", "skipped"}) {
 			t.Errorf("%q gave %q, %v", remark, got, err)
 		}
+	}
+}
+
+// BenchmarkSmallLog times a file that is no longer than the sample, as most daily logs are.
+func BenchmarkSmallLog(b *testing.B) {
+	for path, line := range map[string]string{
+		"net/#go/2026-01-02.log": "[03:04:05] <nick%d> some words of talk\n", "irc.net.#go.weechatlog": "2026-01-02 03:04:05\tnick%d\tsome words of talk\n",
+	} {
+		var log strings.Builder
+		for i := range 100 {
+			fmt.Fprintf(&log, line, i)
+		}
+		b.Run(filepath.Ext(path), func(b *testing.B) {
+			for b.Loop() {
+				if _, err := chatlog.NewReader(strings.NewReader(log.String()), path, time.UTC); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }

@@ -123,11 +123,13 @@ func (in *scanner) number() (n, digits int) {
 
 // skip takes one byte, if it is in set.
 func (in *scanner) skip(set string) bool {
-	found := *in != "" && strings.IndexByte(set, (*in)[0]) >= 0
-	if found {
-		*in = (*in)[1:]
+	for i := 0; i < len(set) && *in != ""; i++ {
+		if set[i] == (*in)[0] {
+			*in = (*in)[1:]
+			return true
+		}
 	}
-	return found
+	return false
 }
 
 // skipWord takes a word, with any space before it.

@@ -40,6 +40,9 @@ func parseTalk(text, buffer string) (ircmsg.Message, bool) {
 
 // sender drops what follows a nick: irssi adds ":#channel" or "(user@host)", and HexChat "/#channel".
 func sender(text string) string {
+	if !strings.ContainsAny(text, ":(/") {
+		return text
+	}
 	for _, addition := range []string{":#", ":@#", ":+#", "(", "/#", "/@#"} {
 		text, _, _ = strings.Cut(text, addition)
 	}
@@ -61,7 +64,7 @@ func isNick(word string) bool {
 	isLetter := func(r rune) bool {
 		return (unicode.IsLetter(r) || unicode.IsDigit(r)) && (r < letterlikeFirst || r > letterlikeLast)
 	}
-	if !wire.IsWord(word) || strings.ContainsAny(word, "<>") || strings.HasSuffix(word, ":") {
+	if word == "" || strings.ContainsAny(word, "<> ") || strings.HasSuffix(word, ":") {
 		return false
 	}
 	return strings.ContainsFunc(word, isLetter) || word != "|" && strings.Trim(word, "[]\\`_^{|}") == ""

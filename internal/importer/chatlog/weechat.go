@@ -1,6 +1,8 @@
 package chatlog
 
 import (
+	"iter"
+	"regexp"
 	"strings"
 )
 
@@ -34,6 +36,16 @@ func prefixNick(prefix string) string {
 	return strings.TrimLeft(strings.TrimRight(strings.TrimPrefix(prefix, "<"), ">:"), ranks)
 }
 
+var colourCode = regexp.MustCompile(`\x1b\[[\d;]*m`)
+
+// withoutColours drops the terminal's codes that logger.file.color_lines adds.
+func withoutColours(line string) string {
+	if !strings.Contains(line, "\x1b") {
+		return line
+	}
+	return colourCode.ReplaceAllString(line, "")
+}
+
 func cutPrefix(body string) (prefix, text string) {
 	prefix, text, _ = strings.Cut(body, "\t")
 	return strings.TrimSpace(prefix), text
@@ -42,47 +54,58 @@ func cutPrefix(body string) (prefix, text string) {
 // learnPrefixes finds the prefixes that a user has chosen by what follows them. One announces if most of its
 // lines are joins and parts, and marks actions if it is a symbol and each of its lines begins with a speaker.
 func learnPrefixes(lines []string) prefixes {
-	type tally struct{ lines, events, afterSpeaker int }
-	tallies, spoke, defaults := map[string]tally{}, speakers{}, prefixes{}
-	var marked []string
-	for _, line := range lines {
-		_, body, _ := cutStamp(line)
-		prefix, text := cutPrefix(body)
-		switch prefix {
-		case "", "--", "-->", "<--", "=!=":
-			continue
+	learnt := prefixes{}
+	// texts has an entry for each prefix that is in doubt. Most logs have none.
+	texts := map[string][]string{}
+	for prefix, text := range chosenPrefixes(lines) {
+		if strings.Contains(text, ") has ") || learnt.roleOf(prefix) == announces {
+			texts[prefix] = nil
 		}
-		t := tallies[prefix]
-		t.lines++
-		if strings.Contains(text, ") has ") {
+	}
+	if len(texts) == 0 {
+		return nil
+	}
+	spoke := speakers{}
+	for prefix, text := range chosenPrefixes(lines) {
+		if _, inDoubt := texts[prefix]; inDoubt {
+			texts[prefix] = append(texts[prefix], text)
+		}
+		if learnt.roleOf(prefix) == speaks {
+			spoke.add(prefixNick(prefix))
+		}
+	}
+	for prefix, texts := range texts {
+		events, actions := 0, 0
+		for _, text := range texts {
+			nick, rest, _ := strings.Cut(text, " ")
 			if _, _, ok := weeChatEvents.parse(text, ""); ok {
-				t.events++
+				events++
+			} else if spoke.has(prefixNick(nick)) && strings.IndexAny(rest, "([") != 0 { // a translated join goes on with a mask
+				actions++
 			}
 		}
-		if tallies[prefix] = t; defaults.roleOf(prefix) == speaks {
-			spoke.add(prefixNick(prefix))
-		} else {
-			marked = append(marked, body)
-		}
-	}
-	for _, body := range marked {
-		prefix, text := cutPrefix(body)
-		// A translated join begins with a nick too, but goes on with a mask.
-		nick, rest, _ := strings.Cut(text, " ")
-		if _, _, isEvent := weeChatEvents.parse(text, ""); !isEvent && spoke.has(prefixNick(nick)) && strings.IndexAny(rest, "([") != 0 {
-			t := tallies[prefix]
-			t.afterSpeaker++
-			tallies[prefix] = t
-		}
-	}
-	learnt := prefixes{}
-	for prefix, t := range tallies {
 		switch {
-		case t.events > 1 && t.events*2 > t.lines:
+		case events > 1 && events*2 > len(texts):
 			learnt[prefix] = announces
-		case t.afterSpeaker == t.lines:
+		case actions == len(texts) && learnt.roleOf(prefix) == announces:
 			learnt[prefix] = acts
 		}
 	}
 	return learnt
+}
+
+// chosenPrefixes yields the prefix and text of each line, but for those with the prefixes of WeeChat's own remarks.
+func chosenPrefixes(lines []string) iter.Seq2[string, string] {
+	return func(yield func(prefix, text string) bool) {
+		for _, line := range lines {
+			_, body, _ := strings.Cut(line, "\t")
+			switch prefix, text := cutPrefix(body); prefix {
+			case "", "--", "-->", "<--", "=!=":
+			default:
+				if !yield(prefix, text) {
+					return
+				}
+			}
+		}
+	}
 }

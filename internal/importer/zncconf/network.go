@@ -47,7 +47,7 @@ func (c *converter) usable(where string, id identity) identity {
 			*value = mended
 		}
 	}
-	// A server reads a name only as far as its first space.
+	// A server that accepts a name with a space takes its first word.
 	nick, _ := cutWord(id.nick)
 	username, _ := cutWord(id.username)
 	mend("Nick", "--nick", &id.nick, notInNick.ReplaceAllString(nick, "_"), maxName)
