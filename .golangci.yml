@@ -74,7 +74,7 @@ linters:
         # These reach their network only through an interface of their own.
         network-parts:
           list-mode: lax
-          files: ["**/internal/network/*/*.go", "**/internal/accounts/*.go", "**/internal/dial/*.go", "**/internal/upload/*.go", "**/internal/upload/geotag/*.go", "!$test"]
+          files: ["**/internal/network/*/*.go", "**/internal/accounts/*.go", "**/internal/accounts/openid/*.go", "**/internal/dial/*.go", "**/internal/upload/*.go", "**/internal/upload/geotag/*.go", "!$test"]
           deny: [{pkg: example.com/sluice, desc: see docs/architecture.md}]
           allow:
             - example.com/sluice/wire
@@ -84,6 +84,7 @@ linters:
             - example.com/sluice/storage
             - example.com/sluice/internal/network/work
             - example.com/sluice/internal/accounts
+            - example.com/sluice/internal/dial
             - example.com/sluice/internal/upload/geotag
         # A network knows devices only as a Receiver.
         network:

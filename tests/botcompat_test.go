@@ -22,6 +22,7 @@ func TestZNCAndSojuCommandsWorkOrNameOurs(t *testing.T) {
 		{"network create -addr 127.0.0.1:1 -name other -nick al -enabled false -auto-away false -pass x -connect-command 'MODE al +g'", "Added the network other"},
 		{"network update other -realname 'Al B' -username u -certfp ''", "other"}, {"sasl set-plain -network other al x", "other"}, {"network show other", "Al B"},
 		{"network create -addr unix:///x", "'network add NAME"}, {"user create -username dana -password x -admin", "dana"}, {"user update dana -admin false -password y", "password"},
+		{"user update dana -enabled false", "dana"}, {"user status", "disabled"}, {"server notice hello", "user"},
 		{"channel update " + channel + " -detach-after soon", "not a time"}, {"channel set " + channel + " --detach-after -1s", "at most 366d"},
 		{"channel set " + channel + " --reattach-on always", "choose message"}, {"channel set #absent --detach-on none", "not in #absent"}, {"channel set " + channel, "nothing to change"},
 		{"channel update " + channel + " -detach-after 1s -reattach-on message", "detach-after 1s, detach-on message and reattach-on message"},
@@ -52,4 +53,13 @@ func TestZNCAndSojuCommandsWorkOrNameOurs(t *testing.T) {
 	if buffers := s.sluice.Run("buffers", "--user", "alice"); strings.Contains(buffers, "*") {
 		t.Errorf("history has:\n%s", buffers)
 	}
+
+	bot.ask("user update dana -enabled true -password '" + password + "'")
+	bot.ask("Disconnect")
+	s.link.AwaitHangup()
+	bot.await("*controlpanel ListNetworks alice", "disabled")
+	bot.ask("Connect")
+	bot.await("ListNetworks", " connected")
+	bot.expect("*controlpanel AddChan alice test #more", "Joining #more")
+	openBot(t, s.bouncer, "dana").expect("*controlpanel Disconnect alice test", "only an administrator")
 }

@@ -25,6 +25,7 @@ var withoutJSON = []string{
 	"serve", "tui", "send", "demo", "import", "imports undo", "forget", "backup", "restore", "compact", "notices dismiss", "queue clear",
 	"user", "user add", "user passwd", "user remove", "user role", "user set", "user disable", "user enable", "user rename", "user broadcast", "user cert", "user cert add", "user cert remove",
 	"network", "network add", "network set", "network reconnect", "network disconnect", "network rename", "network remove",
+	"user invite", "user invite revoke", "user unlink",
 	"push", "push remove", "webhook", "webhook add", "webhook remove", "webhook test",
 	"device", "device add", "device remove", "channel", "channel join", "channel part", "channel detach", "channel set",
 	"highlight", "highlight add", "highlight remove", "ignore", "ignore add", "ignore remove", "notify", "notify set",

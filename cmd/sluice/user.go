@@ -20,7 +20,7 @@ func (a *app) userCommand() *cobra.Command {
 		use: "user", short: "Manage the accounts that can log in to Sluice",
 		long: "Each user has their own networks and history. These are not NickServ accounts;\nfor those, see --sasl-user in 'sluice network set --help'.",
 	},
-		a.userAdd(), a.userPasswd(),
+		a.userAdd(), a.userPasswd(), a.userInvite(), a.userUnlink(),
 		listing(a, help{use: "list", short: "List the users with their roles, last logins, disk use and certificates", example: "sluice user list"}, admin.ListUsers{}, report.Users),
 		listing(a, help{use: "usage", short: "Show what each user uses: networks, connections and disk", example: "sluice user usage"}, admin.ListUsage{}, report.Usages),
 		listing(a, help{use: "show [NAME]", short: "Show a user's limits, and how much of each is used", example: "sluice user show dana"}, &show, report.UserLimits, &show.User),

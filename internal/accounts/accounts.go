@@ -21,6 +21,7 @@ import (
 // A Registry adds, changes and authenticates the users in a store.
 type Registry struct {
 	Devices    Devices
+	OpenID     OpenIDLogins
 	LastLogins LastLogins
 
 	store         *storage.Store
@@ -41,6 +42,7 @@ func NewRegistry(store *storage.Store, scarce func() bool) *Registry {
 	reg.Devices.limitsOf = reg.LimitsOf
 	reg.LastLogins.table, reg.LastLogins.unsaved = storage.NewUserTable[time.Time](store, "logins"), map[string]time.Time{}
 	reg.defaultLimits.Store(new(store.DefaultLimits()))
+	reg.OpenID.reg = reg
 	return reg
 }
 

@@ -55,6 +55,11 @@ func (ss Sessions) Start(address netip.Addr, c Credentials) (token string, err e
 	if id.Proof.ByDevice() {
 		return "", ErrDevicePassword
 	}
+	return ss.open(id)
+}
+
+// open returns the token of a new session for a login that has been checked.
+func (ss Sessions) open(id Identity) (token string, err error) {
 	token = id.User + ":" + rand.Text()
 	_, key := splitToken(token)
 	return token, ss.table.Update(id.User, func(sessions map[string]session) error {

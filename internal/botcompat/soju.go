@@ -44,7 +44,7 @@ var sojuCommands = map[string]map[string]sojuCommand{
 	"user": {
 		"status": {always("user list"), use("user list")},
 		"create": {createUser, use("user add NAME --password PASSWORD") + "; see 'help user'"},
-		"update": {updateUser, use("help user") + "; a nick and a real name belong to a network"},
+		"update": {updateUser, use("help user") + " or 'help user set'; a nick and a real name belong to a network"},
 		"delete": {advice: use("user remove NAME") + ", which deletes their history too"},
 		"run":    {advice: "add --user NAME to the command"},
 	},
@@ -55,7 +55,7 @@ var sojuCommands = map[string]map[string]sojuCommand{
 	},
 	"server": {
 		"status": {always("user usage"), use("user usage")},
-		"notice": {advice: use("help user")},
+		"notice": {broadcast, use("user broadcast TEXT")},
 		"debug":  {advice: "set log-level in the config file, and send 'sluice serve' SIGHUP"},
 	},
 }
@@ -253,6 +253,13 @@ func changeChannel(a *sojuArgs, create bool) (commands []Command) {
 	return commands
 }
 
+func broadcast(a *sojuArgs) []Command {
+	if len(a.words) != 1 {
+		return nil
+	}
+	return a.command("user broadcast", a.words[0])
+}
+
 func createUser(a *sojuArgs) []Command {
 	name, admin := a.flags.String("username", "", ""), a.flags.Bool("admin", false, "")
 	a.rename("password", "password")
@@ -269,6 +276,9 @@ func updateUser(a *sojuArgs) (commands []Command) {
 	if name != "" {
 		a.onBool("admin", func(admin bool) {
 			commands = append(commands, Command{"user", "role", name, map[bool]string{true: "admin", false: "user"}[admin]})
+		})
+		a.onBool("enabled", func(on bool) {
+			commands = append(commands, Command{"user", map[bool]string{true: "enable", false: "disable"}[on], name})
 		})
 	}
 	if !a.parse(0) {

@@ -19,7 +19,7 @@ type zncCommand struct {
 const (
 	noModules    = "there are no modules to load: most are built in, and 'sluice send' and 'sluice watch' run scripts"
 	noEquivalent = "there is no such command; tell BouncerServ 'help' for those that there are"
-	inHistory    = "history takes the place of buffers: each device is sent what it missed, and 'network set NETWORK --keep AGE' says how long it is kept"
+	inHistory    = "history takes the place of buffers: each device is sent what it missed, and 'network set NETWORK --keep AGE' says how long it is kept; 'sluice forget' deletes some in a shell"
 	inConfig     = "that is a setting of 'sluice serve'; change its config file and send it SIGHUP"
 )
 
@@ -49,7 +49,7 @@ var statusCommands = []zncCommand{
 	{names: "Version", advice: "run 'sluice --version' in a shell"},
 	{names: "ListNicks", advice: "use /names"},
 	{names: "Topics", advice: "use /topic"},
-	{names: "Broadcast", advice: use("help user")},
+	{names: "Broadcast", advice: use("user broadcast TEXT")},
 	{names: "PlayBuffer SetBuffer ClearBuffer ClearAllBuffers ClearAllChannelBuffers ClearAllQueryBuffers", advice: inHistory},
 	{names: "ListMods ListModules ListAvailMods ListAvailableModules LoadMod LoadModule UnloadMod UnloadModule ReloadMod ReloadModule UpdateMod UpdateModule", advice: noModules},
 	{names: "Rehash ListPorts AddPort DelPort", advice: inConfig},

@@ -25,7 +25,7 @@ type quietTimer struct {
 // start begins a channel's quiet time, if it has one that is not already running.
 func (ts *quietTimers) start(n Locked, channel string) {
 	p := n.Preferences.of(channel)
-	if p.AutoDetach.After == 0 || p.On&storage.Detached != 0 || (*ts)[p.Name] != nil {
+	if p.AutoDetach.After == 0 || p.On&storage.Detached != 0 || (*ts)[p.Name] != nil || !n.timers.running {
 		return
 	}
 	if *ts == nil {

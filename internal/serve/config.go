@@ -36,6 +36,10 @@ type Config struct {
 	TrustedProxies  []string `toml:"trusted-proxy"`
 	AuthCommand     string   `toml:"auth-command"`
 	AuthCreateUsers bool     `toml:"auth-create-users"`
+	OIDCIssuer      string   `toml:"oidc-issuer"`
+	OIDCClientID    string   `toml:"oidc-client-id"`
+	OIDCSecretFile  string   `toml:"oidc-secret-file"`
+	OIDCNameClaim   string   `toml:"oidc-name-claim"`
 	Identd          string   `toml:"identd"`
 	SourcePrefix    string   `toml:"source-prefix"`
 	BackupDir       string   `toml:"backup-dir"`

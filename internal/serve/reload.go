@@ -37,6 +37,7 @@ type liveSettings struct {
 	backups      backupSchedule
 	userLimits   storage.Limits
 	authCommand  *accounts.AuthCommand
+	openID       *accounts.OpenID
 }
 
 func parseLiveSettings(opts Options) (s liveSettings, err error) {
@@ -55,6 +56,9 @@ func parseLiveSettings(opts Options) (s liveSettings, err error) {
 	if s.userLimits, err = opts.userLimits(); err != nil {
 		return s, err
 	}
+	if s.openID, err = opts.openID(); err != nil {
+		return s, err
+	}
 	if opts.AuthCommand != "" {
 		s.authCommand, err = accounts.NewAuthCommand(opts.AuthCommand, opts.AuthCreateUsers, opts.Log)
 	}
@@ -67,6 +71,10 @@ func (s liveSettings) apply(b *bouncer.Bouncer, opts Options) {
 	}
 	b.PaceDials(s.dialInterval)
 	b.SetAuthCommand(s.authCommand)
+	b.OpenID.Current.Store(s.openID)
+	if s.openID != nil && b.Public.Site == nil {
+		opts.Log.Warn("OpenID Connect logs in only to the web pages, which need an http or https listener")
+	}
 	if err := b.Limits.SetDefaults(s.userLimits); err != nil {
 		opts.Log.Warn("cannot save the default limits", "err", err)
 	}

@@ -1,6 +1,11 @@
 package web
 
-import "example.com/sluice/internal/admin"
+import (
+	"cmp"
+	"slices"
+
+	"example.com/sluice/internal/admin"
+)
 
 func showChannels(r *request) error {
 	networks, err := networkOptions(r)
@@ -30,7 +35,29 @@ func detachChannel(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.done("/channels", "Detached %s. It comes back when someone mentions you.", name)
+	return r.done("/channels", "Detached %s. By default it comes back when someone mentions you.", name)
+}
+
+func showChannelSettings(r *request) error {
+	list, err := run(r, admin.ListChannels{Scope: r.scope()})
+	i := slices.IndexFunc(list.Channels, func(c admin.Channel) bool { return c.Name == r.form.Get("channel") })
+	if i < 0 {
+		return cmp.Or[error](err, errNoPage)
+	}
+	c := list.Channels[i]
+	r.form.suggest("detach-after", c.DetachAfter)
+	r.form.suggest("detach-on", c.DetachOn)
+	r.form.suggest("reattach-on", c.ReattachOn)
+	return r.render("channel", c.Name, []option{{"message", "Any message"}, {"highlight", "A highlight"}, {"none", "Nothing"}})
+}
+
+func setChannel(r *request) error {
+	auto := admin.AutoDetach{DetachAfter: cmp.Or(r.form.Get("detach-after"), "never"), DetachOn: r.form.Get("detach-on"), ReattachOn: r.form.Get("reattach-on")}
+	set, err := run(r, admin.SetChannel{Scope: r.scope(), Name: r.form.Get("channel"), AutoDetach: auto})
+	if err != nil {
+		return r.reject("detach-after", err, showChannelSettings)
+	}
+	return r.done("/channels", "Saved the settings of %s.", set.Name)
 }
 
 func confirmLeaveChannel(r *request) error {

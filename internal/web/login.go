@@ -32,7 +32,15 @@ func showLogin(r *request) error {
 	if r.caller.User != "" && r.Method != http.MethodPost {
 		return r.redirect(localPath(r.form.Get("next")))
 	}
-	return r.render("login", "Log in", nil)
+	return renderLogin(r)
+}
+
+func renderLogin(r *request) error {
+	provider := ""
+	if o := r.site.bouncer.OpenID.Current.Load(); o != nil {
+		provider = o.Host()
+	}
+	return r.render("login", "Log in", provider)
 }
 
 func logIn(r *request) error {
@@ -43,12 +51,18 @@ func logIn(r *request) error {
 	return r.redirect(localPath(r.form.Get("next")))
 }
 
-// startSession logs the browser in, in place of any login that it has.
 func (r *request) startSession(user, password string) error {
 	token, err := r.site.sessions.Start(bouncer.AddressOf(r.Request), accounts.Credentials{Name: user, Password: password})
 	if err != nil {
 		r.site.log.With(r.site.bouncer.LogAttrs(user)...).Warn("login failed", "peer", bouncer.AddressOf(r.Request), "for", "pages", "err", err)
-	} else if r.session != "" {
+		return err
+	}
+	return r.adoptSession(token)
+}
+
+// adoptSession logs the browser in, in place of any login that it has.
+func (r *request) adoptSession(token string) (err error) {
+	if r.session != "" {
 		err = r.site.sessions.End(r.session)
 	}
 	if err == nil {
@@ -66,9 +80,14 @@ func logOut(r *request) error {
 	return r.redirect("/login")
 }
 
-func showPassword(r *request) error { return r.render("password", "Password", nil) }
+func showPassword(r *request) error {
+	return r.render("password", "Password", struct{ Outside bool }{r.site.bouncer.IsOutside(r.caller.User)})
+}
 
 func changePassword(r *request) error {
+	if r.site.bouncer.IsOutside(r.caller.User) {
+		return r.reject("", errors.New("nothing was changed"), showPassword)
+	}
 	id, err := r.site.bouncer.Authenticate(bouncer.AddressOf(r.Request), accounts.Credentials{Name: r.caller.User, Password: r.PostForm.Get("present")})
 	if errors.Is(err, accounts.ErrBadLogin) || id.Proof.ByDevice() {
 		err = errors.New("that is not your present password")

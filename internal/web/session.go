@@ -63,8 +63,9 @@ func formToken(session string) string {
 
 // A flash is what a change leaves for the next page of its session, and for no later one.
 type flash struct {
-	text   string
-	device *admin.NewDevice
+	text       string
+	device     *admin.NewDevice
+	invitation *admin.NewInvitation
 }
 
 // flashes are kept by form token, and only in memory, because one may hold a new password.
