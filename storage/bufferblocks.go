@@ -231,7 +231,7 @@ func (s *bufferBlocks) addTail(tail []Record, sum summary) error {
 	if x := s.index(); x != nil {
 		x.add(records, sum.last)
 	}
-	if err := s.buffers.Put(s.buffer.key(), append(sum.append(nil), s.buffer.name...)); err != nil {
+	if err := s.buffers.Put(s.buffer.key(), sum.encode(s.buffer.name)); err != nil {
 		return err
 	}
 	return s.eraseRedacted(tail)

@@ -45,7 +45,7 @@ func (b *Buffer) Each(f Filter, visit func([]Record)) error {
 
 // Forget is [Log.Delete] for one buffer. It also remembers f's range of time, up to the
 // present, so that [Log.Dedupe] does not take those records back from a server's history.
-func (b *Buffer) Forget(f Filter) (deleted int, err error) {
+func (b *Buffer) Forget(f Filter) error {
 	f = f.withBounds()
 	newest, _ := b.Times()
 	through := min(f.Before.Time, max(newest, At(time.Now())))
@@ -57,9 +57,10 @@ func (b *Buffer) Forget(f Filter) (deleted int, err error) {
 		ranges := slices.Clone(forgottenIn(tx, b.log.id, b.name))
 		return put(network, forgottenTable, ircstate.ASCII.Fold(b.name), binary.AppendVarint(binary.AppendVarint(ranges, int64(f.After.Time)), int64(through)))
 	}); err != nil {
-		return 0, err
+		return err
 	}
-	return b.log.Delete([]*Buffer{b}, f)
+	_, err := b.log.Delete([]*Buffer{b}, f)
+	return err
 }
 
 func forgottenIn(tx *bolt.Tx, id NetworkID, buffer string) []byte {
@@ -173,7 +174,7 @@ func (s *bufferBlocks) lowerTimes() (empty bool, err error) {
 	}
 	b := s.buffer
 	if left.last = s.lastCommitted(); left.last != 0 {
-		err = s.buffers.Put(b.key(), append(left.append(nil), b.name...))
+		err = s.buffers.Put(b.key(), left.encode(b.name))
 	}
 	b.log.store.backlog.mu.Lock()
 	defer b.log.store.backlog.mu.Unlock()

@@ -116,8 +116,9 @@ func (l *Log) load(tx *bolt.Tx) error {
 	})
 }
 
-func (s summary) append(b []byte) []byte {
-	return binary.AppendVarint(binary.AppendVarint(appendUints(b, uint64(s.last)), int64(s.newest)), int64(s.lastChat))
+// encode returns the row of a buffer.
+func (s summary) encode(name string) []byte {
+	return append(binary.AppendVarint(binary.AppendVarint(appendUints(nil, uint64(s.last)), int64(s.newest)), int64(s.lastChat)), name...)
 }
 
 func (d *decoder) summary() summary { return summary{Seq(d.uint()), Millis(d.int()), Millis(d.int())} }

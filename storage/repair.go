@@ -218,7 +218,7 @@ func repairHistory(h *historySurvey, network *bolt.Bucket) error {
 		}
 	}
 	for _, b := range h.stale {
-		err = errors.Join(err, t.buffers.Put(b.key(), append(b.append(nil), b.name...)))
+		err = errors.Join(err, t.buffers.Put(b.key(), b.encode(b.name)))
 	}
 	return errors.Join(err, t.forgetSize())
 }

@@ -299,7 +299,7 @@ func nameBuffer(buffers *bolt.Bucket, key []byte, records []Record) error {
 	}
 	for i := range records {
 		if name := channelOf(&records[i]); name != "" && !hasBufferNamed(buffers, name) {
-			return buffers.Put(key, append(summary{}.append(nil), name...))
+			return buffers.Put(key, summary{}.encode(name))
 		} else if name != "" {
 			break
 		}

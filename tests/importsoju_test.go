@@ -116,7 +116,11 @@ func TestImportSojuSchemas(t *testing.T) {
 		"PRAGMA user_version = 31": "version 31",
 		"PRAGMA user_version = 23": "version 23",
 		"DROP TABLE Channel":       "not soju's",
-		"DROP TABLE Message":       "no such table: Message",
+		// These are values as PostgreSQL prints them.
+		`UPDATE User SET admin = 't' WHERE admin;
+			UPDATE Network SET sasl_external_cert = '\x' || hex(sasl_external_cert), sasl_external_key = '\x' || hex(sasl_external_key)`: "Added the network dana/certs",
+		"UPDATE Message SET time = replace(replace(time, 'T', ' '), 'Z', '+05:30')": "Imported 11 messages",
+		"DROP TABLE Message": "no such table: Message",
 		`DROP TABLE DeviceCertificate; ALTER TABLE User DROP max_networks; ALTER TABLE MessageTarget DROP pinned;
 			ALTER TABLE MessageTarget DROP muted; ALTER TABLE MessageTarget DROP blocked; PRAGMA user_version = 24`: "Imported 11 messages",
 	} {

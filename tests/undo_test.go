@@ -132,7 +132,12 @@ func TestForgetWhileServing(t *testing.T) {
 	s.bob.Send("PRIVMSG %s :alice: an indiscretion", channel)
 	s.sluice.AwaitOutput("an indiscretion", "notices")
 
+	s.bob.Send("KICK %s alice :another indiscretion", channel)
+	s.sluice.AwaitOutput("kicked you from", "export")
+
 	s.sluice.Run("forget", channel, "--yes")
+	s.sluice.Run("channel", "join", channel)
+	s.bob.Expect(rig.Is("JOIN", channel).From("alice"))
 	if notices := s.sluice.Run("notices"); strings.Contains(notices, "indiscretion") {
 		t.Errorf("a notice still quotes it: %s", notices)
 	}

@@ -64,7 +64,7 @@ func (r *run) end(ctx context.Context) (string, error) {
 	case r.DryRun:
 		return "", nil
 	case r.uncertain || ctx.Err() != nil:
-		return r.ID, nil
+		return r.ID, ctx.Err()
 	}
 	r.entry.Ended = true
 	listed, err := admin.Run(ctx, r.runner, saveImport{r.entry})
@@ -92,6 +92,9 @@ func (r *run) addConfig(ctx context.Context, c admin.Command[ConfigResult]) (Con
 
 // addRecords runs c as a part of this import.
 func (r *run) addRecords(ctx context.Context, c storeRecords) (storedRecords, error) {
+	if err := ctx.Err(); err != nil {
+		return storedRecords{}, err
+	}
 	c.Ticket, c.Planned = r.ticket, r.planned
 	if user := accounts.CanonicalName(c.User); user != "" {
 		c.Planned = nil

@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -104,15 +103,10 @@ func (c *messageCopier) copyNetwork(ctx context.Context, n sojudb.Network, to Co
 		batch.Buffer = target.Name
 		converter := newConverter(target.Name)
 		err := c.db.Messages(ctx, target, func(line string, at time.Time) error {
-			m, err := ircmsg.ParseLine(line)
-			r := recorder.Record(m, at, converter.state)
-			// An imported REDACT could erase a live message, which no undo would bring back. soju stores none.
-			if err != nil || at.IsZero() || r.Line == "" || r.Kind == 0 || r.Kind == storage.Redaction || !wire.IsWord(target.Name) {
+			r, ok := converter.fromLine(recorder, line, at)
+			if !ok {
 				c.Skipped++
 				return nil
-			}
-			if r.ID == "" {
-				r.ID = converter.idOf([]byte(r.Line+"\r\n"), at)
 			}
 			if batch.Records = append(batch.Records, r); len(batch.Records) < batchSize {
 				return nil
@@ -129,9 +123,23 @@ func (c *messageCopier) copyNetwork(ctx context.Context, n sojudb.Network, to Co
 	return nil
 }
 
+// fromLine returns the record of a line as it came from a server. It reports false if that makes none.
+func (c *converter) fromLine(recorder *network.ImportRecorder, line string, at time.Time) (storage.Record, bool) {
+	m, err := ircmsg.ParseLine(line)
+	if err != nil || at.IsZero() || !wire.IsWord(c.buffer) {
+		return storage.Record{}, false
+	}
+	r := recorder.Record(m, at, c.state)
+	if r.ID == "" {
+		r.ID = c.idOf([]byte(r.Line+"\r\n"), at)
+	}
+	// An imported REDACT could erase a live message, which no undo would bring back. soju stores none.
+	return r, r.Line != "" && r.Kind != 0 && r.Kind != storage.Redaction
+}
+
 func (c *messageCopier) flush(ctx context.Context, batch *storeRecords) error {
 	stored, err := c.run.addRecords(ctx, *batch)
-	if err := cmp.Or(ctx.Err(), err); err != nil {
+	if err != nil {
 		return err
 	}
 	c.Added, c.Duplicates = c.Added+stored.Added, c.Duplicates+len(batch.Records)-stored.Added

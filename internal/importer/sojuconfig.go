@@ -88,11 +88,12 @@ func (im *sojuImport) addSojuUser(name string, u sojudb.User) error {
 		}
 	}
 	err := im.add(stored)
-	if err != nil && !errors.Is(err, storage.ErrExists) {
+	existed := errors.Is(err, storage.ErrExists)
+	if err != nil && !existed {
 		return err
 	}
-	im.Items = append(im.Items, ConfigItem{User: name, Existed: err != nil})
-	if err != nil {
+	im.Items = append(im.Items, ConfigItem{User: name, Existed: existed})
+	if existed {
 		return nil
 	}
 	if name != accounts.CanonicalName(u.Name) {

@@ -6,9 +6,10 @@ import (
 )
 
 // Forget deletes what f selects of a buffer, with the notices that quote it, and returns how many lines that was.
-func (nw *Network) Forget(b *storage.Buffer, f storage.Filter) (int, error) {
+func (nw *Network) Forget(b *storage.Buffer, f storage.Filter) (lines int, err error) {
 	// The notices go first: after a crash in between, the records would no longer lead to them.
 	if err := b.Each(f, func(records []storage.Record) {
+		lines += len(records)
 		nw.Do(func(n Locked) {
 			for i := range records {
 				r := &records[i]
@@ -22,9 +23,16 @@ func (nw *Network) Forget(b *storage.Buffer, f storage.Filter) (int, error) {
 	}); err != nil {
 		return 0, err
 	}
-	deleted, err := b.Forget(f)
+	if server := nw.History.Buffer(storage.ServerBuffer); server != nil {
+		removals := f // each has the time of the KICK or PART that it quotes
+		removals.Match = func(r *storage.Record) bool { return f.Match(r) && tellsOfRemovalFrom(r, b.Name()) }
+		if _, err := nw.History.Delete([]*storage.Buffer{server}, removals); err != nil {
+			return 0, err
+		}
+	}
+	err = b.Forget(f)
 	if nw.History.Buffer(b.Name()) == nil {
 		nw.Do(func(n Locked) { n.Markers.forget(b.Name()) })
 	}
-	return deleted, err
+	return lines, err
 }

@@ -1,8 +1,11 @@
 package network
 
 import (
+	"strings"
+
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/network/notices"
+	"example.com/sluice/ircstate"
 	"example.com/sluice/storage"
 	"example.com/sluice/wire"
 )
@@ -28,7 +31,7 @@ func (rs *removals) note(n Locked, m *engine.Message, r *storage.Record) {
 	switch {
 	case m.Command == "KICK" && n.Core.State().IsSelf(wire.Param(&m.Message, 1)):
 		kick := removal{channel, wire.Param(&m.Message, 2), r.Time, r.Detached}
-		kick.tell(n, m.Nick()+" kicked you from")
+		kick.tell(n, m.Nick()+kickedFrom)
 	case m.Command == "PART" && m.Own:
 		rs.lastPart = &removal{channel, wire.Param(&m.Message, 1), r.Time, r.Detached}
 	}
@@ -36,13 +39,13 @@ func (rs *removals) note(n Locked, m *engine.Message, r *storage.Record) {
 
 func (rs *removals) wanted(n Locked, e engine.Wanted) {
 	if part := rs.lastPart; part != nil && e.Removed && n.Core.State().Equal(e.Name, part.channel) {
-		part.tell(n, "The server made you leave")
+		part.tell(n, "The server"+madeToLeave)
 	}
 	rs.lastPart = nil
 }
 
 func (rm *removal) tell(n Locked, what string) {
-	text := what + " " + rm.channel
+	text := what + rm.channel
 	if rm.reason != "" {
 		text += ": " + rm.reason
 	}
@@ -51,6 +54,19 @@ func (rm *removal) tell(n Locked, what string) {
 		Time: rm.at, Kind: storage.Chat, Detached: !rm.hidden,
 		Line: LineOf(wire.From(ServerName, "NOTICE", n.Core.Nick(), notices.OneLine(text))),
 	}, storage.ServerBuffer)
+}
+
+// These stand before the channel in the notice of a removal.
+const (
+	kickedFrom  = " kicked you from "
+	madeToLeave = " made you leave "
+)
+
+// tellsOfRemovalFrom reports whether a record of the server's buffer is the notice of a removal from channel.
+func tellsOfRemovalFrom(r *storage.Record, channel string) bool {
+	head, _, _ := strings.Cut(ircstate.RFC1459.Fold(r.Text()), ": ")
+	channel = ircstate.RFC1459.Fold(channel)
+	return r.Nick() == ServerName && (strings.HasSuffix(head, kickedFrom+channel) || strings.HasSuffix(head, madeToLeave+channel))
 }
 
 // IsAnnouncement reports whether a record of the server's buffer is one that every
