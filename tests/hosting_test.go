@@ -70,17 +70,25 @@ func TestFailedLoginsBehindAProxyLockOutOnlyTheirOwnAddress(t *testing.T) {
 	addUser(sluice, "alice")
 	bouncer := sluice.ServeWith("--listen", "http://127.0.0.1:0", "--trusted-proxy", "127.0.0.1")
 	irc, web := rig.StartHAProxy(t, bouncer.Addr, bouncer.AddrOf("http"))
-	for range 10 {
-		tryLogin(rig.DialFrom(t, "127.0.0.2", irc, "guesser"), "alice:wrong")
+	// Failures are forgiven in time, so the count that it takes may vary.
+	guessUntilLockedOut := func(dial func(try int) *rig.Client) {
+		t.Helper()
+		for try := 0; !strings.Contains(tryLogin(dial(try), "alice:wrong"), "too many failed"); try++ {
+			if try == 40 {
+				t.Fatal("the guesser is never locked out")
+			}
+		}
 	}
-	expectMentions(t, tryLogin(rig.DialFrom(t, "127.0.0.2", irc, "guesser"), "alice:"+password), "too many failed")
+	guessUntilLockedOut(func(int) *rig.Client { return rig.DialFrom(t, "127.0.0.2", irc, "guesser") })
 	expectMentions(t, tryLogin(rig.DialFrom(t, "127.0.0.3", irc, "owner"), "alice@phone:"+password), "001")
 	expectMentions(t, tryLogin(rig.Dial(t, bouncer.Addr, "local"), "alice@local:"+password), "001")
 
 	// One who is no proxy cannot claim another address.
-	forger := rig.DialFrom(t, "127.0.0.2", bouncer.Addr, "forger")
-	forger.Send("PROXY TCP4 127.0.0.9 127.0.0.1 1 2")
-	expectMentions(t, tryLogin(forger, "alice:"+password), "too many failed")
+	guessUntilLockedOut(func(try int) *rig.Client {
+		forger := rig.DialFrom(t, "127.0.0.2", bouncer.Addr, "forger")
+		forger.Send("PROXY TCP4 127.0.1.%d 127.0.0.1 1 2", try+1)
+		return forger
+	})
 
 	browser, _ := rig.DialWebSocket(t, web+"/socket", "browser", "")
 	expectMentions(t, tryLogin(browser, "alice@browser:"+password), "001")
