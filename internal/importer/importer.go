@@ -9,9 +9,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
+	"os"
 	"time"
 
 	"example.com/sluice/internal/admin"
+	"example.com/sluice/internal/importer/sojudb"
 )
 
 func init() {
@@ -72,7 +75,7 @@ func (im Import) Run(ctx context.Context, r *admin.Runner) (result Result, err e
 func (im Import) importPaths(ctx context.Context) (result Result, err error) {
 	var logPaths []string
 	for _, path := range im.Paths {
-		if isDatabase(path) {
+		if sojudb.Recognise(headOf(path)) {
 			if err := im.importSoju(ctx, path, &result); err != nil {
 				return result, fmt.Errorf("%s: %w", path, err)
 			}
@@ -97,4 +100,16 @@ func (im Import) importPaths(ctx context.Context) (result Result, err error) {
 	im.Paths = logPaths
 	result.Logs, err = im.importLogs(ctx)
 	return result, err
+}
+
+// headOf returns the start of a file, by which its kind is recognised. It returns nothing
+// for one that cannot be read, which is then tried as a log, and that reports why.
+func headOf(path string) []byte {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	head, _ := io.ReadAll(io.LimitReader(f, 8<<10))
+	return head
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"time"
 
 	"github.com/ergochat/irc-go/ircmsg"
@@ -21,17 +19,6 @@ import (
 type SojuResult struct {
 	// Skipped counts rows that hold no message which Sluice stores, or no time.
 	Added, Duplicates, Skipped int
-}
-
-// isDatabase reports whether path is a file that begins like soju's database.
-func isDatabase(path string) bool {
-	f, err := os.Open(path)
-	if err != nil {
-		return false // it is then tried as a log, which reports why
-	}
-	defer f.Close()
-	head, _ := io.ReadAll(io.LimitReader(f, 100))
-	return sojudb.Recognise(head)
 }
 
 // importSoju adds what soju's database holds, and notes that in result.

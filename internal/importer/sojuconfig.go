@@ -19,7 +19,6 @@ import (
 	"example.com/sluice/internal/admin"
 	"example.com/sluice/internal/dial"
 	"example.com/sluice/internal/importer/sojudb"
-	"example.com/sluice/internal/importer/zncconf"
 	"example.com/sluice/internal/network"
 	"example.com/sluice/storage"
 )
@@ -30,11 +29,6 @@ type storeSojuConfig struct {
 	Users  []sojudb.User
 	// Rename, if set, is the name for the only user.
 	Rename string
-}
-
-// A sojuImport is a [storeSojuConfig] in progress.
-type sojuImport struct {
-	zncImport
 }
 
 // Run implements [admin.Command].
@@ -50,7 +44,7 @@ func (c storeSojuConfig) Run(ctx context.Context, env admin.Env) (ConfigResult, 
 	for _, u := range existing {
 		isAdmin[u.Name] = u.Admin
 	}
-	im := sojuImport{zncImport{destination: destination{env.Bouncer, c.Ticket}, taken: names{}}}
+	im := newConfigImport(env, c.Ticket)
 	for _, u := range c.Users {
 		if err := ctx.Err(); err != nil {
 			return im.ConfigResult, err
@@ -72,7 +66,7 @@ func (c storeSojuConfig) Run(ctx context.Context, env admin.Env) (ConfigResult, 
 	return im.ConfigResult, nil
 }
 
-func (im *sojuImport) addSojuUser(name string, u sojudb.User) error {
+func (im *configImport) addSojuUser(name string, u sojudb.User) error {
 	if err := im.taken.claim(name); err != nil {
 		return err
 	}
@@ -112,7 +106,7 @@ func (im *sojuImport) addSojuUser(name string, u sojudb.User) error {
 }
 
 // addSojuNetwork adds a network of u, who is called user here.
-func (im *sojuImport) addSojuNetwork(ctx context.Context, user string, u sojudb.User, n sojudb.Network) error {
+func (im *configImport) addSojuNetwork(ctx context.Context, user string, u sojudb.User, n sojudb.Network) error {
 	settings, left := sojuSettings(u, n)
 	address, err := engine.ParseURL(settings.URL)
 	if err != nil {
@@ -121,12 +115,12 @@ func (im *sojuImport) addSojuNetwork(ctx context.Context, user string, u sojudb.
 	if settings.Name = accounts.Slug(cmp.Or(n.Name, address.Host)); n.Name == "" && im.taken[user+"/"+settings.Name] {
 		settings.Name = fmt.Sprintf("%.24s-%d", settings.Name, n.ID)
 	}
-	converted := zncconf.Network{Settings: settings}
+	var channels []importedChannel
 	for _, c := range n.Channels {
-		converted.Channels = append(converted.Channels, zncconf.Channel{Name: c.Name, Key: c.Key, Detached: c.Detached})
+		channels = append(channels, importedChannel{engine.Channel{Name: c.Name, Key: c.Key}, c.Detached})
 	}
 	listed := len(im.Items)
-	err = im.addNetwork(ctx, user, converted)
+	err = im.addNetwork(ctx, user, settings, channels)
 	if len(im.Items) == listed {
 		return err
 	}
