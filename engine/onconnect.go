@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -20,6 +21,9 @@ const (
 	MaxOnConnect     = 100
 	MaxOnConnectWait = time.Minute // of one WAIT
 )
+
+// errForZNC keeps what was meant for a bouncer, and may hold a password, from going to the server.
+var errForZNC = errors.New("it is addressed to ZNC or one of its modules, and would go to the server")
 
 // An OnConnectStep is a parsed line of [Config.OnConnect]: a command, or else a wait.
 type OnConnectStep struct {
@@ -45,6 +49,8 @@ func ParseOnConnect(line string) (OnConnectStep, error) {
 		return parseMessage("PRIVMSG", rest)
 	case command == "PRIVMSG" || command == "NOTICE":
 		return parseMessage(command, rest)
+	case command == "ZNC":
+		return OnConnectStep{}, errForZNC
 	case isReserved(command):
 		return OnConnectStep{}, fmt.Errorf("%s: %w", command, ErrReserved)
 	case command == "" || strings.Trim(command, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != "":
@@ -70,6 +76,9 @@ func parseMessage(command, rest string) (OnConnectStep, error) {
 	text = strings.TrimPrefix(text, ":")
 	if !wire.IsWord(target) || text == "" {
 		return OnConnectStep{}, errors.New("a message needs a target and a text")
+	}
+	if slices.ContainsFunc(strings.Split(target, ","), wire.IsZNCModule) {
+		return OnConnectStep{}, errForZNC
 	}
 	return OnConnectStep{Command: wire.New(command, target, text)}, nil
 }

@@ -27,6 +27,7 @@ func TestUserMovesIntoAnotherRunningBouncer(t *testing.T) {
 	server.Send(":bo!u@h PRIVMSG #demo :missed")
 	server.Send(":eve!u@spam.example PRIVMSG #demo :spam")
 	s.sluice.AwaitOutput("spam", "export")
+	s.sluice.Run("user", "disable", "alice")
 	s.sluice.Run("backup", backup, "--user", "alice")
 	s.bouncer.Stop()
 
@@ -39,9 +40,16 @@ func TestUserMovesIntoAnotherRunningBouncer(t *testing.T) {
 		expectMentions(t, other.Try(input, "restore", "-", "--user", "alice").Stderr, want)
 	}
 	expectMentions(t, other.Try("", "restore", backup, "--user", "dana").Stderr, `has ["alice"]`)
-	expectMentions(t, other.Run("restore", backup, "--user", "alice"), "1 network and 1 upload", "not an administrator")
+	expectMentions(t, other.Run("restore", backup, "--user", "alice"), "1 network and 1 upload", "not an administrator", "user enable alice")
 	expectMentions(t, other.Try("", "restore", backup, "--user", "alice").Stderr, "already exists")
 
+	// The server is on loopback, which only the old machine's administrator has approved.
+	expectMentions(t, other.Run("network", "show", "test", "--user", "alice"), "to public addresses")
+	url := regexp.MustCompile(`irc://\S+`).FindString(other.Run("network", "show", "test", "--user", "alice"))
+	other.Run("network", "set", "test", "--user", "alice", "--url", url)
+	expectMentions(t, other.Try("", "send", "--user", "alice", simulator.Channel, "early").Stderr, "disabled")
+	expectMentions(t, other.Try("", "watch", "--user", "alice").Stderr, "disabled")
+	other.Run("user", "enable", "alice")
 	other.Run("send", "--user", "alice", simulator.Channel, "moved")
 	phone := rig.Dial(t, bouncer.Addr, "phone")
 	phone.Register(rig.Login{Nick: "alice", Account: "alice", Password: devicePassword})

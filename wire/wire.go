@@ -57,6 +57,12 @@ func IsWord(s string) bool {
 	return s != "" && s[0] != ':' && !strings.ContainsAny(s, " \r\n\x00")
 }
 
+// IsZNCModule reports whether a target is one of ZNC's modules, such as *sasl. No nick begins with *,
+// but a server may have it as the status prefix of a channel.
+func IsZNCModule(target string) bool {
+	return len(target) > 1 && target[0] == '*' && !strings.ContainsAny(target[1:2], "#&")
+}
+
 // Word returns s if it may stand as a parameter other than the last, and "*"
 // if not. It makes a peer's input safe to quote back in an error.
 func Word(s string) string {

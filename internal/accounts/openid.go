@@ -47,12 +47,27 @@ type OpenIDLogins struct {
 type link struct {
 	Issuer  string `json:"issuer"`
 	Subject string `json:"subject"`
+	// Unconfirmed marks one from a backup, which may name anyone's account. Its first login must have the user's name too.
+	Unconfirmed bool `json:"unconfirmed,omitempty"`
 }
 
 const linkKey = "link"
 
-func (l *OpenIDLogins) links() storage.UserTable[link] {
-	return storage.NewUserTable[link](l.reg.store, "openid")
+func linksIn(store *storage.Store) storage.UserTable[link] {
+	return storage.NewUserTable[link](store, "openid")
+}
+
+func (l *OpenIDLogins) links() storage.UserTable[link] { return linksIn(l.reg.store) }
+
+// PrepareMove readies a user's logins for another machine: it ends those of their browsers, and leaves their link to be confirmed.
+func PrepareMove(in *storage.IncomingUser) error {
+	return errors.Join(in.DropTable(sessionsTable), linksIn(in.Store).Update(in.User.Name, func(rows map[string]link) error {
+		if moved, found := rows[linkKey]; found {
+			moved.Unconfirmed = true
+			rows[linkKey] = moved
+		}
+		return nil
+	}))
 }
 
 // Unlink forgets a user's account at the provider, and ends the logins of their browsers. Their next login links them by name again.
@@ -117,7 +132,7 @@ func (l *OpenIDLogins) Finish(ctx context.Context, o *OpenID, address netip.Addr
 func (l *OpenIDLogins) userOf(o *OpenID, account openid.Account) (storage.User, error) {
 	l.linking.Lock()
 	defer l.linking.Unlock()
-	theirs, name := link{account.Issuer, account.Subject}, CanonicalName(account.Name)
+	theirs, name := link{Issuer: account.Issuer, Subject: account.Subject}, CanonicalName(account.Name)
 	u, linked, err := l.linkedUser(theirs, name)
 	switch {
 	case err != nil:
@@ -142,7 +157,7 @@ func (l *OpenIDLogins) userOf(o *OpenID, account openid.Account) (storage.User, 
 		return u, err
 	}
 	return u, l.links().Update(name, func(rows map[string]link) error {
-		if len(rows) > 0 {
+		if has, found := rows[linkKey]; found && (has.Issuer != theirs.Issuer || has.Subject != theirs.Subject) {
 			return fmt.Errorf("the user %s is linked to another account; see 'user unlink'", name)
 		}
 		rows[linkKey] = theirs

@@ -38,12 +38,12 @@ type session struct {
 	Started time.Time `json:"started"`
 }
 
-// SessionsTable names the user table that holds them.
-const SessionsTable = "sessions"
+// sessionsTable names the user table that holds them.
+const sessionsTable = "sessions"
 
 // NewSessions returns the sessions of reg's users.
 func NewSessions(reg *Registry) Sessions {
-	return Sessions{reg, storage.NewUserTable[session](reg.store, SessionsTable)}
+	return Sessions{reg, storage.NewUserTable[session](reg.store, sessionsTable)}
 }
 
 // Start checks a user's own password, under the same throttle as any login, and returns the token of a new session.

@@ -61,6 +61,9 @@ func (s Scope) watched(env Env, device string) (user string, networks []*network
 	if err != nil {
 		return "", nil, err
 	}
+	if env.Bouncer.IsDisabled(user) {
+		return "", nil, accounts.ErrDisabled
+	}
 	if s.Network != "" {
 		nw, err := Scope{user, s.Network}.running(env)
 		return user, []*network.Network{nw}, err

@@ -84,7 +84,7 @@ func Open(dir, version string, log *slog.Logger) (*Bouncer, error) {
 	b.Registry = accounts.NewRegistry(b.store, b.env.Budget.Scarce)
 	b.Uploads = upload.NewHost(b.store)
 	b.Limits = Limits{b, storage.NewHistorySizes(b.store)}
-	b.Broadcasts = &Broadcasts{b: b, table: storage.NewUserTable[Broadcast](b.store, "broadcasts")}
+	b.Broadcasts = &Broadcasts{b: b, table: storage.NewUserTable[Broadcast](b.store, broadcastsTable)}
 	b.devices = device.Server{Host: b, Rules: b.Rules, Accounts: b.Registry, Store: b.store, Log: log, Version: version, Running: &b.running}
 	b.env = network.Env{
 		Store: b.store, Log: log, Dir: dir, Running: &b.running,

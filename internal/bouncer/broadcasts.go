@@ -15,6 +15,8 @@ import (
 	"example.com/sluice/storage"
 )
 
+const broadcastsTable = "broadcasts"
+
 // maxBroadcast is the most bytes in one. With its heading, that fits in one message from the bot.
 const maxBroadcast = 300
 

@@ -7,7 +7,6 @@ import (
 
 	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/network"
-	"example.com/sluice/internal/panics"
 	"example.com/sluice/internal/push"
 	"example.com/sluice/internal/rules"
 	"example.com/sluice/storage"
@@ -26,6 +25,8 @@ type RestoredUser struct {
 	// WasAdmin is set if the user was an administrator, and Rebound names the networks that had a bind address or a capture.
 	WasAdmin bool
 	Rebound  []string
+	// Disabled and OwnLimits say what the user has brought along, which an administrator may want to change.
+	Disabled, OwnLimits bool
 }
 
 // RestoreUser adds a user from a backup, as an ordinary user, and starts their networks.
@@ -57,29 +58,26 @@ func (b *Bouncer) RestoreUser(name string, backup io.Reader) (RestoredUser, erro
 	}); err != nil || !b.Serving() {
 		return restored, err
 	}
-	networks, err := b.store.Networks(name)
-	for _, settings := range networks {
-		if err := b.startNetwork(settings); err != nil {
-			panics.Log(b.log.With("user", name, "network", settings.Name), "cannot start a network", err)
-		}
-	}
-	return restored, err
+	return restored, b.startNetworksOf(name)
 }
 
 // adapt drops what belongs to the user's old machine, and makes their tables name the networks by their new IDs.
+// The user may have edited the backup, so it approves no private address, and its names are checked.
 func adapt(in *storage.IncomingUser) (restored RestoredUser, err error) {
 	name := in.User.Name
 	restored = RestoredUser{Name: name, Networks: len(in.NewIDs), WasAdmin: in.User.Admin}
-	in.User.Admin = false
+	restored.Disabled, restored.OwnLimits = in.User.Disabled, in.User.Limits != storage.Limits{}
+	in.User.Admin, in.User.Import = false, ""
 	for id := range in.NewIDs {
 		err = cmp.Or(err, in.UpdateNetwork(id, func(n *storage.Network) error {
 			if n.Bind != "" || n.Capture {
 				n.Bind, n.Capture, restored.Rebound = "", false, append(restored.Rebound, n.Name)
 			}
-			return nil
+			n.Restricted, n.Import = true, ""
+			return accounts.CheckName("network", n.Name) // it is part of a capture's path
 		}))
 	}
-	return restored, cmp.Or(err, in.DropTable(accounts.SessionsTable), push.DropSubscriptions(in.Store, name),
+	return restored, cmp.Or(err, accounts.PrepareMove(in), push.PrepareMove(in.Store, name), in.DropTable(broadcastsTable),
 		network.RuleTable(in.Store).Update(name, func(rows map[string][]rules.Rule) error {
 			old := maps.Clone(rows)
 			maps.DeleteFunc(rows, func(key string, _ []rules.Rule) bool { return key != network.RuleKey(0) })

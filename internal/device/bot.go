@@ -26,16 +26,10 @@ func isBot(nick string) bool {
 	return strings.EqualFold(nick, network.BotNick) || strings.EqualFold(nick, "*status")
 }
 
-// isModule reports whether a target is one of ZNC's modules, such as *sasl. No nick begins with *,
-// but a server may have it as the status prefix of a channel.
-func isModule(target string) bool {
-	return len(target) > 1 && target[0] == '*' && !strings.ContainsAny(target[1:2], "#&")
-}
-
 // localTarget returns the first of a message's targets that is the bot or a module, or "".
 func localTarget(targets string) string {
 	for target := range strings.SplitSeq(targets, ",") {
-		if isBot(target) || isModule(target) {
+		if isBot(target) || wire.IsZNCModule(target) {
 			return target
 		}
 	}
@@ -45,7 +39,7 @@ func localTarget(targets string) string {
 // handleZNC serves what clients send for "/znc [*module] command".
 func handleZNC(_ network.Locked, r *reply, m *ircmsg.Message) {
 	to, text := "*status", strings.TrimSpace(strings.Join(m.Params, " "))
-	if first, rest, _ := strings.Cut(text, " "); isModule(first) {
+	if first, rest, _ := strings.Cut(text, " "); wire.IsZNCModule(first) {
 		to, text = first, rest
 	}
 	askBot(r, text, to)

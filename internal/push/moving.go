@@ -6,11 +6,15 @@ import (
 	"example.com/sluice/storage"
 )
 
-// DropSubscriptions deletes a user's subscriptions from a store that no [Service] uses, and keeps their
-// webhooks. A subscription is bound to its data folder's key, and so cannot move to another.
-func DropSubscriptions(store *storage.Store, user string) error {
+// PrepareMove readies a user's targets for another machine, in a store that no [Service] uses. It deletes their
+// subscriptions, which are bound to the data folder's key, and keeps their webhooks from that machine's private addresses.
+func PrepareMove(store *storage.Store, user string) error {
 	return tableOf(store).Update(user, func(targets map[string]Target) error {
 		maps.DeleteFunc(targets, func(_ string, t Target) bool { return t.P256DH != "" })
+		for key, t := range targets {
+			t.Restricted = true
+			targets[key] = t
+		}
 		return nil
 	})
 }

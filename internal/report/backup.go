@@ -17,6 +17,13 @@ func UserRestored(r bouncer.RestoredUser) string {
 	if r.WasAdmin {
 		lines = append(lines, sentence("They are not an administrator here; 'user role %s admin' makes them one.", r.Name))
 	}
+	if r.Disabled {
+		lines = append(lines, sentence("They are disabled until 'user enable %s'.", r.Name))
+	}
+	if r.OwnLimits {
+		lines = append(lines, sentence("They keep limits of their own; see 'user show %s'.", r.Name))
+	}
+	lines = append(lines, "Their networks and webhooks reach only public addresses. To approve a private one, set its URL again.")
 	if len(r.Rebound) > 0 {
 		lines = append(lines, sentence("--bind and --capture are now off for %s.", strings.Join(slices.Sorted(slices.Values(r.Rebound)), ", ")))
 	}
