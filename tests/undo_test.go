@@ -93,6 +93,7 @@ func TestForgetAsks(t *testing.T) {
 	wantIn(t, sluice.Try("y\n", "forget", "#go").Stderr, "add --yes")
 	wantIn(t, sluice.Try("", "forget", "go", "--yes").Stderr, "no history of")
 	wantIn(t, sluice.Try("", "forget", "#go", "--yes", "--since", "2026-02-01", "--until", "2026-01-01").Stderr, "before --until")
+	wantIn(t, sluice.Try("", "forget", "#go", "--yes", "--until", "0001-01-01T00:00:00Z").Stderr, "no history before")
 
 	wantIn(t, sluice.Run("forget", "#GO", "--yes", "--since", "2026-01-05T11:00:00Z", "--until", "2026-01-05T12:00:00Z"), "Deleted 1 line.")
 	if left := sluice.Run("export"); strings.Contains(left, "two") || strings.Count(left, "\n") != 2 {

@@ -23,6 +23,9 @@ func (a *app) forgetCommand() *cobra.Command {
 		example: "sluice forget bo\nsluice forget '#go' --network libera --since 2026-01-01 --until 2026-02-01",
 	}, func(cmd *cobra.Command, args []string) error {
 		c.Buffer = args[0]
+		if cmd.Flags().Changed("until") && c.Until.IsZero() { // the command would take it for no bound
+			return errors.New("there is no history before that --until")
+		}
 		count, err := runOnce(a, cmd, c)
 		if err != nil {
 			return err

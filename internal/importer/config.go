@@ -37,7 +37,7 @@ type ConfigItem struct {
 type configImport struct {
 	destination
 	ConfigResult
-	// taken holds the user and user/network names that this import has used.
+	// taken holds the user/network names that this import has used.
 	taken names
 }
 
@@ -47,19 +47,6 @@ func newConfigImport(env admin.Env, t ticket) *configImport {
 
 func (im *configImport) warn(format string, args ...any) {
 	im.NotImported = append(im.NotImported, fmt.Sprintf(format, args...))
-}
-
-var errNameTaken = errors.New("its name differs from another's only in case or punctuation; rename it and import again")
-
-// names is a set of names, each of which goes to the first that claims it.
-type names map[string]bool
-
-func (taken names) claim(name string) error {
-	if taken[name] {
-		return errNameTaken
-	}
-	taken[name] = true
-	return nil
 }
 
 type importedChannel struct {

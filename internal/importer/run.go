@@ -27,6 +27,8 @@ type run struct {
 	entry  storage.Import
 	// planned has, in a dry run, the networks that would have been added, by user.
 	planned map[string][]string
+	// users are those whom a config has added or found.
+	users   names
 	places  []Place
 	placeOf map[[3]string]int
 	// uncertain is set once a command has failed, and so may have stored more than is counted.
@@ -42,7 +44,7 @@ type Place struct {
 }
 
 func startRun(ctx context.Context, runner *admin.Runner, paths []string, dryRun bool) (*run, error) {
-	r := &run{ticket: ticket{strings.ToLower(rand.Text()[:8]), dryRun}, runner: runner, planned: map[string][]string{}, placeOf: map[[3]string]int{}}
+	r := &run{ticket: ticket{strings.ToLower(rand.Text()[:8]), dryRun}, runner: runner, planned: map[string][]string{}, users: names{}, placeOf: map[[3]string]int{}}
 	r.entry = storage.Import{ID: r.ID, Started: time.Now().UTC()}
 	for _, path := range paths {
 		absolute, err := filepath.Abs(path)
@@ -79,6 +81,7 @@ func (r *run) addConfig(ctx context.Context, c admin.Command[ConfigResult]) (Con
 	result, err := admin.Run(ctx, r.runner, c)
 	r.uncertain = r.uncertain || err != nil
 	for _, item := range result.Items {
+		r.users[item.User] = true
 		switch {
 		case !r.DryRun || item.Existed:
 		case item.Network == "":

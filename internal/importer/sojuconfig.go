@@ -45,12 +45,13 @@ func (c storeSojuConfig) Run(ctx context.Context, env admin.Env) (ConfigResult, 
 		isAdmin[u.Name] = u.Admin
 	}
 	im := newConfigImport(env, c.Ticket)
-	for _, u := range c.Users {
+	named := nameUsers(c.Users, func(u sojudb.User) string { return cmp.Or(c.Rename, u.Name) })
+	for i, u := range c.Users {
 		if err := ctx.Err(); err != nil {
 			return im.ConfigResult, err
 		}
-		name := accounts.Slug(cmp.Or(c.Rename, u.Name))
-		if err := im.addSojuUser(name, u); err != nil {
+		name := named[i].name
+		if err := im.addSojuUser(named[i], u); err != nil {
 			im.warn("The user %s, with their networks and history: %v.", u.Name, err)
 			continue
 		}
@@ -66,10 +67,11 @@ func (c storeSojuConfig) Run(ctx context.Context, env admin.Env) (ConfigResult, 
 	return im.ConfigResult, nil
 }
 
-func (im *configImport) addSojuUser(name string, u sojudb.User) error {
-	if err := im.taken.claim(name); err != nil {
+func (im *configImport) addSojuUser(n userName, u sojudb.User) error {
+	if err := im.checkName(n); err != nil {
 		return err
 	}
+	name := n.name
 	stored := storage.User{Name: name, PasswordHash: u.Password, Admin: u.Admin, Disabled: !u.Enabled}
 	if u.MaxNetworks >= 0 { // soju lets a user keep more than their limit
 		stored.Limits.Networks = storage.Limit(max(u.MaxNetworks, len(u.Networks)))
@@ -86,12 +88,9 @@ func (im *configImport) addSojuUser(name string, u sojudb.User) error {
 	if err != nil && !existed {
 		return err
 	}
-	im.Items = append(im.Items, ConfigItem{User: name, Existed: existed})
+	im.noteUser(u.Name, n, existed)
 	if existed {
 		return nil
-	}
-	if name != accounts.CanonicalName(u.Name) {
-		im.warn("The name %s; that user now logs in as %s.", u.Name, name)
 	}
 	if hashErr != nil {
 		im.warn("The password of %s, since soju has none; set one with 'sluice user passwd %[1]s'.", name)

@@ -67,9 +67,9 @@ func (c storeConfig) Run(ctx context.Context, env admin.Env) (ConfigResult, erro
 		return ConfigResult{}, admin.ErrNotAdmin
 	}
 	im := newConfigImport(env, c.Ticket)
-	for _, u := range c.Config.Users {
-		name, err := im.addZNCUser(u)
-		if err != nil {
+	named := nameUsers(c.Config.Users, func(u zncconf.User) string { return u.Name })
+	for i, u := range c.Config.Users {
+		if err := im.addZNCUser(named[i], u); err != nil {
 			im.warn("The user %s, with their networks: %v.", u.Name, err)
 			continue
 		}
@@ -78,7 +78,7 @@ func (c storeConfig) Run(ctx context.Context, env admin.Env) (ConfigResult, erro
 			for _, c := range n.Channels {
 				channels = append(channels, importedChannel{engine.Channel{Name: c.Name, Key: c.Key}, c.Detached})
 			}
-			if err := im.addNetwork(ctx, name, n.Settings, channels); err != nil {
+			if err := im.addNetwork(ctx, named[i].name, n.Settings, channels); err != nil {
 				im.warn("The network %s of %s: %v.", n.Settings.Name, u.Name, err)
 			}
 		}
@@ -87,11 +87,11 @@ func (c storeConfig) Run(ctx context.Context, env admin.Env) (ConfigResult, erro
 	return im.ConfigResult, nil
 }
 
-func (im *configImport) addZNCUser(u zncconf.User) (string, error) {
-	name := accounts.Slug(u.Name)
-	if err := im.taken.claim(name); err != nil {
-		return "", err
+func (im *configImport) addZNCUser(n userName, u zncconf.User) error {
+	if err := im.checkName(n); err != nil {
+		return err
 	}
+	name := n.name
 	var err error
 	hash, known := accounts.ForeignHash(u.Password.Method, u.Password.Salt, u.Password.Hash)
 	switch {
@@ -105,8 +105,8 @@ func (im *configImport) addZNCUser(u zncconf.User) (string, error) {
 		}
 	}
 	if err != nil && !errors.Is(err, storage.ErrExists) {
-		return "", err
+		return err
 	}
-	im.Items = append(im.Items, ConfigItem{User: name, Existed: err != nil})
-	return name, nil
+	im.noteUser(u.Name, n, err != nil)
+	return nil
 }

@@ -53,7 +53,7 @@ type zncFolder struct {
 }
 
 type zncUser struct {
-	// name is the user's in Sluice, or "" if another has taken it.
+	// name is the user's in Sluice, or "" if the user was not imported.
 	name string
 	// networks holds each one's name in Sluice likewise.
 	networks map[string]string
@@ -68,9 +68,10 @@ func (im Import) readZNCFolder(dir string, whole bool) (*zncFolder, error) {
 		return nil, err
 	}
 	folder, taken := &zncFolder{whole, map[string]zncUser{}}, names{}
-	for _, u := range config.Users {
-		user := zncUser{name: accounts.Slug(cmp.Or(im.User, u.Name)), networks: map[string]string{}}
-		if taken.claim(user.name) != nil {
+	named := nameUsers(config.Users, func(u zncconf.User) string { return cmp.Or(im.User, u.Name) })
+	for i, u := range config.Users {
+		user := zncUser{name: named[i].name, networks: map[string]string{}}
+		if named[i].err != nil || !im.run.users[user.name] {
 			user.name = ""
 		}
 		for _, n := range u.Networks {
