@@ -39,16 +39,33 @@ func TestZNCLogOfANetworksOwnModule(t *testing.T) {
 	}
 }
 
+// A sampleLog has its lines divided by |, each of which gets the stamp.
+type sampleLog struct{ head, stamp, lines string }
+
+// wantEntries checks that each of logs, by path, gives want, also as Windows saves it. The last of want has no time.
+func wantEntries(t *testing.T, want []string, logs map[string]sampleLog) {
+	t.Helper()
+	for i := range want[:len(want)-1] {
+		want[i] = "02 02:04 " + want[i]
+	}
+	for path, log := range logs {
+		text := log.head + log.stamp + strings.ReplaceAll(log.lines, "|", "\n"+log.stamp)
+		for _, saved := range []string{text, "\ufeff\r\n" + strings.ReplaceAll(text, "\n", "\r\n\r\n")} {
+			origin, got, err := readAll(path, saved, time.FixedZone("", 3600))
+			if err != nil || origin.Network != "net" || origin.Buffer != "#go" || !slices.Equal(got, want) {
+				t.Errorf("%s gave %+v, %v:\n%s", path, origin, err, strings.Join(got, "\n"))
+			}
+		}
+	}
+}
+
 func TestEachProgramsWording(t *testing.T) {
 	want := []string{
 		":bo PRIVMSG #go :a <b> c", ":bo PRIVMSG #go :\x01ACTION waves\x01", ":b-o NOTICE #go :no te",
 		":bo!u@h JOIN #go", ":bo!u@h PART #go :a (b)", ":bo!u@h QUIT :", ":bo NICK rob", ":op KICK #go bo :be good",
 		":op MODE #go +o bo", ":op TOPIC #go :it's new", "skipped",
 	}
-	for i := range want[:len(want)-1] {
-		want[i] = "02 02:04 " + want[i]
-	}
-	for path, log := range map[string]struct{ head, stamp, lines string }{
+	wantEntries(t, want, map[string]sampleLog{
 		"al/net/#go/2026-01-02.log": {"", "[03:04:05] ", `<bo> a <b> c|* bo waves|-b-o- no te|*** Joins: bo (u@h) acct|*** Parts: bo (u@h) (a (b))|` +
 			`*** Quits: bo (u@h) ()|*** bo is now known as rob|*** bo was kicked by op (be good)|*** op sets mode: +o bo |` +
 			`*** op changes topic to 'it's new'|Connected to IRC (x)`},
@@ -58,15 +75,7 @@ func TestEachProgramsWording(t *testing.T) {
 		"net/#go.log": {"--- Log opened Thu Jan 01 23:00:00 2026\n--- Day changed Fri Jan 02 2026\n", "03:04 ", `<@bo> a <b> c| * bo waves|-b-o:#go- no te|` +
 			`-!- bo [u@h] has joined #go|-!- bo [u@h] has left #go [a (b)]|-!- bo [u@h] has quit []|-!- bo is now known as rob|` +
 			`-!- bo was kicked from #go by op [be good]|-!- mode/#go [+o bo] by op|-!- op changed the topic of #go to: it's new|-!- Irssi: synced`},
-	} {
-		text := log.head + log.stamp + strings.ReplaceAll(log.lines, "|", "\n"+log.stamp)
-		for _, saved := range []string{text, "\ufeff\r\n" + strings.ReplaceAll(text, "\n", "\r\n\r\n")} {
-			origin, got, err := readAll(path, saved, time.FixedZone("", 3600))
-			if err != nil || origin.Network != "net" || origin.Buffer != "#go" || !slices.Equal(got, want) {
-				t.Errorf("%s gave %+v, %v:\n%s", path, origin, err, strings.Join(got, "\n"))
-			}
-		}
-	}
+	})
 }
 
 func TestTimesAcrossAChangeOfClocksAndOfFormat(t *testing.T) {
@@ -135,10 +144,7 @@ func TestClientsWording(t *testing.T) {
 		":bo!u@h JOIN #go", ":bo!u@h PART #go :a (b)", ":bo NICK rob", ":op KICK #go bo :be good",
 		":op MODE #go +o bo", ":op TOPIC #go :it's new", "skipped",
 	}
-	for i := range want[:len(want)-1] {
-		want[i] = "02 02:04 " + want[i]
-	}
-	for path, log := range map[string]struct{ head, stamp, lines string }{
+	wantEntries(t, want, map[string]sampleLog{
 		"net/#go.log": {"**** BEGIN LOGGING AT Wed Dec 31 23:00:00 2025\n\n", "Jan 02 03:04:05 ", "<@bo>\ta <b> c|*\tbo waves|-b-o/#go-\tno te|" +
 			"*\tbo (u@h) has joined|*\tbo (u@h) has left (a (b))|*\tbo is now known as rob|*\top has kicked bo from #go (be good)|" +
 			"*\top gives channel operator status to bo|*\top has changed the topic to: it's new|*\tTopic for #go is: it's new"},
@@ -148,15 +154,7 @@ func TestClientsWording(t *testing.T) {
 		"al/net-4e5f-0a1b-4c2d-8e3f-0123456789ab/#go.log": {"", "[2026-01-02T02:04:05.678Z] ", "<@bo> a <b> c|* @bo waves|-b-o- no te|" +
 			"*** bo (u@h) joined|*** bo (u@h) left (a (b))|*** bo changed nick to rob|*** bo was kicked by op (be good)|" +
 			"*** op set mode +o bo|*** op changed topic to 'it's new'|*** bo changed host to 'u@i'"},
-	} {
-		text := log.head + log.stamp + strings.ReplaceAll(log.lines, "|", "\n"+log.stamp)
-		for _, saved := range []string{text, "\ufeff\r\n" + strings.ReplaceAll(text, "\n", "\r\n\r\n")} {
-			origin, got, err := readAll(path, saved, time.FixedZone("", 3600))
-			if err != nil || origin.Network != "net" || origin.Buffer != "#go" || !slices.Equal(got, want) {
-				t.Errorf("%s gave %+v, %v:\n%s", path, origin, err, strings.Join(got, "\n"))
-			}
-		}
-	}
+	})
 }
 
 func TestLayouts(t *testing.T) {
