@@ -108,7 +108,7 @@ var unasked = []string{
 	hostHidden,
 }
 
-const hostHidden = "396"
+const rplText, hostHidden = "304", "396"
 
 func (s *scene) checkNothingMisrouted() {
 	s.t.Helper()
@@ -118,7 +118,8 @@ func (s *scene) checkNothingMisrouted() {
 	}{"laptop": {s.laptop, s.asked}, "phone": {s.phone, nil}} {
 		stray := device.Seen(rig.Where("a stray reply", func(m *irc.Message) bool {
 			isReply := m.Command >= "300" && m.Command <= "799" || slices.Contains([]string{irc.RPL_TRYAGAIN, "PONG", "FAIL"}, m.Command)
-			return isReply && !slices.Contains(unasked, m.Command) && !slices.Contains(device.asked, m.Command)
+			isGapMark := m.Command == rplText && m.Name == "sluice.bouncer" && strings.HasPrefix(m.Trailing(), "Messages may be missing")
+			return isReply && !isGapMark && !slices.Contains(unasked, m.Command) && !slices.Contains(device.asked, m.Command)
 		}))
 		if len(stray) > 0 {
 			s.t.Errorf("the %s got replies that it did not ask for: %q", name, stray)
