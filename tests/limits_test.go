@@ -380,3 +380,17 @@ func TestHostingOnThePages(t *testing.T) {
 		t.Errorf("disabling oneself has status %d", status)
 	}
 }
+
+func TestReloadRefusesWhatAStartWould(t *testing.T) {
+	t.Parallel()
+	sluice := rig.NewSluice(t)
+	addUser(sluice, "alice")
+	settings := "[serve]\nlisten = ['irc://127.0.0.1:0']\nbackup-dir = '" + t.TempDir() + "'\n"
+	config := writeConfig(t, settings+"backup-keep = 2\n")
+	bouncer := sluice.ServeFrom(config)
+	for line, want := range map[string]string{"backup-keep = 0": "backups to keep is 1 or more", "log-format = 'xml'": "the log format is text or json"} {
+		writeFile(t, config, []byte(settings+line))
+		bouncer.Reload()
+		bouncer.AwaitLog(want)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -104,4 +105,21 @@ func TestWatchFiltersMentionsAndOutlastsARestart(t *testing.T) {
 	server.Send(":cy!u@h PRIVMSG alice :psst")
 	expectEvents(t, watch.Lines, watchedEvent{"cy", "cy", "PRIVMSG", "psst", false, true})
 	expectMentions(t, s.sluice.Try("", "watch", "--network", "typo").Stderr, "typo")
+}
+
+func TestWatchReadsANewNetworkFromItsStart(t *testing.T) {
+	t.Parallel()
+	s, server := simulatedScene(t, 0, simulator.Channel)
+	s.sluice.Run("send", simulator.Channel, "before")
+	watch := s.sluice.Pipe("watch", "--json", "--mentions", "--as", "notifier")
+	s.sluice.AwaitOutput("notifier", "device", "list")
+	server.Send(":bo!u@h PRIVMSG alice :first")
+	expectEvents(t, watch.Lines, watchedEvent{"bo", "bo", "PRIVMSG", "first", false, true})
+
+	url := regexp.MustCompile(`irc://\S+`).FindString(s.sluice.Run("network", "show", "test"))
+	s.sluice.Run("network", "remove", "test")
+	s.sluice.Run("network", "add", "new", url, "--join", simulator.Channel)
+	s.sluice.Run("send", simulator.Channel, "connected")
+	server.Send(":bo!u@h PRIVMSG alice :second")
+	expectEvents(t, watch.Lines, watchedEvent{"bo", "bo", "PRIVMSG", "second", false, true})
 }

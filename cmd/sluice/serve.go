@@ -85,7 +85,7 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.StringVar(&flagged.SourcePrefix, "source-prefix", "", "connect from an address for each user out of this `RANGE`, such as 2001:db8:1::/64")
 	flags.StringVar(&flagged.BackupDir, "backup-dir", "", "write backups into this `FOLDER`, best on another disk")
 	flags.StringVar(&flagged.BackupEvery, "backup-every", flagged.BackupEvery, "write one after this `TIME`, in hours, days or weeks")
-	flags.IntVar(&flagged.BackupKeep, "backup-keep", flagged.BackupKeep, "keep this `NUMBER` of them, and delete older ones")
+	flags.StringVar((*string)(&flagged.BackupKeep), "backup-keep", string(flagged.BackupKeep), "keep this `NUMBER` of them, and delete older ones")
 	flags.StringVar((*string)(&flagged.DialInterval), "dial-interval", string(flagged.DialInterval), "wait this `TIME` between connections to the same IRC server, across all users; 0 for no wait")
 	flags.StringVar(&flagged.Metrics, "metrics", "", "serve Prometheus metrics and pprof at this loopback `HOST:PORT`")
 	flags.StringVar(&flagged.LogFormat, "log-format", flagged.LogFormat, "the log `FORMAT`: text or json")

@@ -31,6 +31,8 @@ type Watch struct {
 	// As names a device. After starts at its saved positions, and without those at the present.
 	As    string
 	After Positions
+	// Ongoing is set after a watcher's first call. A network that After lacks has then started since, and is read from its start.
+	Ongoing bool
 }
 
 // Watched is the result of [Watch].
@@ -109,6 +111,9 @@ func (c Watch) Run(ctx context.Context, env Env) (result Watched, err error) {
 // start returns where a network is first read from, and saves that for a new device.
 func (c Watch) start(nw *network.Network) storage.Seq {
 	head, _ := nw.History.Head()
+	if c.Ongoing {
+		head = nw.LoadedAt
+	}
 	if c.As == "" {
 		return head
 	}

@@ -63,6 +63,8 @@ type Network struct {
 	User, Name string
 	Log        *slog.Logger
 	History    *storage.Log
+	// LoadedAt is the head that History had before this value added anything to it.
+	LoadedAt storage.Seq
 
 	env    *Env
 	client *engine.Client
@@ -155,6 +157,7 @@ func Load(env *Env, settings storage.Network) (*Network, error) {
 	if err := cmp.Or(profilesErr, policiesErr, logErr, nw.guarded.load(nw, settings)); err != nil {
 		return nil, err
 	}
+	nw.LoadedAt, _ = nw.History.Head()
 	if nw.client, err = engine.NewClient(endpoint, cfg); err != nil {
 		return nil, err
 	}

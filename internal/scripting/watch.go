@@ -75,6 +75,7 @@ func (w *Watcher) follow(ctx context.Context, r *admin.Runner) error {
 		if err != nil {
 			return err
 		}
+		w.Ongoing = true
 		for i := range watched.Events {
 			if err := w.print(ctx, r, &watched.Events[i]); err != nil {
 				return err

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -20,7 +21,7 @@ import (
 
 const (
 	defaultBackupEvery = "1d"
-	defaultBackupKeep  = 7
+	defaultBackupKeep  = "7"
 	backupRetry        = 15 * time.Minute
 	// backupName is a layout of times in UTC, so names sort by age.
 	backupName = "sluice-20060102T150405Z.backup"
@@ -35,18 +36,19 @@ type backupSchedule struct {
 
 func (c *Config) backupSchedule() (backupSchedule, error) {
 	every, err := network.ParseAge(cmp.Or(c.BackupEvery, defaultBackupEvery))
+	keep, keepErr := strconv.Atoi(string(c.BackupKeep))
 	switch {
 	case err != nil || every <= 0:
 		return backupSchedule{}, config.Invalid(fmt.Errorf("the time between backups is in hours, days or weeks, such as 6h or 1d, not %q", c.BackupEvery), "backup-every")
 	case c.BackupDir == "":
 		return backupSchedule{}, nil
-	case c.BackupKeep < 1:
-		return backupSchedule{}, config.Invalid(errors.New("at least one backup must be kept"), "backup-keep")
+	case keepErr != nil || keep < 1:
+		return backupSchedule{}, config.Invalid(fmt.Errorf("the number of backups to keep is 1 or more, not %q", c.BackupKeep), "backup-keep")
 	}
 	if err := os.MkdirAll(c.BackupDir, 0o700); err != nil {
 		return backupSchedule{}, config.Invalid(fmt.Errorf("cannot make the folder for backups: %w", err), "backup-dir")
 	}
-	return backupSchedule{c.BackupDir, every, c.BackupKeep}, nil
+	return backupSchedule{c.BackupDir, every, keep}, nil
 }
 
 // A backupScheduler follows one schedule at a time.

@@ -56,7 +56,7 @@ func TestScheduledBackupsKeepTheNewestAndSurviveFailuresAndRestarts(t *testing.T
 }
 
 func TestBadBackupSettingsAreRefused(t *testing.T) {
-	for _, c := range []Config{{BackupEvery: "daily"}, {BackupDir: t.TempDir(), BackupKeep: -1}, {BackupDir: "/dev/null/x", BackupKeep: 1}} {
+	for _, c := range []Config{{BackupEvery: "daily"}, {BackupDir: t.TempDir(), BackupKeep: "-1"}, {BackupDir: "/dev/null/x", BackupKeep: "1"}} {
 		if _, err := c.backupSchedule(); err == nil {
 			t.Errorf("%+v is accepted", c)
 		}

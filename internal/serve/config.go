@@ -44,7 +44,7 @@ type Config struct {
 	SourcePrefix    string   `toml:"source-prefix"`
 	BackupDir       string   `toml:"backup-dir"`
 	BackupEvery     string   `toml:"backup-every"`
-	BackupKeep      int      `toml:"backup-keep"`
+	BackupKeep      Count    `toml:"backup-keep"`
 	DialInterval    Interval `toml:"dial-interval"`
 	Metrics         string   `toml:"metrics"`
 	LogFormat       string   `toml:"log-format"`

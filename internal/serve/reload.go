@@ -3,6 +3,7 @@ package serve
 import (
 	"cmp"
 	"context"
+	"io"
 	"log/slog"
 	"os"
 	"reflect"
@@ -117,6 +118,10 @@ func (s *supervisor) reload(ctx context.Context, c Config) error {
 	opts.Config = c
 	live, err := parseLiveSettings(opts)
 	if err != nil {
+		return err
+	}
+	// The format waits for the next start, which a wrong one would stop.
+	if _, err := c.Logger(io.Discard, opts.Level); err != nil {
 		return err
 	}
 	if _, err := l.update(c, opts.Log); err != nil {
