@@ -89,7 +89,21 @@ func (b Bouncer) AddNetwork(network NewNetwork, done func(error)) {
 		done(err)
 		return
 	}
-	b.runAll(commands, done)
+	c := b.control.client
+	before := slices.Clone(c.networks)
+	b.runAll(commands, func(err error) {
+		done(err)
+		if err != nil {
+			return
+		}
+		c.awaited, c.chosen = Place{}, false
+		// A near server's JOIN can come before the bot's answer, while the front end is still busy.
+		for _, n := range c.networks {
+			if !slices.Contains(before, n) {
+				c.openFirstChannel(n)
+			}
+		}
+	})
 }
 
 // runAll sends the bot the commands that add a network, one at a time, until one fails.
@@ -100,13 +114,12 @@ func (b Bouncer) runAll(commands [][]string, done func(error)) {
 				err = errors.New(text)
 			}
 		}
-		switch c := b.control.client; {
+		switch {
 		case err != nil:
 			done(err)
 		case len(commands) > 1:
 			b.runAll(commands[1:], done)
 		default:
-			c.awaited, c.chosen = Place{}, false
 			done(nil)
 		}
 	})
