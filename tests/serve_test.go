@@ -2,7 +2,6 @@ package tests
 
 import (
 	"encoding/json"
-	"io"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -126,29 +125,13 @@ func TestMetrics(t *testing.T) {
 
 	const announcement = "Metrics are at "
 	url := strings.TrimPrefix(s.bouncer.AwaitOutput(announcement), announcement)
-	expectMentions(t, httpGet(t, url),
+	_, metrics := get(t, url)
+	expectMentions(t, metrics,
 		`sluice_network_connected{network="test",user="alice"} 1`,
 		`sluice_network_devices{network="test",user="alice"} 1`,
 		"sluice_failed_logins_total 1")
-	expectMentions(t, httpGet(t, strings.TrimSuffix(url, "metrics")+"debug/pprof/goroutine?debug=1"), "goroutine profile")
-}
-
-func httpGet(t *testing.T, url string) string {
-	t.Helper()
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(body)
+	_, profile := get(t, strings.TrimSuffix(url, "metrics")+"debug/pprof/goroutine?debug=1")
+	expectMentions(t, profile, "goroutine profile")
 }
 
 func TestLogAsJSON(t *testing.T) {
