@@ -9,6 +9,7 @@ import (
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/accounts"
+	"example.com/sluice/internal/delay"
 	"example.com/sluice/internal/network"
 	"example.com/sluice/wire"
 )
@@ -69,9 +70,7 @@ func (c Send) awaitNetwork(ctx context.Context, env Env) (*network.Network, erro
 		case late:
 			return nil, fmt.Errorf("%w; 'status' says why %s is", engine.ErrNotSent, nw.Name)
 		}
-		select {
-		case <-time.After(pollEvery):
-		case <-ctx.Done():
+		if delay.Sleep(ctx, pollEvery) != nil {
 			return nil, engine.ErrNotSent
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"example.com/sluice/internal/admin"
+	"example.com/sluice/internal/delay"
 	"example.com/sluice/internal/report"
 )
 
@@ -51,20 +52,12 @@ func (w *Watcher) Run(ctx context.Context, dir string) error {
 			return err
 		}
 		fmt.Fprintln(w.Log, "sluice: the bouncer has stopped; waiting for it")
-		for r = nil; r == nil; r, _ = admin.Connect(ctx, dir) {
-			if !sleep(ctx, reconnectEvery) {
-				return nil
-			}
+		for r = nil; r == nil && delay.Sleep(ctx, reconnectEvery) == nil; {
+			r, _ = admin.Connect(ctx, dir)
 		}
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
+		if r == nil {
+			return nil
+		}
 	}
 }
 
@@ -113,8 +106,8 @@ func (w *Watcher) print(ctx context.Context, r *admin.Runner, e *admin.Event) er
 		if pause > 10*firstLook {
 			_ = w.save(ctx, r)
 		}
-		if !sleep(ctx, pause) {
-			return ctx.Err()
+		if err := delay.Sleep(ctx, pause); err != nil {
+			return err
 		}
 	}
 	w.read[e.NetworkID] = e.Seq

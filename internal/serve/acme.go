@@ -18,6 +18,7 @@ import (
 	"golang.org/x/net/idna"
 
 	"example.com/sluice/internal/config"
+	"example.com/sluice/internal/delay"
 )
 
 // An authority allows only a few failed attempts an hour, so they are spaced from acmeFirstRetry up to acmeLastRetry.
@@ -79,26 +80,18 @@ func (a *acmeCertificate) challenges() http.Handler { return a.manager.HTTPHandl
 
 // maintain gets the certificate, and then warns each day in which its renewal is overdue.
 func (a *acmeCertificate) maintain(ctx context.Context) {
-	pause := func(d time.Duration) bool {
-		select {
-		case <-time.After(d):
-			return true
-		case <-ctx.Done():
-			return false
-		}
-	}
 	certificate, err := a.current()
 	for retry := acmeFirstRetry; err != nil; retry = min(2*retry, acmeLastRetry) {
 		a.log.Error("cannot get a certificate; the name must lead here, to a TLS listener on port 443 or to --acme-http on port 80",
 			"domain", a.domain, "err", err, "retry", retry)
-		if !pause(retry) {
+		if delay.Sleep(ctx, retry) != nil {
 			return
 		}
 		certificate, err = a.current()
 	}
 	close(a.obtained)
 	a.log.Info("using a certificate", "domain", a.domain, "expires", certificate.Leaf.NotAfter)
-	for pause(24 * time.Hour) {
+	for delay.Sleep(ctx, 24*time.Hour) == nil {
 		// The manager renews with a third of the time left, or 30 days, and does not say if that fails.
 		if certificate, err = a.current(); err == nil && time.Until(certificate.Leaf.NotAfter) < certificate.Leaf.NotAfter.Sub(certificate.Leaf.NotBefore)/6 {
 			a.log.Error("the certificate has not been renewed; check that the authority can still reach this machine", "domain", a.domain, "expires", certificate.Leaf.NotAfter)

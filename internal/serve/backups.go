@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"example.com/sluice/internal/config"
+	"example.com/sluice/internal/delay"
 	"example.com/sluice/internal/network"
 	"example.com/sluice/storage"
 )
@@ -82,12 +83,7 @@ func (s *backupScheduler) set(ctx context.Context, schedule backupSchedule) {
 }
 
 func (s *backupScheduler) follow(ctx context.Context, schedule backupSchedule) {
-	for wait := schedule.untilDue(); ; {
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-			return
-		}
+	for wait := schedule.untilDue(); delay.Sleep(ctx, wait) == nil; {
 		path := filepath.Join(schedule.dir, time.Now().UTC().Format(backupName))
 		err := storage.WriteFile(path, func(f *os.File) error { return s.write(cancellableWriter{ctx, f}) })
 		switch {

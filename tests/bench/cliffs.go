@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/sluice/internal/delay"
 	"example.com/sluice/tests/rig"
 )
 
@@ -112,7 +113,7 @@ func (b *bouncer) cpuWhenIdle(ctx context.Context) (time.Duration, error) {
 	const window, idle = 2200 * time.Millisecond, 40 * time.Millisecond
 	for before, err := rig.CPUTime(b.process.Pid); ; {
 		if err == nil {
-			err = pause(ctx, window)
+			err = delay.Sleep(ctx, window)
 		}
 		if err != nil {
 			return 0, err

@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"time"
+
+	"example.com/sluice/internal/delay"
 )
 
 const (
@@ -20,7 +22,7 @@ func measureCrowd(ctx context.Context, s *setup) error {
 	if err := s.record(joinTime, 1, func(int) (time.Duration, error) { return s.join(channels, s.generate.stamp()) }); err != nil {
 		return err
 	}
-	if err := pause(ctx, settleTime); err != nil {
+	if err := delay.Sleep(ctx, settleTime); err != nil {
 		return err
 	}
 	memory, err := s.bouncer.memory()

@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"time"
+
+	"example.com/sluice/internal/delay"
 )
 
 func measureRelay(ctx context.Context, s *setup) error {
@@ -11,7 +13,7 @@ func measureRelay(ctx context.Context, s *setup) error {
 	if err != nil {
 		return err
 	}
-	if err := pause(ctx, settleTime); err != nil {
+	if err := delay.Sleep(ctx, settleTime); err != nil {
 		return err
 	}
 	delays, err := relayDelays([]session{s.session}, [][]message{s.generate.messages(channels, rate*seconds, usualLength)}, rate)

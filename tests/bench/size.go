@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"example.com/sluice/internal/delay"
 	"example.com/sluice/tests/rig"
 )
 
@@ -37,7 +38,7 @@ func (b *bouncer) peakMemory(work func() error) (float64, error) {
 func (b *bouncer) disk(ctx context.Context) (float64, error) {
 	written := time.Now()
 	for deadline := written.Add(idleTimeout); time.Now().Before(deadline); {
-		if err := pause(ctx, time.Until(written.Add(settleTime))); err != nil {
+		if err := delay.Sleep(ctx, time.Until(written.Add(settleTime))); err != nil {
 			return 0, err
 		}
 		var size int64

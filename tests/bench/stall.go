@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"time"
+
+	"example.com/sluice/internal/delay"
 )
 
 // measureStall takes the longest wait between two messages on a healthy device,
@@ -29,7 +31,7 @@ func measureStall(ctx context.Context, s *setup) error {
 		<-ctx.Done()
 		return true, nil
 	})
-	if err := pause(ctx, settleTime); err != nil {
+	if err := delay.Sleep(ctx, settleTime); err != nil {
 		return err
 	}
 	before, err := s.bouncer.memory()

@@ -8,6 +8,7 @@ import (
 	"runtime"
 
 	"example.com/sluice/internal/admin"
+	"example.com/sluice/internal/delay"
 )
 
 // Each user has a network with userChannels channels of channelMembers.
@@ -53,7 +54,7 @@ func (p population) measure(ctx context.Context, s *setup) error {
 		}
 	}
 	// This is time for the MODE and WHO that follow each join.
-	if err := pause(ctx, 5*settleTime); err != nil {
+	if err := delay.Sleep(ctx, 5*settleTime); err != nil {
 		return err
 	}
 	// Collecting our own copy of all those people would add to the delays.

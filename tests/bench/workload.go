@@ -90,15 +90,6 @@ func receive[T any](ctx context.Context, from <-chan T) (value T, err error) {
 	return value, err
 }
 
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
 // medianOf returns the median of n times.
 func medianOf(n int, measure func(i int) (time.Duration, error)) (float64, error) {
 	samples := make([]float64, n)
