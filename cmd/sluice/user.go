@@ -39,7 +39,7 @@ func (a *app) userCommand() *cobra.Command {
 		}, &remove, report.UserRemoved, &remove.Name),
 		action(a, help{
 			use: "role NAME admin|user", short: "Make a user an administrator or an ordinary user",
-			long:    "An administrator can manage other users through BouncerServ, and add networks on private addresses.",
+			long:    "An administrator can manage other users through BouncerServ, and add networks on private addresses.\nDemoting one restricts their networks, webhooks and push subscriptions to public addresses.",
 			example: "sluice user role dana admin",
 		}, &role, report.RoleSet, &role.Name, &role.Role),
 		group(help{use: "cert", short: "Manage the TLS client certificates that log a user in to Sluice"},

@@ -159,11 +159,6 @@ func (reg *Registry) SetPassword(user, password string) error {
 	return nil
 }
 
-// SetAdmin makes a user an administrator, or no longer one.
-func (reg *Registry) SetAdmin(user string, admin bool) error {
-	return reg.store.UpdateUser(user, func(u *storage.User) { u.Admin = admin })
-}
-
 // DeleteAccount deletes a user's stored data and ends their connections with the
 // given reason. It does not stop their networks.
 func (reg *Registry) DeleteAccount(user, reason string) error {

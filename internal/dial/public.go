@@ -42,6 +42,12 @@ func PublicOnly(_, address string, _ syscall.RawConn) error {
 	return nil
 }
 
+// IsPrivateHost reports whether [PublicOnly] is sure to refuse a host, without looking up its name.
+func IsPrivateHost(host string) bool {
+	ip, err := netip.ParseAddr(host)
+	return IsLoopback(host) || err == nil && PublicOnly("tcp", netip.AddrPortFrom(ip, 0).String(), nil) != nil
+}
+
 // isOurs reports whether ip is one of this machine's, which a firewall may let us reach and nobody else.
 func isOurs(ip netip.Addr) bool {
 	addresses, _ := net.InterfaceAddrs()

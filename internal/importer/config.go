@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
 	"strings"
 
 	"example.com/sluice/engine"
@@ -39,10 +40,21 @@ type configImport struct {
 	ConfigResult
 	// taken holds the user/network names that this import has used.
 	taken names
+	// admins holds the users of this import who are administrators here, or in a dry run would be.
+	admins names
 }
 
 func newConfigImport(env admin.Env, t ticket) *configImport {
-	return &configImport{destination: destination{env.Bouncer, t}, taken: names{}}
+	return &configImport{destination: destination{env.Bouncer, t}, taken: names{}, admins: names{}}
+}
+
+// noteRole records a user's role here. One who existed keeps theirs, whatever the other bouncer says.
+func (im *configImport) noteRole(name string, admin, existed bool) {
+	if existed {
+		u, err := im.bouncer.User(name)
+		admin = err == nil && u.Admin
+	}
+	im.admins[name] = admin
 }
 
 func (im *configImport) warn(format string, args ...any) {
@@ -56,6 +68,7 @@ type importedChannel struct {
 
 func (im *configImport) addNetwork(ctx context.Context, user string, settings storage.Network, imported []importedChannel) error {
 	settings.User, settings.Name = user, accounts.Slug(settings.Name)
+	settings.Restricted = !im.admins[user] // the addresses in another bouncer's files are the user's own choice
 	if err := im.taken.claim(user + "/" + settings.Name); err != nil {
 		return err
 	}
@@ -64,6 +77,7 @@ func (im *configImport) addNetwork(ctx context.Context, user string, settings st
 		channels[i] = c.Channel
 	}
 	caveats := []string{protectPasswords(&settings), reviewBind(ctx, &settings)}
+	caveats = append(caveats, reviewPrivate(settings))
 	_, err := im.AddNetwork(settings, channels)
 	if errors.Is(err, storage.ErrExists) {
 		im.Items = append(im.Items, ConfigItem{User: user, Network: settings.Name, Existed: true})
@@ -126,4 +140,18 @@ func reviewBind(ctx context.Context, n *storage.Network) string {
 		}
 	}
 	return ""
+}
+
+// reviewPrivate says how to allow a restricted network's private server, or returns "". Only a
+// literal address or localhost is noticed, since a name is not looked up until the network connects.
+func reviewPrivate(n storage.Network) string {
+	isPrivate := func(url string) bool {
+		address, err := engine.ParseURL(url)
+		return err == nil && dial.IsPrivateHost(address.Host)
+	}
+	if !n.Restricted || !slices.ContainsFunc(n.URLs(), isPrivate) {
+		return ""
+	}
+	return fmt.Sprintf("Of %s/%s, the right to reach a private address; allow it with 'sluice network set %[2]s --user %[1]s --url %[3]s'.",
+		n.User, n.Name, strings.Join(n.URLs(), " --url "))
 }

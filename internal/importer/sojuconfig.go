@@ -7,7 +7,6 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
-	"net/netip"
 	"slices"
 	"strings"
 	"time"
@@ -17,7 +16,6 @@ import (
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/admin"
-	"example.com/sluice/internal/dial"
 	"example.com/sluice/internal/importer/sojudb"
 	"example.com/sluice/internal/network"
 	"example.com/sluice/storage"
@@ -36,14 +34,6 @@ func (c storeSojuConfig) Run(ctx context.Context, env admin.Env) (ConfigResult, 
 	if !env.Caller.Admin {
 		return ConfigResult{}, admin.ErrNotAdmin
 	}
-	existing, err := env.Bouncer.Users()
-	if err != nil {
-		return ConfigResult{}, err
-	}
-	isAdmin := map[string]bool{}
-	for _, u := range existing {
-		isAdmin[u.Name] = u.Admin
-	}
 	im := newConfigImport(env, c.Ticket)
 	named := nameUsers(c.Users, func(u sojudb.User) string { return cmp.Or(c.Rename, u.Name) })
 	for i, u := range c.Users {
@@ -54,9 +44,6 @@ func (c storeSojuConfig) Run(ctx context.Context, env admin.Env) (ConfigResult, 
 		if err := im.addSojuUser(named[i], u); err != nil {
 			im.warn("The user %s, with their networks and history: %v.", u.Name, err)
 			continue
-		}
-		if role, existed := isAdmin[name]; existed {
-			u.Admin = role
 		}
 		for _, n := range u.Networks {
 			if err := im.addSojuNetwork(ctx, name, u, n); err != nil {
@@ -89,6 +76,7 @@ func (im *configImport) addSojuUser(n userName, u sojudb.User) error {
 		return err
 	}
 	im.noteUser(u.Name, n, existed)
+	im.noteRole(name, u.Admin, existed)
 	if existed {
 		return nil
 	}
@@ -133,9 +121,6 @@ func (im *configImport) addSojuNetwork(ctx context.Context, user string, u sojud
 	if err != nil {
 		left = append(left, fmt.Sprintf("some read markers or channel settings (%v)", err))
 	}
-	if ip, _ := netip.ParseAddr(address.Host); settings.Restricted && (dial.IsLoopback(address.Host) || ip.IsPrivate()) {
-		left = append(left, fmt.Sprintf("the right to reach a private address; allow it with 'sluice network set %s --user %s --url %s'", settings.Name, user, settings.URL))
-	}
 	for _, what := range left {
 		im.warn("Of %s/%s, %s.", user, settings.Name, what)
 	}
@@ -146,7 +131,7 @@ func (im *configImport) addSojuNetwork(ctx context.Context, user string, u sojud
 func sojuSettings(u sojudb.User, n sojudb.Network) (settings storage.Network, left []string) {
 	settings = storage.Network{
 		URL: sojuURL(n.Addr), Nick: cmp.Or(n.Nick, u.Nick), Username: n.Username, Realname: cmp.Or(n.Realname, u.Realname), ServerPassword: n.Password,
-		Restricted: !u.Admin, Disabled: !n.Enabled, NoAutoAway: !n.AutoAway,
+		Disabled: !n.Enabled, NoAutoAway: !n.AutoAway,
 	}
 	if settings.Nick == "" && (engine.Config{Nick: u.Name}).Validate() == nil {
 		settings.Nick = u.Name

@@ -108,5 +108,6 @@ func (im *configImport) addZNCUser(n userName, u zncconf.User) error {
 		return err
 	}
 	im.noteUser(u.Name, n, err != nil)
+	im.noteRole(name, u.Admin, err != nil)
 	return nil
 }

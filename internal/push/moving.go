@@ -11,10 +11,7 @@ import (
 func PrepareMove(store *storage.Store, user string) error {
 	return tableOf(store).Update(user, func(targets map[string]Target) error {
 		maps.DeleteFunc(targets, func(_ string, t Target) bool { return t.P256DH != "" })
-		for key, t := range targets {
-			t.Restricted = true
-			targets[key] = t
-		}
+		restrictAll(targets)
 		return nil
 	})
 }

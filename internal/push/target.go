@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strconv"
@@ -109,10 +107,8 @@ func (t Target) checkURL() error {
 	if port, err := strconv.ParseUint(cmp.Or(u.Port(), "443"), 10, 16); err != nil || port == 0 {
 		return errors.New("the URL's port must be from 1 to 65535")
 	}
-	if _, err := netip.ParseAddr(u.Hostname()); t.Restricted && (err == nil || dial.IsLoopback(u.Hostname())) {
-		if err := dial.PublicOnly("tcp", net.JoinHostPort(u.Hostname(), "443"), nil); err != nil {
-			return fmt.Errorf("%w, which only an administrator may use", err)
-		}
+	if t.Restricted && dial.IsPrivateHost(u.Hostname()) {
+		return fmt.Errorf("%w, which only an administrator may use", dial.ErrPrivate)
 	}
 	return nil
 }
