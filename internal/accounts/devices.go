@@ -29,6 +29,8 @@ type storedDevice struct {
 	// PasswordHash is the SHA-256 of its own password, if it has one. That is random, and so needs no slow hash.
 	PasswordHash string    `json:"password_hash,omitempty"`
 	Added        time.Time `json:"added,omitzero"`
+	// Watcher is set once 'sluice watch' has taken its first positions under this name.
+	Watcher bool `json:"watcher,omitempty"`
 	sighting
 }
 
@@ -124,7 +126,7 @@ func (ds *Devices) Remove(user, name string) (hadPassword bool, err error) {
 func (ds *Devices) revokeAll(user string) error {
 	return ds.table.Update(user, func(devices map[string]storedDevice) error {
 		for name, d := range devices {
-			devices[name] = storedDevice{sighting: d.sighting}
+			devices[name] = storedDevice{Watcher: d.Watcher, sighting: d.sighting}
 		}
 		return nil
 	})
@@ -186,6 +188,22 @@ func (ds *Devices) See(user string, a Attachment) {
 		ds.unsaved[user] = map[string]sighting{}
 	}
 	ds.unsaved[user][a.Device] = sighting{time.Now().UTC(), a.Address}
+}
+
+// IsWatcher reports whether [Devices.MarkWatcher] was called for a device that has not been removed since.
+func (ds *Devices) IsWatcher(user, name string) (bool, error) {
+	d, _, err := ds.table.Get(user, name)
+	return d.Watcher, err
+}
+
+// MarkWatcher stores that a device has begun to watch.
+func (ds *Devices) MarkWatcher(user, name string) error {
+	return ds.table.Update(user, func(devices map[string]storedDevice) error {
+		d := devices[name]
+		d.Watcher, d.LastSeen = true, time.Now().UTC()
+		devices[name] = d
+		return nil
+	})
 }
 
 func (ds *Devices) forgetSightings(user string) {

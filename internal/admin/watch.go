@@ -28,7 +28,7 @@ type Watch struct {
 	// Buffer, if set, keeps only that buffer, and Mentions only highlights and private messages.
 	Buffer   string
 	Mentions bool
-	// As names a device. After starts at its saved positions, and without those at the present.
+	// As names a device. After starts at its saved positions, which its first call ever sets to the present.
 	As    string
 	After Positions
 	// Ongoing is set after a watcher's first call. A network that After lacks has then started since, and is read from its start.
@@ -79,6 +79,11 @@ func (c Watch) Run(ctx context.Context, env Env) (result Watched, err error) {
 	if err != nil {
 		return result, err
 	}
+	if c.As != "" && !c.Ongoing {
+		if err := c.beginDevice(env, user); err != nil {
+			return result, err
+		}
+	}
 	wake := make(chan struct{}, 1)
 	result.Through = Positions{}
 	for _, nw := range networks {
@@ -108,22 +113,39 @@ func (c Watch) Run(ctx context.Context, env Env) (result Watched, err error) {
 	}
 }
 
-// start returns where a network is first read from, and saves that for a new device.
-func (c Watch) start(nw *network.Network) storage.Seq {
-	head, _ := nw.History.Head()
-	if c.Ongoing {
-		head = nw.LoadedAt
+// beginDevice gives a device that has never watched a position in each of the user's networks, even those that
+// it does not watch now. So a network in which it later has none has been added since.
+func (c Watch) beginDevice(env Env, user string) error {
+	if begun, err := env.Bouncer.Devices.IsWatcher(user, c.As); begun || err != nil {
+		return err
 	}
-	if c.As == "" {
+	for _, nw := range env.Bouncer.RunningNetworks(user) {
+		if c.saved(nw) == 0 {
+			head, _ := nw.History.Head()
+			nw.SavePosition(c.As, head)
+		}
+	}
+	return env.Bouncer.Devices.MarkWatcher(user, c.As)
+}
+
+// saved returns the device's position, which is zero if it has none.
+func (c Watch) saved(nw *network.Network) storage.Seq {
+	var position storage.Position
+	nw.Do(func(n network.Locked) { position, _ = n.Positions.Get(c.As) })
+	return position.Seq
+}
+
+// start returns where a network is first read from.
+func (c Watch) start(nw *network.Network) storage.Seq {
+	switch {
+	case c.As != "":
+		return c.saved(nw)
+	case c.Ongoing:
+		return nw.LoadedAt
+	default:
+		head, _ := nw.History.Head()
 		return head
 	}
-	var saved storage.Position
-	var known bool
-	if nw.Do(func(n network.Locked) { saved, known = n.Positions.Get(c.As) }); known {
-		return saved.Seq
-	}
-	nw.SavePosition(c.As, head)
-	return head
 }
 
 func (c Watch) readOn(nw *network.Network, result *Watched) (err error) {
