@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -25,6 +26,13 @@ func ParseSize(setting, text string) (storage.Limit, error) {
 	n, err := humanize.ParseBytes(text)
 	if err != nil || n == 0 || n > math.MaxInt64 {
 		return 0, fmt.Errorf("%s is a size such as 100MiB or 2GB, or %s, not %q", setting, NoLimit, text)
+	}
+	// ParseBytes drops commas, so that 1,5GB is 15GB, and rounds 3.5 down to 3 bytes.
+	switch unit := strings.TrimSpace(strings.TrimLeft(text, "0123456789.")); {
+	case strings.Contains(text, ","):
+		return 0, fmt.Errorf("%s is a size without a comma, such as 1.5GB or 1500MB, not %q", setting, text)
+	case strings.Contains(text, ".") && (unit == "" || strings.EqualFold(unit, "B")):
+		return 0, fmt.Errorf("%s is a whole number of bytes, or a size with a unit such as 3.5MiB, not %q", setting, text)
 	}
 	return storage.Limit(n), nil
 }
