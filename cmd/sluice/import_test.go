@@ -1,11 +1,15 @@
 package main
 
 import (
+	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"example.com/sluice/internal/admin"
 )
 
 func writeTemp(t *testing.T, name, text string) string {
@@ -33,5 +37,40 @@ func TestImportRestrictsTheNetworksOfWhoeverIsNoAdministratorHere(t *testing.T) 
 		if strings.Contains(tried, remedy) != restricted || strings.Contains(done, remedy) != restricted {
 			t.Errorf("for %s, the dry run says\n%sand the import\n%s", user, tried, done)
 		}
+	}
+}
+
+func TestDryRunWarnsOnlyIfTheHistoryWouldPassItsLimit(t *testing.T) {
+	logs := t.TempDir()
+	for day := range 28 {
+		var log strings.Builder
+		for i := range 40 {
+			fmt.Fprintf(&log, "[10:00:%02d] <bo> the checksum of this build is %.8x\n", i, sha256.Sum256(fmt.Append(nil, day, i)))
+		}
+		if err := os.WriteFile(filepath.Join(logs, fmt.Sprintf("2026-02-%02d.log", day+1)), []byte(log.String()), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	importLogs := []string{"import", logs, "--network", "home", "--buffer", "#builds"}
+	imported := newDataDir(t)
+	shell(t, imported, importLogs...)
+	var after admin.Usage
+	if err := json.Unmarshal([]byte(shell(t, imported, "user", "show", "al", "--json")), &after); err != nil || after.HistoryBytes == 0 {
+		t.Fatalf("the use is %+v, %v", after, err)
+	}
+	warns := func(dir string, limit int64) bool {
+		shell(t, dir, "user", "set", "al", "--history", fmt.Sprint(limit))
+		return strings.Contains(shell(t, dir, append(importLogs, "--dry-run")...), "user set al --history")
+	}
+	dir := newDataDir(t)
+	startBouncer(t, dir)
+	if !warns(dir, after.HistoryBytes*95/100) {
+		t.Error("no warning, though the limit is 5% too low")
+	}
+	if warns(dir, after.HistoryBytes*105/100) {
+		t.Error("a warning, though 5% of the limit would be left")
+	}
+	if warns(imported, after.HistoryBytes/2) {
+		t.Error("a warning, though nothing would be added")
 	}
 }

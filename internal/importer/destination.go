@@ -69,11 +69,10 @@ func (d destination) DetachChannel(user, name, channel string) error {
 	return d.bouncer.DetachChannel(user, name, channel)
 }
 
-// addRecords adds those of records that a buffer lacks, and returns how many that was.
+// addRecords adds those of records that a buffer lacks, and returns how many that was. It is not for a dry run.
 func (d destination) addRecords(h bouncer.History, buffer string, records []storage.Record) (int, error) {
-	if d.DryRun || len(records) == 0 {
-		fresh, err := h.Dedupe(buffer, records)
-		return len(fresh), err
+	if len(records) == 0 {
+		return 0, nil
 	}
 	if err := h.BeginImport(d.ID); err != nil {
 		return 0, err

@@ -52,6 +52,8 @@ type Result struct {
 	DryRun bool
 	// Places are the buffers that were written to, in the order in which they were first met.
 	Places []Place
+	// OverLimit has, after a dry run, the users whose history the import would fill.
+	OverLimit []HistoryForecast
 
 	Configs []ConfigResult
 	// Soju has an element for each database whose messages were imported to the end.
@@ -68,6 +70,7 @@ func (im Import) Run(ctx context.Context, r *admin.Runner) (result Result, err e
 	result, err = im.importPaths(ctx)
 	id, endErr := im.run.end(ctx)
 	result.ID, result.DryRun, result.Places = id, im.DryRun, im.run.places
+	result.OverLimit = im.run.forecaster.overLimit()
 	return result, cmp.Or(err, endErr)
 }
 

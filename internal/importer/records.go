@@ -90,6 +90,9 @@ type storeRecords struct {
 type storedRecords struct {
 	User, Network string
 	Added         int
+	// Fresh are the new records and Use is the user's, but only in a dry run for a user who has a limit on history.
+	Fresh []storage.Record
+	Use   HistoryForecast
 }
 
 // Run implements [admin.Command].
@@ -112,16 +115,35 @@ func (c storeRecords) Run(_ context.Context, env admin.Env) (storedRecords, erro
 		return storedRecords{}, fmt.Errorf("%s has no network %q; add it, or name one with --network", user, c.Network)
 	}
 	h := histories[i]
-	if h.Log == nil { // it is only planned
-		return storedRecords{user, h.Network.Name, len(c.Records)}, nil
-	}
-	if !c.HasTargets {
+	if !c.HasTargets && h.Log != nil {
 		for i := range c.Records {
 			addressToUs(&c.Records[i], c.Buffer, h.Network.Nick)
 		}
 	}
-	added, err := destination{env.Bouncer, c.Ticket}.addRecords(h, c.Buffer, c.Records)
-	return storedRecords{user, h.Network.Name, added}, err
+	stored := storedRecords{User: user, Network: h.Network.Name}
+	if c.Ticket.DryRun {
+		return c.try(env.Bouncer, h, stored)
+	}
+	stored.Added, err = destination{env.Bouncer, c.Ticket}.addRecords(h, c.Buffer, c.Records)
+	return stored, err
+}
+
+// try fills in what a dry run reports.
+func (c storeRecords) try(b *bouncer.Bouncer, h bouncer.History, stored storedRecords) (_ storedRecords, err error) {
+	fresh := c.Records
+	if h.Log != nil { // or the network is only planned
+		if fresh, err = h.Dedupe(c.Buffer, fresh); err != nil {
+			return stored, err
+		}
+	}
+	stored.Added = len(fresh)
+	if stored.Use, err = historyUse(b, stored.User); stored.Use.Limit > 0 {
+		stored.Fresh = fresh
+		for i := range fresh {
+			fresh[i].Origin, fresh[i].Imported = c.Ticket.ID, true
+		}
+	}
+	return stored, err
 }
 
 // user resolves c.User as if the planned users had been added.

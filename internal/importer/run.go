@@ -28,9 +28,10 @@ type run struct {
 	// planned has, in a dry run, the networks that would have been added, by user.
 	planned map[string][]string
 	// users are those whom a config has added or found.
-	users   names
-	places  []Place
-	placeOf map[[3]string]int
+	users      names
+	places     []Place
+	placeOf    map[placeKey]int
+	forecaster forecaster
 	// uncertain is set once a command has failed, and so may have stored more than is counted.
 	uncertain bool
 }
@@ -43,8 +44,12 @@ type Place struct {
 	First, Last storage.Millis
 }
 
+// A placeKey identifies a [Place]. Its buffer is in lower case.
+type placeKey struct{ user, network, buffer string }
+
 func startRun(ctx context.Context, runner *admin.Runner, paths []string, dryRun bool) (*run, error) {
-	r := &run{ticket: ticket{strings.ToLower(rand.Text()[:8]), dryRun}, runner: runner, planned: map[string][]string{}, users: names{}, placeOf: map[[3]string]int{}}
+	r := &run{ticket: ticket{strings.ToLower(rand.Text()[:8]), dryRun}, runner: runner, planned: map[string][]string{}, users: names{}, placeOf: map[placeKey]int{}}
+	r.forecaster.byUser = map[string]*HistoryForecast{}
 	r.entry = storage.Import{ID: r.ID, Started: time.Now().UTC()}
 	for _, path := range paths {
 		absolute, err := filepath.Abs(path)
@@ -117,7 +122,7 @@ func (r *run) addRecords(ctx context.Context, c storeRecords) (storedRecords, er
 		r.uncertain = true
 		return stored, err
 	}
-	key := [3]string{stored.User, stored.Network, strings.ToLower(c.Buffer)}
+	key := placeKey{stored.User, stored.Network, strings.ToLower(c.Buffer)}
 	if _, known := r.placeOf[key]; !known {
 		r.placeOf[key] = len(r.places)
 		r.places = append(r.places, Place{User: stored.User, Network: stored.Network, Buffer: c.Buffer, First: first, Last: last})
@@ -126,7 +131,7 @@ func (r *run) addRecords(ctx context.Context, c storeRecords) (storedRecords, er
 	p.Added, p.Duplicates = p.Added+stored.Added, p.Duplicates+len(c.Records)-stored.Added
 	p.First, p.Last = min(p.First, first), max(p.Last, last)
 	r.entry.Records += stored.Added
-	return stored, nil
+	return stored, r.forecaster.add(key, stored.Use, stored.Fresh)
 }
 
 // saveImport is the command that lists an import, unless that has ended without adding anything. It reports whether it is listed.

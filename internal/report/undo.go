@@ -8,9 +8,10 @@ import (
 	"example.com/sluice/internal/admin"
 	"example.com/sluice/internal/importer"
 	"example.com/sluice/internal/textio"
+	"example.com/sluice/internal/upload"
 )
 
-// ImportRun returns what follows the report of [Import]: where a dry run's history would go, or how to undo a real one.
+// ImportRun returns what follows the report of [Import]: where a dry run's history would go and whose limit it would pass, or how to undo a real one.
 func ImportRun(result importer.Result) string {
 	switch {
 	case result.ID != "":
@@ -22,6 +23,10 @@ func ImportRun(result importer.Result) string {
 	for _, p := range result.Places {
 		text.WriteString(sentence("%s/%s %s: %s new, %d already there, from %s to %s", p.User, p.Network, p.Buffer,
 			textio.Count(p.Added, "line"), p.Duplicates, toMinute(p.First.Time()), toMinute(p.Last.Time())) + "\n")
+	}
+	for _, f := range result.OverLimit {
+		text.WriteString(sentence("The history of %s has %s, and this would add about %s, which passes its limit of %s. An import stops once the history is full; raise the limit first, with 'sluice user set %s --history SIZE'.",
+			f.User, upload.FormatSize(f.Used), upload.FormatSize(f.Added), upload.FormatSize(f.Limit), f.User) + "\n")
 	}
 	return text.String() + "This was a dry run, so nothing has changed.\n"
 }
