@@ -56,7 +56,7 @@ func (src *source) check() (r Report, err error) {
 				r.Damage = append(r.Damage, Damage{Part: IndexPart, Detail: "the database's record of its pages is wrong: " + err.Error()})
 			}
 		}
-		r.checkContents(tx, c, slices.Concat(src.kept, src.journals))
+		r.checkContents(tx, c, slices.Concat(src.journals, src.kept))
 		r.checkUploads(src.uploads, readableUploads(tx), func(Upload) bool { return false })
 		return nil
 	})
@@ -221,12 +221,13 @@ const setAsideDetail = "a block was set aside"
 // checkJournals adds to buffers those that only the journals have.
 func (r *Report) checkJournals(journals []journalFile, buffers map[bufferName]bool) {
 	var losses []journalLoss
-	checked := map[string]bool{} // a file has two names from its recovery until the next checkpoint
+	// A file has two names from its recovery until the next checkpoint. The first one counts.
+	keptAs := map[string]string{}
 	for _, f := range journals {
-		if checked[f.name] {
+		if _, checked := keptAs[f.name]; checked {
 			continue
 		}
-		checked[f.name] = true
+		keptAs[f.name] = f.keptAs
 		lost, _ := readJournal(f.name, f.contents, func(entry []byte) error {
 			d := decoder{rest: entry}
 			if kind, network := d.uint(), NetworkID(d.uint()); kind == recordEntry {
@@ -239,6 +240,9 @@ func (r *Report) checkJournals(journals []journalFile, buffers map[bufferName]bo
 		losses = append(losses, lost...)
 	}
 	for i := range losses {
-		r.Damage = append(r.Damage, losses[i].describe(func(id NetworkID, name string) bool { return buffers[nameOf(id, name)] })...)
+		for _, d := range losses[i].describe(func(id NetworkID, name string) bool { return buffers[nameOf(id, name)] }) {
+			d.KeptFile = keptAs[losses[i].file]
+			r.Damage = append(r.Damage, d)
+		}
 	}
 }

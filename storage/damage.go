@@ -51,6 +51,8 @@ type Damage struct {
 	From, To Millis
 	// Detail is for the administrator, and may name a file.
 	Detail string
+	// KeptFile is set by a check, if the damage is only in this copy of a journal file that has been recovered.
+	KeptFile string
 }
 
 // Loss says what was lost, as in "12 lines from ... to ...".

@@ -81,7 +81,7 @@ func TestBadBlockCostsOnlyWhatItHeld(t *testing.T) {
 			if len(untold) != 1 {
 				t.Fatalf("reported %v", untold)
 			}
-			want := Damage{untold[0].ID, BlockPart, id, "al", "net", "#go", 44, 257_000, 300_000, untold[0].Detail}
+			want := Damage{untold[0].ID, BlockPart, id, "al", "net", "#go", 44, 257_000, 300_000, untold[0].Detail, ""}
 			if untold[0] != want {
 				t.Errorf("reported %+v", untold[0])
 			}

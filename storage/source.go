@@ -36,6 +36,8 @@ type source struct {
 type journalFile struct {
 	name     string
 	contents []byte
+	// keptAs is the path of a damaged file that a recovery has kept, and is otherwise empty.
+	keptAs string
 }
 
 func openSource(path string) (*source, error) {
@@ -141,8 +143,8 @@ func keptJournals(dir string) (kept []journalFile, err error) {
 	files, err := os.ReadDir(dir)
 	for _, file := range files {
 		if name, ok := strings.CutPrefix(file.Name(), keptPrefix); ok && err == nil && strings.HasPrefix(name, journalPrefix) {
-			f := journalFile{name: name}
-			f.contents, err = os.ReadFile(filepath.Join(dir, file.Name()))
+			f := journalFile{name: name, keptAs: filepath.Join(dir, file.Name())}
+			f.contents, err = os.ReadFile(f.keptAs)
 			kept = append(kept, f)
 		}
 	}
@@ -178,7 +180,7 @@ func (s *source) openBackup(path string) error {
 		end = findTrailer(f, start, end)
 	}
 	entries, err := io.ReadAll(io.NewSectionReader(f, start, end-start))
-	s.journals = []journalFile{{"backup", entries}}
+	s.journals = []journalFile{{name: "backup", contents: entries}}
 	return err
 }
 

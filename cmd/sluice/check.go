@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -42,7 +44,7 @@ func (a *app) checkCommand() *cobra.Command {
 			_, err = fmt.Fprintln(cmd.OutOrStdout(), report.Checked(result))
 		}
 		if err == nil && len(result.Damage) > 0 && !repair {
-			return errDamaged
+			return damageError(result.Damage)
 		}
 		return err
 	})
@@ -50,6 +52,20 @@ func (a *app) checkCommand() *cobra.Command {
 	cmd.Flags().StringVar(&into, "into", "", "the new `FOLDER` for --repair (default PATH.repaired)")
 	cmd.Flags().Bool("json", false, "print JSON instead of text")
 	return cmd
+}
+
+// damageError names the remedy, which is a repair unless all of the damage is in files that may be deleted.
+func damageError(damage []admin.Damage) error {
+	var kept []string
+	for _, d := range damage {
+		if d.KeptFile == "" {
+			return errDamaged
+		}
+		if !slices.Contains(kept, d.KeptFile) {
+			kept = append(kept, d.KeptFile)
+		}
+	}
+	return fmt.Errorf("the damage is in a journal whose readable entries are already recovered, so no repair is needed; delete %s to clear this report", strings.Join(kept, " and "))
 }
 
 // check does not open the folder as other commands do, since that would recover its journal and upgrade it.

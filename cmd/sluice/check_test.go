@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -56,5 +57,46 @@ func TestRepairMakesASoundFolderWithTheGapMarked(t *testing.T) {
 		if out := shell(t, dir, "export"); !strings.Contains(out, "Messages are missing here") {
 			t.Errorf("%s has %q", dir, out)
 		}
+	}
+}
+
+func TestCheckNamesTheKeptJournalThatMakesItFail(t *testing.T) {
+	const name = "journal-00000900"
+	dir := newDataDir(t)
+	addJournal := func(dir, name string) {
+		// An entry of four bytes, with a wrong checksum.
+		if err := os.WriteFile(filepath.Join(dir, name), []byte("\x04\x00\x00\x00sum!text"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	check := func(dir string) error {
+		root := newRoot()
+		root.SetOut(io.Discard)
+		root.SetArgs([]string{"check", dir})
+		return root.ExecuteContext(t.Context())
+	}
+	kept := filepath.Join(dir, "damaged-"+name)
+	expectRemedy := func() {
+		t.Helper()
+		if err := check(dir); err == nil || !strings.Contains(err.Error(), "delete "+kept+" ") {
+			t.Errorf("got %v", err)
+		}
+	}
+	addJournal(dir, name)
+	if err := check(dir); !errors.Is(err, errDamaged) {
+		t.Errorf("before a recovery: %v", err)
+	}
+	shell(t, dir, "status")
+	expectRemedy()
+	startBouncer(t, dir)
+	expectRemedy()
+	if err := errors.Join(os.Remove(kept), check(dir)); err != nil {
+		t.Errorf("after the remedy: %v", err)
+	}
+
+	worse := damagedDataDir(t)
+	addJournal(worse, "damaged-"+name)
+	if err := check(worse); !errors.Is(err, errDamaged) {
+		t.Errorf("with a damaged block too: %v", err)
 	}
 }

@@ -35,6 +35,8 @@ type Damage struct {
 	From    time.Time `json:"from,omitzero"`
 	To      time.Time `json:"to,omitzero"`
 	Detail  string    `json:"detail"`
+	// KeptFile is as in [storage.Damage].
+	KeptFile string `json:"kept_file,omitempty"`
 }
 
 // Run implements [Command].
@@ -57,7 +59,7 @@ func CheckedFrom(r storage.Report) Checked {
 	}
 	c := Checked{Users: r.Users, Networks: r.Networks, Records: r.Records, Salvaged: r.Salvaged, Unplaced: r.Unplaced}
 	for _, d := range r.Damage {
-		c.Damage = append(c.Damage, Damage{string(d.Part), d.User, d.Network, d.Buffer, d.Records, timeOf(d.From), timeOf(d.To), d.Detail})
+		c.Damage = append(c.Damage, Damage{string(d.Part), d.User, d.Network, d.Buffer, d.Records, timeOf(d.From), timeOf(d.To), d.Detail, d.KeptFile})
 	}
 	return c
 }
