@@ -47,7 +47,7 @@ var appliers = map[string]struct {
 	"PRIVMSG": {2, (*Tracker).applyChat},
 	"NOTICE":  {2, (*Tracker).applyChat},
 	"TAGMSG":  {1, (*Tracker).applyChat},
-	"AWAY":    {0, ofSender(func(p *Person, params []string) { p.away = len(params) > 0 && params[0] != "" })},
+	"AWAY":    {0, ofSender(func(p *Person, params []string) { p.setAway(len(params) > 0 && params[0] != "") })},
 	"ACCOUNT": {1, ofSender(func(p *Person, params []string) { p.setAccount(params[0]) })},
 	"CHGHOST": {2, ofSender(func(p *Person, params []string) { p.setUserHost(params[0], params[1]) })},
 	"SETNAME": {1, ofSender(func(p *Person, params []string) { p.setRealname(params[0]) })},
@@ -55,8 +55,8 @@ var appliers = map[string]struct {
 	irc.RPL_WELCOME:     {1, (*Tracker).applyWelcome},
 	irc.RPL_ISUPPORT:    {3, func(t *Tracker, u *update) { t.updateSupport(u.Params[1 : len(u.Params)-1]) }},
 	irc.RPL_UMODEIS:     {2, (*Tracker).applyUserModes},
-	irc.RPL_UNAWAY:      {0, func(t *Tracker, _ *update) { t.self.away = false }},
-	irc.RPL_NOWAWAY:     {0, func(t *Tracker, _ *update) { t.self.away = true }},
+	irc.RPL_UNAWAY:      {0, func(t *Tracker, _ *update) { t.self.setAway(false) }},
+	irc.RPL_NOWAWAY:     {0, func(t *Tracker, _ *update) { t.self.setAway(true) }},
 	irc.RPL_LOGGEDIN:    {3, func(t *Tracker, u *update) { t.self.setAccount(u.Params[2]) }},
 	irc.RPL_LOGGEDOUT:   {0, func(t *Tracker, _ *update) { t.self.setAccount("") }},
 	irc.RPL_MONOFFLINE:  {2, (*Tracker).applyOffline},
@@ -85,6 +85,7 @@ func (t *Tracker) Apply(m *ircmsg.Message, sent time.Time) Effect {
 		u.Sender = t.senderOf(m)
 	}
 	applier.apply(t, u)
+	t.store.compact(&t.people)
 	return u.Effect
 }
 
@@ -131,7 +132,7 @@ func (t *Tracker) applyWelcome(u *update) {
 }
 
 func (t *Tracker) applyUserModes(u *update) {
-	clear(t.userModes)
+	t.userModes = nil
 	t.userModes.applyFlags(u.Params[1])
 }
 
@@ -209,7 +210,7 @@ func (t *Tracker) applyNick(u *update) {
 
 func (u *update) setSharedChannels() {
 	if u.Sender != nil {
-		u.Channels = make([]string, 0, len(u.Sender.memberships.all()))
+		u.Channels = make([]string, 0, u.Sender.channelCount())
 		for c := range u.Sender.Channels() {
 			u.Channels = append(u.Channels, c.name)
 		}
@@ -226,11 +227,11 @@ func (t *Tracker) applyMode(u *update) {
 }
 
 func (t *Tracker) applyChannelModes(c *Channel, params []string) {
-	key, keyed := c.modes['k']
-	clear(c.modes)
+	key, keyed := c.modes.get('k')
+	c.modes = nil
 	t.changeModes(c, params)
-	if arg, ok := c.modes['k']; ok && keyed && arg == "*" {
-		c.modes['k'] = key
+	if arg, ok := c.modes.get('k'); ok && keyed && arg == "*" {
+		c.modes.set('k', key)
 	}
 	c.hasModes = true
 }
@@ -249,20 +250,20 @@ func (t *Tracker) changeModes(c *Channel, params []string) {
 }
 
 func (t *Tracker) changeRank(c *Channel, change ModeChange) {
-	var m *membership
+	var held *ranks
 	if c.guessed && !strings.ContainsAny(change.Arg, "!@") {
-		_, m = t.addMember(change.Arg, c)
+		_, held = t.addMember(change.Arg, c)
 	} else if p := t.Person(change.Arg); p != nil {
-		m = p.membershipIn(c)
+		held = c.ranksOf(p)
 	}
-	if m == nil {
+	if held == nil {
 		return
 	}
 	rank := rankOf(t.support.prefixModes, change.Mode)
 	if change.Add {
-		m.ranks |= rank
+		*held |= rank
 	} else {
-		m.ranks &^= rank
+		*held &^= rank
 	}
 }
 

@@ -13,6 +13,7 @@ type Channel struct {
 	topic   Topic
 	created time.Time
 	members []*Person
+	ranks   []ranks // of each of the members
 	modes   modeSet
 	// hasModes is set once the server has given the modes whole.
 	hasModes bool
@@ -23,7 +24,7 @@ type Channel struct {
 	// inNames holds the people whom a repeated NAMES has listed so far, and is nil at other times.
 	inNames map[*Person]bool
 	status  byte
-	slot    uint16 // in Tracker.slots
+	slot    uint16 // in the membershipTable
 }
 
 // A Topic is a channel's topic. Setter and Time are zero where the server did not say.
@@ -66,8 +67,8 @@ func (c *Channel) Status() string { return string(c.status) }
 // Members yields the members, in no set order.
 func (c *Channel) Members() iter.Seq[Member] {
 	return func(yield func(Member) bool) {
-		for _, p := range c.members {
-			if m, _ := c.Member(p); !yield(m) {
+		for i := 0; i < len(c.members); i++ {
+			if !yield(Member{c.members[i], c.ranks[i].format(c.support.prefixSymbols)}) {
 				return
 			}
 		}
@@ -77,21 +78,29 @@ func (c *Channel) Members() iter.Seq[Member] {
 // Member returns p as a member of the channel, if they are one. p may be nil.
 func (c *Channel) Member(p *Person) (Member, bool) {
 	if p != nil {
-		if s := p.membershipIn(c); s != nil {
-			return Member{p, s.ranks.format(c.support.prefixSymbols)}, true
+		if held := c.ranksOf(p); held != nil {
+			return Member{p, held.format(c.support.prefixSymbols)}, true
 		}
 	}
 	return Member{}, false
 }
 
+// ranksOf returns p's ranks, or nil if they are not a member. The caller may change them, until the members change.
+func (c *Channel) ranksOf(p *Person) *ranks {
+	if index := p.indexIn(c); index != nil {
+		return &c.ranks[*index]
+	}
+	return nil
+}
+
 func (c *Channel) applyMode(change ModeChange) {
-	switch {
+	switch old, _ := c.modes.get(change.Mode); {
 	case !change.Add:
-		delete(c.modes, change.Mode)
-	case change.Kind == KeyMode && change.Arg == "*" && c.modes[change.Mode] != "":
+		c.modes.unset(change.Mode)
+	case change.Kind == KeyMode && change.Arg == "*" && old != "":
 		// A masked key does not replace one that we know.
 	default:
-		c.modes[change.Mode] = strings.Clone(change.Arg)
+		c.modes.set(change.Mode, strings.Clone(change.Arg))
 	}
 }
 

@@ -10,18 +10,17 @@ func (t *Tracker) addChannel(name string) *Channel {
 	if len(t.channels) >= MaxChannels || len(name) > maxName || !t.support.IsChannel(name) {
 		return nil
 	}
-	c := &Channel{support: &t.support, name: strings.Clone(name), modes: modeSet{}, status: publicStatus}
-	slot := slices.Index(*t.slots, nil)
-	if slot < 0 {
-		slot = len(*t.slots)
-		*t.slots = append(*t.slots, nil)
-	}
-	c.slot = uint16(slot)
-	(*t.slots)[slot] = c
-	t.channels[t.Fold(c.name)] = c
+	c := t.newChannel(name)
 	if t.self.Name() != "" {
 		t.addMembership(t.self, c)
 	}
+	return c
+}
+
+func (t *Tracker) newChannel(name string) *Channel {
+	c := &Channel{support: &t.support, name: strings.Clone(name), status: publicStatus}
+	t.store.assignSlot(c)
+	t.channels[t.Fold(c.name)] = c
 	return c
 }
 
@@ -31,7 +30,7 @@ func (t *Tracker) removeChannel(c *Channel) {
 		t.removeMember(c.members[len(c.members)-1], c, Untracked)
 	}
 	delete(t.channels, t.Fold(c.name))
-	(*t.slots)[c.slot] = nil
+	t.store.channels[c.slot] = nil
 	t.end(c, Untracked)
 }
 
@@ -47,8 +46,8 @@ func (t *Tracker) channelOf(name string) *Channel {
 	return c
 }
 
-// addMember adds the holder of mask to c. It returns nil if they cannot be recorded.
-func (t *Tracker) addMember(mask string, c *Channel) (*Person, *membership) {
+// addMember adds the holder of mask to c. It returns them and their ranks there, or nil if they cannot be recorded.
+func (t *Tracker) addMember(mask string, c *Channel) (*Person, *ranks) {
 	if t.membershipCount >= MaxMemberships {
 		return nil, nil
 	}
@@ -65,40 +64,42 @@ func (t *Tracker) addMember(mask string, c *Channel) (*Person, *membership) {
 	return p, t.addMembership(p, c)
 }
 
-// addMembership returns p's membership of c, making it if need be.
-func (t *Tracker) addMembership(p *Person, c *Channel) *membership {
+// addMembership adds p to c if they are not in it, and returns their ranks there.
+func (t *Tracker) addMembership(p *Person, c *Channel) *ranks {
 	if c.inNames != nil {
 		c.inNames[p] = true
 	}
-	if m := p.membershipIn(c); m != nil {
-		return m
+	if r := c.ranksOf(p); r != nil {
+		return r
 	}
-	if len(p.memberships.all()) == 0 {
+	if p.channelCount() == 0 {
 		t.dropNonMember(p)
 	}
-	c.members = append(c.members, p)
+	index := len(c.members)
+	c.members, c.ranks = append(c.members, p), append(c.ranks, 0)
 	t.membershipCount++
-	return p.memberships.add(membership{slot: c.slot, index: int32(len(c.members) - 1)})
+	p.join(membership{slot: c.slot, index: int32(index)})
+	return &c.ranks[index]
 }
 
 // removeMembership takes p out of c, at a cost that does not depend on the size of c.
 func (t *Tracker) removeMembership(p *Person, c *Channel) {
-	gone := p.membershipIn(c)
+	gone := p.indexIn(c)
 	if gone == nil {
 		return
 	}
-	last := len(c.members) - 1
-	moved := c.members[last]
-	moved.membershipIn(c).index = gone.index
-	c.members[gone.index], c.members[last] = moved, nil
-	c.members = c.members[:last]
-	p.memberships.remove(c.slot)
+	hole, last := *gone, len(c.members)-1
+	*c.members[last].indexIn(c) = hole
+	c.members[hole], c.ranks[hole] = c.members[last], c.ranks[last]
+	c.members[last] = nil
+	c.members, c.ranks = c.members[:last], c.ranks[:last]
+	p.leave(c)
 	t.membershipCount--
 }
 
 // removeMember takes p out of c, and forgets them if we share nothing else.
 func (t *Tracker) removeMember(p *Person, c *Channel, why EndReason) {
-	if p.membershipIn(c) == nil {
+	if p.indexIn(c) == nil {
 		return
 	}
 	t.removeMembership(p, c)
@@ -109,12 +110,12 @@ func (t *Tracker) removeMember(p *Person, c *Channel, why EndReason) {
 
 // setRanks applies the prefixes that NAMES or WHO shows. Without multi-prefix those give only
 // the highest rank, so lower ones are kept.
-func (t *Tracker) setRanks(m *membership, symbols string) {
+func (t *Tracker) setRanks(held *ranks, symbols string) {
 	shown := ranksOf(t.support.prefixSymbols, symbols)
 	if !t.MultiPrefix {
-		shown |= m.ranks & shown.below()
+		shown |= *held & shown.below()
 	}
-	m.ranks = shown
+	*held = shown
 }
 
 // listNames applies one 353.
@@ -124,8 +125,8 @@ func (t *Tracker) listNames(c *Channel, names string) {
 	}
 	for entry := range strings.SplitSeq(names, " ") {
 		prefixes, mask := t.support.SplitPrefixes(entry)
-		if _, m := t.addMember(mask, c); m != nil {
-			t.setRanks(m, prefixes)
+		if _, held := t.addMember(mask, c); held != nil {
+			t.setRanks(held, prefixes)
 		}
 	}
 }
@@ -141,5 +142,5 @@ func (t *Tracker) endNames(c *Channel) {
 		c.guessed = false
 	}
 	c.inNames, c.synced = nil, true
-	c.members = slices.Clone(c.members) // to free the spare capacity
+	c.members, c.ranks = slices.Clone(c.members), slices.Clone(c.ranks) // to free the spare capacity
 }

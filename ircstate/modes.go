@@ -1,7 +1,7 @@
 package ircstate
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -102,31 +102,59 @@ func (r ranks) format(order string) string {
 // below returns every rank lower than the highest in r, or none if r is empty.
 func (r ranks) below() ranks { return r ^ -r }
 
-// modeSet holds the settings of a channel or a user, with their arguments.
-type modeSet map[byte]string
+// modeSet holds the settings of a channel or a user, in order. A map would be several times the size.
+type modeSet []setting
+
+type setting struct {
+	mode byte
+	arg  string
+}
+
+func (m modeSet) search(mode byte) (at int, found bool) {
+	return slices.BinarySearchFunc(m, mode, func(s setting, mode byte) int { return cmp.Compare(s.mode, mode) })
+}
+
+func (m modeSet) get(mode byte) (arg string, isSet bool) {
+	if at, found := m.search(mode); found {
+		return m[at].arg, true
+	}
+	return "", false
+}
+
+func (m *modeSet) set(mode byte, arg string) {
+	m.unset(mode)
+	at, _ := m.search(mode)
+	*m = slices.Insert(*m, at, setting{mode, arg})
+}
+
+func (m *modeSet) unset(mode byte) {
+	if at, found := m.search(mode); found {
+		*m = slices.Delete(*m, at, at+1)
+	}
+}
 
 // params returns the set as the parameters of a MODE.
 func (m modeSet) params() []string {
-	modes := slices.Sorted(maps.Keys(m))
-	params := []string{"+" + string(modes)}
-	for _, mode := range modes {
-		if arg := m[mode]; arg != "" {
-			params = append(params, arg)
+	modes, params := []byte{'+'}, []string{""}
+	for _, s := range m {
+		if modes = append(modes, s.mode); s.arg != "" {
+			params = append(params, s.arg)
 		}
 	}
+	params[0] = string(modes)
 	return params
 }
 
-func (m modeSet) applyFlags(changes string) {
+func (m *modeSet) applyFlags(changes string) {
 	add := true
 	for _, mode := range []byte(changes) {
 		switch {
 		case mode == '+' || mode == '-':
 			add = mode == '+'
 		case add:
-			m[mode] = ""
+			m.set(mode, "")
 		default:
-			delete(m, mode)
+			m.unset(mode)
 		}
 	}
 }

@@ -2,27 +2,45 @@ package ircstate
 
 import (
 	"hash/maphash"
+	"iter"
 	"slices"
 )
 
 // A nickTable finds people by nick. It is a hash table with linear probing.
 //
-// A Go map would store each folded nick a second time. With one, the benchmark's
-// 1,000 users take 327 MiB, which misses the target of 300.
+// A Go map would store each folded nick a second time, and grows by doubling.
+// This one grows by a quarter, and takes about 16 bytes for each person.
 type nickTable struct {
-	people []*Person // whose length is a power of two
-	hashes []uint32
+	people []*Person
+	hashes []uint32 // zero where people has nil
 	count  int
 }
 
 var nickSeed = maphash.MakeSeed()
 
+// hashNick never returns zero.
 func hashNick(mapping CaseMapping, nick string) uint32 {
 	var buf [64]byte
-	return uint32(maphash.Bytes(nickSeed, mapping.appendKey(buf[:0], nick)))
+	return uint32(maphash.Bytes(nickSeed, mapping.appendKey(buf[:0], nick))) | 1
 }
 
-func (d *nickTable) wrap(i uint32) uint32 { return i & uint32(len(d.people)-1) }
+// home returns where the search for a hash begins.
+func (d *nickTable) home(hash uint32) int { return int(uint64(hash) * uint64(len(d.hashes)) >> 32) }
+
+func (d *nickTable) next(i int) int {
+	if i++; i < len(d.hashes) {
+		return i
+	}
+	return 0
+}
+
+// distance returns how many steps lead from one place to another.
+func (d *nickTable) distance(from, to int) int {
+	if to < from {
+		to += len(d.hashes)
+	}
+	return to - from
+}
 
 // find returns the holder of nick, or nil.
 func (d *nickTable) find(mapping CaseMapping, nick string) *Person {
@@ -30,7 +48,7 @@ func (d *nickTable) find(mapping CaseMapping, nick string) *Person {
 		return nil
 	}
 	hash := hashNick(mapping, nick)
-	for i := d.wrap(hash); d.people[i] != nil; i = d.wrap(i + 1) {
+	for i := d.home(hash); d.hashes[i] != 0; i = d.next(i) {
 		if d.hashes[i] == hash && mapping.Equal(d.people[i].Name(), nick) {
 			return d.people[i]
 		}
@@ -40,22 +58,29 @@ func (d *nickTable) find(mapping CaseMapping, nick string) *Person {
 
 // add adds p, whose nick must not be in d.
 func (d *nickTable) add(mapping CaseMapping, p *Person) {
-	if d.count >= len(d.people)*3/4 {
-		old, size := *d, max(2*len(d.people), 8)
-		*d = nickTable{people: make([]*Person, size), hashes: make([]uint32, size)}
-		for i, other := range old.people {
-			if other != nil {
-				d.insert(other, old.hashes[i])
-			}
-		}
+	if d.count >= len(d.people)*5/6 {
+		d.resize(d.count * 5 / 4)
 	}
 	d.insert(p, hashNick(mapping, p.Name()))
 }
 
+// resize makes room for a number of people.
+func (d *nickTable) resize(room int) {
+	old := *d
+	// Grow rounds up to the size that the allocator would use anyway.
+	people := slices.Grow([]*Person(nil), max(room*6/5+2, 16))
+	*d = nickTable{people: people[:cap(people)], hashes: make([]uint32, cap(people))}
+	for i, hash := range old.hashes {
+		if hash != 0 {
+			d.insert(old.people[i], hash)
+		}
+	}
+}
+
 func (d *nickTable) insert(p *Person, hash uint32) {
-	i := d.wrap(hash)
-	for d.people[i] != nil {
-		i = d.wrap(i + 1)
+	i := d.home(hash)
+	for d.hashes[i] != 0 {
+		i = d.next(i)
 	}
 	d.people[i], d.hashes[i] = p, hash
 	d.count++
@@ -66,23 +91,32 @@ func (d *nickTable) remove(mapping CaseMapping, p *Person) {
 	if d.count == 0 {
 		return
 	}
-	hole := d.wrap(hashNick(mapping, p.Name()))
-	for ; d.people[hole] != p; hole = d.wrap(hole + 1) {
+	hole := d.home(hashNick(mapping, p.Name()))
+	for ; d.people[hole] != p; hole = d.next(hole) {
 		if d.people[hole] == nil {
 			return
 		}
 	}
 	// A search stops at an empty slot, so move back each entry whose probe passes through this one.
-	for i := d.wrap(hole + 1); d.people[i] != nil; i = d.wrap(i + 1) {
-		if d.wrap(i-d.hashes[i]) >= d.wrap(i-hole) {
+	for i := d.next(hole); d.hashes[i] != 0; i = d.next(i) {
+		if d.distance(d.home(d.hashes[i]), i) >= d.distance(hole, i) {
 			d.people[hole], d.hashes[hole] = d.people[i], d.hashes[i]
 			hole = i
 		}
 	}
-	d.people[hole] = nil
+	d.people[hole], d.hashes[hole] = nil, 0
 	d.count--
 }
 
-func (d *nickTable) list() []*Person {
-	return slices.DeleteFunc(slices.Clone(d.people), func(p *Person) bool { return p == nil })
+// all yields the people, none of whom may be added or removed meanwhile.
+func (d *nickTable) all() iter.Seq[*Person] {
+	return func(yield func(*Person) bool) {
+		for _, p := range d.people {
+			if p != nil && !yield(p) {
+				return
+			}
+		}
+	}
 }
+
+func (d *nickTable) list() []*Person { return slices.AppendSeq(make([]*Person, 0, d.count), d.all()) }

@@ -14,6 +14,7 @@ import (
 func TestNickTableAgreesWithAMap(t *testing.T) {
 	seeded.Check(t, 100, func(t *rapid.T) {
 		var d nickTable
+		s := newStore()
 		model := map[string]*Person{}
 		for _, n := range rapid.SliceOfN(rapid.IntRange(0, 90), 300, 300).Draw(t, "toggled") {
 			nick := fmt.Sprint("nick", n)
@@ -22,8 +23,7 @@ func TestNickTableAgreesWithAMap(t *testing.T) {
 				d.remove(ASCII, p)
 				delete(model, nick)
 			} else {
-				model[nick] = &Person{}
-				model[nick].setMask(strings.ToUpper(nick), "!u@h")
+				model[nick] = s.newPerson(record{nick: strings.ToUpper(nick), address: "!u@h"})
 				d.add(ASCII, model[nick])
 			}
 			if got := d.find(ASCII, nick); got != model[nick] || d.count != len(model) {

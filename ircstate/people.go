@@ -13,11 +13,14 @@ func (s *State) People() iter.Seq[*Person] { return slices.Values(s.people.list(
 
 // IsNonMember reports whether p shares no channel with us, so that the server
 // does not tell us when they change or leave.
-func (s *State) IsNonMember(p *Person) bool { return len(p.memberships.all()) == 0 && p != s.self }
+func (s *State) IsNonMember(p *Person) bool { return p.channelCount() == 0 && p != s.self }
 
 // GetOrAddPerson returns the record of nick, making one if there is none. It returns nil
 // if nick cannot be a nick.
-func (t *Tracker) GetOrAddPerson(nick string) *Person { return t.getOrAdd(nick, "") }
+func (t *Tracker) GetOrAddPerson(nick string) *Person {
+	defer t.store.compact(&t.people)
+	return t.getOrAdd(nick, "")
+}
 
 func (t *Tracker) getOrAdd(nick, address string) *Person {
 	p := t.upsert(nick, address)
@@ -36,8 +39,7 @@ func (t *Tracker) upsert(nick, address string) *Person {
 		if nick == "" || len(nick) > maxName || t.support.IsChannel(nick) || strings.ContainsAny(nick, " ,*?!@") {
 			return nil
 		}
-		p = &Person{shared: t.noWhoInfo}
-		p.setMask(nick, address)
+		p = t.store.newPerson(record{nick: nick, address: address})
 		t.people.add(t.support.mapping, p)
 	case address != "" && address != p.address():
 		if t.IsNonMember(p) {
@@ -51,9 +53,7 @@ func (t *Tracker) upsert(nick, address string) *Person {
 // replace forgets all about a non-member except their mask, because the nick may now be someone else's.
 func (t *Tracker) replace(nonMember *Person) {
 	t.end(nonMember, Replaced)
-	id := nonMember.identity()
-	*nonMember = Person{shared: t.noWhoInfo}
-	nonMember.setMask(id.nick, id.address)
+	nonMember.update(func(r record) record { return record{nick: r.nick, address: r.address} })
 }
 
 // touchNonMember marks p as just seen. At the limit, the non-member seen longest ago is removed.
@@ -75,11 +75,13 @@ func (t *Tracker) dropNonMember(p *Person) {
 
 // removePerson removes p from their channels and from the network.
 func (t *Tracker) removePerson(p *Person, why EndReason) {
-	for all := p.memberships.all(); len(all) > 0; all = p.memberships.all() {
-		t.removeMembership(p, p.channelAt(all[len(all)-1]))
+	for n := p.channelCount(); n > 0; n-- {
+		t.removeMembership(p, p.channel(n-1))
 	}
 	t.dropNonMember(p)
 	t.people.remove(t.support.mapping, p)
+	_, size := p.unpack()
+	t.store.discard(size)
 	t.end(p, why)
 }
 

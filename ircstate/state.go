@@ -26,7 +26,7 @@ const (
 	MaxMemberships = 2_000_000
 	MaxNonMembers  = 4096 // people who share no channel with us
 
-	// maxName keeps a name's length within the field that holds it.
+	// maxName is far above any server's limit on a nick or a channel's name.
 	maxName = 1024
 )
 

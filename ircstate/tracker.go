@@ -3,7 +3,6 @@ package ircstate
 import (
 	"slices"
 	"strings"
-	"unique"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 )
@@ -40,8 +39,7 @@ type Tracker struct {
 	*State
 	Options
 
-	slots           *[]*Channel               // the channels by number, with nil where one was left
-	noWhoInfo       unique.Handle[sharedInfo] // the sharedInfo of a person whom no WHO has described
+	store           *store
 	membershipCount int
 	update          update // the message being applied, kept here to spare an allocation
 	// nonMembers holds the people, other than self, who share no channel with us,
@@ -64,19 +62,12 @@ func (t *Tracker) Reset() {
 	for p := range t.People() {
 		t.end(p, Untracked)
 	}
-	slots := &[]*Channel{{}} // slot zero is taken, since it means no membership
-	*t = Tracker{
-		State:     t.State,
-		Options:   t.Options,
-		slots:     slots,
-		noWhoInfo: unique.Make(sharedInfo{slots: slots}),
-	}
+	*t = Tracker{State: t.State, Options: t.Options, store: newStore()}
 	*t.State = State{
-		options:   &t.Options,
-		support:   newISupport(),
-		self:      &Person{shared: t.noWhoInfo},
-		userModes: modeSet{},
-		channels:  map[string]*Channel{},
+		options:  &t.Options,
+		support:  newISupport(),
+		self:     t.store.newPerson(record{}),
+		channels: map[string]*Channel{},
 	}
 }
 
@@ -91,10 +82,9 @@ func (t *Tracker) updateSupport(tokens []string) {
 	old := t.support
 	t.support.update(tokens)
 	if t.support.prefixModes != old.prefixModes {
-		for p := range t.People() {
-			all := p.memberships.all()
-			for i, m := range all {
-				all[i].ranks = ranksOf(t.support.prefixModes, m.ranks.format(old.prefixModes))
+		for _, c := range t.channels {
+			for i, held := range c.ranks {
+				c.ranks[i] = ranksOf(t.support.prefixModes, held.format(old.prefixModes))
 			}
 		}
 	}

@@ -1,9 +1,6 @@
 package ircstate
 
-import (
-	"strings"
-	"unique"
-)
+import "strings"
 
 // WhoFields is a set of the facts that a [WhoRow] can give.
 type WhoFields uint8
@@ -40,6 +37,25 @@ func (row *WhoRow) field(field WhoFields, value, old string) string {
 	return old
 }
 
+// applyTo returns r with the user, host, server, account and real name that the row gives.
+func (row *WhoRow) applyTo(r record) record {
+	if row.Fields&(WhoUser|WhoHost) != 0 {
+		oldUser, oldHost := splitAddress(r.address)
+		user, host := row.field(WhoUser, row.User, oldUser), row.field(WhoHost, row.Host, oldHost)
+		if user != "" && host != "" && (user != oldUser || host != oldHost) {
+			r.address = "!" + user + "@" + host
+		}
+	}
+	r.server = row.field(WhoServer, row.Server, r.server)
+	r.realname = row.field(WhoRealname, row.Realname, r.realname)
+	r.account = row.field(WhoAccount, row.Account, r.account)
+	if r.account == "*" {
+		r.account = "" // as ACCOUNT and JOIN spell it
+	}
+	r.known |= row.Fields & (WhoAccount | WhoRealname)
+	return r
+}
+
 // ApplyWho takes rows about the members of a channel, adding any that were
 // missing. If we are not in the channel, or it is "", only people already
 // known are updated. It returns the people that the rows described.
@@ -54,10 +70,10 @@ func (t *Tracker) ApplyWho(channel string, rows []WhoRow) []*Person {
 			t.upsert(splitMask(mask))
 		}
 		if c != nil {
-			var m *membership
-			p, m = t.addMember(mask, c)
-			if m != nil && row.Fields&WhoRanks != 0 {
-				t.setRanks(m, row.Flags)
+			var held *ranks
+			p, held = t.addMember(mask, c)
+			if held != nil && row.Fields&WhoRanks != 0 {
+				t.setRanks(held, row.Flags)
 			}
 		}
 		if p != nil {
@@ -65,21 +81,21 @@ func (t *Tracker) ApplyWho(channel string, rows []WhoRow) []*Person {
 			people = append(people, p)
 		}
 	}
+	t.store.compact(&t.people)
 	return people
 }
 
 func (t *Tracker) applyWhoRow(p *Person, row *WhoRow) {
-	p.learn(row)
-	info := p.sharedInfo()
-	info.server = row.field(WhoServer, row.Server, info.server)
-	if row.Fields&WhoPresence != 0 && row.Flags != "" {
-		p.away = row.Flags[0] == 'G'
-		info.whoFlags = strings.Map(func(r rune) rune {
-			if strings.ContainsRune(t.support.prefixSymbols, r) {
-				return -1
-			}
-			return r
-		}, row.Flags[1:])
-	}
-	p.shared = unique.Make(info)
+	p.update(func(r record) record {
+		if row.Fields&WhoPresence != 0 && row.Flags != "" {
+			r.away = row.Flags[0] == 'G'
+			r.whoFlags = strings.Map(func(c rune) rune {
+				if strings.ContainsRune(t.support.prefixSymbols, c) {
+					return -1
+				}
+				return c
+			}, row.Flags[1:])
+		}
+		return row.applyTo(r)
+	})
 }
