@@ -4,6 +4,7 @@ package transport
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"sync"
@@ -41,20 +42,19 @@ type Writer struct {
 	done  chan struct{}
 
 	mu      sync.Mutex
-	wake    sync.Cond
 	drained sync.Cond
 	queued  *bytes.Buffer // nil if there is nothing
 	backlog int           // bytes not yet accepted by conn
+	running bool          // the goroutine that writes, which an idle Writer does not have
 	closing bool
 	err     error
 }
 
-// NewWriter starts a Writer that owns the closing of conn. Call Close to
+// NewWriter returns a Writer that owns the closing of conn. Call Close to
 // release it.
 func NewWriter(conn Sink, limit int) *Writer {
 	w := &Writer{conn: conn, limit: limit, done: make(chan struct{})}
-	w.wake.L, w.drained.L = &w.mu, &w.mu
-	go w.run()
+	w.drained.L = &w.mu
 	return w
 }
 
@@ -73,7 +73,7 @@ func (w *Writer) Queue(p []byte) {
 		}
 		w.queued.Write(p)
 		w.backlog += len(p)
-		w.wake.Signal()
+		w.start()
 	}
 }
 
@@ -139,23 +139,32 @@ func (w *Writer) Wait() error {
 func (w *Writer) finish(linger time.Duration) {
 	w.closing = true
 	_ = w.conn.SetWriteDeadline(time.Now().Add(linger)) // fails only if closed, or for a plain file
-	w.wake.Signal()
+	w.start()
 	w.drained.Broadcast()
 }
 
-func (w *Writer) run() {
-	defer close(w.done)
-	defer w.conn.Close()
-	if err := panics.Catch(w.writeAll); err != nil {
-		w.fail(err)
+// start makes sure that a goroutine is writing. The caller holds mu.
+func (w *Writer) start() {
+	if !w.running {
+		w.running = true
+		go w.run()
 	}
 }
 
-func (w *Writer) writeAll() {
-	for buf := w.next(); buf != nil; buf = w.next() {
-		if err := w.write(buf.Bytes()); err != nil {
-			w.fail(err)
+// run writes until nothing is queued. If the Writer is closing by then, it closes the connection.
+func (w *Writer) run() {
+	for {
+		buf, closing := w.next()
+		if buf == nil && closing {
+			_ = w.conn.Close() // what could be written has been
+			close(w.done)
+		}
+		if buf == nil {
 			return
+		}
+		var err error
+		if panicked := panics.Catch(func() { err = w.write(buf.Bytes()) }); panicked != nil || err != nil {
+			w.fail(cmp.Or(panicked, err))
 		}
 		buf.Reset()
 		buffers.Put(buf)
@@ -182,29 +191,24 @@ func (w *Writer) write(p []byte) error {
 	return err
 }
 
-// next waits for output, once all before it is written. It returns nil once the
-// Writer is closed and empty.
-func (w *Writer) next() *bytes.Buffer {
+// next takes the queued output, once all before it is written. If there is none, its caller must end.
+func (w *Writer) next() (buf *bytes.Buffer, closing bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.backlog = 0
-	if w.queued != nil {
-		w.backlog = w.queued.Len()
+	buf, w.queued, w.backlog = w.queued, nil, 0
+	if buf != nil {
+		w.backlog = buf.Len()
 	}
+	w.running = buf != nil || w.closing
 	w.drained.Broadcast()
-	for w.queued == nil && !w.closing {
-		w.wake.Wait()
-	}
-	buf := w.queued
-	w.queued = nil
-	return buf
+	return buf, w.closing
 }
 
 func (w *Writer) fail(err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if !w.closing {
-		w.closing, w.queued, w.backlog, w.err = true, nil, 0, err
-		w.drained.Broadcast()
+		w.closing, w.err = true, err
 	}
+	w.queued = nil
 }
