@@ -13,6 +13,9 @@ const (
 	minCheckpoint       = 512 << 10
 	maxCheckpoint       = 4 << 20
 	checkpointPerBuffer = 2 << 10
+	// It also rewrites several pages for each network, so a large host waits for that
+	// much from each of them, up to maxHostCheckpoint.
+	maxHostCheckpoint = 32 << 20
 )
 
 // A backlog holds in memory the writes that are in the journal and not yet in bbolt.
@@ -74,7 +77,7 @@ func (b *backlog) queuedRows(id NetworkID, t table) map[string][]byte {
 
 // checkpointSize returns the size at which a checkpoint is due. The caller holds b.mu.
 func (b *backlog) checkpointSize() int {
-	return min(max(len(b.dirty)*checkpointPerBuffer, minCheckpoint), maxCheckpoint)
+	return max(min(len(b.dirty)*checkpointPerBuffer, maxCheckpoint), min(len(b.shares)*checkpointPerBuffer, maxHostCheckpoint), minCheckpoint)
 }
 
 // grow adds the size of a network's entry. The caller holds b.mu.

@@ -77,3 +77,26 @@ func BenchmarkSearch(b *testing.B) {
 	b.Run("rare", func(b *testing.B) { benchRead(b, Query{Text: rareWord}, benchRecords/1000) })
 	b.Run("common", func(b *testing.B) { benchRead(b, Query{Text: "the"}, 100) })
 }
+
+// BenchmarkCheckpointOfManyNetworks is a large host's checkpoint: a record or two for each of very many buffers.
+func BenchmarkCheckpointOfManyNetworks(b *testing.B) {
+	const networks, channels = 1000, 10
+	s, _ := withNetwork(b, b.TempDir())
+	defer s.Close()
+	logs := make([]*Log, networks)
+	for i := range logs {
+		logs[i] = must(s.Log(must(s.AddNetwork(Network{User: "al", Name: fmt.Sprint("net", i)}, nil))))
+	}
+	records, next := chatter(), 0
+	b.ReportAllocs()
+	for b.Loop() {
+		for _, log := range logs {
+			for range 2 {
+				r := records[next%len(records)]
+				r.Time, next = Millis(next), next+1
+				log.Append(&r, fmt.Sprint("#room", next*7919%10007%channels))
+			}
+		}
+		ok(b, s.writer.checkpoint())
+	}
+}

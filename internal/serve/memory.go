@@ -15,6 +15,12 @@ const (
 	// all the time, and the benchmark's burst of messages needs half as much CPU again.
 	gcPercent  = 20
 	gcHeadroom = 3500 << 10
+	// A large heap may grow by maxGrowth, or by minGCPercent if that is more.
+	maxGrowth    = 64 << 20
+	minGCPercent = 7
+	// Collecting such a heap takes long enough to keep two threads busy, and the runtime then polls
+	// the sockets only every 10 ms. With minThreads, the kernel shares the cores out instead.
+	minThreads = 4
 
 	// A burst is over at the first second that allocates less than quietBytes,
 	// if burstBytes have been allocated since memory was last released.
@@ -33,8 +39,9 @@ func keepSmall(ctx context.Context) {
 	// The runtime has no setting for headroom, so this ballast stands in for one:
 	// it counts as live data, but is never touched and so takes no memory.
 	defer runtime.KeepAlive(make([]byte, gcHeadroom*100/gcPercent))
-	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}, {Name: "/gc/heap/live:bytes"}}
 	var previous, released uint64
+	percent := gcPercent
 	for tick := time.Tick(time.Second); ; {
 		select {
 		case <-ctx.Done():
@@ -48,5 +55,16 @@ func keepSmall(ctx context.Context) {
 			released = allocated
 		}
 		previous = allocated
+		if next := gcPercentFor(sample[1].Value.Uint64()); next != percent {
+			percent = next
+			debug.SetGCPercent(percent)
+			if os.Getenv("GOMAXPROCS") == "" && runtime.GOMAXPROCS(0) < minThreads {
+				runtime.GOMAXPROCS(minThreads)
+			}
+		}
 	}
+}
+
+func gcPercentFor(live uint64) int {
+	return int(max(min(100*maxGrowth/(live+1), gcPercent), minGCPercent))
 }

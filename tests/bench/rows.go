@@ -68,8 +68,8 @@ var (
 	crowd        = &workload{name: "crowd", run: measureCrowd}
 	stall        = &workload{name: "stall", run: measureStall}
 	largeHistory = &workload{name: "10M", run: measureLargeHistory, alone: true}
-	users        = &workload{name: "1000 users", run: population{1000, 1000, usersMemory, usersTail}.measure, alone: true}
-	host         = &workload{name: "10000 users", run: population{10_000, 1000, hostMemory, hostTail}.measure, alone: true}
+	users        = &workload{name: "1000 users", run: population{1000, 1000, 60, usersMemory, usersTail}.measure, alone: true}
+	host         = &workload{name: "10000 users", run: population{10_000, 1000, 120, hostMemory, hostTail}.measure, alone: true}
 )
 
 var rows = append([]row{

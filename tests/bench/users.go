@@ -19,6 +19,8 @@ var userShare = flag.Float64("user-share", 1, "try the workloads of many users w
 // A population is the users of a workload, of whom the first have a device each.
 type population struct {
 	users, devices int
+	// seconds is how long the traffic lasts, which must take in more than one checkpoint.
+	seconds int
 	// memory and tail name its rows.
 	memory, tail string
 }
@@ -27,7 +29,7 @@ type population struct {
 // All users get the same share of the traffic, and those with a device show its delay.
 func (p population) measure(ctx context.Context, s *setup) error {
 	scaled := func(n int) int { return max(int(float64(n)**userShare), 1) }
-	userCount, rate, seconds := scaled(p.users), scaled(2000), max(scaled(60), 10)
+	userCount, rate, seconds := scaled(p.users), scaled(2000), max(scaled(p.seconds), 10)
 	control, err := admin.Connect(ctx, s.bouncer.data)
 	if err != nil {
 		return err
