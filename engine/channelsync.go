@@ -165,3 +165,38 @@ func (cs *channelSync) applyWho(batches []batcher.Batch) {
 		}
 	}
 }
+
+// A queriesSnapshot is one channel's part of a [snapshot].
+type queriesSnapshot struct {
+	WhoEnded         time.Time
+	AskModes, AskWho bool
+}
+
+func (cs *channelSync) snapshot(pending []*pendingCommand) map[string]queriesSnapshot {
+	byName := map[string]queriesSnapshot{}
+	for channel, s := range cs.channels {
+		byName[channel.Name()] = queriesSnapshot{s.whoEnded, s.modes != nil, s.who != nil}
+	}
+	// The rows that the batcher holds are not in a snapshot, so a caller's WHO is repeated too.
+	for _, cmd := range pending {
+		if channel := cs.state.Channel(cmd.subject); cmd.command == "WHO" && cmd.read && channel != nil {
+			s := byName[channel.Name()]
+			s.AskWho = true
+			byName[channel.Name()] = s
+		}
+	}
+	return byName
+}
+
+func (cs *channelSync) restore(byName map[string]queriesSnapshot) {
+	for _, channel := range cs.state.Channels() {
+		s, saved := cs.queriesOf(channel), byName[channel.Name()]
+		s.begun, s.whoEnded = channel.Synced(), saved.WhoEnded
+		if saved.AskModes {
+			cs.queueModes(channel, s)
+		}
+		if saved.AskWho {
+			cs.queueWho(channel, s)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -44,6 +45,7 @@ type Client struct {
 	core    *Core
 	servers *rotation
 	writer  *transport.Writer // nil between connections
+	conn    net.Conn          // that writer has
 	timer   *time.Timer
 	armed   time.Time
 	// restart ends the present attempt, or the wait for the next.
@@ -52,8 +54,9 @@ type Client struct {
 	suspended bool
 	// ended is set when Run is about to return.
 	ended bool
-	// failure is the panic, if any, since which the Core cannot be trusted to run.
-	failure  error
+	// failure is why the Core no longer runs: a panic, or ErrDetached.
+	failure error
+	handover
 	progress atomic.Pointer[Progress]
 	stopped  chan struct{} // closed when Run returns
 
@@ -116,7 +119,7 @@ func (c *Client) Do(f func(*Core)) {
 // step moves the Core on with f, and carries out what it decides. A panic there or in
 // the handler ends Run, whichever goroutine it happens on. The caller holds mu.
 func (c *Client) step(f func()) {
-	if c.failure != nil {
+	if c.failure != nil || c.held {
 		return
 	}
 	defer func() {
@@ -132,7 +135,7 @@ func (c *Client) step(f func()) {
 func (c *Client) abort(err error) {
 	c.failure = cmp.Or(c.failure, err)
 	c.restart(err)
-	if c.writer != nil {
+	if c.writer != nil && !c.detached {
 		c.writer.Close()
 	}
 }
@@ -218,12 +221,17 @@ func (c *Client) attempt(ctx context.Context) {
 			cancel(c.failure)
 		}
 	})
-	if suspended {
+	if suspended && c.resumed == nil {
 		<-ctx.Done()
 		return
+	} else if suspended {
+		cancel(ErrRequested)
 	}
 
 	o := c.try(ctx, servers)
+	if errors.Is(o.err, ErrDetached) {
+		return
+	}
 	err := servers.record(ctx, o)
 	var wait time.Duration
 	c.Do(func(core *Core) {
@@ -243,6 +251,10 @@ func (c *Client) attempt(ctx context.Context) {
 
 // try connects to the next of the servers, and returns when that connection has ended.
 func (c *Client) try(ctx context.Context, servers *rotation) (o outcome) {
+	if resumed := c.resumed; resumed != nil {
+		c.resumed = nil
+		return c.serve(ctx, *resumed, func(*Core) {})
+	}
 	endpoint, t := servers.endpoint, servers.next(ctx)
 	if endpoint.Wait != nil {
 		c.setProgress(servers, Progress{URL: t.url, Waiting: true})
@@ -253,17 +265,22 @@ func (c *Client) try(ctx context.Context, servers *rotation) (o outcome) {
 		return o
 	}
 	c.Do(func(core *Core) { t.address = core.Secure(t.address, servers.addresses...) })
-	var conn net.Conn
-	if conn, o.remote, o.err = endpoint.connect(ctx, t); o.err != nil {
-		return o
+	conn, remote, err := endpoint.connect(ctx, t)
+	if err != nil {
+		return outcome{remote: remote, err: err}
 	}
-	start := time.Now()
-	err := c.serve(ctx, conn, endpoint, t)
-	c.Do(func(core *Core) {
-		c.writer = nil
-		o.err, o.connected, o.ready, o.lasted = cmp.Or(core.err, err), true, core.Ready(), time.Since(start)
-		core.fail(o.err)
+	o = c.serve(ctx, Connection{Conn: conn}, func(core *Core) {
+		// Settings that came during the dial hold passwords that may not be for this server.
+		if ctx.Err() != nil {
+			c.writer.Close()
+			return
+		}
+		if endpoint.Passwords != nil {
+			core.cfg.Password = endpoint.Passwords[t.url]
+		}
+		core.Connected(core.now, t.address)
 	})
+	o.remote = remote
 	return o
 }
 
@@ -276,22 +293,18 @@ func (c *Client) setProgress(servers *rotation, progress Progress) {
 	})
 }
 
-// serve feeds the Core from conn until that ends.
-func (c *Client) serve(ctx context.Context, conn net.Conn, endpoint Endpoint, t target) error {
-	writer := transport.NewWriter(conn, maxUnwritten)
-	defer writer.Close()
-	c.Do(func(core *Core) {
-		// Settings that came during the dial hold passwords that may not be for this server.
-		if ctx.Err() != nil {
+// serve calls begin, and then feeds the Core from conn until that ends or is detached.
+func (c *Client) serve(ctx context.Context, conn Connection, begin func(*Core)) (o outcome) {
+	start, writer := time.Now(), transport.NewWriter(conn.Conn, maxUnwritten)
+	defer func() {
+		if !errors.Is(o.err, ErrDetached) {
 			writer.Close()
-			return
 		}
-		if endpoint.Passwords != nil {
-			core.cfg.Password = endpoint.Passwords[t.url]
-		}
-		c.writer = writer
-		core.Connected(core.now, t.address)
-	})
+	}()
+	c.mu.Lock()
+	c.writer, c.conn, c.held = writer, conn.Conn, false
+	c.mu.Unlock()
+	c.Do(begin)
 	defer context.AfterFunc(ctx, func() {
 		c.Do(func(core *Core) {
 			if c.writer == writer {
@@ -300,37 +313,59 @@ func (c *Client) serve(ctx context.Context, conn net.Conn, endpoint Endpoint, t 
 		})
 	})()
 
-	reader := wire.NewReader(conn)
+	err := c.read(wire.NewReader(io.MultiReader(bytes.NewReader(conn.Unread), conn.Conn)))
+	if errors.Is(err, ErrDetached) {
+		return outcome{err: err}
+	}
+	writer.Close()
+	if errors.Is(err, io.EOF) {
+		err = ErrClosed
+	}
+	err = cmp.Or(writer.Wait(), err)
+	c.Do(func(core *Core) {
+		o = outcome{err: cmp.Or(core.err, err), connected: true, ready: core.Ready(), lasted: time.Since(start)}
+		core.fail(o.err)
+	})
+	return o
+}
+
+// read returns the error that ends the connection, or ErrDetached.
+func (c *Client) read(reader *wire.Reader) error {
 	for {
 		if c.pace != nil {
 			c.pace()
 		}
 		line, err := reader.ReadLine()
-		switch {
-		case err == nil:
-			c.receive(line)
-		case errors.Is(err, wire.ErrLineTooLong):
-			c.Do(func(core *Core) { core.Skip(err) })
-		default:
-			writer.Close()
-			if errors.Is(err, io.EOF) {
-				err = ErrClosed
-			}
-			return cmp.Or(writer.Wait(), err)
+		if detached := c.receive(line, err); detached {
+			c.unread, c.readErr = readRest(reader, line, err)
+			return ErrDetached
+		}
+		if err != nil && !errors.Is(err, wire.ErrLineTooLong) {
+			return err
 		}
 	}
 }
 
-func (c *Client) receive(line string) {
+// receive takes the result of a read, unless the connection has been detached.
+func (c *Client) receive(line string, err error) (detached bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.step(func() {
-		now := time.Now()
-		if c.tap != nil {
-			c.tap(now, false, line)
-		}
-		c.core.Receive(now, line)
-	})
+	switch {
+	case c.detached:
+	case err == nil:
+		c.step(func() {
+			now := time.Now()
+			if c.tap != nil {
+				c.tap(now, false, line)
+			}
+			c.core.Receive(now, line)
+		})
+	case errors.Is(err, wire.ErrLineTooLong):
+		c.step(func() { c.core.Skip(err) })
+	default:
+		c.writer, c.conn = nil, nil
+	}
+	return c.detached
 }
 
 // flush carries out what the Core has decided. The caller holds mu.
@@ -363,6 +398,9 @@ func (c *Client) flush() {
 
 // stop ends what still waits for a connection that will not come, and returns any panic that there has been.
 func (c *Client) stop() (failure error) {
+	if c.resumed != nil {
+		_ = c.resumed.Conn.Close() // Run was stopped before it began
+	}
 	c.Do(func(core *Core) {
 		c.step(func() {
 			for _, r := range core.requests.user.drain(nil) {

@@ -138,11 +138,20 @@ func (e Endpoint) dialer() (DialFunc, error) {
 	if err != nil || u.Scheme != "socks5" && u.Scheme != "socks5h" || u.Hostname() == "" {
 		return nil, errors.New("the proxy's URL must be socks5://HOST[:PORT]")
 	}
-	socks, err := proxy.FromURL(u, direct)
-	if err != nil {
-		return nil, err
-	}
-	return socks.(proxy.ContextDialer).DialContext, nil
+	// Once the proxy has connected it passes bytes on unchanged, so its own wrapper is dropped.
+	return func(ctx context.Context, network, address string) (conn net.Conn, _ error) {
+		socks, err := proxy.FromURL(u, DialFunc(func(ctx context.Context, network, address string) (_ net.Conn, err error) {
+			conn, err = direct(ctx, network, address)
+			return conn, err
+		}))
+		if err == nil {
+			_, err = socks.(proxy.ContextDialer).DialContext(ctx, network, address)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return conn, nil
+	}, nil
 }
 
 // resolve returns the addresses of host, or none if they cannot be known.

@@ -214,3 +214,32 @@ func (mon *monitor) watchOwn(nick string, onFree func()) {
 	mon.ownNick, mon.onFree = nick, onFree
 	mon.sync()
 }
+
+// A monitorSnapshot is a monitor's part of a [snapshot].
+type monitorSnapshot struct {
+	Known  []Presence
+	Listed map[string]string
+	Full   bool
+	PollAt time.Time
+}
+
+func (mon *monitor) snapshot() monitorSnapshot {
+	s := monitorSnapshot{Listed: mon.listed, Full: mon.full, PollAt: mon.pollAt}
+	for _, key := range slices.Sorted(maps.Keys(mon.watched)) {
+		if m := mon.watched[key]; m.known {
+			s.Known = append(s.Known, m.Presence)
+		}
+	}
+	return s
+}
+
+func (mon *monitor) restore(s monitorSnapshot) {
+	for _, presence := range s.Known {
+		if m := mon.watched[ircstate.ASCII.Fold(presence.Nick)]; m != nil {
+			m.Presence, m.known = presence, true
+		}
+	}
+	mon.started, mon.listed, mon.full, mon.pollAt = true, map[string]string{}, s.Full, s.PollAt
+	maps.Copy(mon.listed, s.Listed)
+	mon.sync()
+}

@@ -120,3 +120,25 @@ func (n *nickKeeper) chooseNick(r *request, nick string) {
 		}
 	}
 }
+
+// A nickSnapshot is a nickKeeper's part of a [snapshot].
+type nickSnapshot struct {
+	Regaining bool
+	Tries     int
+	RetryAt   time.Time
+}
+
+func (n *nickKeeper) snapshot() nickSnapshot {
+	s := nickSnapshot{n.regaining, n.tries, n.retryAt}
+	if n.asking {
+		s.RetryAt = n.now
+	}
+	return s
+}
+
+func (n *nickKeeper) restore(s nickSnapshot) {
+	if s.Regaining {
+		n.start()
+		n.tries, n.retryAt = max(s.Tries, 0), s.RetryAt
+	}
+}

@@ -37,6 +37,8 @@ type paceState struct {
 	// unlimited is set if the server has promised never to drop us for sending.
 	unlimited bool
 	probes    int // PINGs still to send; see [scheduler.probe]
+	// unthrottled is set once those have shown that the server's throttle is off.
+	unthrottled bool
 
 	// lastTarget is the case-folded target of the last message that the server took, which is not new to it.
 	lastTarget string
@@ -57,6 +59,11 @@ func (p *pacer) joinGroupSize() int {
 		size = p.encoder.lineLimit() / 2
 	}
 	return min(size, cmp.Or(p.state.ISupport().MaxTargets("JOIN"), size))
+}
+
+func (p *pacer) foundUnthrottled() {
+	p.unthrottled = true
+	p.model.SetThrottle(quirks.Fast())
 }
 
 // floodLine describes the first line in which m would be sent.

@@ -34,15 +34,18 @@ func (jn *joiner) leaveRedirect(wanted, except string) {
 // notePart gives up channels as soon as the user asks, since the server will
 // not confirm leaving one that we could not join.
 func (jn *joiner) notePart(r *request) {
-	var given []Channel
 	for name := range strings.SplitSeq(wire.Param(&r.command, 0), ",") {
 		if channel, wanted := jn.wanted.resolve(name); wanted {
-			given = append(given, channel)
+			r.parted = append(r.parted, channel)
 		}
 		jn.forget(name)
 	}
+	jn.undoPartIfCancelled(r)
+}
+
+func (jn *joiner) undoPartIfCancelled(r *request) {
 	r.onDone = func(err error) {
-		for _, channel := range given {
+		for _, channel := range r.parted {
 			if errors.Is(err, ErrCancelled) {
 				jn.wanted.want(channel)
 			}

@@ -67,6 +67,8 @@ type request struct {
 	final   bool
 	err     error
 	retries int
+	// parted holds the wanted channels that a PART has given up.
+	parted []Channel
 
 	// needed, if set, is asked just before sending whether there is still reason to.
 	needed func() bool

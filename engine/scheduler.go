@@ -329,7 +329,7 @@ func (s *scheduler) probe() {
 		if err != nil || s.now.Sub(sent) > slowReply {
 			p.probes = 0
 		} else if p.probes == 0 {
-			p.model.SetThrottle(quirks.Fast())
+			p.foundUnthrottled()
 		}
 	})
 }

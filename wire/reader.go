@@ -24,11 +24,12 @@ var ErrLineTooLong = fmt.Errorf("line is longer than %d bytes", MaxLine)
 // overlong line.
 type Reader struct {
 	buf *bufio.Reader
+	cut bool
 }
 
 // NewReader returns a Reader of r.
 func NewReader(r io.Reader) *Reader {
-	return &Reader{bufio.NewReaderSize(r, readSize)}
+	return &Reader{buf: bufio.NewReaderSize(r, readSize)}
 }
 
 // ReadLine returns the next line without its ending. If the stream ends within
@@ -49,9 +50,13 @@ func (r *Reader) ReadLine() (string, error) {
 	case size > MaxLine && (err == nil || errors.Is(err, io.EOF)):
 		return "", ErrLineTooLong
 	case size > MaxLine:
+		r.cut = true
 		return "", err
 	case long != nil:
 		line = append(long, line...)
 	}
 	return string(bytes.TrimRight(line, "\r\n")), err
 }
+
+// InLongLine reports whether a read has failed within a line that was being skipped as too long.
+func (r *Reader) InLongLine() bool { return r.cut }

@@ -13,28 +13,29 @@ type Backlog struct {
 	Lag time.Duration
 
 	drained time.Time
-	unread  []unreadLine
+	unread  []UnreadLine
 }
 
-type unreadLine struct {
-	bytes  int
-	readAt time.Time
+// An UnreadLine is one that the server may not have read before ReadAt.
+type UnreadLine struct {
+	Bytes  int
+	ReadAt time.Time
 }
 
 // Sent counts a line that has gone.
 func (b *Backlog) Sent(now time.Time, line Line) {
-	b.unread = slices.DeleteFunc(b.unread, func(l unreadLine) bool { return !l.readAt.After(now) })
+	b.unread = slices.DeleteFunc(b.unread, func(l UnreadLine) bool { return !l.ReadAt.After(now) })
 	b.drained = later(b.drained, now).Add(b.Cost(line))
-	b.unread = append(b.unread, unreadLine{line.Bytes + line.TagBytes, b.drained.Add(b.Lag)})
+	b.unread = append(b.unread, UnreadLine{line.Bytes + line.TagBytes, b.drained.Add(b.Lag)})
 }
 
 // Below returns from when no more than limit bytes are unread.
 func (b *Backlog) Below(now time.Time, limit int) time.Time {
 	total := 0
 	for _, l := range slices.Backward(b.unread) {
-		total += l.bytes
+		total += l.Bytes
 		if total > limit {
-			return later(now, l.readAt)
+			return later(now, l.ReadAt)
 		}
 	}
 	return now

@@ -68,3 +68,9 @@ func keepSmall(ctx context.Context) {
 func gcPercentFor(live uint64) int {
 	return int(max(min(100*maxGrowth/(live+1), gcPercent), minGCPercent))
 }
+
+// releaseMemory is for a process that has handed over. The second collection empties the pools.
+func releaseMemory() {
+	runtime.GC()
+	debug.FreeOSMemory()
+}

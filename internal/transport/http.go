@@ -86,6 +86,9 @@ func (s *HTTPServer) ServeConn(ctx context.Context, conn net.Conn) {
 	}
 }
 
+// CloseWhenIdle closes each connection, now or later, once it has no request to answer.
+func (s *HTTPServer) CloseWhenIdle() { s.server.SetKeepAlivesEnabled(false) }
+
 // A handedListener gives an [http.Server] the connections of [HTTPServer.ServeConn].
 type handedListener struct{ *HTTPServer }
 

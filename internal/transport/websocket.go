@@ -26,7 +26,7 @@ var protocols = []string{binaryProtocol, textProtocol}
 type webSocket struct {
 	net.Conn
 	socket  *websocket.Conn
-	message io.Reader // that is being read, with a line ending added
+	message io.Reader // that is being read
 }
 
 func newWebSocket(socket *websocket.Conn, beneath net.Conn) net.Conn {
@@ -48,30 +48,29 @@ func DialWebSocket(ctx context.Context, url string, conn net.Conn) (net.Conn, er
 	if err != nil {
 		return nil, err
 	}
-	return newWebSocket(socket, conn), nil
+	return newResumableConn(newWebSocket(socket, conn)), nil
 }
 
-func (w *webSocket) Read(p []byte) (int, error) {
-	for {
-		if w.message == nil {
-			_, message, err := w.socket.Reader(context.Background())
-			if websocket.CloseStatus(err) != -1 {
-				err = io.EOF
-			}
-			if err != nil {
-				return 0, err
-			}
-			w.message = io.MultiReader(message, strings.NewReader("\n"))
-		}
-		n, err := w.message.Read(p)
-		// An error that only wraps EOF is a message cut short.
-		if err == io.EOF {
-			w.message, err = nil, nil
-		}
-		if n > 0 || err != nil {
-			return n, err
+// Read adds a line ending to each message.
+func (w *webSocket) Read(p []byte) (n int, err error) {
+	if w.message == nil {
+		_, w.message, err = w.socket.Reader(context.Background())
+		if websocket.CloseStatus(err) != -1 {
+			err = io.EOF
 		}
 	}
+	for err == nil && n < len(p) {
+		var more int
+		more, err = w.message.Read(p[n:])
+		// An error that only wraps EOF is a message cut short.
+		if n += more; err == io.EOF && n < len(p) {
+			p[n], w.message = '\n', nil
+			return n + 1, nil
+		} else if err == io.EOF {
+			w.message, err = strings.NewReader(""), nil
+		}
+	}
+	return n, err
 }
 
 // Write sends p, which must be whole lines.
