@@ -18,6 +18,8 @@ const (
 	fileName = "sluice.db"
 	// version is the format that this code writes, and the newest that it reads.
 	version = 3
+	// Format is that, for other packages.
+	Format = version
 	// lockWait is how long Open waits for another process to release the file.
 	lockWait = 200 * time.Millisecond
 

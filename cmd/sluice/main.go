@@ -16,6 +16,7 @@ import (
 	"example.com/sluice/internal/admin"
 	"example.com/sluice/internal/serve"
 	"example.com/sluice/internal/textio"
+	"example.com/sluice/internal/upgrade"
 )
 
 func main() {
@@ -23,6 +24,7 @@ func main() {
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
 	if err := newRoot().ExecuteContext(ctx); err != nil {
+		upgrade.FindPredecessor().Refuse(err)
 		fmt.Fprintln(os.Stderr, "sluice:", textio.Escape(strings.Join(strings.Fields(err.Error()), " ")))
 		os.Exit(1)
 	}
@@ -55,7 +57,7 @@ func newRoot() *cobra.Command {
 	root.PersistentFlags().StringVar(&a.dataDir, "data", serve.DefaultDataDir(), "the `FOLDER` that holds all users, networks and history")
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(a.sharedCommands()...)
-	root.AddCommand(a.serveCommand(), a.tuiCommand(), a.demoCommand(), replayCommand(),
+	root.AddCommand(a.serveCommand(), a.upgradeCommand(), a.tuiCommand(), a.demoCommand(), replayCommand(),
 		a.sendCommand(), a.watchCommand(), a.buffersCommand(), a.searchCommand(), a.exportCommand(), a.importCommand(), a.importsCommand(), a.forgetCommand(),
 		a.backupCommand(), a.restoreCommand(), a.checkCommand(), a.compactCommand())
 	root.AddCommand(buildCommands...)

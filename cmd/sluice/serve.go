@@ -48,6 +48,7 @@ func (a *app) serveCommand() *cobra.Command {
 			opts := a.bouncerOptions()
 			opts.Config, opts.Out, opts.Interactive = c, cmd.OutOrStdout(), isTerminal(os.Stdout)
 			opts.Level, opts.Reloader = new(slog.LevelVar), &serve.Reloader{Requests: hangups, Load: load}
+			opts.Standalone = true
 			if opts.Log, err = c.Logger(cmd.ErrOrStderr(), opts.Level); err != nil {
 				return err
 			}

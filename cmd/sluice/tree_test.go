@@ -22,7 +22,7 @@ import (
 // withoutJSON names the commands that neither list nor show. Every other command must take --json.
 var withoutJSON = []string{
 	"upload", "upload remove",
-	"serve", "tui", "send", "demo", "import", "imports undo", "forget", "backup", "restore", "compact", "notices dismiss", "queue clear",
+	"serve", "upgrade", "tui", "send", "demo", "import", "imports undo", "forget", "backup", "restore", "compact", "notices dismiss", "queue clear",
 	"user", "user add", "user passwd", "user remove", "user role", "user set", "user disable", "user enable", "user rename", "user broadcast", "user cert", "user cert add", "user cert remove",
 	"network", "network add", "network set", "network reconnect", "network disconnect", "network rename", "network remove",
 	"user invite", "user invite revoke", "user unlink",

@@ -29,6 +29,8 @@ type Streamer[R any] interface {
 type Env struct {
 	Bouncer *bouncer.Bouncer
 	Caller  accounts.Caller
+	// Server is nil unless the bouncer is that of "sluice serve".
+	Server Server
 	// input is the file of [RunWithInput].
 	input io.Reader
 }

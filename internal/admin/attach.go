@@ -27,5 +27,5 @@ func Attach(ctx context.Context, dir, login string) (net.Conn, error) {
 	if _, err := Run(ctx, r, attach{login}); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
-	return r.conn, nil
+	return r.remote.conn, nil
 }

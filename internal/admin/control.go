@@ -1,10 +1,12 @@
 package admin
 
 import (
+	"cmp"
 	"context"
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"reflect"
 	"time"
@@ -25,12 +27,15 @@ type frame[R any] struct {
 	Err   string
 	End   bool
 	Want  int
+	Again bool
 }
 
 // An endFrame finishes a command. gob matches fields by name, so it decodes as a [frame] of any type.
 type endFrame struct {
 	Err string
 	End bool
+	// Again says that the command was not run, and is to be sent on a new connection.
+	Again bool
 }
 
 // A handler runs a decoded command and sends its result as frames.
@@ -60,7 +65,7 @@ func RegisterStreamer[R any](c Streamer[R]) {
 }
 
 // Serve returns the function that answers a connection to the control socket of b.
-func Serve(b *bouncer.Bouncer) func(context.Context, net.Conn) {
+func Serve(b *bouncer.Bouncer, server Server) func(context.Context, net.Conn) {
 	return func(ctx context.Context, conn net.Conn) {
 		defer conn.Close()
 		cancelClose := context.AfterFunc(ctx, func() { _ = conn.Close() })
@@ -68,14 +73,19 @@ func Serve(b *bouncer.Bouncer) func(context.Context, net.Conn) {
 		in, out := gob.NewDecoder(conn), gob.NewEncoder(conn)
 		for {
 			var req request
+			keepReading := context.AfterFunc(b.Leaving(), func() { _ = conn.SetReadDeadline(time.Now()) })
 			err := in.Decode(&req)
+			if !keepReading() {
+				_ = out.Encode(endFrame{Err: "the bouncer is being upgraded; try again", Again: true})
+				return
+			}
 			handle := handlers[reflect.TypeOf(req.Command)]
 			if err != nil || handle == nil {
 				_ = out.Encode(endFrame{Err: "the running bouncer does not know this command; restart it on this version"})
 				return
 			}
 			end := endFrame{End: true}
-			if err := handle(ctx, Env{Bouncer: b, Caller: accounts.Local, input: remoteInput{in, out}}, req.Command, out); err != nil {
+			if err := handle(ctx, Env{Bouncer: b, Caller: accounts.Local, Server: server, input: remoteInput{in, out}}, req.Command, out); err != nil {
 				end.Err = err.Error()
 			}
 			_ = out.Encode(end) // if the caller has gone, the next Decode fails
@@ -95,23 +105,42 @@ func lostConnection(cause error) error {
 	return fmt.Errorf("%w (%v); check whether the command took effect", ErrConnectionLost, cause) //nolint:errorlint // a broken socket must not pass for a broken standard output
 }
 
-// call sends a command to the running bouncer, and passes the value of each frame to yield.
-func call[R any](ctx context.Context, r *Runner, command any, yield func(R) error) error {
-	defer context.AfterFunc(ctx, func() { _ = r.conn.SetDeadline(time.Now()) })()
-	if err := r.requests.Encode(request{command}); err != nil {
-		return lostConnection(err)
+// errAgain is the answer of a bouncer that is being upgraded.
+var errAgain = errors.New("send the command again")
+
+// call sends a command to the running bouncer, and passes the value of each frame to yield. If an upgrade has begun, the next process gets it.
+func call[R any](ctx context.Context, r *remote, command any, input io.Reader, yield func(R) error) error {
+	for {
+		err := callOnce(ctx, r, command, input, yield)
+		if !errors.Is(err, errAgain) {
+			return err
+		}
+		if err := r.redial(ctx); err != nil {
+			return lostConnection(err)
+		}
+	}
+}
+
+func callOnce[R any](ctx context.Context, r *remote, command any, input io.Reader, yield func(R) error) error {
+	conn := r.conn
+	defer context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })()
+	sendErr := r.requests.Encode(request{command})
+	if _, hungUp := errors.AsType[*net.OpError](sendErr); sendErr != nil && !hungUp { // if it has hung up, it may have said why
+		return lostConnection(sendErr)
 	}
 	for {
 		var f frame[R]
 		switch err := r.frames.Decode(&f); {
 		case err != nil:
-			return lostConnection(err)
+			return lostConnection(cmp.Or(sendErr, err))
+		case f.Again:
+			return errAgain
 		case f.Err != "":
 			return errors.New(f.Err)
 		case f.End:
 			return nil
 		case f.Want > 0:
-			if err := r.sendInput(f.Want); err != nil {
+			if err := r.sendInput(input, f.Want); err != nil {
 				return err
 			}
 		default:
@@ -120,4 +149,25 @@ func call[R any](ctx context.Context, r *Runner, command any, yield func(R) erro
 			}
 		}
 	}
+}
+
+// A remote is the caller's end of a connection to the control socket of a data folder.
+type remote struct {
+	dir      string
+	conn     net.Conn
+	requests *gob.Encoder
+	frames   *gob.Decoder
+}
+
+func newRemote(dir string, conn net.Conn) *remote {
+	return &remote{dir, conn, gob.NewEncoder(conn), gob.NewDecoder(conn)}
+}
+
+func (r *remote) redial(ctx context.Context) error {
+	conn, err := dialControl(ctx, r.dir)
+	if err == nil {
+		_ = r.conn.Close() // the other end has
+		*r = *newRemote(r.dir, conn)
+	}
+	return err
 }

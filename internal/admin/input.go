@@ -52,12 +52,12 @@ func (r remoteInput) Read(p []byte) (int, error) {
 }
 
 // sendInput answers an [inputRequest].
-func (r *Runner) sendInput(want int) error {
-	if r.env.input == nil {
+func (r *remote) sendInput(input io.Reader, want int) error {
+	if input == nil {
 		return r.requests.Encode(inputPiece{Err: "no file was given"})
 	}
 	data := make([]byte, want)
-	n, err := r.env.input.Read(data)
+	n, err := input.Read(data)
 	piece := inputPiece{Data: data[:n], EOF: err == io.EOF}
 	if err != nil {
 		piece.Err = err.Error()

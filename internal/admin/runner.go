@@ -2,7 +2,6 @@ package admin
 
 import (
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -25,10 +24,8 @@ var ErrRunning = errors.New("'sluice serve' is already running on this data fold
 // A Runner runs commands one at a time, either in this process or over the control socket.
 type Runner struct {
 	env Env
-	// conn, requests and frames are set in place of env if another process has the data folder.
-	conn     net.Conn
-	requests *gob.Encoder
-	frames   *gob.Decoder
+	// remote is set in place of env.Bouncer if another process has the data folder.
+	remote *remote
 }
 
 // InProcess returns a Runner for callers inside the bouncer, such as the service bot.
@@ -37,21 +34,17 @@ func InProcess(env Env) *Runner { return &Runner{env: env} }
 // Network returns the network of the device that gives the commands, if there is one.
 func (r *Runner) Network() string { return r.env.Caller.Network }
 
-func remoteRunner(conn net.Conn) *Runner {
-	return &Runner{conn: conn, requests: gob.NewEncoder(conn), frames: gob.NewDecoder(conn)}
-}
-
 // Connect returns a Runner for the bouncer that serves dir, or [ErrNotServing]. Close it after use.
 func Connect(ctx context.Context, dir string) (*Runner, error) {
 	conn, err := dialControl(ctx, dir)
 	if err != nil {
 		return nil, ErrNotServing
 	}
-	return remoteRunner(conn), nil
+	return &Runner{remote: newRemote(dir, conn)}, nil
 }
 
 // Close ends a Runner that [Connect] has returned.
-func (r *Runner) Close() error { return r.conn.Close() }
+func (r *Runner) Close() error { return r.remote.conn.Close() }
 
 // WithRunner calls use with a Runner for the data folder dir, with an administrator's rights.
 // If no bouncer is serving the folder, this process keeps it open until use returns.
@@ -69,7 +62,8 @@ func WithCreatingRunner(ctx context.Context, dir string, use func(*Runner) error
 	case err != nil:
 		return err
 	case conn != nil:
-		return errors.Join(use(remoteRunner(conn)), conn.Close())
+		r := &Runner{remote: newRemote(dir, conn)}
+		return errors.Join(use(r), r.Close())
 	default:
 		return errors.Join(use(InProcess(Env{Bouncer: b, Caller: accounts.Local})), b.Close())
 	}
@@ -77,10 +71,10 @@ func WithCreatingRunner(ctx context.Context, dir string, use func(*Runner) error
 
 // Run runs c and returns its result.
 func Run[R any](ctx context.Context, r *Runner, c Command[R]) (result R, err error) {
-	if r.conn == nil {
+	if r.remote == nil {
 		return c.Run(ctx, r.env)
 	}
-	err = call(ctx, r, c, func(value R) error {
+	err = call(ctx, r.remote, c, r.env.input, func(value R) error {
 		result = value
 		return nil
 	})
@@ -89,10 +83,10 @@ func Run[R any](ctx context.Context, r *Runner, c Command[R]) (result R, err err
 
 // Stream runs c and passes each piece of its result to yield. If yield fails, r cannot be used again.
 func Stream[R any](ctx context.Context, r *Runner, c Streamer[R], yield func(R) error) error {
-	if r.conn == nil {
+	if r.remote == nil {
 		return c.Stream(ctx, r.env, yield)
 	}
-	return call(ctx, r, c, yield)
+	return call(ctx, r.remote, c, r.env.input, yield)
 }
 
 // Open opens the data folder dir for a bouncer that will serve it.

@@ -5,6 +5,7 @@ import (
 
 	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/network"
+	"example.com/sluice/internal/upgrade"
 )
 
 func init() { Register(ListNetworks{}) }
@@ -17,6 +18,8 @@ type ListNetworks struct {
 // Networks is the result of [ListNetworks].
 type Networks struct {
 	Networks []network.Status `json:"networks"`
+	// Processes has the one that serves, and then any from before an upgrade. Only administrators are shown them.
+	Processes []upgrade.Process `json:"processes"`
 }
 
 // Run implements [Command].
@@ -25,6 +28,9 @@ func (c ListNetworks) Run(_ context.Context, env Env) (list Networks, err error)
 		if c.User, err = env.User(c.User); err != nil {
 			return list, err
 		}
+	}
+	if list.Processes = []upgrade.Process{}; env.Server != nil && env.Caller.Admin {
+		list.Processes = env.Server.Processes()
 	}
 	list.Networks, err = env.Bouncer.Networks(c.User)
 	return list, err

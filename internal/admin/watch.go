@@ -109,6 +109,8 @@ func (c Watch) Run(ctx context.Context, env Env) (result Watched, err error) {
 			return result, nil
 		case <-ctx.Done():
 			return result, nil
+		case <-env.Bouncer.Leaving().Done():
+			return result, nil
 		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"net"
 	"net/url"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -23,6 +24,7 @@ import (
 	"example.com/sluice/internal/identd"
 	"example.com/sluice/internal/network"
 	"example.com/sluice/internal/push"
+	"example.com/sluice/internal/upgrade"
 	"example.com/sluice/internal/upload"
 	"example.com/sluice/storage"
 )
@@ -34,7 +36,9 @@ type Bouncer struct {
 	// Bot runs a command that a user has given to the service bot. Set it before [Bouncer.Start].
 	Bot func(ctx context.Context, caller accounts.Caller, args []string, out io.Writer) error
 	// Public says where others reach the bouncer. Set it before [Bouncer.Start].
-	Public     Addresses
+	Public Addresses
+	// Sockets makes the listeners. To inherit any, replace it before the first.
+	Sockets    *upgrade.Listeners
 	Uploads    *upload.Host
 	Rules      Rules
 	Push       *push.Service
@@ -54,6 +58,9 @@ type Bouncer struct {
 	running sync.WaitGroup
 	ctx     context.Context // done once Close begins
 	stop    context.CancelFunc
+	leave   context.CancelFunc // ends [Bouncer.Leaving]
+	// accepted counts the connections that are being served.
+	accepted atomic.Int64
 	// started is closed when the stored networks are running.
 	started chan struct{}
 	users   userLocks
@@ -73,7 +80,7 @@ type Addresses struct {
 
 // Open opens the data folder dir, making it if need be.
 func Open(dir, version string, log *slog.Logger) (*Bouncer, error) {
-	b := &Bouncer{log: log, started: make(chan struct{})}
+	b := &Bouncer{Sockets: new(upgrade.Listeners), log: log, started: make(chan struct{})}
 	b.Rules = Rules{b}
 	b.disk.init(dir, log)
 	b.refusals.Interval = time.Minute
@@ -92,6 +99,7 @@ func Open(dir, version string, log *slog.Logger) (*Bouncer, error) {
 	}
 	b.env.Budget.FitProcess()
 	b.ctx, b.stop = context.WithCancel(context.Background())
+	b.devices.Leaving, b.leave = context.WithCancel(context.Background())
 	b.Push = push.New(b.ctx, b.store, b.Registry, log, &b.running)
 	b.devices.Push = b.Push
 	return b, nil
@@ -134,9 +142,16 @@ func (b *Bouncer) Health() error {
 	}
 }
 
-// Start connects to every network and begins to accept connections. They stay connected until [Bouncer.Close].
+// AwaitSharedLocks returns once it has had the locks that all networks need. In a deadlock it never does.
+func (b *Bouncer) AwaitSharedLocks() {
+	b.networks.of("")
+	b.store.Flush()
+}
+
+// Start connects to every network, or resumes the connection that it has been handed, and begins to accept
+// connections. They stay connected until [Bouncer.Close].
 // A network that cannot start is logged, and the others start without it.
-func (b *Bouncer) Start() error {
+func (b *Bouncer) Start(handovers ...network.Handover) error {
 	b.users.all.Lock()
 	defer b.users.all.Unlock()
 	if site := b.Uploads.Site; site != nil {
@@ -147,7 +162,7 @@ func (b *Bouncer) Start() error {
 		return err
 	}
 	b.Push.Start(b.Public.Site)
-	b.startNetworks(stored)
+	b.startNetworks(stored, b.loadResumed(stored, handovers))
 	b.reportUnsaved()
 	close(b.started)
 	b.running.Go(b.maintain)

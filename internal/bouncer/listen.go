@@ -139,17 +139,28 @@ func (b *Bouncer) Listen(rawURL string, opts ListenOptions) (*Listener, error) {
 	} else if schemes[u.Scheme].http {
 		l.web = transport.StartHTTPServer(b.ctx, opts.Router, b.log)
 	}
+	if l.web != nil {
+		context.AfterFunc(b.Leaving(), l.web.CloseWhenIdle)
+	}
 	l.SetOptions(opts)
 	b.Accept(socket, func(ctx context.Context, conn net.Conn) { b.admit(ctx, conn, l.policy.Load(), l.web) })
 	return l, nil
 }
 
+// ListenTCP binds an address, or takes over the socket that an earlier process had there.
+func (b *Bouncer) ListenTCP(address string) (net.Listener, error) {
+	return b.Sockets.Listen("tcp "+address, func() (net.Listener, error) { return new(net.ListenConfig).Listen(b.ctx, "tcp", address) })
+}
+
 func (b *Bouncer) bind(u *url.URL) (net.Listener, error) {
-	var config net.ListenConfig
 	if u.Scheme != "unix" {
-		return config.Listen(b.ctx, "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), schemes[u.Scheme].defaultPort)))
+		return b.ListenTCP(net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), schemes[u.Scheme].defaultPort)))
 	}
 	path := u.Host + u.Path
+	return b.Sockets.Listen("unix "+path, func() (net.Listener, error) { return b.bindUnix(path) })
+}
+
+func (b *Bouncer) bindUnix(path string) (net.Listener, error) {
 	// A process that was killed has left its socket, which refuses connections.
 	if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSocket != 0 {
 		if conn, err := new(net.Dialer).DialContext(b.ctx, "unix", path); err == nil {
@@ -158,7 +169,7 @@ func (b *Bouncer) bind(u *url.URL) (net.Listener, error) {
 			_ = os.Remove(path) // Listen says so if this failed
 		}
 	}
-	return config.Listen(b.ctx, "unix", path)
+	return new(net.ListenConfig).Listen(b.ctx, "unix", path)
 }
 
 // Accept calls serve, in a goroutine of its own, with each connection to
@@ -170,12 +181,16 @@ func (b *Bouncer) Accept(listener net.Listener, serve func(context.Context, net.
 		select {
 		case <-b.started:
 		case <-b.ctx.Done():
+			_ = listener.Close() // before Close returns, since that removes a Unix socket
+			return
 		}
 		for {
 			conn, err := listener.Accept()
 			switch {
 			case err == nil:
+				b.accepted.Add(1)
 				b.running.Go(func() {
+					defer b.accepted.Add(-1)
 					if err := panics.Catch(func() { serve(b.ctx, conn) }); err != nil {
 						panics.Log(b.log, "closed a connection after an internal error", err)
 						_ = conn.Close()

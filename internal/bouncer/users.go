@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"example.com/sluice/internal/accounts"
+	"example.com/sluice/internal/network"
 	"example.com/sluice/internal/panics"
 	"example.com/sluice/storage"
 )
@@ -91,17 +92,19 @@ func (b *Bouncer) startNetworksOf(user string) error {
 		return nil
 	}
 	stored, err := b.store.Networks(user)
-	b.startNetworks(stored)
+	b.startNetworks(stored, nil)
 	return err
 }
 
-// startNetworks logs a network that cannot start, and starts the others without it.
-func (b *Bouncer) startNetworks(stored []storage.Network) {
+// startNetworks logs a network that cannot start, and starts the others without it. Some may be loaded already.
+func (b *Bouncer) startNetworks(stored []storage.Network, loaded map[storage.NetworkID]*network.Network) {
 	for _, settings := range stored {
 		if b.networks.find(settings.User, settings.Name) != nil {
 			continue
 		}
-		if err := b.startNetwork(settings); err != nil {
+		if nw := loaded[settings.ID]; nw != nil {
+			b.start(nw)
+		} else if err := b.startNetwork(settings); err != nil {
 			panics.Log(b.log.With("user", settings.User, "network", settings.Name), "cannot start a network", err)
 		}
 	}

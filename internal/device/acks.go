@@ -72,10 +72,14 @@ func (a *deliveryAcks) confirm(params []string) (confirmed, latest storage.Posit
 	return confirmed, latest, true
 }
 
-func (s *stream) requestAck(network.Locked) { s.acks.request(s.cursor, &s.device.out) }
+func (s *stream) requestAck(network.Locked) {
+	if out := &s.device.out; !out.muted {
+		s.acks.request(s.cursor, out)
+	}
+}
 
 func (s *stream) scheduleAck(n network.Locked) {
-	if s.acks.cancel == nil && len(s.acks.pending) < maxAcks && !s.device.out.writer.Closed() {
+	if s.acks.cancel == nil && len(s.acks.pending) < maxAcks && !s.device.out.ended() {
 		s.acks.cancel = n.After(ackDelay, s.requestAck)
 	}
 }
@@ -91,4 +95,5 @@ func handlePong(n network.Locked, r *reply, m *ircmsg.Message) {
 		s.scheduleAck(n)
 	}
 	r.device.flushStore() // or after a kill it would be sent those messages again
+	r.device.departure.onPong(r.device, m.Params)
 }

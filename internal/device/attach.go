@@ -47,6 +47,7 @@ func attach(n network.Locked, d *device, away string) {
 	pushPreferences(n, r, d.profiles.keys)
 	d.staleJoins.expect(n, d.stream.positionName())
 	d.stream.start(n)
+	d.attachedTo.Store(n.Network)
 }
 
 // detach withdraws all that a device has asked of its network.

@@ -38,8 +38,10 @@ type device struct {
 	registration *registration
 	// network is nil until then, and stays so for a login that names none.
 	network *network.Network
-	nick    string
-	caps    capSet
+	// attachedTo is network for other goroutines, once the device has been welcomed to it.
+	attachedTo atomic.Pointer[network.Network]
+	nick       string
+	caps       capSet
 
 	out         output
 	negotiation negotiation
@@ -48,6 +50,7 @@ type device struct {
 	profiles    profiles
 	monitored   monitorList
 	staleJoins  staleJoins
+	departure   departure
 	// jobs holds a command's slow work. The device's goroutine does it before it reads the next command.
 	jobs work.Queue
 

@@ -168,12 +168,12 @@ func (f *forwarded) report(n network.Locked, err error) {
 	_, answered := errors.AsType[*engine.ReplyError](err)
 	switch {
 	case err == nil, errors.Is(err, engine.ErrCancelled):
-	case answered && (!wire.IsChat(m.Command) || !r.device.out.writer.Closed() && !f.InPaste):
+	case answered && (!wire.IsChat(m.Command) || !r.device.out.ended() && !f.InPaste):
 		// The device has had the server's own error. That is not enough in a paste, where it does not show which line failed.
 	case errors.Is(err, engine.ErrTooLong):
 		r.numeric(wire.ErrInputTooLong, "Input line was too long")
 	case network.IsTypingNotification(m):
-	case wire.IsChat(m.Command) && r.device.out.writer.Closed():
+	case wire.IsChat(m.Command) && r.device.out.ended():
 		n.ReportUndelivered(m, f.since, err)
 	case wire.IsChat(m.Command):
 		r.fail(failureCode(err), n.UndeliveredText(m, err))

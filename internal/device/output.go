@@ -30,6 +30,8 @@ type output struct {
 	// held is the labelled reply, if any, that is holding its first line back.
 	held      *reply
 	lastBatch uint64
+	// muted is set once the client is to be sent nothing more; see [departure].
+	muted bool
 	// stalled is set when the upstream has waited for the client in vain.
 	stalled atomic.Bool
 	// scratch and tagged are reused for building lines.
@@ -64,9 +66,14 @@ func (o *output) release() {
 }
 
 func (o *output) queue(line []byte) {
-	o.sent += len(line)
-	o.writer.Queue(line)
+	if !o.muted {
+		o.sent += len(line)
+		o.writer.Queue(line)
+	}
 }
+
+// ended reports whether the client gets no more output.
+func (o *output) ended() bool { return o.muted || o.writer.Closed() }
 
 // queueTagged writes a line with one more tag, unless that has no value.
 func (o *output) queueTagged(name, value string, line []byte) {

@@ -54,6 +54,8 @@ type Server struct {
 	Version  string
 	// Filehost is the URL that takes uploads, if there is one.
 	Filehost string
+	// Leaving is done when the devices are to leave for an upgrade.
+	Leaving context.Context
 	// Running counts the goroutines that must end before Store is closed.
 	Running *sync.WaitGroup
 
@@ -83,7 +85,17 @@ func (s *Server) Serve(ctx context.Context, conn net.Conn, peer Peer) {
 	}
 	d.out.logger.Store(log)
 	d.stream = stream{device: d, gone: make(chan struct{}), feeder: work.Queue{Group: jobGroup{d}}}
-	defer context.AfterFunc(ctx, func() { d.Close("The bouncer is stopping") })()
+	if half, ok := conn.(interface{ CloseWrite() error }); ok {
+		d.departure.closeWrite = half.CloseWrite
+	}
+	defer context.AfterFunc(s.Leaving, func() { d.guard(d.leave) })()
+	defer context.AfterFunc(ctx, func() {
+		if s.Leaving.Err() != nil {
+			d.Close(upgradeReason)
+		} else {
+			d.Close("The bouncer is stopping")
+		}
+	})()
 	d.guard(func() { d.read(conn) })
 	close(d.stream.gone)
 	if d.user != "" {

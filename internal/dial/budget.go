@@ -1,10 +1,8 @@
 package dial
 
 import (
-	"context"
 	"errors"
 	"math"
-	"net"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -49,6 +47,9 @@ func (b *Budget) Scarce() bool { return b.Max > 0 && b.open.Load() > b.Max-b.mar
 // Admit counts an incoming connection. Unless it is refused, call release when it has ended.
 func (b *Budget) Admit() (release func(), err error) { return b.take(b.Max + b.margin) }
 
+// Reserve counts an outgoing connection in the same way.
+func (b *Budget) Reserve() (release func(), err error) { return b.take(b.Max) }
+
 func (b *Budget) take(bound int64) (release func(), err error) {
 	release = sync.OnceFunc(func() { b.open.Add(-1) })
 	if b.open.Add(1) > bound && b.Max > 0 {
@@ -56,30 +57,4 @@ func (b *Budget) take(bound int64) (release func(), err error) {
 		return nil, ErrNoDescriptors
 	}
 	return release, nil
-}
-
-// Limit returns a Func that connects with dial, within the budget.
-func (b *Budget) Limit(dial Func) Func {
-	return func(ctx context.Context, network, address string) (net.Conn, error) {
-		release, err := b.take(b.Max)
-		if err != nil {
-			return nil, err
-		}
-		conn, err := dial(ctx, network, address)
-		if err != nil {
-			release()
-			return nil, err
-		}
-		return &countedConn{conn, release}, nil
-	}
-}
-
-type countedConn struct {
-	net.Conn
-	release func()
-}
-
-func (c *countedConn) Close() error {
-	defer c.release()
-	return c.Conn.Close()
 }

@@ -48,8 +48,8 @@ func Name(user string) string {
 	return fmt.Sprintf("%s%04x", user[:maxName-4], uint16(crc32.ChecksumIEEE([]byte(user))))
 }
 
-// Track answers for conn with the user's name, until the returned connection is closed.
-func (s *Server) Track(conn net.Conn, user string) net.Conn {
+// Track answers for conn with the user's name, until forget is called.
+func (s *Server) Track(conn net.Conn, user string) (forget func()) {
 	key, name := connection{addressOf(conn.LocalAddr()), addressOf(conn.RemoteAddr())}, new(Name(user))
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -61,23 +61,13 @@ func (s *Server) Track(conn net.Conn, user string) net.Conn {
 		close(s.added)
 		s.added = nil
 	}
-	return &trackedConn{conn, func() {
+	return func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if s.names[key] == name { // a later connection may have the same ports
 			delete(s.names, key)
 		}
-	}}
-}
-
-type trackedConn struct {
-	net.Conn
-	forget func()
-}
-
-func (c *trackedConn) Close() error {
-	c.forget()
-	return c.Conn.Close()
+	}
 }
 
 func addressOf(address net.Addr) netip.AddrPort {

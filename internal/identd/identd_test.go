@@ -22,7 +22,7 @@ func (c addressed) RemoteAddr() net.Addr {
 	return net.TCPAddrFromAddrPort(netip.MustParseAddrPort(c.remote))
 }
 
-func dialled(s *Server, user, from string) net.Conn {
+func dialled(s *Server, user, from string) (forget func()) {
 	conn, _ := net.Pipe()
 	return s.Track(addressed{conn, from, "192.0.2.9:6667"}, user)
 }
@@ -41,7 +41,7 @@ func TestOnlyAConnectionsOwnServerIsToldWhoseItIs(t *testing.T) {
 		var s Server
 		dialled(&s, "al", "192.0.2.1:4000")
 		dialled(&s, "bo", "192.0.2.2:4000")
-		_ = dialled(&s, "cy", "192.0.2.1:4001").Close()
+		dialled(&s, "cy", "192.0.2.1:4001")()
 		for _, c := range []struct{ from, to, query, want string }{
 			{"192.0.2.9", "192.0.2.1", " 4000 , 6667\r\n", "4000, 6667 : USERID : UNIX : al\r\n"},
 			{"[::ffff:192.0.2.9]", "192.0.2.2", "4000,6667\n", "4000, 6667 : USERID : UNIX : bo\r\n"},

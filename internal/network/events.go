@@ -71,13 +71,19 @@ func (n Locked) connected() {
 	n.Features.update(n)
 	n.Notify(Connected{})
 	n.health.connected(n)
-	n.Preferences.setCaseMapping(n.Core.State().ISupport().CaseMapping())
 	n.notices.Clear(n.bot(), unreadable, "", "")
-	n.Network.History.SetCaseMapping(n.Core.State().ISupport().CaseMapping())
+	n.useConnection()
+	n.presence.Connected(presenceOwner(n.withCore()))
+}
+
+// useConnection starts what waits for a connection, whether that is new or resumed.
+func (n Locked) useConnection() {
+	mapping := n.Core.State().ISupport().CaseMapping()
+	n.Preferences.setCaseMapping(mapping)
+	n.Network.History.SetCaseMapping(mapping)
 	n.backfill.Connected(n.Network.ctx, backfillOwner(n.withCore()))
 	n.outbox.SendAll(outboxOwner(n.withCore()))
 	n.edits.SendAll(n.Core)
-	n.presence.Connected(presenceOwner(n.withCore()))
 }
 
 func (n Locked) disconnected(e engine.Disconnected) {

@@ -36,7 +36,11 @@ func (h *health) connected(n Locked) {
 		n.notices.Clear(n.bot(), notices.Login, "", "Logged in to "+n.Network.Name)
 	}
 	h.checkNick(n)
-	h.cancelStable = n.After(shortLife, func(n Locked) {
+	h.awaitStable(n)
+}
+
+func (h *health) awaitStable(n Locked) {
+	h.cancelStable = n.After(h.connectedAt.Add(shortLife).Sub(n.Core.Now()), func(n Locked) {
 		h.shortLives = 0
 		n.notices.Clear(n.bot(), notices.Dropped, "", "The connection to "+n.Network.Name+" is stable again")
 	})

@@ -74,6 +74,8 @@ type Network struct {
 	stopped chan struct{}
 	// failure is the panic, if any, that has stopped the network.
 	failure atomic.Pointer[error]
+	// conn is the latest connection, if there has been one.
+	conn atomic.Pointer[upstreamConn]
 	// nextLine is what [Locked.BeforeNextLine] was last given.
 	nextLine atomic.Pointer[func()]
 	// reads does what has to read history, and saves stores changed settings.
@@ -111,6 +113,8 @@ type guarded struct {
 	login *pendingLogin
 	// halted is why the network does not try to connect, if it does not.
 	halted error
+	// resumed is set from [Network.Resume] until [Network.Start].
+	resumed *snapshot
 	// endCapture is set while the traffic is being recorded.
 	endCapture func()
 }
@@ -146,7 +150,7 @@ func Load(env *Env, settings storage.Network) (*Network, error) {
 	channels = nw.validChannels(channels)
 	endpoint, cfg, invalid := engineSettings(settings, channels)
 	if invalid == nil {
-		env.setDialer(&endpoint, settings)
+		nw.setDialer(&endpoint, settings)
 	} else {
 		endpoint, cfg = offlineSettings(nw.User, channels, invalid)
 	}
@@ -204,8 +208,13 @@ func (nw *Network) prepare(diskFault error) {
 	nw.Do(func(n Locked) {
 		settings, n.timers.running = n.Settings, true
 		n.recorder.maskOnConnect(settings)
-		n.backfill.OpenGaps(backfillOwner(n.withCore())) // we may have been killed while connected
-		n.outbox.Resume(outboxOwner(n.withCore()))
+		if n.resumed != nil {
+			n.resumed.restore(n)
+			n.resumed = nil
+		} else {
+			n.backfill.OpenGaps(backfillOwner(n.withCore())) // we may have been killed while connected
+			n.outbox.Resume(outboxOwner(n.withCore()), outbox.Snapshot{})
+		}
 		if settings.Disabled {
 			n.notices.ClearNetworkFaults(n.bot())
 		} else if n.halted != nil {

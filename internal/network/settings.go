@@ -141,7 +141,7 @@ func (nw *Network) reconfigure(old, updated storage.Network, channels []engine.C
 	})
 	switch {
 	case halted, !reflect.DeepEqual(connectionOf(updated), connectionOf(old)):
-		nw.env.setDialer(&endpoint, updated)
+		nw.setDialer(&endpoint, updated)
 		nw.Do(func(n Locked) { n.recorder.maskOnConnect(updated) })
 		err = errors.Join(nw.setCapture(updated), nw.client.Reconfigure(endpoint, cfg))
 	case updated.UserModes != old.UserModes:

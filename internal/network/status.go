@@ -2,6 +2,7 @@ package network
 
 import (
 	"cmp"
+	"os"
 
 	"example.com/sluice/storage"
 )
@@ -28,6 +29,8 @@ type Status struct {
 	Devices   []string `json:"devices"`
 	// Connections counts those that have been made since the bouncer started.
 	Connections int `json:"connections"`
+	// Via is the id of the process, from before an upgrade, that the connection passes through, if any.
+	Via int `json:"via"`
 }
 
 // Status describes the network.
@@ -39,6 +42,9 @@ func (n Locked) Status() Status {
 		Nick: core.Nick(), State: n.ConnectionState(), Error: n.health.fault,
 		LagMillis: core.Lag().Milliseconds(), Queued: n.Queued(), Lookups: core.Profiles().Waiting(),
 		Channels: len(core.Wanted()), Notices: len(n.Notices()), Devices: []string{}, Connections: n.health.connections,
+	}
+	if conn := n.Network.conn.Load(); conn != nil && core.Ready() && conn.via != os.Getpid() {
+		s.Via = conn.via
 	}
 	if n.halted != nil {
 		s.URL = settings.URL

@@ -26,7 +26,7 @@ func Status(list admin.Networks) string {
 			n.URL, stateOf(n),
 		})
 	}
-	return table(rows)
+	return strings.TrimSpace(table(rows) + "\n\n" + processes(list))
 }
 
 // Networks returns the table of "network list".
@@ -42,6 +42,9 @@ func stateOf(n network.Status) string {
 	state := n.State
 	if n.Waiting {
 		state += ", waiting its turn to dial"
+	}
+	if n.Via != 0 {
+		state += ", through process " + strconv.Itoa(n.Via)
 	}
 	if n.Error != "" {
 		state += ": " + n.Error

@@ -1,16 +1,14 @@
 package serve
 
 import (
-	"context"
 	"fmt"
-	"net"
 
 	"example.com/sluice/internal/bouncer"
 	"example.com/sluice/internal/config"
 )
 
 // identifyUsers sets up the ways in which an IRC network can tell the bouncer's users apart.
-func identifyUsers(ctx context.Context, b *bouncer.Bouncer, c Config) error {
+func identifyUsers(b *bouncer.Bouncer, c Config) error {
 	if c.SourcePrefix != "" {
 		if err := b.DialFrom(c.SourcePrefix); err != nil {
 			return config.Invalid(err, "source-prefix")
@@ -19,7 +17,7 @@ func identifyUsers(ctx context.Context, b *bouncer.Bouncer, c Config) error {
 	if c.Identd == "" {
 		return nil
 	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.Identd)
+	listener, err := b.ListenTCP(c.Identd)
 	if err != nil {
 		return config.Invalid(fmt.Errorf("--identd takes an address that this user may listen on, such as :113: %w", err), "identd")
 	}

@@ -18,15 +18,19 @@ import (
 	"example.com/sluice/internal/network"
 )
 
-// serveMetrics answers /metrics and /debug/pprof/ until ctx is done, and returns the address that it bound.
-func serveMetrics(ctx context.Context, b *bouncer.Bouncer, address string) (net.Addr, error) {
+func listenForMetrics(b *bouncer.Bouncer, address string) (net.Listener, error) {
 	if host, _, err := net.SplitHostPort(address); err != nil || !dial.IsLoopback(host) {
 		return nil, fmt.Errorf("--metrics has no login, so it takes only a loopback address such as 127.0.0.1:9090, not %q", address)
 	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	listener, err := b.ListenTCP(address)
 	if err != nil {
 		return nil, fmt.Errorf("cannot serve metrics: %w", err)
 	}
+	return listener, nil
+}
+
+// serveMetrics answers /metrics and /debug/pprof/ until ctx is done.
+func serveMetrics(ctx context.Context, b *bouncer.Bouncer, listener net.Listener) {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), networkCollector{b},
 		prometheus.NewCounterFunc(prometheus.CounterOpts{Name: "sluice_failed_logins_total", Help: "Logins with a wrong password."},
@@ -47,7 +51,6 @@ func serveMetrics(ctx context.Context, b *bouncer.Bouncer, address string) (net.
 	})}
 	context.AfterFunc(ctx, func() { _ = server.Close() })
 	go func() { _ = server.Serve(listener) }() // it ends when it is closed
-	return listener.Addr(), nil
 }
 
 const healthPath = "/health"

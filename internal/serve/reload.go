@@ -1,8 +1,6 @@
 package serve
 
 import (
-	"cmp"
-	"context"
 	"io"
 	"log/slog"
 	"os"
@@ -84,38 +82,11 @@ func (s liveSettings) apply(b *bouncer.Bouncer, opts Options) {
 	}
 }
 
-// A supervisor does what a bouncer needs while it serves: scheduled backups, and reloads.
-type supervisor struct {
-	bouncer   *bouncer.Bouncer
-	listeners *listeners
-	// started has the settings with which the bouncer began.
-	started Options
-	backups backupScheduler
-}
-
-// run returns when ctx is done.
-func (s *supervisor) run(ctx context.Context, live liveSettings) {
-	s.backups = backupScheduler{write: s.bouncer.Backup, log: s.started.Log}
-	s.backups.set(ctx, live.backups)
-	defer s.backups.set(ctx, backupSchedule{})
-	reloader := cmp.Or(s.started.Reloader, &Reloader{})
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-reloader.Requests:
-			if err := reloader.Load(func(c Config) error { return s.reload(ctx, c) }); err != nil {
-				s.started.Log.Error("keeping the old settings", "err", err)
-			}
-		}
-	}
-}
-
 // reload applies all of c or, after an error, none of it.
-func (s *supervisor) reload(ctx context.Context, c Config) error {
-	l, opts := s.listeners, s.started
-	waiting := changedKeys(opts.Config, c, startupKeys)
+func (in *instance) reload(c Config) error {
+	l, opts := in.listeners, in.opts
 	opts.Config = c
+	waiting := keepKeys(&opts.Config, in.opts.Config, startupKeys)
 	live, err := parseLiveSettings(opts)
 	if err != nil {
 		return err
@@ -127,8 +98,8 @@ func (s *supervisor) reload(ctx context.Context, c Config) error {
 	if _, err := l.update(c, opts.Log); err != nil {
 		return err
 	}
-	live.apply(s.bouncer, opts)
-	s.backups.set(ctx, live.backups)
+	live.apply(in.bouncer, opts)
+	in.opts, in.live = opts, live
 	if _, hasPages := l.first("https", "http"); hasPages && l.public == nil {
 		waiting = append(waiting, "the web pages")
 	}
@@ -138,16 +109,18 @@ func (s *supervisor) reload(ctx context.Context, c Config) error {
 	}
 	opts.Log.Info("reloaded the settings", "listening", strings.Join(addresses, " "))
 	if len(waiting) > 0 {
-		opts.Log.Warn("some changes take effect only at the next start", "settings", strings.Join(waiting, ", "))
+		opts.Log.Warn("some changes take effect only at the next upgrade or start", "settings", strings.Join(waiting, ", "))
 	}
 	return nil
 }
 
-// changedKeys returns those of keys whose settings differ.
-func changedKeys(old, next Config, keys []string) (changed []string) {
+// keepKeys gives next the old settings of some keys, and returns those that differed.
+func keepKeys(next *Config, old Config, keys []string) (changed []string) {
 	for field, value := range reflect.ValueOf(old).Fields() {
-		if key := field.Tag.Get("toml"); slices.Contains(keys, key) && !value.Equal(reflect.ValueOf(next).FieldByIndex(field.Index)) {
+		key, nextValue := field.Tag.Get("toml"), reflect.ValueOf(next).Elem().FieldByIndex(field.Index)
+		if slices.Contains(keys, key) && !value.Equal(nextValue) {
 			changed = append(changed, key)
+			nextValue.Set(value)
 		}
 	}
 	return changed

@@ -3,16 +3,17 @@
 package serve
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
+	"os"
+	"time"
 
-	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/admin"
 	"example.com/sluice/internal/bouncer"
-	"example.com/sluice/internal/web"
+	"example.com/sluice/internal/upgrade"
 )
 
 // Options say what to serve and where to report.
@@ -31,6 +32,8 @@ type Options struct {
 	Level *slog.LevelVar
 	// Reloader, if set, lets the settings change while it runs.
 	Reloader *Reloader
+	// Standalone is set if the bouncer is all that the process does. It can then be upgraded, and reports to systemd.
+	Standalone bool
 	// Started, if set, is called once the bouncer is serving.
 	Started func()
 	// Bot runs a command that was given to the service bot.
@@ -38,76 +41,156 @@ type Options struct {
 }
 
 // Run serves until ctx is done, and then quits every network and closes the data folder.
+// After an upgrade it returns once this process is no longer needed.
 func Run(ctx context.Context, opts Options) (err error) {
 	var stopLog func()
 	opts.Log, stopLog = queueLog(opts.Log)
 	defer stopLog()
-	live, err := parseLiveSettings(opts)
-	if err != nil {
-		return err
+	if _, err := parseLiveSettings(opts); err != nil {
+		return err // before the data folder is made
 	}
-	go keepSmall(ctx)
-	b, err := admin.Open(ctx, opts.DataDir, opts.Version, opts.Log)
-	if err != nil {
-		return err
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	p := newProcess(opts.Version, stop)
+	var left *inheritance
+	var from *upgrade.Predecessor
+	if opts.Standalone {
+		from = upgrade.FindPredecessor()
 	}
-	defer func() { err = errors.Join(err, b.Close()) }()
-	b.Bot = func(ctx context.Context, caller accounts.Caller, args []string, out io.Writer) error {
-		return opts.Bot(ctx, admin.InProcess(admin.Env{Bouncer: b, Caller: caller}), args, out)
-	}
-	// Bind every listener before connecting, so that a bad address fails without a connect and quit on each network.
-	listeners, err := listen(b, opts)
-	if err != nil {
-		return err
-	}
-	b.Public = bouncer.Addresses{Site: listeners.public, WebClient: listeners.webClient, Clients: listeners.clientAddresses}
-	live.apply(b, opts)
-	if opts.Listening != nil {
-		opts.Listening(b.Public)
-	}
-	serveUploads(b, listeners.router, opts.Log)
-	if b.Public.Site != nil {
-		pages, err := web.New(b, opts.Log)
-		if err != nil {
+	if from != nil {
+		if left, err = p.takeOver(ctx, from, opts); err != nil {
 			return err
 		}
-		listeners.router.Handle("/", pages)
 	}
-	if err := identifyUsers(ctx, b, opts.Config); err != nil {
-		return err
-	}
-	if opts.Metrics != "" {
-		address, err := serveMetrics(ctx, b, opts.Metrics)
-		if err != nil {
+	var next *upgrade.Successor
+	for more := true; more; more = left != nil {
+		if next, left, err = p.serve(ctx, &opts, left); err != nil {
 			return err
 		}
-		fmt.Fprintf(opts.Out, "Metrics are at http://%s/metrics\n", address)
 	}
-	control, err := admin.Listen(ctx, opts.DataDir)
+	if next == nil {
+		for _, r := range p.stillRunning() {
+			r.Stop()
+		}
+		return nil
+	}
+	opts.Log.Info("handed over", "to", next.Version, "pid", next.PID)
+	releaseMemory()
+	// A shell, a container or a simple supervisor knows only the first process, which must therefore last.
+	return next.Outlive(ctx, &p.pipes, from == nil && !followsMainProcess(), opts.reloadRequests())
+}
+
+func (opts *Options) reloadRequests() <-chan os.Signal {
+	return cmp.Or(opts.Reloader, &Reloader{}).Requests
+}
+
+// serve runs one instance, which starts afresh if inherited is nil, and keeps opts up to date with any reload.
+// It returns the process that has taken over, or what to carry on with after a failed upgrade, or neither once ctx is done.
+func (p *process) serve(ctx context.Context, opts *Options, inherited *inheritance) (next *upgrade.Successor, left *inheritance, err error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	in, err := p.open(ctx, *opts, inherited)
 	if err != nil {
-		return fmt.Errorf("cannot open the control socket: %w", err)
+		return nil, nil, err
 	}
-	b.Accept(control, admin.Serve(b))
-	if err := firstRun(b, opts, listeners); err != nil {
-		return err
-	}
-	if err := b.Start(); err != nil {
-		return err
-	}
-	listeners.start(ctx)
-	if listeners.public != nil {
-		fmt.Fprintf(opts.Out, "The web pages are at %s\n", listeners.public)
-	}
-	if listeners.webClient != nil {
-		fmt.Fprintf(opts.Out, "The web client is at %s\n", listeners.webClient)
-	}
-	for _, listener := range listeners.bound {
-		fmt.Fprintf(opts.Out, "Listening on %s\n", listener.URL)
-	}
-	if opts.Started != nil {
+	if inherited != nil {
+		err = p.resume(ctx, in, inherited)
+	} else if err = in.start(ctx, nil); err == nil && opts.Started != nil {
 		opts.Started()
 	}
-	(&supervisor{bouncer: b, listeners: listeners, started: opts}).run(ctx, live)
-	opts.Log.Info("stopping")
-	return nil
+	if err != nil {
+		return nil, nil, errors.Join(err, in.bouncer.Close())
+	}
+	go keepSmall(ctx)
+	if opts.Standalone {
+		notifyReady()
+	}
+	next, listeners := p.supervise(ctx, in)
+	if *opts = in.opts; next == nil {
+		opts.Log.Info("stopping")
+		if opts.Standalone {
+			notifyStopping()
+		}
+		return nil, nil, in.bouncer.Close()
+	}
+	if left = p.handOver(in, next, listeners); left != nil {
+		opts.Log.Error("the upgrade has failed, so this process carries on", "err", left.failure)
+		return nil, left, nil
+	}
+	return next, nil, nil
+}
+
+// open opens the data folder, and sets an instance up on it.
+func (p *process) open(ctx context.Context, opts Options, inherited *inheritance) (_ *instance, err error) {
+	var b *bouncer.Bouncer
+	sockets := new(upgrade.Listeners)
+	if inherited == nil {
+		b, err = admin.Open(ctx, opts.DataDir, opts.Version, opts.Log)
+	} else { // the control socket is open, and nobody else's
+		sockets = upgrade.Inherit(inherited.listeners)
+		b, err = bouncer.Open(opts.DataDir, opts.Version, opts.Log)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if inherited != nil {
+		for _, warning := range b.Warnings() {
+			opts.Log.Warn(warning)
+		}
+	}
+	var server admin.Server
+	if opts.Standalone {
+		server = p
+	}
+	in, err := newInstance(ctx, b, opts, sockets, server)
+	if err != nil && inherited != nil {
+		sockets.Release()
+	}
+	if err != nil {
+		return nil, errors.Join(err, b.Close())
+	}
+	return in, nil
+}
+
+// supervise does what a bouncer needs while it serves: scheduled backups, reloads, the watchdog, and the check
+// of a new binary. It returns when ctx is done, or with a process that is ready to take over and the listeners that it was offered.
+func (p *process) supervise(ctx context.Context, in *instance) (*upgrade.Successor, []upgrade.ListenerFile) {
+	backups := backupScheduler{write: in.bouncer.Backup, log: in.opts.Log}
+	backups.set(ctx, in.live.backups)
+	defer backups.set(ctx, backupSchedule{})
+	reload := func() {
+		if err := in.opts.Reloader.Load(in.reload); err != nil {
+			in.opts.Log.Error("keeping the old settings", "err", err)
+		} else {
+			backups.set(ctx, in.live.backups)
+		}
+	}
+	var watchdog <-chan time.Time
+	if in.opts.Standalone {
+		watchdog = watchdogTicks()
+	}
+	for {
+		select {
+		case <-ctx.Done():
+			return nil, nil
+		case <-in.opts.reloadRequests():
+			reload()
+		case <-p.reloads:
+			reload()
+		case <-watchdog:
+			in.bouncer.AwaitSharedLocks()
+			notifyAlive()
+		case request := <-p.upgrades:
+			next, listeners, err := p.offer(ctx, in, request.binary)
+			if err != nil {
+				in.opts.Log.Error("cannot upgrade", "err", err)
+				request.checked <- carriesOn(err)
+				continue
+			}
+			backups.set(ctx, backupSchedule{}) // which may wait, so it comes before clients have to
+			in.sockets.Release()
+			request.checked <- nil
+			return next, listeners
+		}
+	}
 }

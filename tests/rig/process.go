@@ -32,6 +32,7 @@ func start(tb testing.TB, cmd *exec.Cmd) *process {
 	}
 	p.stdout.transcript, p.stderr.transcript = &p.transcript, &p.transcript
 	cmd.Stdout, cmd.Stderr = &p.stdout, &p.stderr
+	cmd.WaitDelay = patience // for a successor that keeps the output open
 	dieWithParent(cmd)
 	if err := cmd.Start(); err != nil {
 		tb.Fatal(err)

@@ -69,13 +69,56 @@ func New(store Store, network storage.NetworkID, waiting []*storage.Outgoing) Ou
 	return Outbox{store: store, network: network, waiting: waiting}
 }
 
-// Resume takes over what the last process left. A message that may have gone is reported, not sent again.
-func (b *Outbox) Resume(owner Owner) {
+// A Snapshot gives the numbers of the stored messages that the engine has, by request. It is part of a released format.
+type Snapshot struct {
+	// Tracked holds those that went straight to the engine, and Sending those that had waited for a connection.
+	Tracked, Sending map[engine.RequestID]uint64
+}
+
+// Snapshot is for the outbox that will have the same engine's requests, in another process.
+func (b *Outbox) Snapshot() Snapshot {
+	numbers := func(byID map[engine.RequestID]*storage.Outgoing) map[engine.RequestID]uint64 {
+		numbers := map[engine.RequestID]uint64{}
+		for id, o := range byID {
+			numbers[id] = o.Number
+		}
+		return numbers
+	}
+	return Snapshot{numbers(b.tracked), numbers(b.sending)}
+}
+
+// Resume takes over what the last process left. A message that may have gone is reported,
+// not sent again, unless the snapshot shows that the engine still has it.
+func (b *Outbox) Resume(owner Owner, s Snapshot) {
+	unclaimed := map[uint64]*storage.Outgoing{}
+	for _, o := range b.waiting {
+		b.lastNumber, unclaimed[o.Number] = max(b.lastNumber, o.Number), o
+	}
+	claim := func(numbers map[engine.RequestID]uint64) (byID map[engine.RequestID]*storage.Outgoing) {
+		for id, number := range numbers {
+			if o := unclaimed[number]; o != nil {
+				if byID == nil {
+					byID = map[engine.RequestID]*storage.Outgoing{}
+				}
+				byID[id], o.MaybeSent = o, false
+				delete(unclaimed, number)
+				b.markBeforeSending(owner, id, *o)
+			}
+		}
+		return byID
+	}
+	b.tracked = claim(s.Tracked)
+	b.waiting = slices.DeleteFunc(b.waiting, func(o *storage.Outgoing) bool { return unclaimed[o.Number] == nil })
+	b.sending = claim(s.Sending)
+	for _, o := range b.sending {
+		o.MaybeSent = true
+	}
 	for _, o := range slices.Clone(b.waiting) {
-		b.lastNumber = max(b.lastNumber, o.Number)
-		if o.MaybeSent {
+		switch {
+		case unclaimed[o.Number] == nil:
+		case o.MaybeSent:
 			b.remove(owner, o, engine.ErrUnconfirmed)
-		} else {
+		default:
 			b.expireLater(owner, o)
 		}
 	}

@@ -36,7 +36,7 @@ func (f *fake) open() *Outbox {
 		waiting = append(waiting, new(f.stored[number]))
 	}
 	b := New(f, 1, waiting)
-	b.Resume(f)
+	b.Resume(f, Snapshot{})
 	return &b
 }
 

@@ -14,7 +14,9 @@ import (
 const (
 	// autoAwayDelay lets a device reconnect without the user seeming to leave.
 	autoAwayDelay = 5 * time.Second
-	autoAway      = "Away"
+	// upgradeDelay is that delay after an upgrade, which has made the devices reconnect.
+	upgradeDelay = time.Minute
+	autoAway     = "Away"
 	// idle is the reason with which a device says only that the user is not at it (draft/pre-away).
 	idle = "*"
 )
@@ -44,6 +46,8 @@ type Tracker struct {
 	// leftWith is the reason that a device had when it disconnected.
 	leftWith    string
 	cancelDelay func() // set while autoAwayDelay runs
+	// held is set once the devices are leaving for an upgrade, which the upstream is not to notice.
+	held bool
 }
 
 // An entry is a device with its own away reason.
@@ -127,14 +131,16 @@ func (t *Tracker) Connected(o Owner) {
 }
 
 // Update tells the upstream, if what it should show has changed.
-func (t *Tracker) Update(o Owner) {
+func (t *Tracker) Update(o Owner) { t.update(o, autoAwayDelay) }
+
+func (t *Tracker) update(o Owner, delay time.Duration) {
 	if !t.Unattended() {
 		t.leftWith = ""
 	}
 	reason := cmp.Or(t.chosenReason(), t.leftWith)
 	if reason == "" && t.Unattended() && o.AutoAway() {
 		if t.cancelDelay == nil {
-			t.cancelDelay = o.After(autoAwayDelay, func(o Owner) {
+			t.cancelDelay = o.After(delay, func(o Owner) {
 				t.cancelDelay = nil
 				t.send(o, autoAway)
 			})
@@ -149,7 +155,7 @@ func (t *Tracker) Update(o Owner) {
 }
 
 func (t *Tracker) send(o Owner, reason string) {
-	if !o.Ready() || reason == t.sent {
+	if !o.Ready() || t.held || reason == t.sent {
 		return
 	}
 	if id, err := o.SendAway(reason, t.request); err == nil {
@@ -173,4 +179,24 @@ func (t *Tracker) Finish(o Owner, e engine.Done, away bool) {
 			}
 		}
 	}
+}
+
+// Hold keeps the upstream from being told any more.
+func (t *Tracker) Hold() { t.held = true }
+
+// A Snapshot is what the upstream has been told. It is part of a released format.
+type Snapshot struct {
+	Reason  string
+	Request engine.RequestID
+}
+
+// Snapshot is for the Tracker that will have the same connection, in another process.
+func (t *Tracker) Snapshot() Snapshot { return Snapshot{t.sent, t.request} }
+
+// Resume takes the place of [Tracker.Connected] for a connection that was handed over.
+func (t *Tracker) Resume(o Owner, s Snapshot) {
+	if t.sent, t.request = s.Reason, s.Request; s.Reason != autoAway {
+		t.leftWith = s.Reason
+	}
+	t.update(o, upgradeDelay)
 }

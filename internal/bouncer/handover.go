@@ -1,0 +1,144 @@
+package bouncer
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"example.com/sluice/engine"
+	"example.com/sluice/internal/delay"
+	"example.com/sluice/internal/network"
+	"example.com/sluice/internal/panics"
+	"example.com/sluice/storage"
+)
+
+const (
+	// settleTimeout bounds the wait for networks to finish logging in. All goes on as usual meanwhile.
+	settleTimeout = 10 * time.Second
+	// leaveTimeout is how long devices have to confirm what they have read, and open requests to finish.
+	leaveTimeout = 750 * time.Millisecond
+	pollEvery    = 5 * time.Millisecond
+	// maxSamples is how many networks' states a new binary is tried on.
+	maxSamples = 8
+	// maxDetaching is well above the number of cores, since a server that does not read holds one up.
+	maxDetaching = 64
+)
+
+// Leaving is done once a handover has begun. A connection should then end as soon as nothing would be lost.
+func (b *Bouncer) Leaving() context.Context { return b.devices.Leaving }
+
+// SampleStates returns the states of a few connected networks, for [network.CheckState].
+func (b *Bouncer) SampleStates() (states [][]byte) {
+	for _, nw := range b.networks.all() {
+		nw.Guard(func() {
+			if state, err := nw.SampleState(); err == nil {
+				states = append(states, state)
+			}
+		})
+		if len(states) == maxSamples {
+			break
+		}
+	}
+	return states
+}
+
+// AwaitLogins waits a while for the networks that are logging in, since a handover would make those reconnect.
+func (b *Bouncer) AwaitLogins(ctx context.Context) {
+	waiting := b.networks.all()
+	poll(ctx, settleTimeout, func() bool {
+		waiting = slices.DeleteFunc(waiting, func(nw *network.Network) bool { return !nw.Settling() })
+		return len(waiting) == 0
+	})
+}
+
+func poll(ctx context.Context, timeout time.Duration, done func() bool) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	for !done() && delay.Sleep(ctx, pollEvery) == nil { //nolint:revive // the condition does the work
+	}
+}
+
+// HandOver is [Bouncer.Close], except that it returns the networks' connections open, for
+// [Bouncer.Start] to resume. Those that cannot be handed over quit. Stop accepting first.
+func (b *Bouncer) HandOver() (handovers []network.Handover, _ error) {
+	for _, nw := range b.networks.all() {
+		nw.HoldPresence()
+	}
+	b.leave()
+	poll(b.ctx, leaveTimeout, func() bool { return b.accepted.Load() == 0 })
+
+	b.users.all.Lock()
+	var mu sync.Mutex
+	inParallel(b.networks.all(), maxDetaching, func(nw *network.Network) {
+		var h network.Handover
+		var err error
+		switch panicked := panics.Catch(func() { h, err = nw.Detach() }); {
+		case panicked != nil:
+			panics.Log(nw.Log, "cannot hand the connection over", panicked)
+		case err == nil:
+			mu.Lock()
+			defer mu.Unlock()
+			handovers = append(handovers, h)
+		case errors.Is(err, engine.ErrNotSettled):
+			nw.Abandon()
+		default:
+			nw.Log.Warn("cannot hand the connection over", "err", err)
+		}
+	})
+	b.stop()
+	b.users.all.Unlock()
+	return handovers, b.Close()
+}
+
+func inParallel[T any](items []T, limit int, f func(T)) {
+	var group errgroup.Group
+	group.SetLimit(limit)
+	for _, item := range items {
+		group.Go(func() error {
+			f(item)
+			return nil
+		})
+	}
+	_ = group.Wait() // none fails
+}
+
+// loadResumed loads the networks that have been handed a connection, on every core, since their messages wait.
+// It closes a connection that cannot be resumed, and that network then connects as after a restart.
+func (b *Bouncer) loadResumed(stored []storage.Network, handovers []network.Handover) map[storage.NetworkID]*network.Network {
+	settingsOf := make(map[storage.NetworkID]storage.Network, len(stored))
+	for _, settings := range stored {
+		settingsOf[settings.ID] = settings
+	}
+	var mu sync.Mutex
+	resumed := map[storage.NetworkID]*network.Network{}
+	inParallel(handovers, runtime.GOMAXPROCS(0), func(h network.Handover) {
+		settings, known := settingsOf[h.ID]
+		nw, err := (*network.Network)(nil), errors.New("it has been removed or disabled")
+		if known && !settings.Disabled && !b.IsDisabled(settings.User) {
+			nw, err = b.resume(settings, h)
+		}
+		if err != nil {
+			panics.Log(b.log.With("user", settings.User, "network", settings.Name), "cannot resume a connection", err)
+			_ = h.Conn.Close()
+			return
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		resumed[h.ID] = nw
+	})
+	return resumed
+}
+
+func (b *Bouncer) resume(settings storage.Network, h network.Handover) (*network.Network, error) {
+	nw, err := b.load(settings)
+	if err != nil {
+		return nil, err
+	}
+	panicked := panics.Catch(func() { err = nw.Resume(h) })
+	return nw, errors.Join(panicked, err)
+}

@@ -1,0 +1,53 @@
+package device
+
+import (
+	"slices"
+	"time"
+
+	"example.com/sluice/internal/network"
+	"example.com/sluice/wire"
+)
+
+const upgradeReason = "The bouncer is being upgraded; reconnect"
+
+// A departure ends a connection so that nothing is lost or repeated when the client comes back.
+//
+// The client is sent a last PING, and nothing after it. Its PONG shows what it has read, which
+// becomes its position. It is then told to go, and is read until it has: it may still be sending.
+type departure struct {
+	// token is that of the PING, once it has gone.
+	token string
+	// closeWrite ends the output alone. It is nil if the connection cannot do that.
+	closeWrite func() error
+}
+
+// leave begins the departure. It is safe to call from any goroutine, without a network's lock.
+func (d *device) leave() {
+	nw := d.attachedTo.Load()
+	if nw == nil {
+		d.Close(upgradeReason)
+		return
+	}
+	nw.Do(func(n network.Locked) {
+		d.stream.requestAck(n)
+		acks := d.stream.acks.pending
+		d.departure.token, d.out.muted = acks[len(acks)-1].token, true
+	})
+}
+
+// onPong takes the parameters of each PONG that confirms something.
+func (dep *departure) onPong(d *device, params []string) {
+	if dep.token == "" || !slices.Contains(params, dep.token) {
+		return
+	}
+	if dep.closeWrite == nil {
+		d.Close(upgradeReason)
+		return
+	}
+	d.out.writer.Queue(d.out.encode(wire.New("ERROR", upgradeReason)))
+	d.jobs.Add(func() {
+		if !d.out.writer.DrainWithin(0, time.Second) || dep.closeWrite() != nil {
+			d.out.writer.Close()
+		}
+	})
+}

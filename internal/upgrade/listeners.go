@@ -1,0 +1,115 @@
+package upgrade
+
+import (
+	"errors"
+	"net"
+	"os"
+	"slices"
+	"sync"
+	"syscall"
+)
+
+// A ListenerFile keeps a listening socket open while nothing accepts on it. New connections wait in its queue.
+type ListenerFile struct {
+	key  string
+	file *os.File
+}
+
+// CloseAll closes files that no [Listeners] has been given.
+func CloseAll(files []ListenerFile) {
+	for _, f := range files {
+		_ = f.file.Close() // nothing is written to a listener
+	}
+}
+
+// Listeners knows every socket that a server listens on, so that they can be passed on.
+// The zero value has inherited none. It is safe for concurrent use.
+type Listeners struct {
+	mu        sync.Mutex
+	inherited []ListenerFile
+	open      []*listener // in the order in which they were made
+}
+
+// Inherit returns Listeners that use files in place of binding again, and own them.
+func Inherit(files []ListenerFile) *Listeners { return &Listeners{inherited: slices.Clone(files)} }
+
+type listener struct {
+	net.Listener
+	key   string
+	owner *Listeners
+}
+
+// Listen returns an inherited listener that has a key, which names its address, or else the result of bind.
+func (ls *Listeners) Listen(key string, bind func() (net.Listener, error)) (net.Listener, error) {
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	if i := slices.IndexFunc(ls.inherited, func(f ListenerFile) bool { return f.key == key }); i >= 0 {
+		file := ls.inherited[i].file
+		defer file.Close()
+		ls.inherited = slices.Delete(ls.inherited, i, i+1)
+		bind = func() (net.Listener, error) { return net.FileListener(file) }
+	}
+	socket, err := bind()
+	if err != nil {
+		return nil, err
+	}
+	if unixSocket, ok := socket.(*net.UnixListener); ok {
+		unixSocket.SetUnlinkOnClose(false) // Close decides that
+	}
+	l := &listener{socket, key, ls}
+	ls.open = append(ls.open, l)
+	return l, nil
+}
+
+// Close also removes a Unix socket's file, unless the listener has been released.
+func (l *listener) Close() error {
+	ls := l.owner
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	if i := slices.Index(ls.open, l); i >= 0 {
+		ls.open = slices.Delete(ls.open, i, i+1)
+		if address, ok := l.Addr().(*net.UnixAddr); ok {
+			_ = os.Remove(address.Name) // the next to bind it replaces a stale one
+		}
+	}
+	return l.Listener.Close()
+}
+
+// Files returns a copy of each open listener. The caller closes them, or gives them to [Inherit].
+func (ls *Listeners) Files() (files []ListenerFile, _ error) {
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	for _, l := range ls.open {
+		socket, ok := l.Listener.(syscall.Conn)
+		if !ok {
+			CloseAll(files)
+			return nil, errors.New("a listener has no file descriptor")
+		}
+		file, err := duplicate(socket)
+		if err != nil {
+			CloseAll(files)
+			return nil, err
+		}
+		files = append(files, ListenerFile{l.key, file})
+	}
+	return files, nil
+}
+
+// CloseUnused closes the inherited sockets that nothing has asked for.
+func (ls *Listeners) CloseUnused() {
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	CloseAll(ls.inherited)
+	ls.inherited = nil
+}
+
+// Release stops accepting, and leaves each socket to whoever has a copy of it.
+func (ls *Listeners) Release() {
+	ls.CloseUnused()
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	for _, l := range ls.open {
+		_ = l.Listener.Close() // nothing is written to a listener
+	}
+	ls.open = nil
+}
