@@ -26,7 +26,7 @@ linters:
         # Imports run one way: helpers, the library, the bouncer, programs.
         helpers:
           list-mode: lax
-          files: ["**/wire/*.go", "**/ircstate/*.go", "**/internal/transport/*.go", "**/internal/textio/*.go", "**/internal/config/*.go", "**/internal/identd/*.go", "**/internal/panics/*.go", "**/internal/delay/*.go", "**/internal/boltpage/*.go", "**/internal/flood/*.go", "**/internal/quirks/*.go", "**/internal/presets/*.go", "**/internal/botcompat/*.go", "**/internal/importer/chatlog/*.go", "**/internal/testkit/*/*.go", "!$test"]
+          files: ["**/wire/*.go", "**/ircstate/*.go", "**/internal/transport/*.go", "**/internal/textio/*.go", "**/internal/config/*.go", "**/internal/identd/*.go", "**/internal/upgrade/*.go", "**/internal/panics/*.go", "**/internal/delay/*.go", "**/internal/boltpage/*.go", "**/internal/flood/*.go", "**/internal/quirks/*.go", "**/internal/presets/*.go", "**/internal/botcompat/*.go", "**/internal/importer/chatlog/*.go", "**/internal/testkit/*/*.go", "!$test"]
           deny: [{pkg: example.com/sluice, desc: see docs/architecture.md}]
           allow:
             - example.com/sluice/wire

@@ -67,8 +67,8 @@ func (c *Channel) Status() string { return string(c.status) }
 // Members yields the members, in no set order.
 func (c *Channel) Members() iter.Seq[Member] {
 	return func(yield func(Member) bool) {
-		for i := 0; i < len(c.members); i++ {
-			if !yield(Member{c.members[i], c.ranks[i].format(c.support.prefixSymbols)}) {
+		for i, p := range c.members {
+			if !yield(Member{p, c.ranks[i].format(c.support.prefixSymbols)}) {
 				return
 			}
 		}

@@ -58,7 +58,7 @@ func (p *Person) WhoFlags() string { return p.record().whoFlags }
 // Channels yields the channels that the person shares with us.
 func (p *Person) Channels() iter.Seq[*Channel] {
 	return func(yield func(*Channel) bool) {
-		for i := 0; i < p.channelCount(); i++ {
+		for i := range p.channelCount() {
 			if !yield(p.channel(i)) {
 				return
 			}

@@ -25,7 +25,7 @@ func TestStatusAsJSON(t *testing.T) {
 	got := status()
 	for key, want := range map[string]any{
 		"user": "alice", "network": "test", "url": s.link.URL(), "nick": "alice", "state": "connected", "error": "",
-		"queued": 0.0, "channels": 1.0, "notices": 0.0, "connections": 1.0, "devices": []any{"laptop"},
+		"queued": 0.0, "channels": 1.0, "notices": 0.0, "connections": 1.0, "via": 0.0, "devices": []any{"laptop"},
 	} {
 		if !reflect.DeepEqual(got[key], want) {
 			t.Errorf("%s is %#v, want %#v", key, got[key], want)

@@ -107,7 +107,7 @@ func TestTwentyUpgradesLoseAndRepeatNothing(t *testing.T) {
 					heard = append(heard, text)
 				}
 			}
-			if want := append(remarks, "so I see"); !slices.Equal(slices.Sorted(slices.Values(heard)), slices.Sorted(slices.Values(want))) {
+			if want := slices.Concat(remarks, []string{"so I see"}); !slices.Equal(slices.Sorted(slices.Values(heard)), slices.Sorted(slices.Values(want))) {
 				t.Errorf("the laptop got %q", heard)
 			}
 

@@ -23,6 +23,7 @@ type Registry struct {
 	Devices    Devices
 	OpenID     OpenIDLogins
 	LastLogins LastLogins
+	Recent     RecentLogins
 
 	store         *storage.Store
 	limiter       loginLimiter

@@ -137,7 +137,9 @@ func (reg *Registry) authenticateHere(readings []Credentials) (Identity, bool) {
 			return id, true
 		}
 		u, err := reg.store.User(id.User)
-		if matchesHash(cmp.Or(u.PasswordHash, decoyHash()), reading.Password) && err == nil && u.PasswordHash != "" {
+		right := reg.Recent.matches(id.User, u.PasswordHash, reading.Password) || matchesHash(cmp.Or(u.PasswordHash, decoyHash()), reading.Password)
+		if right && err == nil && u.PasswordHash != "" {
+			reg.Recent.note(id.User, u.PasswordHash, reading.Password)
 			reg.renewHash(u, reading.Password)
 			id.Proof.PasswordID = u.PasswordID
 			return id, true

@@ -152,7 +152,7 @@ func (s *scene) ok(err error) {
 	}
 }
 
-func (s *scene) start() {
+func (s *scene) start(handovers ...network.Handover) {
 	var err error
 	s.bouncer, err = Open(s.dir, "test", slog.New(slog.NewTextHandler(&s.logs, nil)))
 	s.ok(err)
@@ -167,7 +167,7 @@ func (s *scene) start() {
 		return ours, nil
 	}
 	s.bouncer.Push.Transport = s.endpoints
-	s.ok(s.bouncer.Start())
+	s.ok(s.bouncer.Start(handovers...))
 }
 
 func (s *scene) stop() {

@@ -17,8 +17,8 @@ import (
 
 // An inheritance is what an instance takes over from the one before, in this process or the last.
 type inheritance struct {
-	listeners   []upgrade.ListenerFile
-	connections []upgrade.Connection
+	upgrade.Handover
+	listeners []upgrade.ListenerFile
 	// from is the process that waits to hear that the store is open. It is nil if that is this one.
 	from *upgrade.Predecessor
 	// failure is why the upgrade that this process began has failed, if it has.
@@ -53,25 +53,25 @@ func (p *process) handOver(in *instance, next *upgrade.Successor, listeners []up
 		if c, err := p.pipes.Passable(upgrade.Connection{ID: uint64(h.ID), Conn: h.Conn, Via: h.Via, State: h.State}); err != nil {
 			in.opts.Log.Warn("cannot hand a connection over", "err", err)
 		} else {
-			left.connections = append(left.connections, c)
+			left.Connections = append(left.Connections, c)
 		}
 	}
-	retired := p.stillRunning()
+	left.Retired, left.State = p.stillRunning(), in.bouncer.Recent.Snapshot()
 	if err != nil {
 		next.Stop()
 		left.failure = fmt.Errorf("cannot close the data folder: %w", err)
 		return left
 	}
-	if left.failure = next.HandOver(retired, left.connections); left.failure != nil {
+	if left.failure = next.HandOver(left.Handover); left.failure != nil {
 		return left
 	}
 	notifyMainProcess(next.PID)
 	next.Commit()
 	upgrade.CloseAll(listeners)
-	for _, r := range retired {
+	for _, r := range left.Retired {
 		r.Close()
 	}
-	for _, c := range left.connections {
+	for _, c := range left.Connections {
 		_ = c.Conn.Close() // next has its own copy
 	}
 	return nil
@@ -89,9 +89,9 @@ func (p *process) takeOver(ctx context.Context, from *upgrade.Predecessor, opts 
 	if err != nil {
 		return nil, err
 	}
-	retired, connections, err := from.Accept(opts.Version)
-	p.adopt(retired...)
-	return &inheritance{listeners: listeners, connections: connections, from: from}, err
+	handover, err := from.Accept(opts.Version)
+	p.adopt(handover.Retired...)
+	return &inheritance{Handover: handover, listeners: listeners, from: from}, err
 }
 
 // checkOffer refuses data from a later release. One state that cannot be read costs
@@ -140,10 +140,11 @@ func (p *process) resume(ctx context.Context, in *instance, left *inheritance) e
 		p.adopt(left.from.Ready(in.opts.Version))
 	}
 	var handovers []network.Handover
-	for _, c := range left.connections {
+	for _, c := range left.Connections {
 		handovers = append(handovers, network.Handover{ID: storage.NetworkID(c.ID), Conn: c.Conn, Via: c.Via, State: c.State})
 	}
-	left.connections = nil
+	left.Connections = nil
+	in.bouncer.Recent.Restore(left.State)
 	// The command that waits for the outcome is accepted as soon as the bouncer starts.
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -60,14 +60,17 @@ func (w *webSocket) Read(p []byte) (n int, err error) {
 		}
 	}
 	for err == nil && n < len(p) {
-		var more int
-		more, err = w.message.Read(p[n:])
+		more, err := w.message.Read(p[n:])
+		n += more
 		// An error that only wraps EOF is a message cut short.
-		if n += more; err == io.EOF && n < len(p) {
+		switch ended := err == io.EOF; {
+		case ended && n < len(p):
 			p[n], w.message = '\n', nil
 			return n + 1, nil
-		} else if err == io.EOF {
-			w.message, err = strings.NewReader(""), nil
+		case ended:
+			w.message = strings.NewReader("") // whose end brings the line ending
+		case err != nil:
+			return n, err
 		}
 	}
 	return n, err

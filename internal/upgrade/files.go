@@ -36,6 +36,9 @@ func duplicate(socket syscall.Conn) (file *os.File, err error) {
 
 // asConn returns the connection that a file is, and closes the file.
 func asConn(file *os.File) (net.Conn, error) {
+	if file == nil {
+		return nil, errors.New("no socket came")
+	}
 	defer file.Close()
 	return net.FileConn(file)
 }

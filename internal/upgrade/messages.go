@@ -41,6 +41,7 @@ type answer struct {
 // with its socket: a [Process] for each older one that still runs, and then connectionMessages.
 type handoverMessage struct {
 	Retired, Connections int
+	State                []byte
 }
 
 type connectionMessage struct {
@@ -54,7 +55,16 @@ type commitMessage struct {
 	Commit bool
 }
 
-// A Connection is one that passes to the next process. It matches the bouncer's own description of one.
+// A Handover is what passes to the next process, apart from the listeners.
+type Handover struct {
+	Retired []*Retired
+	// Connections must be [Pipes.Passable].
+	Connections []Connection
+	// State is what the server knows that belongs to no connection.
+	State []byte
+}
+
+// A Connection is one that stays open through an upgrade.
 type Connection struct {
 	ID   uint64
 	Conn net.Conn

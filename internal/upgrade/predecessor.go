@@ -50,31 +50,36 @@ func (p *Predecessor) Offer() (offer Offer, listeners []ListenerFile, err error)
 
 // Accept has the predecessor stop serving, and returns what it then hands over. Its store is closed by
 // then. If it dies while it sends them, the rest are missing, as is any that this process has no descriptor for.
-func (p *Predecessor) Accept(version string) (retired []*Retired, connections []Connection, err error) {
+func (p *Predecessor) Accept(version string) (h Handover, err error) {
 	var counts handoverMessage
 	if err = p.channel.send(answer{Version: version}, nil); err == nil {
 		_, err = p.channel.receive(&counts)
 	}
 	if err != nil {
-		return nil, nil, fmt.Errorf("the running process did not hand over: %w", err)
+		return h, fmt.Errorf("the running process did not hand over: %w", err)
 	}
+	return p.receiveHandover(counts), nil
+}
+
+func (p *Predecessor) receiveHandover(counts handoverMessage) Handover {
+	h := Handover{State: counts.State}
 	for range counts.Retired {
 		var process Process
 		if file, err := p.channel.receive(&process); err != nil {
-			return retired, nil, nil
+			return h
 		} else if conn, err := asUnixConn(file); err == nil {
-			retired = append(retired, &Retired{Process: process, conn: conn})
+			h.Retired = append(h.Retired, &Retired{Process: process, conn: conn})
 		}
 	}
 	for range counts.Connections {
 		var c connectionMessage
 		if file, err := p.channel.receive(&c); err != nil {
-			break
+			return h
 		} else if conn, err := asConn(file); err == nil {
-			connections = append(connections, Connection{c.ID, conn, c.Via, c.State})
+			h.Connections = append(h.Connections, Connection{c.ID, conn, c.Via, c.State})
 		}
 	}
-	return retired, connections, nil
+	return h
 }
 
 // Ready says that this process has the store, and returns when it may use the sockets: the predecessor has committed, or has died.

@@ -58,16 +58,15 @@ func Start(ctx context.Context, binary string, offer Offer, listeners []Listener
 	})
 }
 
-// HandOver sends the retired processes and the connections, which must be [Pipes.Passable], and waits for
-// the successor to open the store. After an error it has been stopped, and has used none of them.
-func (s *Successor) HandOver(retired []*Retired, connections []Connection) error {
+// HandOver sends h, and waits for the successor to open the store. After an error it has been stopped, and has used no socket.
+func (s *Successor) HandOver(h Handover) error {
 	return s.ask(openTimeout, func() error {
-		err := s.channel.send(handoverMessage{len(retired), len(connections)}, nil)
-		for i := 0; err == nil && i < len(retired); i++ {
-			err = s.channel.send(retired[i].Process, retired[i].conn)
+		err := s.channel.send(handoverMessage{len(h.Retired), len(h.Connections), h.State}, nil)
+		for i := 0; err == nil && i < len(h.Retired); i++ {
+			err = s.channel.send(h.Retired[i].Process, h.Retired[i].conn)
 		}
-		for i := 0; err == nil && i < len(connections); i++ {
-			c := connections[i]
+		for i := 0; err == nil && i < len(h.Connections); i++ {
+			c := h.Connections[i]
 			err = s.channel.send(connectionMessage{c.ID, c.Via, c.State}, c.Conn.(syscall.Conn))
 		}
 		return err

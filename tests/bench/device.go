@@ -11,7 +11,11 @@ import (
 	"time"
 )
 
-var deviceCaps = []string{"batch", "message-tags", "server-time", "draft/chathistory", "soju.im/search"}
+var (
+	deviceCaps = []string{"batch", "message-tags", "server-time", "draft/chathistory", "soju.im/search"}
+	// playbackCaps are those of a device that is played what it has missed.
+	playbackCaps = []string{"message-tags", "server-time"}
+)
 
 // A device is a scripted client. It answers PING, and drops what nobody watches for.
 type device struct {
@@ -32,13 +36,10 @@ type watcher struct {
 
 // attach logs a device in and waits for the members of channels. It returns the time from 001 to the last 366.
 func attach(ctx context.Context, addr, user, name string, channels []*channel) (*device, time.Duration, error) {
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", addr)
+	d, err := dialDevice(ctx, addr)
 	if err != nil {
 		return nil, 0, err
 	}
-	context.AfterFunc(ctx, func() { _ = conn.Close() })
-	d := &device{conn: conn, lost: make(chan error, 1)}
-	go d.read()
 
 	var welcomed time.Time
 	welcomeEnded, names := false, namesOf(channels)
@@ -52,15 +53,30 @@ func attach(ctx context.Context, addr, user, name string, channels []*channel) (
 		listed, err := names(l)
 		return welcomeEnded && listed, err
 	})
-	d.send("CAP LS 302\r\nPASS %s\r\nNICK %[2]s\r\nUSER %[2]s@%[3]s/test 0 * :%[2]s", password, user, name)
-	for _, name := range deviceCaps {
-		d.send("CAP REQ %s", name)
-	}
-	d.send("CAP END")
+	d.logIn(user, name, deviceCaps)
 	if err := d.await(w); err != nil {
 		return nil, 0, fmt.Errorf("attaching: %w", err)
 	}
 	return d, w.at.Sub(welcomed), nil
+}
+
+func dialDevice(ctx context.Context, addr string) (*device, error) {
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", addr)
+	if err != nil {
+		return nil, err
+	}
+	context.AfterFunc(ctx, func() { _ = conn.Close() })
+	d := &device{conn: conn, lost: make(chan error, 1)}
+	go d.read()
+	return d, nil
+}
+
+func (d *device) logIn(user, name string, caps []string) {
+	d.send("CAP LS 302\r\nPASS %s\r\nNICK %[2]s\r\nUSER %[2]s@%[3]s/test 0 * :%[2]s", password, user, name)
+	for _, name := range caps {
+		d.send("CAP REQ %s", name)
+	}
+	d.send("CAP END")
 }
 
 func (d *device) send(format string, args ...any) {

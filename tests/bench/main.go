@@ -8,7 +8,7 @@
 // log module and that none of them paces its commands to the server. A time
 // counts only if every message arrived, in order.
 //
-// The rows that begin with "10M", "1000 users" or "10000 users" are for Sluice alone.
+// The rows that begin with "10M", "1000 users", "10000 users" or "upgrade" are for Sluice alone.
 // They take minutes, and run only if -only matches them.
 //
 // The exit code is 1 if a workload failed. A missed target is not a failure.

@@ -29,6 +29,11 @@ const (
 	usersTail     = "1000 users: relay p99"
 	hostMemory    = "10000 users: memory"
 	hostTail      = "10000 users: relay p99"
+
+	upgradeDrops     = "upgrade: connections dropped"
+	upgradeRead      = "upgrade: a server waits"
+	upgradeDelivered = "upgrade: a device waits"
+	upgradeLeft      = "upgrade: old process's memory"
 )
 
 // A row is a figure, of which less is better, and all the targets that it has to meet.
@@ -52,12 +57,13 @@ type unit struct {
 }
 
 var (
-	micros    = unit{"µs", float64(time.Microsecond)}
-	millis    = unit{"ms", float64(time.Millisecond)}
-	octets    = unit{"B", 1}
-	mebibytes = unit{"MiB", 1 << 20}
-	commands  = unit{"commands", 1}
-	times     = unit{"times", 1}
+	micros      = unit{"µs", float64(time.Microsecond)}
+	millis      = unit{"ms", float64(time.Millisecond)}
+	octets      = unit{"B", 1}
+	mebibytes   = unit{"MiB", 1 << 20}
+	commands    = unit{"commands", 1}
+	connections = unit{"connections", 1}
+	times       = unit{"times", 1}
 
 	halfOfSoju = target{0.5, sojuName}
 )
@@ -70,6 +76,7 @@ var (
 	largeHistory = &workload{name: "10M", run: measureLargeHistory, alone: true}
 	users        = &workload{name: "1000 users", run: population{1000, 1000, 60, usersMemory, usersTail}.measure, alone: true}
 	host         = &workload{name: "10000 users", run: population{10_000, 1000, 120, hostMemory, hostTail}.measure, alone: true}
+	upgrade      = &workload{name: "upgrade", run: measureUpgrade, alone: true}
 )
 
 var rows = append([]row{
@@ -98,4 +105,8 @@ var rows = append([]row{
 	{usersTail, users, millis, []target{{most: 10}}},
 	{hostMemory, host, mebibytes, []target{{most: 1536}}},
 	{hostTail, host, millis, []target{{most: 10}}},
+	{upgradeDrops, upgrade, connections, []target{{most: 0}}},
+	{upgradeRead, upgrade, millis, []target{{most: 2000}}},
+	{upgradeDelivered, upgrade, millis, []target{{most: 2000}}},
+	{upgradeLeft, upgrade, mebibytes, nil},
 }, cliffRows()...)

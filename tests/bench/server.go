@@ -6,9 +6,11 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 const (
@@ -27,7 +29,13 @@ type server struct {
 	arrivals chan *upstream
 	// archive is the history that new connections are offered, if any.
 	archive atomic.Pointer[archive]
+	// ended counts the connections that have, and pongs has the longest wait for the answer to a timedPing.
+	ended atomic.Int64
+	pongs longest
 }
+
+// timedPing begins the token of a PING, which goes on with the time in nanoseconds.
+const timedPing = "at-"
 
 // An upstream is the server's end of a connection.
 type upstream struct {
@@ -62,6 +70,7 @@ func newServer(ctx context.Context) (*server, error) {
 
 func (s *server) serve(ctx context.Context, u *upstream) {
 	defer u.conn.Close()
+	defer s.ended.Add(1)
 	for r := bufio.NewReader(u.conn); ; {
 		l, err := readLine(r)
 		if err != nil || l.is("QUIT") {
@@ -72,6 +81,10 @@ func (s *server) serve(ctx context.Context, u *upstream) {
 			case s.arrivals <- u:
 			case <-ctx.Done():
 			}
+		}
+		if at, timed := bytes.CutPrefix(l.after(0), []byte(timedPing)); timed && l.is("PONG") {
+			nanos, _ := strconv.ParseInt(string(at), 10, 64) // a damaged one counts as very late
+			s.pongs.note(time.Since(time.Unix(0, nanos)))
 		}
 		u.send(u.answer(l))
 	}
