@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"fmt"
 	"iter"
 	"net"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/simulator"
+	"example.com/sluice/replay"
 )
 
 // connected returns a client that is in a simulated server's channel, over a real socket.
@@ -71,5 +73,31 @@ func BenchmarkClient(b *testing.B) {
 				}
 			})
 		}
+	}
+}
+
+// BenchmarkSnapshot is one user's part of an upgrade: 10 channels of 100.
+func BenchmarkSnapshot(b *testing.B) {
+	s := replay.NewScript(b, engine.Config{Nick: "me"}).Run(open.registration())
+	for c := range 10 {
+		s.Receive(fmt.Sprint(":me!u@h JOIN #room", c))
+		for i := range 100 {
+			s.Receive(fmt.Sprintf(":person%dof%d!~user@host-%[1]d.example JOIN #room%[2]d * :Real Name", i, c))
+		}
+	}
+	snapshot, err := s.Core().Snapshot()
+	b.Run("take", func(b *testing.B) {
+		for b.ReportAllocs(); b.Loop() && err == nil; {
+			_, err = s.Core().Snapshot()
+		}
+	})
+	b.Run("resume", func(b *testing.B) {
+		for b.ReportAllocs(); b.Loop() && err == nil; {
+			core, _ := engine.NewCore(engine.Config{Nick: "me"})
+			err = core.Resume(s.Now(), snapshot)
+		}
+	})
+	if err != nil {
+		b.Fatal(err)
 	}
 }

@@ -111,6 +111,9 @@ func (s *Store) Flush() {
 	s.writer.setError(s.backlog.journal.flush())
 }
 
+// Checkpoint moves the journal into the database now, so that a [Store.Close] soon after is quick. A failure is reported.
+func (s *Store) Checkpoint() { s.writer.setError(s.writer.checkpoint()) }
+
 // FlushAndThrottle flushes, and then waits while checkpoints are far behind. A
 // source that calls it between reads cannot outrun the disk. It does not wait
 // while the disk is failing.

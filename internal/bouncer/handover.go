@@ -47,13 +47,15 @@ func (b *Bouncer) SampleStates() (states [][]byte) {
 	return states
 }
 
-// AwaitLogins waits a while for the networks that are logging in, since a handover would make those reconnect.
-func (b *Bouncer) AwaitLogins(ctx context.Context) {
+// PrepareHandOver does what can be done before messages have to wait. It waits a while for the networks
+// that are logging in, which would have to reconnect, and leaves the store little to write when it is closed.
+func (b *Bouncer) PrepareHandOver(ctx context.Context) {
 	waiting := b.networks.all()
 	poll(ctx, settleTimeout, func() bool {
 		waiting = slices.DeleteFunc(waiting, func(nw *network.Network) bool { return !nw.Settling() })
 		return len(waiting) == 0
 	})
+	b.store.Checkpoint()
 }
 
 func poll(ctx context.Context, timeout time.Duration, done func() bool) {

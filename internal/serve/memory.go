@@ -21,6 +21,8 @@ const (
 	// Collecting such a heap takes long enough to keep two threads busy, and the runtime then polls
 	// the sockets only every 10 ms. With minThreads, the kernel shares the cores out instead.
 	minThreads = 4
+	// upgradeGCPercent holds while connections are handed over, which makes much garbage while messages wait.
+	upgradeGCPercent = 60
 
 	// A burst is over at the first second that allocates less than quietBytes,
 	// if burstBytes have been allocated since memory was last released.
@@ -67,6 +69,13 @@ func keepSmall(ctx context.Context) {
 
 func gcPercentFor(live uint64) int {
 	return int(max(min(100*maxGrowth/(live+1), gcPercent), minGCPercent))
+}
+
+// favourSpeed holds until keepSmall next starts.
+func favourSpeed() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(upgradeGCPercent)
+	}
 }
 
 // releaseMemory is for a process that has handed over. The second collection empties the pools.

@@ -101,7 +101,6 @@ func (p *process) serve(ctx context.Context, opts *Options, inherited *inheritan
 	if err != nil {
 		return nil, nil, errors.Join(err, in.bouncer.Close())
 	}
-	go keepSmall(ctx)
 	if opts.Standalone {
 		notifyReady()
 	}
@@ -155,6 +154,9 @@ func (p *process) open(ctx context.Context, opts Options, inherited *inheritance
 // supervise does what a bouncer needs while it serves: scheduled backups, reloads, the watchdog, and the check
 // of a new binary. It returns when ctx is done, or with a process that is ready to take over and the listeners that it was offered.
 func (p *process) supervise(ctx context.Context, in *instance) (*upgrade.Successor, []upgrade.ListenerFile) {
+	small, stopKeepingSmall := context.WithCancel(ctx)
+	defer stopKeepingSmall()
+	go keepSmall(small)
 	backups := backupScheduler{write: in.bouncer.Backup, log: in.opts.Log}
 	backups.set(ctx, in.live.backups)
 	defer backups.set(ctx, backupSchedule{})

@@ -40,13 +40,14 @@ func (p *process) offer(ctx context.Context, in *instance, binary string) (*upgr
 		upgrade.CloseAll(listeners)
 		return nil, nil, err
 	}
-	in.bouncer.AwaitLogins(ctx)
+	in.bouncer.PrepareHandOver(ctx)
 	return next, listeners, nil
 }
 
 // handOver closes the instance, and gives its connections to next. It returns nil
 // once next serves, and otherwise what this process must carry on with.
 func (p *process) handOver(in *instance, next *upgrade.Successor, listeners []upgrade.ListenerFile) *inheritance {
+	favourSpeed()
 	left := &inheritance{listeners: listeners}
 	handovers, err := in.bouncer.HandOver()
 	for _, h := range handovers {
@@ -89,6 +90,7 @@ func (p *process) takeOver(ctx context.Context, from *upgrade.Predecessor, opts 
 	if err != nil {
 		return nil, err
 	}
+	favourSpeed()
 	handover, err := from.Accept(opts.Version)
 	p.adopt(handover.Retired...)
 	return &inheritance{Handover: handover, listeners: listeners, from: from}, err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -15,7 +16,7 @@ import (
 )
 
 // measureUpgrade upgrades a bouncer of 1,000 users amid their traffic. Each device connects
-// again as soon as it is told to, and must get every message once and in order.
+// again as soon as it is told to, and must get every message once.
 func measureUpgrade(ctx context.Context, s *setup) error {
 	const seconds, upgradeAfter = 10, 4 * time.Second
 	count, rate := scaled(1000), scaled(2000)
@@ -28,7 +29,7 @@ func measureUpgrade(ctx context.Context, s *setup) error {
 	group, groupCtx := errgroup.WithContext(ctx)
 	for k, each := range sessions {
 		sent[k] = make([]atomic.Int64, len(messages[k]))
-		check := inOrder(messages[k], func(i int) { worst.note(time.Since(time.Unix(0, sent[k][i].Load()))) })
+		check := inChannelOrder(messages[k], func(i int) { worst.note(time.Since(time.Unix(0, sent[k][i].Load()))) })
 		w := each.device.watch(check)
 		group.Go(func() error {
 			if each.device.await(w) == nil {
@@ -58,6 +59,27 @@ func measureUpgrade(ctx context.Context, s *setup) error {
 	s.figures[upgradeDrops], s.figures[upgradeRead], s.figures[upgradeDelivered] = float64(s.server.ended.Load()), s.server.pongs.value(), worst.value()
 	s.figures[upgradeLeft], err = s.bouncer.memory()
 	return err
+}
+
+// inChannelOrder is like [inOrder], but lets one channel's messages overtake another's, as they do in playback.
+func inChannelOrder(messages []message, arrived func(i int)) check {
+	waiting, left := map[string][]int{}, len(messages)
+	for i, m := range messages {
+		waiting[m.channel.name] = append(waiting[m.channel.name], i)
+	}
+	return func(l line) (bool, error) {
+		if !l.is("PRIVMSG") {
+			return false, nil
+		}
+		target, _ := cutWord(l.params)
+		next := waiting[string(target)]
+		if len(next) == 0 || !bytes.Equal(l.after(1), messages[next[0]].text) {
+			return false, fmt.Errorf("%q is repeated, or one before it is lost", l.params)
+		}
+		arrived(next[0])
+		waiting[string(target)], left = next[1:], left-1
+		return left == 0, nil
+	}
 }
 
 // catchUp logs a device in again, and shows check what it is then sent.
