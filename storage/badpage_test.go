@@ -1,6 +1,8 @@
 package storage
 
 import (
+	"bytes"
+	"encoding/binary"
 	"errors"
 	"math"
 	"math/rand/v2"
@@ -70,7 +72,7 @@ func TestNoBadPageCrashesAStore(t *testing.T) {
 	eachSeed(t, 30, func(t *testing.T, random *rand.Rand) {
 		t.Helper()
 		dir := m.copy(t)
-		damagePages(t, dir, random, 10) // then come its count and its length, which bbolt believes
+		damagePages(t, dir, random, 64)
 		s, err := Open(dir, func(error) {})
 		errs := []error{err}
 		if err == nil {
@@ -126,4 +128,70 @@ func TestJournalEntryWithNoBufferIsMarkedInTheServerBuffer(t *testing.T) {
 	if _, marks := withoutMarks(everything(t, must(second.Log(id)), ServerBuffer)); marks != 1 {
 		t.Errorf("%d marks", marks)
 	}
+}
+
+func TestPagesThatBboltWouldBelieveAreRefusedAndRepaired(t *testing.T) {
+	m, order, size := newDamageModel(t), binary.NativeEndian, os.Getpagesize()
+	grown := open(t, m.dir)
+	for i := range 200 { // enough for a branch page
+		grown.QueuePosition(1, noise(i), Position{Seq: 1})
+	}
+	ok(t, grown.Close())
+	// Each is given the pages in use of one type.
+	for name, c := range map[string]struct {
+		pageType string
+		damage   func(page []byte)
+	}{
+		"a branch points to itself": {"branch", func(page []byte) { copy(page[24:32], page) }},
+		"a leaf runs past the end":  {"leaf", func(page []byte) { order.PutUint32(page[12:], math.MaxInt32) }},
+		"a leaf runs into the next": {"leaf", func(page []byte) { page[12]++ }},
+		"a value is a gigabyte":     {"leaf", func(page []byte) { order.PutUint32(page[28:], 1<<30) }},
+		"a bucket is zeros": {"leaf", func(page []byte) {
+			if at := bytes.Index(page[:size], []byte(channelsTable)); at > 0 {
+				clear(page[at+len(channelsTable):][:64])
+			}
+		}},
+		"the free list is endless": {"freelist", func(page []byte) {
+			order.PutUint16(page[10:], math.MaxUint16)
+			order.PutUint64(page[16:], 1<<40)
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := m.copy(t)
+			path := filepath.Join(dir, fileName)
+			changeFile(t, path, func(file []byte) []byte {
+				for _, id := range pagesOfType(t, path, c.pageType) {
+					c.damage(file[id*size:])
+				}
+				return file
+			})
+			if _, err := Open(dir, func(error) {}); !errors.Is(err, ErrCorrupt) || !strings.Contains(err.Error(), "sluice check") {
+				t.Fatalf("opening gives %v", err)
+			}
+			if found, err := Repair(dir, dir+"-repaired"); err != nil || len(found.Damage) == 0 {
+				t.Fatalf("the repair finds %+v, %v", found, err)
+			}
+			s := open(t, dir+"-repaired")
+			defer s.Close()
+			m.compare(t, s)
+		})
+	}
+}
+
+func pagesOfType(t *testing.T, path, pageType string) (ids []int) {
+	t.Helper()
+	db := must(openBolt(path))
+	defer db.Close()
+	ok(t, db.View(func(tx *bolt.Tx) error {
+		for id := 2; id < int(tx.Size())/os.Getpagesize(); id++ {
+			if page := must(tx.Page(id)); page.Type != "free" {
+				if page.Type == pageType {
+					ids = append(ids, id)
+				}
+				id += page.OverflowCount
+			}
+		}
+		return nil
+	}))
+	return ids
 }

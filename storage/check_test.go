@@ -24,7 +24,7 @@ type damageModel struct {
 	blocks map[string][]Record
 }
 
-func newDamageModel(t *testing.T) *damageModel {
+func newDamageModel(t testing.TB) *damageModel {
 	t.Helper()
 	s, al := withNetwork(t, t.TempDir())
 	defer s.Close()

@@ -83,7 +83,7 @@ func openWith(path string, options *bolt.Options) (db *bolt.DB, err error) {
 func openDatabase(path string) (*bolt.DB, int, error) {
 	before, _ := os.Stat(path)
 	if before != nil {
-		if err := refuseShortDatabase(path); err != nil {
+		if err := refuseUnsafeDatabase(path); err != nil {
 			return nil, 0, withRemedy(err)
 		}
 	}

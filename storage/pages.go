@@ -5,15 +5,23 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
+	"os"
 	"slices"
 
 	bolt "go.etcd.io/bbolt"
+
+	"example.com/sluice/internal/boltpage"
 )
 
 const (
 	// maxDepth is well above that of the deepest bucket, and maxValue above the size of the largest value.
 	maxDepth = 8
 	maxValue = 16 << 20
+
+	// openCheckLimit bounds what Open reads in search of hazards, so that a start does not slow down as history grows.
+	openCheckLimit = 16 << 20
+	wholeFile      = math.MaxInt64
 )
 
 // eachReadable calls visit with each entry of b that can be read, and reports whether that was all of
@@ -102,14 +110,14 @@ func (w *treeWalk) walk(b *bolt.Bucket, path bucketPath) {
 // checkPageUse verifies that each page is either in use or listed as free. bbolt does that in a
 // goroutine whose faults cannot be caught, so a treeWalk must have read the whole database first.
 func checkPageUse(path string) error {
+	if err := findHazards(path, wholeFile).Write; err != nil {
+		return err
+	}
 	db, err := openWith(path, &bolt.Options{ReadOnly: true, PreLoadFreelist: true})
 	if err != nil {
 		return err
 	}
 	return errors.Join(db.View(func(tx *bolt.Tx) (first error) {
-		if err := catchFaults(func() error { return checkPageLengths(tx) }); err != nil {
-			return err
-		}
 		for err := range tx.Check() {
 			first = cmp.Or(first, err)
 		}
@@ -117,20 +125,19 @@ func checkPageUse(path string) error {
 	}), db.Close())
 }
 
-// checkPageLengths comes before bbolt's check, which would take minutes over a page that claims billions more.
-func checkPageLengths(tx *bolt.Tx) error {
-	pages := int(tx.Size() / int64(tx.DB().Info().PageSize))
-	for id := 2; id < pages; id++ { // the first two say where the others are
-		page, err := tx.Page(id)
-		switch {
-		case err != nil:
-			return err
-		case page.Type == "free":
-		case page.OverflowCount < 0 || page.OverflowCount >= pages-id:
-			return fmt.Errorf("page %d runs past the end", id)
-		default:
-			id += page.OverflowCount
-		}
+// findHazards reads up to limit bytes of a database that no process is writing, for the damage that catchFaults cannot catch.
+func findHazards(path string, limit int64) boltpage.Hazards {
+	f, err := os.Open(path)
+	if err != nil {
+		return boltpage.Hazards{Read: err}
 	}
-	return nil
+	defer f.Close()
+	describe := func(err error) error {
+		if err == nil {
+			return nil
+		}
+		return fileError(fmt.Sprintf("%s is damaged: %v", path, err))
+	}
+	found := boltpage.New(f, sizeOf(path)).Hazards(limit)
+	return boltpage.Hazards{Read: describe(found.Read), Write: describe(found.Write)}
 }

@@ -96,6 +96,9 @@ func verify(path string, size int64) (uploads []Upload, err error) {
 		return nil, err
 	}
 	defer db.Close()
+	if err := findHazards(path, wholeFile).Read; err != nil {
+		return nil, err
+	}
 	if err := db.View(func(tx *bolt.Tx) error {
 		if tx.Size() > size {
 			return fileError("its database is cut short")

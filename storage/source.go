@@ -18,7 +18,7 @@ import (
 
 // A source is a data folder or a backup that may be damaged, opened only for reading.
 type source struct {
-	// db is nil if the database cannot be opened at all.
+	// db is nil if the database cannot be opened at all, or is not safe for bbolt to read.
 	db *bolt.DB
 	// path is the file that begins with the database.
 	path string
@@ -93,6 +93,12 @@ func (s *source) openDatabase(path string) (size int64, err error) {
 		// Mapped in full, a missing page faults. Otherwise it would be read from whatever memory follows.
 		s.closeDatabase()
 		s.db, err = openWith(path, &bolt.Options{ReadOnly: true, InitialMmapSize: int(size)})
+	}
+	if hazard := findHazards(path, wholeFile).Read; hazard != nil {
+		s.problems = append(s.problems, hazard.Error())
+		s.closeDatabase()
+		s.db = nil
+		return size, nil
 	}
 	if err == nil {
 		err = catchFaults(func() error { _, err := formatOf(s.db); return err })
@@ -173,7 +179,7 @@ func (s *source) openBackup(path string) error {
 	if s.db == nil && err == nil && noTrailer && !hasPages(f, end) {
 		return fmt.Errorf("%s is not a data folder or a backup, or nothing is left of one", path)
 	}
-	if s.db == nil || err != nil || start >= end {
+	if start == 0 || err != nil || start >= end {
 		return err
 	}
 	if noTrailer {

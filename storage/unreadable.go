@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -69,9 +70,9 @@ func refuseLostDatabase(dir string) error {
 	return nil
 }
 
-// refuseShortDatabase must come before opening a database for writing. That would
-// initialise an empty file, and read pages beyond the end of a short one.
-func refuseShortDatabase(path string) error {
+// refuseUnsafeDatabase must come before opening a database for writing. That would initialise
+// an empty file, read pages beyond the end of a short one, and believe a damaged length or pointer.
+func refuseUnsafeDatabase(path string) error {
 	if sizeOf(path) == 0 {
 		time.Sleep(lockWait) // another process may be creating it
 	}
@@ -82,7 +83,11 @@ func refuseShortDatabase(path string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(db.View(checkLength), db.Close())
+	if err = db.View(checkLength); err == nil {
+		hazards := findHazards(path, openCheckLimit)
+		err = cmp.Or(hazards.Read, hazards.Write)
+	}
+	return errors.Join(err, db.Close())
 }
 
 func checkLength(tx *bolt.Tx) error {

@@ -27,6 +27,7 @@ const (
 
 	branchPage   = 0x01
 	leafPage     = 0x02
+	metaPage     = 0x04
 	freelistPage = 0x10
 	bucketEntry  = 0x01
 
@@ -43,7 +44,7 @@ type ID uint64
 type File struct {
 	r              io.ReaderAt
 	size, pageSize int64
-	root           ID
+	root, freelist ID
 	// free is nil if the list of free pages cannot be read.
 	free map[ID]bool
 }
@@ -60,7 +61,8 @@ func New(r io.ReaderAt, size int64) *File {
 	}
 	if meta != nil {
 		f.root, f.size = ID(order.Uint64(meta[16:])), min(size, int64(order.Uint64(meta[40:]))*f.pageSize)
-		f.readFreelist(ID(order.Uint64(meta[32:])))
+		f.freelist = ID(order.Uint64(meta[32:]))
+		f.readFreelist(f.freelist)
 	}
 	return f
 }

@@ -18,7 +18,7 @@ const keyCount = 1000
 func key(i int) []byte { return fmt.Appendf(nil, "%04d", i) }
 
 // written returns a file whose one bucket has a branch and several leaves.
-func written(t *testing.T) []byte {
+func written(t testing.TB) []byte {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "db")
 	db, err := bolt.Open(path, 0o600, nil)
@@ -92,5 +92,56 @@ func TestDamagedHeadersNeverYieldMoreThanWasWritten(t *testing.T) {
 		if found, _ := walkAll(file[:len(file)-random.IntN(2)*random.IntN(len(file))]); len(found) > keyCount {
 			t.Fatalf("found %d keys", len(found))
 		}
+	}
+}
+
+func TestHazardsStopsAtItsLimit(t *testing.T) {
+	file := written(t)
+	all, _ := walkAll(file)
+	order.PutUint32(file[int(all["0999"].Page)*os.Getpagesize()+12:], 1<<30)
+	f := New(bytes.NewReader(file), int64(len(file)))
+	if top, whole := f.Hazards(3*f.pageSize), f.Hazards(1<<30); top != (Hazards{}) || whole.Read != nil || whole.Write == nil {
+		t.Errorf("the top has %+v, and the whole %+v", top, whole)
+	}
+}
+
+// FuzzPages overwrites bytes of one page. A scan must still find the keys of the others, and so must a walk if that page is a leaf.
+func FuzzPages(f *testing.F) {
+	sound, size := written(f), os.Getpagesize()
+	all, _ := walkAll(sound)
+	f.Add(uint8(0), uint16(0), []byte{})
+	f.Add(uint8(2), uint16(10), []byte{0xff, 0xff, 0xff, 0xff})
+	f.Fuzz(func(t *testing.T, page uint8, offset uint16, patch []byte) {
+		file, id := slices.Clone(sound), int(page)%(len(sound)/size)
+		copy(file[id*size:][:size][int(offset)%size:], patch)
+		damaged := New(bytes.NewReader(file), int64(len(file)))
+		if hazards := damaged.Hazards(1 << 30); hazards != (Hazards{}) && bytes.Equal(file, sound) {
+			t.Errorf("a sound file has %+v", hazards)
+		}
+		onPages := map[string]bool{}
+		for n := range damaged.Nodes() {
+			for _, e := range n.Entries {
+				onPages[string(e.Key)] = true
+			}
+		}
+		found, _ := walkAll(file)
+		inLeaf := false
+		for _, e := range all {
+			inLeaf = inLeaf || e.Page == ID(id)
+		}
+		for key, e := range all {
+			if e.Page != ID(id) && (id >= firstPage && !onPages[key] || inLeaf && found[key].Key == nil) {
+				t.Fatalf("damage to page %d has cost %s, of page %d", id, key, e.Page)
+			}
+		}
+	})
+}
+
+func TestBucketLargerThanItsPageIsUnsafeToRead(t *testing.T) {
+	file := written(t)
+	f := New(bytes.NewReader(file), int64(len(file)))
+	order.PutUint32(file[int64(f.root)*f.pageSize+headerSize+12:], 1<<30)
+	if hazards := f.Hazards(1 << 30); hazards.Read == nil {
+		t.Errorf("got %+v", hazards)
 	}
 }
