@@ -56,3 +56,30 @@ func TestWhatDeletesIsOnlyNamed(t *testing.T) {
 		}
 	}
 }
+
+// FuzzTranslate checks that no words become a command that deletes, and that no argument becomes the flag --user.
+func FuzzTranslate(f *testing.F) {
+	f.Add("*controlpanel AddChan al home #go", "home")
+	f.Add("channel create #go/home -detached true -detach-after 1h", "")
+	f.Add("user update bo -admin true -password x", "")
+	f.Add("net c -addr irc.example.org:6697 -enabled false", "home")
+	f.Fuzz(func(t *testing.T, line, network string) {
+		commands, err := Translate(strings.Split(line, " "), network)
+		if (err == nil) == (len(commands) == 0) {
+			t.Fatalf("got %q and %v", commands, err)
+		}
+		for _, c := range commands {
+			if len(c) > 1 && (c[1] == "remove" || c[1] == "part") {
+				t.Errorf("%q deletes", c)
+			}
+			for i, word := range c {
+				if word == "--" {
+					break
+				}
+				if strings.HasPrefix(word, "--user=") && word != network && c[i-1] != "--password" && c[i-1] != "--sasl-password" {
+					t.Errorf("%q takes an argument for a flag", c)
+				}
+			}
+		}
+	})
+}

@@ -58,3 +58,26 @@ func TestMistakeNamesItsLineHoweverTheKeyIsWritten(t *testing.T) {
 		}
 	}
 }
+
+// FuzzLoad checks that a mistake names the file, and that a setting which was read is found on one of its lines.
+func FuzzLoad(f *testing.F) {
+	f.Add("\ufeff[serve]\r\nlisten = ['a', \"b\"] # c\n[serve.keys]\nk = '''v'''\n")
+	f.Add("serve = {listen = ['a'], keys.k = 1}")
+	path := filepath.Join(f.TempDir(), "config.toml")
+	f.Fuzz(func(t *testing.T, text string) {
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		var s settings
+		file, err := Load(path, &s)
+		if err != nil {
+			if !strings.Contains(err.Error(), path) {
+				t.Errorf("%v does not name the file", err)
+			}
+			return
+		}
+		if line := file.lineOf([]string{"serve", "listen"}); len(s.Serve.Listen) > 0 && line == 0 || line > strings.Count(text, "\n")+1 {
+			t.Errorf("listen is %q, on line %d", s.Serve.Listen, line)
+		}
+	})
+}

@@ -1,6 +1,7 @@
 package hostmask_test
 
 import (
+	"strings"
 	"testing"
 
 	"example.com/sluice/internal/hostmask"
@@ -46,4 +47,24 @@ func TestComplete(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", mask, got, want)
 		}
 	}
+}
+
+// FuzzMask checks that completing a mask twice changes nothing, and that the mask chosen for someone covers them.
+func FuzzMask(f *testing.F) {
+	f.Add("$a:bo", "bo", "~b", "gateway/web/x-abc", "")
+	f.Add("2001:db8::/32", "Bo[", "b", "2001:db8::1", "bo")
+	f.Fuzz(func(t *testing.T, mask, nick, user, host, account string) {
+		p := hostmask.Person{Nick: nick, User: user, Host: host, Account: account}
+		complete := hostmask.Complete(mask)
+		if again := hostmask.Complete(complete); again != complete {
+			t.Errorf("%q becomes %q, and then %q", mask, complete, again)
+		}
+		syntax.Matches(complete, p)
+		if strings.ContainsAny(nick+user+host+account, "!@$") { // these divide a mask
+			return
+		}
+		if chosen := syntax.For(p, hostmask.Person{Nick: "me", User: "m", Host: "h"}); !syntax.Matches(chosen, p) {
+			t.Errorf("%q does not cover %+v", chosen, p)
+		}
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"io"
 	"net"
 	"net/netip"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -72,4 +73,20 @@ func TestLongNamesStayApart(t *testing.T) {
 	if a, b := Name("christopher-a"), Name("christopher-b"); a == b || len(a) != maxName || !strings.HasPrefix(a, "christ") {
 		t.Errorf("got %q and %q", a, b)
 	}
+}
+
+// FuzzQuery checks that an answer is one line with none of the query's text, and names a user only for their ports.
+func FuzzQuery(f *testing.F) {
+	f.Add("4000 , 6667\r\n")
+	f.Add("1,65536\r : USERID\n")
+	line := regexp.MustCompile(`^(4000, 6667 : USERID : UNIX : al\r\n|\d+, \d+ : ERROR : (NO-USER|INVALID-PORT)\r\n|)$`)
+	f.Fuzz(func(t *testing.T, query string) {
+		synctest.Test(t, func(t *testing.T) {
+			var s Server
+			dialled(&s, "al", "192.0.2.1:4000")
+			if answer := ask(t, &s, "192.0.2.9", "192.0.2.1", query); !line.MatchString(answer) {
+				t.Errorf("%q is answered with %q", query, answer)
+			}
+		})
+	})
 }

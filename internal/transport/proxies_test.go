@@ -35,3 +35,30 @@ func TestForwardedAddressIsBelievedOnlyFromAProxy(t *testing.T) {
 		}
 	}
 }
+
+// FuzzForwarded checks that nothing which a client claims changes who it is taken for, directly or behind a proxy.
+func FuzzForwarded(f *testing.F) {
+	f.Add("10.0.0.0/8", "10.0.0.2, [fe80::1%eth0]:80")
+	f.Add("::ffff:10.0.0.1", "unknown,,::ffff:10.0.0.1")
+	proxy, client := &net.TCPAddr{IP: net.IPv4(10, 0, 0, 1)}, &net.TCPAddr{IP: net.IPv4(192, 0, 2, 7)}
+	f.Fuzz(func(t *testing.T, trusted, claim string) {
+		proxies, err := ParseProxies([]string{"10.0.0.1", trusted})
+		if err != nil || proxies.Has(client) {
+			return
+		}
+		header := func(values ...string) http.Header { return http.Header{"X-Forwarded-For": values} }
+		for _, got := range []net.Addr{
+			proxies.Client(client, header(claim)),
+			proxies.Client(proxy, header(claim+", 192.0.2.7")),
+			proxies.Client(proxy, header(claim, "192.0.2.7")),
+		} {
+			if got.String() != client.String() {
+				t.Errorf("with the claim %q, the client is %v", claim, got)
+			}
+		}
+		got := proxies.Client(proxy, header(claim))
+		if address, err := netip.ParseAddrPort(got.String()); err != nil || address.Addr().Zone() != "" {
+			t.Errorf("%q gives the address %v", claim, got)
+		}
+	})
+}

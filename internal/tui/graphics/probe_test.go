@@ -146,3 +146,20 @@ func (t *fakeTty) take() string {
 	defer t.written.Reset()
 	return t.written.String()
 }
+
+// FuzzReplies checks that replies give no absurd size, and that what is typed before them is kept.
+func FuzzReplies(f *testing.F) {
+	f.Add(kittyOK + version("kitty(0.41.1)") + "\x1b[6;17;8t\x1b[?1;0;16S" + sixelDA)
+	f.Add("a\x1b[6;99999999999;0t\x1b[?c")
+	f.Fuzz(func(t *testing.T, input string) {
+		synctest.Test(t, func(t *testing.T) {
+			p, _, keys := probed(t, 0, input)
+			if typed, _, _ := strings.Cut(input, "\x1b"); !strings.HasPrefix(keys, typed) || len(keys) > len(input) {
+				t.Errorf("%q leaves the keys %q", input, keys)
+			}
+			if s := p.answers.support(Auto); min(s.Cell.X, s.Cell.Y, s.Registers) < 0 || max(s.Cell.X, s.Cell.Y, s.Registers) >= 1<<16 {
+				t.Errorf("%q gives %+v", input, s)
+			}
+		})
+	})
+}
