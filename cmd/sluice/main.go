@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"syscall"
 	_ "time/tzdata" // for --tz on a machine without zone files
@@ -72,13 +71,4 @@ func (a *app) sharedCommands() []*cobra.Command {
 		a.uploadCommand(),
 		a.pushCommand(), a.webhookCommand(),
 	}
-}
-
-// version returns the tag that was built, or else a version that ends in the commit. Go records
-// neither outside a git checkout, under "go run", or with -buildvcs=false.
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
-		return info.Main.Version
-	}
-	return "dev"
 }
