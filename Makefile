@@ -2,7 +2,7 @@ PREFIX ?= /usr/local
 GO ?= go
 LINTER := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 freebsd-amd64 freebsd-arm64
-# --version needs the commit in the build, which GOFLAGS may have turned off.
+# --version shows the commit if the build records it, which GOFLAGS may have turned off.
 BUILD := CGO_ENABLED=0 $(GO) build -trimpath -buildvcs=auto
 SOURCES := Makefile go.mod go.sum $(shell find . -name '*.go')
 SHARED := man/man1 bash-completion/completions zsh/site-functions fish/vendor_completions.d
@@ -44,17 +44,21 @@ install: sluice build/stamp
 	install -m 755 sluice '$(DESTDIR)$(PREFIX)/bin/sluice'
 	set -e; for dir in $(SHARED); do install -m 644 build/share/$$dir/* '$(DESTDIR)$(PREFIX)/share/'$$dir; done
 
+# An archive for each platform, and a Debian package for each that is Linux.
 dist: share
 	rm -rf dist
 	mkdir dist
-	set -e; version=$$(build/generator --version | cut -d' ' -f3); \
+	set -e; version=$$(build/generator --version | sed 's/.* v//; s/+.*//'); \
 	for platform in $(PLATFORMS); do \
 		name=sluice-$$version-$$platform; \
 		GOOS=$${platform%-*} GOARCH=$${platform#*-} $(BUILD) -ldflags=-s -o build/$$name/bin/sluice ./cmd/sluice; \
-		cp -R build/share contrib docs examples README.md CHANGELOG.md build/$$name; \
+		mkdir -p build/$$name/contrib; \
+		cp contrib/sluice.service build/$$name/contrib; \
+		cp -R build/share docs examples README.md CHANGELOG.md CONTRIBUTING.md build/$$name; \
 		tar -C build -czf dist/$$name.tar.gz $$name; \
+		case $$platform in linux-*) contrib/debian/build build/$$name $$version $${platform#*-} dist;; esac; \
 	done
-	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) *.tar.gz >SHA256SUMS
+	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) sluice* >SHA256SUMS
 
 clean:
 	rm -rf sluice build dist

@@ -173,3 +173,9 @@ func locate(tb testing.TB, program string, packaged bool) string {
 	tb.Skipf("%s is not on PATH", program)
 	return ""
 }
+
+// Tool returns the path of a program that CI installs. Elsewhere, the test is skipped without it.
+func Tool(tb testing.TB, program string) string {
+	tb.Helper()
+	return locate(tb, program, true)
+}
