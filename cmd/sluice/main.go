@@ -46,7 +46,7 @@ func newRoot() *cobra.Command {
 		Short: "An IRC bouncer and terminal client with display names and avatars",
 		Long: "Sluice is an IRC bouncer and terminal client with display names and avatars.\n\n" +
 			"'sluice serve' keeps you connected to IRC and stores your history. Chat through it with\n" +
-			"'sluice tui' or any IRC client. The other commands work whether or not it is running.\n" +
+			"'sluice tui' or any IRC client. Most other commands work whether or not it is running.\n" +
 			"From an IRC client, '/msg BouncerServ help' lists those that you can use there.",
 		Example:       "  sluice demo\n  sluice serve\n  sluice network add libera ircs://irc.libera.chat --nick bo\n  sluice tui",
 		Version:       version(),

@@ -95,7 +95,7 @@ func (a *app) userBroadcast() *cobra.Command {
 	var c admin.SendBroadcast
 	cmd := action(a, help{
 		use: "broadcast TEXT...", short: "Tell every user something",
-		long: "Those who are not connected are told when they next log in.", example: "sluice user broadcast 'The bouncer restarts at 22:00 UTC'",
+		long: "Those who are not connected are told when they next log in.", example: "sluice user broadcast 'The machine reboots at 22:00 UTC'",
 	}, &c, report.BroadcastSent)
 	cmd.PreRun = func(_ *cobra.Command, args []string) { c.Text = strings.Join(args, " ") }
 	cmd.Flags().SetInterspersed(false) // a later word may begin with a dash
