@@ -28,7 +28,7 @@ const (
 
 var (
 	fencedBlock  = regexp.MustCompile("(?ms)^```\\w*\n(.*?)^```$")
-	networkURL   = regexp.MustCompile(`\b(?:ircs?|wss?)://[^\s']*`)
+	networkURL   = regexp.MustCompile(`\b(?:ircs?|wss?)://[^\s'"]*`)
 	markdownLink = regexp.MustCompile(`\]\(([^)\s]+)\)`)
 	heading      = regexp.MustCompile(`(?m)^#+ (.+)$`)
 	notInAnchor  = regexp.MustCompile(`[^\pL\pN_ -]`)
@@ -80,6 +80,7 @@ func (m *manualTask) next() []string {
 	block := strings.NewReplacer(
 		"\\\n", "",
 		"~/", m.home+"/",
+		"/home/alice/", m.home+"/",
 		"DNS:bouncer.example.org", "IP:127.0.0.1",
 		"bouncer.example.org", "127.0.0.1",
 	).Replace(m.blocks[0])
@@ -148,6 +149,15 @@ func (m *manualTask) msg(client *rig.Client, line string) {
 	client.Send("PRIVMSG %s :%s", parts[1], parts[2])
 }
 
+func serveConfigPath(s *scene) string { return s.sluice.Data + ".toml" }
+
+func writeServeConfig(t *testing.T, s *scene, lines ...string) {
+	t.Helper()
+	if err := os.WriteFile(serveConfigPath(s), []byte(strings.Join(lines, "\n")), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
 // liberaScene is where docs/getting-started.md leaves off: alice is in the channel on a network named libera.
 func liberaScene(t *testing.T, software rig.Software) *scene {
 	t.Helper()
@@ -157,7 +167,8 @@ func liberaScene(t *testing.T, software rig.Software) *scene {
 	s.bob.Join(channel)
 	s.sluice.RunWithInput(manualPassword+"\n", "user", "add", "alice", "--admin", "--password-stdin")
 	s.sluice.Run("network", "add", "libera", "ircs://"+s.server.TLSAddr, "--tls-ca", s.server.CAFile, "--join", channel)
-	s.bouncer = s.sluice.ServeWith("--dial-interval", "0")
+	writeServeConfig(t, s, "[serve]", `listen = ["irc://127.0.0.1:0"]`, `dial-interval = "0"`)
+	s.bouncer = s.sluice.ServeFrom(serveConfigPath(s))
 	s.bob.Expect(rig.Is("JOIN", channel).From("alice"))
 	return s
 }
@@ -218,9 +229,9 @@ func getCertificate(t *testing.T, s *scene) (m *manualTask, create []string, fin
 	m = newManualTask(t, s, "Get a certificate")
 	create = m.next()
 	m.run(create...)
-	m.bouncer.Stop()
+	writeServeConfig(t, s, m.next()...)
 	m.run(m.next()...)
-	m.bob.Expect(rig.Is("JOIN", channel).From("alice"))
+	m.sluice.Processes() // so that a failed test kills the new process too
 	_, fingerprint, _ = strings.Cut(strings.TrimSpace(m.run(m.next()...)), "=")
 	return m, create, fingerprint
 }
@@ -240,6 +251,7 @@ func (m *manualTask) certificate() rig.Identity {
 func TestManualGetACertificate(t *testing.T) {
 	t.Parallel()
 	m, create, fingerprint := getCertificate(t, liberaScene(t, rig.InspIRCd))
+	m.expectUnnoticed(m.logIn("alice/libera@laptop", channel))
 	addr, first := m.bouncer.AddrOf("ircs"), m.certificate()
 	login := rig.Login{Nick: "alice", Account: "alice/libera", Password: manualPassword}
 	rig.DialTLS(t, addr, "first", first, rig.Identity{}).Register(login)
@@ -379,21 +391,30 @@ func TestManualUpgrade(t *testing.T) {
 	}
 	history := readText(t, "testdata/format1/export.txt")
 	m := newManualTask(t, s, "Upgrade")
+	m.bob = m.server.Connect(t, "bob")
+	m.bob.Join(channel)
+	m.sluice.Run("network", "set", "test", "--user", "alice", "--url", "ircs://"+m.server.TLSAddr, "--tls-ca", m.server.CAFile)
+	m.bouncer = m.sluice.Serve()
+	say(m.bob, m.joined(), channel, "before the backup")
 	m.run(m.next()...)
 
-	m.sluice.Run("network", "set", "test", "--user", "alice", "--url", "irc://"+m.server.Addr)
-	m.run(m.next()...)
-	check := m.next()
-	if out := rig.AwaitText(t, " connected", func() string { return m.run(check...) }); !strings.HasPrefix(out, "sluice version ") {
-		t.Errorf("no version in:\n%s", out)
-	}
+	out := m.run(m.next()...)
+	processes := m.sluice.Processes()
+	expectMentions(t, out, "1 connection stayed up", fmt.Sprintf("(process %d) serves", processes[0]),
+		fmt.Sprintf("connected, through process %d", m.bouncer.PID()))
+	tablet := m.attach("tablet")
+	tablet.Expect(rig.Played(channel, "alice: this is only in the journal"))
+	m.expectUnnoticed(tablet)
 	expectLines(t, m.sluice.Run("export", "--json", "--user", "alice"), history)
-	m.attach("tablet").Expect(rig.Played(channel, "alice: this is only in the journal"))
 	m.bouncer.Stop()
+	m.sluice.AwaitExit(processes...)
 
 	m.run(m.next()...)
-	if got := m.sluice.Run("--data", filepath.Join(m.home, "sluice-old"), "export", "--json", "--user", "alice"); got != history {
-		t.Errorf("the restored history is\n%s\nwant\n%s", got, history)
+	m.bob.Expect(rig.Is("JOIN", channel).From("alice"))
+	restored := m.sluice.Run("--data", filepath.Join(m.home, "sluice-old"), "export", "--json", "--user", "alice")
+	expectLines(t, restored, history)
+	if !strings.Contains(restored, "before the backup") || strings.Contains(restored, "still here") {
+		t.Errorf("want the history up to the backup, and no more, in:\n%s", restored)
 	}
 }
 
