@@ -28,7 +28,7 @@ func TestBackupOnAFullDiskHasWhatIsOnlyInMemory(t *testing.T) {
 		fillDatabase(s, l)
 		l.Append(&Record{Time: 3, Kind: Redaction, Line: ":op REDACT #go b"}, "#go")
 		l.Append(&Record{Time: 4, Kind: Membership, Line: ":bo QUIT :bye"}, "#go", "bo")
-		s.QueueChannelRemoval(l.id, "#gone")
+		s.Tables(l.id).QueueChannelRemoval("#gone")
 		if s.writer.checkpoint() == nil {
 			t.Fatal("the database has room")
 		}
@@ -41,7 +41,7 @@ func TestBackupOnAFullDiskHasWhatIsOnlyInMemory(t *testing.T) {
 				t.Errorf("%s differs", name)
 			}
 		}
-		if channels := must(restored.Channels(l.id)); len(channels) > 0 {
+		if channels := must(restored.Tables(l.id).Channels()); len(channels) > 0 {
 			t.Errorf("channels are %q", channels)
 		}
 	})

@@ -99,15 +99,15 @@ func TestNoBadPageCrashesAStore(t *testing.T) {
 func TestUnreadableRowsAreReportedAndStopNoNetwork(t *testing.T) {
 	s, id := withNetwork(t, t.TempDir())
 	for i := range 50 {
-		s.QueuePosition(id, noise(i), Position{Seq: 1})
+		s.Tables(id).QueuePosition(noise(i), Position{Seq: 1})
 	}
 	s.backlog.queue(row{id, outboxTable, "cut"}, []byte{1})
 	ok(t, s.Close())
 	clearTable(t, s.dir, id, positionsTable)
 	s = open(t, s.dir)
 	defer s.Close()
-	must(s.Positions(id))
-	if outbox := must(s.Outbox(id)); len(outbox) > 0 {
+	must(s.Tables(id).Positions())
+	if outbox := must(s.Tables(id).Outbox()); len(outbox) > 0 {
 		t.Errorf("%+v would be sent", outbox[0])
 	}
 	if untold := s.UntoldDamage(); len(untold) != 2 || slices.ContainsFunc(untold, func(d Damage) bool { return d.User != "al" }) {
@@ -134,7 +134,7 @@ func TestPagesThatBboltWouldBelieveAreRefusedAndRepaired(t *testing.T) {
 	m, order, size := newDamageModel(t), binary.NativeEndian, os.Getpagesize()
 	grown := open(t, m.dir)
 	for i := range 200 { // enough for a branch page
-		grown.QueuePosition(1, noise(i), Position{Seq: 1})
+		grown.Tables(1).QueuePosition(noise(i), Position{Seq: 1})
 	}
 	ok(t, grown.Close())
 	// Each is given the pages in use of one type.

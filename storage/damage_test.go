@@ -217,7 +217,7 @@ func TestRecordsFallAbovePositionsAfterTheClockIsSetBack(t *testing.T) {
 	s, id := withNetwork(t, t.TempDir())
 	appendLines(must(s.Log(id)), "#go", 0, 1)
 	tomorrow := s.firstSeq + 86400<<seqPerSecondBits
-	s.QueuePosition(id, "phone", Position{Seq: tomorrow})
+	s.Tables(id).QueuePosition("phone", Position{Seq: tomorrow})
 	crashed := killed(t, s)
 	ok(t, s.Close())
 	for _, dir := range []string{crashed, s.dir} {
@@ -266,7 +266,7 @@ func TestJournalIsSyncedWithinASecond(t *testing.T) {
 		s := must(Open(t.TempDir(), func(err error) { failures <- err }))
 		defer s.Close()
 		ok(t, os.Symlink(os.DevNull, s.backlog.journal.path(1)))
-		s.QueueReadMarker(1, "#go", 1)
+		s.Tables(1).QueueReadMarker("#go", 1)
 		time.Sleep(time.Second)
 		synctest.Wait()
 		if len(failures) == 0 || !errors.Is(<-failures, syscall.EINVAL) {

@@ -296,7 +296,7 @@ func TestBackupIsRestoredWhole(t *testing.T) {
 	s, id := withNetwork(t, t.TempDir())
 	defer s.Close()
 	must(s.Log(id)).Append(chat(1, "", "only in the journal"), "#go")
-	s.QueuePosition(id, "", Position{7, 8})
+	s.Tables(id).QueuePosition("", Position{7, 8})
 	var backup bytes.Buffer
 	ok(t, s.Backup(&backup))
 
@@ -312,7 +312,7 @@ func TestBackupIsRestoredWhole(t *testing.T) {
 	}
 	restored := open(t, dir)
 	defer restored.Close()
-	if texts(everything(t, must(restored.Log(id)), "#go")) != "only in the journal" || !reflect.DeepEqual(must(restored.Positions(id)), map[string]Position{"": {7, 8}}) {
+	if texts(everything(t, must(restored.Log(id)), "#go")) != "only in the journal" || !reflect.DeepEqual(must(restored.Tables(id).Positions()), map[string]Position{"": {7, 8}}) {
 		t.Error("the backup lacks something")
 	}
 }

@@ -60,7 +60,7 @@ func (ims Imports) All() (all []Import, err error) {
 // Imports returns, by the ID of each import that has written to the log, a Seq below all of its records.
 func (l *Log) Imports() (map[string]Seq, error) {
 	heads := map[string]Seq{}
-	return heads, l.store.scan(l.id, importsTable, func(id string, d *decoder) { heads[id] = Seq(d.uint()) })
+	return heads, l.store.Tables(l.id).scan(importsTable, func(id string, d *decoder) { heads[id] = Seq(d.uint()) })
 }
 
 // BeginImport must come before an import appends to the log. A repeat does nothing.

@@ -122,7 +122,7 @@ func (in *IncomingUser) unstage() error {
 // to say whose a block is. It also keeps new records above every position, whatever the other machine's clock said.
 func (in *IncomingUser) renumber(id, newID NetworkID) error {
 	l, err := in.Log(id)
-	positions, positionsErr := in.Positions(id)
+	positions, positionsErr := in.Tables(id).Positions()
 	if err := cmp.Or(err, positionsErr); err != nil {
 		return err
 	}

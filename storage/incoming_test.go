@@ -31,7 +31,7 @@ func TestUserMovesWholeAndAlone(t *testing.T) {
 	}
 	other.Append(&Record{Time: 1, Kind: Chat, Line: ":cy PRIVMSG zed :zeds-message"}, "cy")
 	const future = Seq(1) << 62
-	from.QueuePosition(id, "phone", Position{Seq: future})
+	from.Tables(id).QueuePosition("phone", Position{Seq: future})
 	var backup bytes.Buffer
 	ok(t, from.BackupUser("al", &backup))
 	if bytes.Contains(backup.Bytes(), []byte("zeds-")) || bytes.Contains(backup.Bytes(), []byte("the-secret")) {

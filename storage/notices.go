@@ -13,22 +13,22 @@ type Notice struct {
 }
 
 // Notices returns the notices of a network, by id.
-func (s *Store) Notices(id NetworkID) (map[string]Notice, error) {
+func (ts Tables) Notices() (map[string]Notice, error) {
 	notices := map[string]Notice{}
-	return notices, s.scan(id, noticesTable, func(key string, d *decoder) {
+	return notices, ts.scan(noticesTable, func(key string, d *decoder) {
 		notices[key] = Notice{key, d.string(), Millis(d.int()), Seq(d.uint()), d.uint() != 0, d.string()}
 	})
 }
 
 // QueueNotice adds or changes a notice.
-func (s *Store) QueueNotice(id NetworkID, n Notice) {
+func (ts Tables) QueueNotice(n Notice) {
 	value := binary.AppendVarint(appendStrings(nil, n.Kind), int64(n.Time))
-	s.backlog.queue(row{id, noticesTable, n.ID}, appendStrings(appendUints(value, uint64(n.Seq), bit(n.Dismissed)), n.Text))
+	ts.store.backlog.queue(row{ts.network, noticesTable, n.ID}, appendStrings(appendUints(value, uint64(n.Seq), bit(n.Dismissed)), n.Text))
 }
 
 // QueueNoticeRemoval deletes a notice.
-func (s *Store) QueueNoticeRemoval(id NetworkID, notice string) {
-	s.backlog.queue(row{id, noticesTable, notice}, nil)
+func (ts Tables) QueueNoticeRemoval(notice string) {
+	ts.store.backlog.queue(row{ts.network, noticesTable, notice}, nil)
 }
 
 // A Fault records that the user has been told of an ongoing problem, so that they are told only once.
@@ -40,14 +40,14 @@ type Fault struct {
 }
 
 // Faults returns the faults of a network, by kind and subject.
-func (s *Store) Faults(id NetworkID) (map[string]Fault, error) {
+func (ts Tables) Faults() (map[string]Fault, error) {
 	faults := map[string]Fault{}
-	return faults, s.scan(id, faultsTable, func(key string, d *decoder) { faults[key] = Fault{d.string(), d.uint()} })
+	return faults, ts.scan(faultsTable, func(key string, d *decoder) { faults[key] = Fault{d.string(), d.uint()} })
 }
 
 // QueueFault adds or changes a fault.
-func (s *Store) QueueFault(id NetworkID, key string, c Fault) {
-	s.backlog.queue(row{id, faultsTable, key}, appendUints(appendStrings(nil, c.Notice), c.Recoveries))
+func (ts Tables) QueueFault(key string, c Fault) {
+	ts.store.backlog.queue(row{ts.network, faultsTable, key}, appendUints(appendStrings(nil, c.Notice), c.Recoveries))
 }
 
 func bit(set bool) uint64 {

@@ -19,8 +19,8 @@ func (o Outgoing) row(id NetworkID) row {
 }
 
 // Outbox returns the waiting messages of a network, in order.
-func (s *Store) Outbox(id NetworkID) (outbox []*Outgoing, err error) {
-	err = s.scan(id, outboxTable, func(_ string, d *decoder) {
+func (ts Tables) Outbox() (outbox []*Outgoing, err error) {
+	err = ts.scan(outboxTable, func(_ string, d *decoder) {
 		if o := (Outgoing{d.uint(), Millis(d.int()), d.string(), d.string(), d.uint() != 0}); d.err == nil {
 			outbox = append(outbox, &o)
 		}
@@ -29,18 +29,18 @@ func (s *Store) Outbox(id NetworkID) (outbox []*Outgoing, err error) {
 }
 
 // QueueOutgoing adds or changes a waiting message.
-func (s *Store) QueueOutgoing(id NetworkID, o Outgoing) {
+func (ts Tables) QueueOutgoing(o Outgoing) {
 	value := binary.AppendVarint(appendUints(nil, o.Number), int64(o.Typed))
-	s.backlog.queue(o.row(id), appendUints(appendStrings(value, o.Device, o.Line), bit(o.MaybeSent)))
+	ts.store.backlog.queue(o.row(ts.network), appendUints(appendStrings(value, o.Device, o.Line), bit(o.MaybeSent)))
 }
 
 // QueueOutgoingRemoval deletes a waiting message.
-func (s *Store) QueueOutgoingRemoval(id NetworkID, o Outgoing) { s.backlog.queue(o.row(id), nil) }
+func (ts Tables) QueueOutgoingRemoval(o Outgoing) { ts.store.backlog.queue(o.row(ts.network), nil) }
 
 // ProfileEdits returns the keys of our own profile that wait to be set. An empty value deletes its key.
-func (s *Store) ProfileEdits(id NetworkID) (map[string]string, error) {
+func (ts Tables) ProfileEdits() (map[string]string, error) {
 	edits := map[string]string{}
-	return edits, s.scan(id, editsTable, func(key string, d *decoder) {
+	return edits, ts.scan(editsTable, func(key string, d *decoder) {
 		if value := d.string(); d.err == nil { // an empty one would delete the key
 			edits[key] = value
 		}
@@ -48,11 +48,11 @@ func (s *Store) ProfileEdits(id NetworkID) (map[string]string, error) {
 }
 
 // QueueProfileEdit adds an edit.
-func (s *Store) QueueProfileEdit(id NetworkID, key, value string) {
-	s.backlog.queue(row{id, editsTable, key}, appendStrings(nil, value))
+func (ts Tables) QueueProfileEdit(key, value string) {
+	ts.store.backlog.queue(row{ts.network, editsTable, key}, appendStrings(nil, value))
 }
 
 // QueueProfileEditRemoval deletes an edit.
-func (s *Store) QueueProfileEditRemoval(id NetworkID, key string) {
-	s.backlog.queue(row{id, editsTable, key}, nil)
+func (ts Tables) QueueProfileEditRemoval(key string) {
+	ts.store.backlog.queue(row{ts.network, editsTable, key}, nil)
 }

@@ -29,9 +29,9 @@ type Preferences struct {
 func (p Preferences) Empty() bool { return p.On == 0 && p.AutoDetach == AutoDetach{} }
 
 // Preferences returns a network's preferences, by the key that they were queued under.
-func (s *Store) Preferences(id NetworkID) (map[string]Preferences, error) {
+func (ts Tables) Preferences() (map[string]Preferences, error) {
 	all := map[string]Preferences{}
-	return all, s.scan(id, preferencesTable, func(key string, d *decoder) {
+	return all, ts.scan(preferencesTable, func(key string, d *decoder) {
 		p := Preferences{Name: d.string(), On: Preference(d.uint()), DetachedAt: Seq(d.uint())}
 		if d.more() {
 			p.AutoDetach = AutoDetach{time.Duration(d.uint()) * time.Second, Trigger(d.uint()), Trigger(d.uint())}
@@ -41,7 +41,7 @@ func (s *Store) Preferences(id NetworkID) (map[string]Preferences, error) {
 }
 
 // QueuePreferences sets the preferences of one channel or person, or deletes them if they are empty.
-func (s *Store) QueuePreferences(id NetworkID, key string, p Preferences) {
+func (ts Tables) QueuePreferences(key string, p Preferences) {
 	var value []byte
 	if !p.Empty() {
 		value = appendUints(appendStrings(nil, p.Name), uint64(p.On), uint64(p.DetachedAt))
@@ -49,5 +49,5 @@ func (s *Store) QueuePreferences(id NetworkID, key string, p Preferences) {
 	if a := p.AutoDetach; a != (AutoDetach{}) {
 		value = appendUints(value, uint64(a.After/time.Second), uint64(a.ResetOn), uint64(a.ReattachOn))
 	}
-	s.backlog.queue(row{id, preferencesTable, key}, value)
+	ts.store.backlog.queue(row{ts.network, preferencesTable, key}, value)
 }

@@ -10,9 +10,9 @@ import (
 )
 
 // Profiles returns the saved profiles of a network, oldest first.
-func (s *Store) Profiles(id NetworkID) (profiles []metadata.Saved, err error) {
+func (ts Tables) Profiles() (profiles []metadata.Saved, err error) {
 	savedAt := map[string]uint64{}
-	err = s.scan(id, profilesTable, func(name string, d *decoder) {
+	err = ts.scan(profilesTable, func(name string, d *decoder) {
 		savedAt[name] = d.uint()
 		p := metadata.Saved{Name: name, Account: d.string(), Address: d.string(), Realname: d.string()}
 		for d.more() {
@@ -25,7 +25,7 @@ func (s *Store) Profiles(id NetworkID) (profiles []metadata.Saved, err error) {
 }
 
 // QueueProfile saves a profile as of the given time, or deletes it if it is empty.
-func (s *Store) QueueProfile(id NetworkID, p metadata.Saved, at time.Time) {
+func (ts Tables) QueueProfile(p metadata.Saved, at time.Time) {
 	var value []byte
 	if len(p.Profile) > 0 {
 		value = binary.AppendUvarint(nil, uint64(at.UnixMilli()))
@@ -34,5 +34,5 @@ func (s *Store) QueueProfile(id NetworkID, p metadata.Saved, at time.Time) {
 			value = appendStrings(value, entry.Key, entry.Visibility, entry.Value)
 		}
 	}
-	s.backlog.queue(row{id, profilesTable, p.Name}, value)
+	ts.store.backlog.queue(row{ts.network, profilesTable, p.Name}, value)
 }

@@ -37,9 +37,9 @@ const (
 )
 
 // PushQueues returns those of a network, by subscription or webhook.
-func (s *Store) PushQueues(id NetworkID) (map[string]PushQueue, error) {
+func (ts Tables) PushQueues() (map[string]PushQueue, error) {
 	queues := map[string]PushQueue{}
-	return queues, s.scan(id, pushesTable, func(key string, d *decoder) {
+	return queues, ts.scan(pushesTable, func(key string, d *decoder) {
 		q := PushQueue{FailingSince: Millis(d.uint())}
 		for d.more() {
 			if kind := d.uint(); kind == waitingEntry {
@@ -57,7 +57,7 @@ func (s *Store) PushQueues(id NetworkID) (map[string]PushQueue, error) {
 }
 
 // QueuePushQueue replaces the queue of a subscription or webhook, or deletes it if q is empty.
-func (s *Store) QueuePushQueue(id NetworkID, key string, q PushQueue) {
+func (ts Tables) QueuePushQueue(key string, q PushQueue) {
 	var value []byte
 	if len(q.Waiting) > 0 || len(q.Sent) > 0 || q.FailingSince != 0 {
 		value = appendUints(nil, uint64(q.FailingSince))
@@ -72,5 +72,5 @@ func (s *Store) QueuePushQueue(id NetworkID, key string, q PushQueue) {
 		}
 		value = appendStrings(appendUints(value, kind, uint64(sent.Newest), uint64(sent.At), sent.Count), sent.Buffer)
 	}
-	s.backlog.queue(row{id, pushesTable, key}, value)
+	ts.store.backlog.queue(row{ts.network, pushesTable, key}, value)
 }

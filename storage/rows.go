@@ -32,6 +32,16 @@ const (
 	arrivalsTable    table = "arrivals"
 )
 
+// Tables is what a network stores beside its settings and its history, such as its channels and positions.
+// A Queue method does not wait for the disk, and a read includes what is queued.
+type Tables struct {
+	store   *Store
+	network NetworkID
+}
+
+// Tables returns those of a network.
+func (s *Store) Tables(id NetworkID) Tables { return Tables{s, id} }
+
 // A row is the address of a queued write.
 type row struct {
 	network NetworkID
@@ -65,10 +75,10 @@ func tableOf(tx *bolt.Tx, id NetworkID, t table) *bolt.Bucket {
 
 // scan reads every row of a table in key order, queued writes included. Damage is reported, and is
 // not an error, so that the network still starts. A row that is cut short yields zero values for what it lacks.
-func (s *Store) scan(id NetworkID, t table, read func(key string, value *decoder)) error {
-	rows := s.backlog.queuedRows(id, t) // read before bbolt, because a checkpoint moves rows from the queue to there
-	if err := s.db.view(func(tx *bolt.Tx) error {
-		s.eachRow(tx, id, t, func(key, value []byte) {
+func (ts Tables) scan(t table, read func(key string, value *decoder)) error {
+	rows := ts.store.backlog.queuedRows(ts.network, t) // read before bbolt, because a checkpoint moves rows from the queue to there
+	if err := ts.store.db.view(func(tx *bolt.Tx) error {
+		ts.store.eachRow(tx, ts.network, t, func(key, value []byte) {
 			if _, queued := rows[string(key)]; !queued {
 				rows[string(key)] = value
 			}
@@ -80,7 +90,7 @@ func (s *Store) scan(id NetworkID, t table, read func(key string, value *decoder
 	for _, key := range slices.Sorted(maps.Keys(rows)) {
 		if d := (decoder{rest: rows[key]}); d.rest != nil {
 			if read(key, &d); d.err != nil {
-				s.reportUnreadable(id, t)
+				ts.store.reportUnreadable(ts.network, t)
 			}
 		}
 	}

@@ -51,16 +51,16 @@ func TestQueuedWritesAreReadBackAndKeepTheirBytes(t *testing.T) {
 		{Name: "zed", Address: "u@h", Profile: metadata.Profile{{Key: "avatar", Visibility: "*", Value: "\xff"}}},
 		{Name: "bo", Account: "bo", Realname: "Bo", Profile: metadata.Profile{{Key: "a"}, {Key: "b", Value: "2"}}},
 	}
-	s.QueueChannelRemoval(id, "#gone")
-	s.QueueChannel(id, channels[0])
+	s.Tables(id).QueueChannelRemoval("#gone")
+	s.Tables(id).QueueChannel(channels[0])
 	for i, p := range profiles {
-		s.QueueProfile(id, p, time.Unix(int64(i), 0))
+		s.Tables(id).QueueProfile(p, time.Unix(int64(i), 0))
 	}
 	for range 2 {
-		if got := must(s.Channels(id)); !reflect.DeepEqual(got, channels) {
+		if got := must(s.Tables(id).Channels()); !reflect.DeepEqual(got, channels) {
 			t.Errorf("channels are %q", got)
 		}
-		if got := must(s.Profiles(id)); !reflect.DeepEqual(got, profiles) {
+		if got := must(s.Tables(id).Profiles()); !reflect.DeepEqual(got, profiles) {
 			t.Errorf("profiles are %q", got)
 		}
 		ok(t, s.Close())
@@ -75,7 +75,7 @@ func TestRemovedUserLeavesNothingForTheNext(t *testing.T) {
 	ok(t, s.RemoveUser("al"))
 	ok(t, s.AddUser(User{Name: "al"}))
 	id := must(s.AddNetwork(Network{User: "al", Name: "net"}, nil))
-	if channels := must(s.Channels(id)); id == old || len(channels) > 0 {
+	if channels := must(s.Tables(id).Channels()); id == old || len(channels) > 0 {
 		t.Errorf("network %d has channels %q", id, channels)
 	}
 	if _, err := s.AddNetwork(Network{User: "al", Name: "net"}, nil); !errors.Is(err, ErrExists) {

@@ -90,7 +90,7 @@ func TestFailingDiskCountsWhatItDrops(t *testing.T) {
 		for _, l := range []*Log{flooded, quiet} {
 			l.Append(chat(1, "", "one"), "#go")
 			l.Append(chat(1, "", "two"), "#GO", "#rust")
-			s.QueueReadMarker(l.id, "#go", 1)
+			s.Tables(l.id).QueueReadMarker("#go", 1)
 		}
 		got := fmt.Sprint(flooded.TakeDropped(), flooded.TakeDropped(), quiet.TakeDropped(), waits(flooded)())
 		if want := "{2 map[#go:2 #rust:1] 1} {0 map[] 0} {0 map[] 0} false"; got != want {

@@ -166,7 +166,7 @@ func TestPositionOnlyAdvances(t *testing.T) {
 			n.Positions.Advance("A", storage.Position{Seq: 9})
 			n.Positions.Advance("A", storage.Position{Seq: 5}) // a second connection of that name, which lags
 		})
-		if stored, err := s.bouncer.store.Positions(1); err != nil || stored["A"].Seq != 9 {
+		if stored, err := s.bouncer.store.Tables(1).Positions(); err != nil || stored["A"].Seq != 9 {
 			t.Errorf("got %v, %v", stored, err)
 		}
 	})

@@ -25,10 +25,10 @@ func (c *channels) wanted(n Locked, e engine.Wanted) {
 	nw := n.Network
 	c.removals.wanted(n, e)
 	if !e.Removed {
-		nw.env.Store.QueueChannel(nw.ID, e.Channel)
+		nw.Tables.QueueChannel(e.Channel)
 		return
 	}
-	nw.env.Store.QueueChannelRemoval(nw.ID, e.Name)
+	nw.Tables.QueueChannelRemoval(e.Name)
 	n.notices.Clear(n.bot(), notices.Join, e.Name, "")
 	c.quiet.stop(n, e.Name)
 	n.Preferences.Set(e.Name, storage.Detached, false)

@@ -34,7 +34,7 @@ func (n Locked) handle(event engine.Event) {
 	case engine.ProfileChanged, engine.LookedUp, engine.Presence:
 		n.Notify(Upstream{event})
 	case engine.ProfileSaved:
-		nw.env.Store.QueueProfile(nw.ID, e.Saved, n.Core.Now())
+		nw.Tables.QueueProfile(e.Saved, n.Core.Now())
 	case engine.Wanted:
 		n.channels.wanted(n, e)
 	case engine.NickChosen:
@@ -44,7 +44,7 @@ func (n Locked) handle(event engine.Event) {
 	case engine.Authenticated:
 		n.finishLogin(e.Err)
 	case engine.PolicyChanged:
-		nw.env.Store.QueuePolicies(nw.ID, n.Core.Policies())
+		nw.Tables.QueuePolicies(n.Core.Policies())
 	case engine.LoginFailed:
 		n.health.loginFailed(n, e.Err)
 	case engine.LoggedIn:

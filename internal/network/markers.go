@@ -37,7 +37,7 @@ func (ms *Markers) Advance(buffer string, read storage.Millis, now time.Time) bo
 		return false
 	}
 	ms.byKey[strings.Clone(key)] = read
-	ms.network.env.Store.QueueReadMarker(ms.network.ID, key, read)
+	ms.network.Tables.QueueReadMarker(key, read)
 	return true
 }
 
@@ -56,6 +56,6 @@ func (ms *Markers) isAtEnd(buffer string) bool {
 func (ms *Markers) forget(buffer string) {
 	if _, known := ms.Get(buffer); known {
 		delete(ms.byKey, ms.key(buffer))
-		ms.network.env.Store.QueueReadMarkerRemoval(ms.network.ID, ms.key(buffer))
+		ms.network.Tables.QueueReadMarkerRemoval(ms.key(buffer))
 	}
 }

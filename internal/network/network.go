@@ -63,6 +63,7 @@ type Network struct {
 	User, Name string
 	Log        *slog.Logger
 	History    *storage.Log
+	Tables     storage.Tables
 	// LoadedAt is the head that History had before this value added anything to it.
 	LoadedAt storage.Seq
 
@@ -137,13 +138,14 @@ func (nw *Network) Do(f func(Locked)) {
 // Load reads a network from the store. It neither connects nor sets timers until [Network.Start].
 // One whose settings are invalid is halted, as by [Network.Halt].
 func Load(env *Env, settings storage.Network) (*Network, error) {
-	store, id := env.Store, settings.ID
+	id := settings.ID
+	tables := env.Store.Tables(id)
 	nw := &Network{
 		ID: id, User: settings.User, Name: settings.Name, Log: env.Log.With("user", settings.User, "network", settings.Name),
-		env: env, stopped: make(chan struct{}),
+		Tables: tables, env: env, stopped: make(chan struct{}),
 	}
 	nw.reads.Group, nw.saves.Group = jobGroup{nw}, jobGroup{nw}
-	channels, err := store.Channels(id)
+	channels, err := tables.Channels()
 	if err != nil {
 		return nil, err
 	}
@@ -155,9 +157,9 @@ func Load(env *Env, settings storage.Network) (*Network, error) {
 		endpoint, cfg = offlineSettings(nw.User, channels, invalid)
 	}
 	var profilesErr, policiesErr, logErr error
-	cfg.Profiles, profilesErr = store.Profiles(id)
-	cfg.Policies, policiesErr = store.Policies(id)
-	nw.History, logErr = store.Log(id)
+	cfg.Profiles, profilesErr = tables.Profiles()
+	cfg.Policies, policiesErr = tables.Policies()
+	nw.History, logErr = env.Store.Log(id)
 	if err := cmp.Or(profilesErr, policiesErr, logErr, nw.guarded.load(nw, settings)); err != nil {
 		return nil, err
 	}
@@ -174,24 +176,24 @@ func Load(env *Env, settings storage.Network) (*Network, error) {
 }
 
 func (g *guarded) load(nw *Network, settings storage.Network) error {
-	store, id := nw.env.Store, nw.ID
+	tables := nw.Tables
 	g.Network, g.Settings, g.Features.watched = nw, settings, nw.env.WatchedCaps
 	g.Preferences.network, g.Positions.network, g.Markers.network = nw, nw, nw
 	var errs [3]error
-	g.Preferences.byName, errs[0] = store.Preferences(id)
-	errs[1] = g.Positions.load(store, id)
-	g.Markers.byKey, errs[2] = store.ReadMarkers(id)
-	rows, rulesErr := RuleTable(store).All(nw.User)
+	g.Preferences.byName, errs[0] = tables.Preferences()
+	errs[1] = g.Positions.load(tables)
+	g.Markers.byKey, errs[2] = tables.ReadMarkers()
+	rows, rulesErr := RuleTable(nw.env.Store).All(nw.User)
 	g.Preferences.SetRules(rows)
-	gaps, gapsErr := store.Gaps(id)
-	posted, noticesErr := store.Notices(id)
-	faults, faultsErr := store.Faults(id)
-	waiting, outboxErr := store.Outbox(id)
-	edits, editsErr := store.ProfileEdits(id)
-	g.backfill = backfill.New(backfill.Config{Store: store, Network: id, History: nw.History, Upstream: backfillUpstream{nw}, Log: nw.Log}, gaps, jobGroup{nw})
-	g.notices = notices.New(store, id, posted, faults)
+	gaps, gapsErr := tables.Gaps()
+	posted, noticesErr := tables.Notices()
+	faults, faultsErr := tables.Faults()
+	waiting, outboxErr := tables.Outbox()
+	edits, editsErr := tables.ProfileEdits()
+	g.backfill = backfill.New(backfill.Config{Store: tables, History: nw.History, Upstream: backfillUpstream{nw}, Log: nw.Log}, gaps, jobGroup{nw})
+	g.notices = notices.New(tables, nw.ID, posted, faults)
 	g.quota.full = g.notices.HasFault(notices.HistoryFull)
-	g.outbox, g.edits = outbox.New(store, id, waiting), outbox.NewEdits(store, id, edits)
+	g.outbox, g.edits = outbox.New(tables, waiting), outbox.NewEdits(tables, edits)
 	return cmp.Or(cmp.Or(errs[:]...), rulesErr, gapsErr, noticesErr, faultsErr, outboxErr, editsErr)
 }
 

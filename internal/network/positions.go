@@ -23,10 +23,10 @@ type Positions struct {
 	unseenParts map[string][]string
 }
 
-func (ps *Positions) load(store *storage.Store, id storage.NetworkID) error {
+func (ps *Positions) load(tables storage.Tables) error {
 	var positionsErr, partsErr error
-	ps.byName, positionsErr = store.Positions(id)
-	ps.unseenParts, partsErr = store.UnseenParts(id)
+	ps.byName, positionsErr = tables.Positions()
+	ps.unseenParts, partsErr = tables.UnseenParts()
 	return cmp.Or(positionsErr, partsErr)
 }
 
@@ -49,10 +49,10 @@ func (ps *Positions) Advance(name string, to storage.Position) (evicted bool) {
 		})
 		delete(ps.byName, last)
 		ps.TakeUnseenParts(last)
-		ps.network.env.Store.QueuePosition(ps.network.ID, last, storage.Position{})
+		ps.network.Tables.QueuePosition(last, storage.Position{})
 	}
 	ps.byName[name] = to
-	ps.network.env.Store.QueuePosition(ps.network.ID, name, to)
+	ps.network.Tables.QueuePosition(name, to)
 	return evicted
 }
 
@@ -64,7 +64,7 @@ func (ps *Positions) notePart(channel string, attached []ReceiverStatus) {
 		}
 		if !slices.Contains(ps.unseenParts[name], channel) {
 			ps.unseenParts[name] = append(ps.unseenParts[name], channel)
-			ps.network.env.Store.QueueUnseenParts(ps.network.ID, name, ps.unseenParts[name])
+			ps.network.Tables.QueueUnseenParts(name, ps.unseenParts[name])
 		}
 	}
 }
@@ -74,7 +74,7 @@ func (ps *Positions) TakeUnseenParts(name string) []string {
 	channels, found := ps.unseenParts[name]
 	if found {
 		delete(ps.unseenParts, name)
-		ps.network.env.Store.QueueUnseenParts(ps.network.ID, name, nil)
+		ps.network.Tables.QueueUnseenParts(name, nil)
 	}
 	return channels
 }

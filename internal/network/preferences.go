@@ -49,7 +49,7 @@ func (ps *Preferences) setCaseMapping(mapping ircstate.CaseMapping) {
 }
 
 func (ps *Preferences) save(p storage.Preferences) {
-	ps.network.env.Store.QueuePreferences(ps.network.ID, ircstate.ASCII.Fold(p.Name), p)
+	ps.network.Tables.QueuePreferences(ircstate.ASCII.Fold(p.Name), p)
 }
 
 func (ps *Preferences) of(name string) storage.Preferences {

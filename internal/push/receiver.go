@@ -40,7 +40,7 @@ func (s *Service) Watch(nw *network.Network) {
 	targets, err := s.targets(nw.User)
 	var stored map[string]storage.PushQueue
 	if err == nil {
-		stored, err = s.store.PushQueues(nw.ID)
+		stored, err = nw.Tables.PushQueues()
 	}
 	if err != nil {
 		nw.Log.Error("cannot read the subscriptions and webhooks", "err", err)
@@ -101,7 +101,7 @@ func (s *Service) setTargets(u *user, r *receiver, targets []Target, stored map[
 			delete(stored, t.key())
 		}
 		discard := func(key string) {
-			s.store.QueuePushQueue(nw.ID, key, storage.PushQueue{})
+			nw.Tables.QueuePushQueue(key, storage.PushQueue{})
 			n.ClearPushFault(key, "")
 		}
 		for key, sd := range old {

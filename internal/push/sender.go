@@ -44,7 +44,7 @@ func (s *sender) setTarget(t Target) {
 }
 
 func (s *sender) save() {
-	s.service.store.QueuePushQueue(s.network.ID, s.target.key(), s.queue.PushQueue)
+	s.network.Tables.QueuePushQueue(s.target.key(), s.queue.PushQueue)
 }
 
 // changed saves the queue, and has it looked at again.

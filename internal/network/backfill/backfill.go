@@ -57,14 +57,13 @@ type Upstream interface {
 
 // A Store saves changes to the gaps without waiting.
 type Store interface {
-	QueueGap(id storage.NetworkID, buffer string, from storage.Millis)
-	QueueGapClosed(id storage.NetworkID, buffer string)
+	QueueGap(buffer string, from storage.Millis)
+	QueueGapClosed(buffer string)
 }
 
 // Config is what a [Filler] works with.
 type Config struct {
 	Store    Store
-	Network  storage.NetworkID
 	History  *storage.Log
 	Upstream Upstream
 	Log      *slog.Logger
@@ -111,14 +110,14 @@ func (b *Filler) openGap(buffer string, from storage.Millis) {
 func (b *Filler) moveGap(buffer string, from storage.Millis) {
 	key := strings.Clone(ircstate.ASCII.Fold(buffer))
 	b.gaps[key] = from
-	b.cfg.Store.QueueGap(b.cfg.Network, key, from)
+	b.cfg.Store.QueueGap(key, from)
 }
 
 // CloseGap forgets a buffer's gap, if it has one.
 func (b *Filler) CloseGap(buffer string) {
 	if key := ircstate.ASCII.Fold(buffer); b.HasGap(key) {
 		delete(b.gaps, key)
-		b.cfg.Store.QueueGapClosed(b.cfg.Network, key)
+		b.cfg.Store.QueueGapClosed(key)
 	}
 }
 

@@ -66,17 +66,17 @@ func (f *fake) join() {
 	f.fetches.Wait()
 }
 
-func (f *fake) QueueGap(_ storage.NetworkID, buffer string, from storage.Millis) {
+func (f *fake) QueueGap(buffer string, from storage.Millis) {
 	f.stored[buffer] = from
 }
-func (f *fake) QueueGapClosed(_ storage.NetworkID, buffer string) { delete(f.stored, buffer) }
-func (f *fake) Now() time.Time                                    { return joinedAt.Time() }
-func (f *fake) Server() engine.Server                             { return engine.Server{} }
-func (f *fake) HasCap(string) bool                                { return !f.noHistory }
-func (f *fake) Channels() []engine.Channel                        { return []engine.Channel{{Name: "#go"}} }
-func (f *fake) ISupport() *ircstate.ISupport                      { return ircstate.New().ISupport() }
-func (f *fake) MarkGap(string, storage.Millis)                    { f.marks++ }
-func (f *fake) After(_ time.Duration, retry func())               { f.retries = append(f.retries, retry) }
+func (f *fake) QueueGapClosed(buffer string)        { delete(f.stored, buffer) }
+func (f *fake) Now() time.Time                      { return joinedAt.Time() }
+func (f *fake) Server() engine.Server               { return engine.Server{} }
+func (f *fake) HasCap(string) bool                  { return !f.noHistory }
+func (f *fake) Channels() []engine.Channel          { return []engine.Channel{{Name: "#go"}} }
+func (f *fake) ISupport() *ircstate.ISupport        { return ircstate.New().ISupport() }
+func (f *fake) MarkGap(string, storage.Millis)      { f.marks++ }
+func (f *fake) After(_ time.Duration, retry func()) { f.retries = append(f.retries, retry) }
 
 func (f *fake) Do(do func(Owner)) {
 	f.mu.Lock()

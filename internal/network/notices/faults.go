@@ -35,7 +35,7 @@ func (b *List) Raise(o Owner, kind Kind, subject, cause, text string) {
 	b.Post(o, id, kind, text, text)
 	fault.Notice = id
 	b.faults[key] = fault
-	b.store.QueueFault(b.network, key, fault)
+	b.store.QueueFault(key, fault)
 }
 
 // Clear ends a fault, if there is one, and tells text unless that is empty.
@@ -50,7 +50,7 @@ func (b *List) Clear(o Owner, kind Kind, subject, text string) {
 	}
 	fault = storage.Fault{Recoveries: fault.Recoveries + 1}
 	b.faults[key] = fault
-	b.store.QueueFault(b.network, key, fault)
+	b.store.QueueFault(key, fault)
 }
 
 // ClearNetworkFaults silently ends all faults but those of storage, for a network that has been disabled.

@@ -51,9 +51,9 @@ type Owner interface {
 
 // A Store saves a list's changes without waiting.
 type Store interface {
-	QueueNotice(storage.NetworkID, storage.Notice)
-	QueueNoticeRemoval(id storage.NetworkID, notice string)
-	QueueFault(id storage.NetworkID, key string, c storage.Fault)
+	QueueNotice(storage.Notice)
+	QueueNoticeRemoval(notice string)
+	QueueFault(key string, c storage.Fault)
 }
 
 // A List holds one network's notices, and sees that none is told twice.
@@ -100,7 +100,7 @@ func (b *List) Post(o Owner, id string, kind Kind, headline, text string) {
 	}
 	told := o.Tell(MsgID(id), headline)
 	b.notices[id] = storage.Notice{ID: id, Kind: string(kind), Time: told.Time, Seq: told.Seq, Text: OneLine(text)}
-	b.store.QueueNotice(b.network, b.notices[id])
+	b.store.QueueNotice(b.notices[id])
 	if overflowed {
 		o.Overflowed()
 	}
@@ -127,7 +127,7 @@ func (b *List) removeOldest() bool {
 
 func (b *List) remove(id string) {
 	delete(b.notices, id)
-	b.store.QueueNoticeRemoval(b.network, id)
+	b.store.QueueNoticeRemoval(id)
 }
 
 // Expire removes the notices about messages from before a time, since they quote those messages.
@@ -168,7 +168,7 @@ func IsProblem(notice storage.Notice) bool {
 func (b *List) dismiss(o Owner, notice storage.Notice) {
 	notice.Dismissed = true
 	b.notices[notice.ID] = notice
-	b.store.QueueNotice(b.network, notice)
+	b.store.QueueNotice(notice)
 	o.Retract(MsgID(notice.ID))
 }
 

@@ -25,11 +25,11 @@ func (f *fake) open() *List {
 	return &b
 }
 
-func (f *fake) QueueNotice(_ storage.NetworkID, n storage.Notice)           { f.notices[n.ID] = n }
-func (f *fake) QueueNoticeRemoval(_ storage.NetworkID, id string)           { delete(f.notices, id) }
-func (f *fake) QueueFault(_ storage.NetworkID, key string, c storage.Fault) { f.faults[key] = c }
-func (f *fake) Retract(string)                                              { f.told = append(f.told, "(retracted)") }
-func (f *fake) Overflowed()                                                 {}
+func (f *fake) QueueNotice(n storage.Notice)           { f.notices[n.ID] = n }
+func (f *fake) QueueNoticeRemoval(id string)           { delete(f.notices, id) }
+func (f *fake) QueueFault(key string, c storage.Fault) { f.faults[key] = c }
+func (f *fake) Retract(string)                         { f.told = append(f.told, "(retracted)") }
+func (f *fake) Overflowed()                            {}
 
 func (f *fake) Tell(_, text string) storage.Record {
 	f.told = append(f.told, text)

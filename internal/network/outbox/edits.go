@@ -10,7 +10,6 @@ import (
 
 	"example.com/sluice/engine"
 	"example.com/sluice/metadata"
-	"example.com/sluice/storage"
 	"example.com/sluice/wire"
 )
 
@@ -21,27 +20,26 @@ type Sender interface {
 
 // An EditStore saves changes to [Edits] without waiting.
 type EditStore interface {
-	QueueProfileEdit(id storage.NetworkID, key, value string)
-	QueueProfileEditRemoval(id storage.NetworkID, key string)
+	QueueProfileEdit(key, value string)
+	QueueProfileEditRemoval(key string)
 }
 
 // Edits holds changes to the user's own profile until the server has answered them.
 type Edits struct {
 	store   EditStore
-	network storage.NetworkID
 	values  map[string]string
 	sending map[engine.RequestID]metadata.Entry
 }
 
 // NewEdits returns the edits that the store held of a network.
-func NewEdits(store EditStore, network storage.NetworkID, values map[string]string) Edits {
-	return Edits{store: store, network: network, values: values}
+func NewEdits(store EditStore, values map[string]string) Edits {
+	return Edits{store: store, values: values}
 }
 
 // Set sets a key, now or on the next connection. An empty value deletes it.
 func (e *Edits) Set(s Sender, key, value string) {
 	e.values[key] = value
-	e.store.QueueProfileEdit(e.network, key, value)
+	e.store.QueueProfileEdit(key, value)
 	e.send(s, key)
 }
 
@@ -77,7 +75,7 @@ func (e *Edits) Finish(done engine.Done) (key string, refusal *metadata.Error) {
 		return "", nil
 	}
 	delete(e.values, edit.Key)
-	e.store.QueueProfileEditRemoval(e.network, edit.Key)
+	e.store.QueueProfileEditRemoval(edit.Key)
 	if !refused || refusal.Code == metadata.KeyNotSet {
 		return "", nil
 	}

@@ -48,14 +48,13 @@ type Owner interface {
 
 // A Store saves an outbox's changes without waiting.
 type Store interface {
-	QueueOutgoing(storage.NetworkID, storage.Outgoing)
-	QueueOutgoingRemoval(storage.NetworkID, storage.Outgoing)
+	QueueOutgoing(storage.Outgoing)
+	QueueOutgoingRemoval(storage.Outgoing)
 }
 
 // An Outbox holds one network's unsent messages.
 type Outbox struct {
 	store   Store
-	network storage.NetworkID
 	waiting []*storage.Outgoing
 	// sending holds those of waiting that the engine now has.
 	sending map[engine.RequestID]*storage.Outgoing
@@ -65,8 +64,8 @@ type Outbox struct {
 }
 
 // New returns an outbox with what the store held of a network.
-func New(store Store, network storage.NetworkID, waiting []*storage.Outgoing) Outbox {
-	return Outbox{store: store, network: network, waiting: waiting}
+func New(store Store, waiting []*storage.Outgoing) Outbox {
+	return Outbox{store: store, waiting: waiting}
 }
 
 // A Snapshot gives the numbers of the stored messages that the engine has, by request. It is part of a released format.
@@ -133,7 +132,7 @@ func (b *Outbox) Add(owner Owner, device string, m *ircmsg.Message) error {
 	if len(b.waiting) >= MaxMessages {
 		return ErrFull
 	}
-	b.store.QueueOutgoing(b.network, *o)
+	b.store.QueueOutgoing(*o)
 	b.hold(owner, o)
 	return nil
 }
@@ -149,14 +148,14 @@ func (b *Outbox) Track(owner Owner, id engine.RequestID, device string, m *ircms
 		b.tracked = map[engine.RequestID]*storage.Outgoing{}
 	}
 	b.tracked[id] = o
-	b.store.QueueOutgoing(b.network, *o)
+	b.store.QueueOutgoing(*o)
 	b.markBeforeSending(owner, id, *o)
 }
 
 // markBeforeSending has o stored as maybe sent, at the last moment before it is.
 func (b *Outbox) markBeforeSending(owner Owner, id engine.RequestID, o storage.Outgoing) {
 	o.MaybeSent = true
-	owner.BeforeSending(id, func() { b.store.QueueOutgoing(b.network, o) })
+	owner.BeforeSending(id, func() { b.store.QueueOutgoing(o) })
 }
 
 func (b *Outbox) newOutgoing(owner Owner, device string, m *ircmsg.Message) (*storage.Outgoing, error) {
@@ -224,10 +223,10 @@ func (b *Outbox) Finish(owner Owner, e engine.Done) (held bool) {
 		b.hold(owner, tracked)
 		return true
 	case tracked != nil:
-		b.store.QueueOutgoingRemoval(b.network, *tracked)
+		b.store.QueueOutgoingRemoval(*tracked)
 	case sent != nil && notSent:
 		sent.MaybeSent = false
-		b.store.QueueOutgoing(b.network, *sent)
+		b.store.QueueOutgoing(*sent)
 		b.expireLater(owner, sent)
 	case sent != nil:
 		b.remove(owner, sent, e.Err)
@@ -242,7 +241,7 @@ func (b *Outbox) remove(owner Owner, o *storage.Outgoing, err error) {
 		owner.ReportUndelivered(&m, o.Typed.Time(), err)
 	}
 	b.waiting = slices.DeleteFunc(b.waiting, func(other *storage.Outgoing) bool { return other == o })
-	b.store.QueueOutgoingRemoval(b.network, *o)
+	b.store.QueueOutgoingRemoval(*o)
 }
 
 // Sender returns the device that typed the message which the outbox sent as request id, if it did.

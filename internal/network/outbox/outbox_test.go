@@ -35,18 +35,18 @@ func (f *fake) open() *Outbox {
 	for _, number := range slices.Sorted(maps.Keys(f.stored)) {
 		waiting = append(waiting, new(f.stored[number]))
 	}
-	b := New(f, 1, waiting)
+	b := New(f, waiting)
 	b.Resume(f, Snapshot{})
 	return &b
 }
 
-func (f *fake) QueueOutgoing(_ storage.NetworkID, o storage.Outgoing) { f.stored[o.Number] = o }
-func (f *fake) QueueOutgoingRemoval(_ storage.NetworkID, o storage.Outgoing) {
+func (f *fake) QueueOutgoing(o storage.Outgoing) { f.stored[o.Number] = o }
+func (f *fake) QueueOutgoingRemoval(o storage.Outgoing) {
 	delete(f.stored, o.Number)
 }
-func (f *fake) QueueProfileEdit(_ storage.NetworkID, key, value string) { f.edits[key] = value }
-func (f *fake) QueueProfileEditRemoval(_ storage.NetworkID, key string) { delete(f.edits, key) }
-func (f *fake) Now() time.Time                                          { return f.now }
+func (f *fake) QueueProfileEdit(key, value string) { f.edits[key] = value }
+func (f *fake) QueueProfileEditRemoval(key string) { delete(f.edits, key) }
+func (f *fake) Now() time.Time                     { return f.now }
 func (f *fake) BeforeSending(_ engine.RequestID, do func()) {
 	f.beforeWrite = append(f.beforeWrite, do)
 }
@@ -141,7 +141,7 @@ func TestSecretsAndExcessAreNotStored(t *testing.T) {
 
 func TestEditStaysUntilItsLatestValueIsAnswered(t *testing.T) {
 	f := newFake()
-	e := NewEdits(f, 1, map[string]string{})
+	e := NewEdits(f, map[string]string{})
 	e.Set(f, "color", "red")
 	e.Set(f, "color", "blue")
 	_, _ = e.Finish(engine.Done{Request: 1})
