@@ -197,7 +197,7 @@ func (c *Client) Progress() Progress { return *c.progress.Load() }
 //
 // A panic in the Core, the handler, the tap or the dialer also ends Run, which returns it as an error.
 func (c *Client) Run(ctx context.Context) error {
-	for failed := false; ctx.Err() == nil && !failed; {
+	for failed := false; (ctx.Err() == nil || c.resumed != nil) && !failed; {
 		err := panics.Catch(func() { c.attempt(ctx) })
 		c.Do(func(*Core) {
 			if err != nil {
@@ -398,9 +398,6 @@ func (c *Client) flush() {
 
 // stop ends what still waits for a connection that will not come, and returns any panic that there has been.
 func (c *Client) stop() (failure error) {
-	if c.resumed != nil {
-		_ = c.resumed.Conn.Close() // Run was stopped before it began
-	}
 	c.Do(func(core *Core) {
 		c.step(func() {
 			for _, r := range core.requests.user.drain(nil) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -57,6 +58,30 @@ func (c *Capture) SetOnConnect(commands []ircmsg.Message) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.masker.SetOnConnect(commands, engine.NickPlaceholder)
+}
+
+// Secrets returns the words that were given to services, which are masked if one is quoted back.
+func (c *Capture) Secrets() []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.masker.Remembered()
+}
+
+// Resume tells a Capture that begins in the middle of a connection what it would have
+// learned by then. What is a secret depends on the server, our nick and our channels.
+func (c *Capture) Resume(state *ircstate.State, secrets []string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.masker.Remember(secrets...)
+	nick := state.Self().Name()
+	c.state.SetNick(nick)
+	known := []ircmsg.Message{wire.New(irc.RPL_ISUPPORT, slices.Concat([]string{nick}, state.ISupport().Tokens(), []string{""})...)}
+	for _, channel := range state.Channels() {
+		known = append(known, wire.From(nick, "JOIN", channel.Name()))
+	}
+	for i := range known {
+		c.state.Apply(&known[i], time.Time{})
+	}
 }
 
 // Record adds a line that was sent to the server, or else received from it.

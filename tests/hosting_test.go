@@ -174,7 +174,7 @@ func TestHangupReloadsTheConfigUnlessItIsWrong(t *testing.T) {
 	}
 	expectMentions(t, tryLogin(rig.Dial(t, bouncer.Addr, "second"), "alice:"+password), "001")
 
-	expectMentions(t, reload("listen = ['unix://"+socket+"']\nlog-format = 'json'", "only at the next start"), "log-format")
+	expectMentions(t, reload("listen = ['unix://"+socket+"']\nlog-format = 'json'", "only at the next upgrade or start"), "log-format")
 	expectMentions(t, tryLogin(rig.DialUnix(t, socket, "third"), "alice:"+password), "001")
 	if conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", bouncer.Addr); err == nil {
 		t.Errorf("the old listener is still there: %v", conn.Close())

@@ -132,14 +132,19 @@ func TestFailedUpgradeSaysWhyAndChangesNothing(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	write("")
-	s, laptop := upgradable(t, rig.InspIRCd, overTLS, "--config", config)
+	s := newScene(t, rig.InspIRCd)
+	listen := "listen = ['irc://127.0.0.1:0', 'unix://" + s.sluice.SocketPath() + "'"
+	write(listen + "]")
+	s.sluice.Run("network", "add", "test", s.link.URL(), "--nick", "alice", "--join", channel)
+	s.bouncer = s.sluice.ServeFrom(config)
+	laptop := s.joined()
 	for _, test := range []struct{ binary, config, want string }{
 		{binary: "/no/such/sluice", want: "not a program"},
 		{binary: s.sluice.Script("crash", "exit 3"), want: "exit status 3"},
 		{binary: s.sluice.Script("flag", `exec "$SLUICE" "$@" --from-the-future`), want: "unknown flag"},
 		{binary: s.sluice.Script("unaware", `SLUICE_UPGRADE= exec "$SLUICE" version`), want: "without an answer"},
 		{config: `log-level = "loud"`, want: "config.toml:2"},
+		{config: listen + ", 'irc://" + s.server.Addr + "']", want: "in use"},
 		{config: `metrics = "` + s.server.Addr + `"`, want: "in use"},
 	} {
 		write(test.config)
@@ -149,6 +154,7 @@ func TestFailedUpgradeSaysWhyAndChangesNothing(t *testing.T) {
 		}
 	}
 	s.expectUnnoticed(laptop)
+	rig.DialUnix(t, s.sluice.SocketPath(), "by the socket").Close()
 	if processes := s.sluice.Processes(); !slices.Equal(processes, []int{s.bouncer.PID()}) {
 		t.Errorf("the processes are %v", processes)
 	}
@@ -170,6 +176,40 @@ func TestOldProcessCarriesOnAfterItHasClosedTheStore(t *testing.T) {
 
 	s.sluice.Run("upgrade")
 	s.expectUnnoticed(s.attach("laptop"))
+}
+
+func TestBinaryThatWasNamedOnceIsNotTheNextDefault(t *testing.T) {
+	t.Parallel()
+	sluice := rig.NewSluice(t)
+	sluice.Serve()
+	trial := sluice.Script("trial", `cp "$SLUICE" "$0.copy" && exec "$0.copy" "$@"`)
+	sluice.Run("upgrade", trial)
+	if err := os.Remove(trial + ".copy"); err != nil {
+		t.Fatal(err)
+	}
+	sluice.Run("upgrade")
+}
+
+func TestPipedSendGoesOnThroughUpgrades(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, rig.InspIRCd)
+	s.serve("--join", channel, "--throttle", "1/1s")
+	s.bob.Expect(rig.Is("JOIN", channel).From("alice"))
+	lines := []string{"one", "two", "three", "four"}
+	var sending sync.WaitGroup
+	sending.Go(func() {
+		if result := s.sluice.Try(strings.Join(lines, "\n"), "send", channel); result.ExitCode != 0 {
+			t.Errorf("send gave %+v", result)
+		}
+	})
+	for _, line := range lines {
+		s.bob.Expect(rig.Is("PRIVMSG", channel, line))
+		s.sluice.Run("upgrade")
+	}
+	sending.Wait()
+	if got := textsOf(s.bob.Seen(rig.Is("PRIVMSG"))); !slices.Equal(got, lines) {
+		t.Errorf("bob got %q", got)
+	}
 }
 
 func TestListenersRefuseNothingDuringUpgrades(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 func (a *app) upgradeCommand() *cobra.Command {
 	return command(help{
 		use: "upgrade [BINARY]", short: "Replace the running bouncer with a new binary, and stay on IRC",
-		long: "BINARY is by default the file that is now at the running bouncer's own path. It is given the same\n" +
+		long: "BINARY is by default the file that is now at the path that 'serve' was started by. It gets the same\n" +
 			"arguments, and reads the config file again. Your networks stay connected, and your clients reconnect.\n" +
 			"If the new binary cannot take over, the old one carries on.",
 		example: "sluice upgrade\nsluice upgrade ./sluice",

@@ -76,7 +76,7 @@ func Serve(b *bouncer.Bouncer, server Server) func(context.Context, net.Conn) {
 			keepReading := context.AfterFunc(b.Leaving(), func() { _ = conn.SetReadDeadline(time.Now()) })
 			err := in.Decode(&req)
 			if !keepReading() {
-				_ = out.Encode(endFrame{Err: "the bouncer is being upgraded; try again", Again: true})
+				_ = out.Encode(endFrame{Err: errAgain.Error(), Again: true})
 				return
 			}
 			handle := handlers[reflect.TypeOf(req.Command)]
@@ -86,7 +86,7 @@ func Serve(b *bouncer.Bouncer, server Server) func(context.Context, net.Conn) {
 			}
 			end := endFrame{End: true}
 			if err := handle(ctx, Env{Bouncer: b, Caller: accounts.Local, Server: server, input: remoteInput{in, out}}, req.Command, out); err != nil {
-				end.Err = err.Error()
+				end.Err, end.Again = err.Error(), errors.Is(err, errAgain)
 			}
 			_ = out.Encode(end) // if the caller has gone, the next Decode fails
 			// On shutdown the bouncer closes a device itself, after telling it why.
@@ -105,8 +105,8 @@ func lostConnection(cause error) error {
 	return fmt.Errorf("%w (%v); check whether the command took effect", ErrConnectionLost, cause) //nolint:errorlint // a broken socket must not pass for a broken standard output
 }
 
-// errAgain is the answer of a bouncer that is being upgraded.
-var errAgain = errors.New("send the command again")
+// errAgain is the answer of a bouncer that is being upgraded, to a command that has done nothing.
+var errAgain = errors.New("the bouncer is being upgraded; try again")
 
 // call sends a command to the running bouncer, and passes the value of each frame to yield. If an upgrade has begun, the next process gets it.
 func call[R any](ctx context.Context, r *remote, command any, input io.Reader, yield func(R) error) error {

@@ -73,10 +73,24 @@ type beginUpgrade struct {
 // Run implements [Command].
 func (c beginUpgrade) Run(ctx context.Context, env Env) (struct{}, error) {
 	server, err := env.server()
-	if err == nil {
-		err = server.Upgrade(ctx, c.Binary)
+	if err != nil {
+		return struct{}{}, err
 	}
-	return struct{}{}, err
+	ctx, cancel := env.untilUpgrade(ctx)
+	defer cancel()
+	return struct{}{}, server.Upgrade(ctx, c.Binary)
+}
+
+func (env Env) upgrading() bool { return env.Bouncer.Leaving().Err() != nil }
+
+// untilUpgrade returns a context that also ends when the bouncer begins to hand over.
+func (env Env) untilUpgrade(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	stop := context.AfterFunc(env.Bouncer.Leaving(), cancel)
+	return ctx, func() {
+		stop()
+		cancel()
+	}
 }
 
 type lastUpgrade struct{}

@@ -59,6 +59,9 @@ type Bouncer struct {
 	ctx     context.Context // done once Close begins
 	stop    context.CancelFunc
 	leave   context.CancelFunc // ends [Bouncer.Leaving]
+	// overdue is done when the connections have had their time to leave.
+	overdue context.Context
+	cutOff  context.CancelFunc
 	// accepted counts the connections that are being served.
 	accepted atomic.Int64
 	// started is closed when the stored networks are running.
@@ -100,6 +103,7 @@ func Open(dir, version string, log *slog.Logger) (*Bouncer, error) {
 	b.env.Budget.FitProcess()
 	b.ctx, b.stop = context.WithCancel(context.Background())
 	b.devices.Leaving, b.leave = context.WithCancel(context.Background())
+	b.overdue, b.cutOff = context.WithCancel(context.Background())
 	b.Push = push.New(b.ctx, b.store, b.Registry, log, &b.running)
 	b.devices.Push = b.Push
 	return b, nil

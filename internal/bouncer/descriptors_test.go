@@ -3,6 +3,9 @@ package bouncer
 import (
 	"net"
 	"testing"
+	"time"
+
+	"example.com/sluice/wire"
 )
 
 // dialIn connects the device name by way of a listener's checks, and has it log in.
@@ -12,6 +15,22 @@ func (s *scene) dialIn(name, login string) *scene {
 	s.bouncer.running.Go(func() { s.bouncer.admit(s.bouncer.ctx, ours, &listenPolicy{}, nil) })
 	_, _ = theirs.Write([]byte("PASS " + login + "\r\nNICK x\r\nUSER x 0 * :x\r\n")) // a refusal cuts it short
 	return s.run("wait 0s")
+}
+
+func TestUpgradeIsRefusedIfItsPipesWouldRunOutOfFileDescriptors(t *testing.T) {
+	play(t, func(s *scene) {
+		// A network with any STS policy counts as having TLS.
+		s.bouncer.store.Tables(1).QueuePolicies([]wire.Policy{{Host: "other.test", Port: "6697", Expires: time.Now().Add(time.Hour)}})
+		budget := &s.run("restart").inChannel(stateCaps).bouncer.env.Budget
+		budget.Fit(64) // 44 connections, of which the network has one
+		for open := 1; open < 44; open++ {
+			if err := s.bouncer.CheckHandOver(); (err != nil) != (open > 42) {
+				t.Fatalf("with %d open: %v", open, err)
+			}
+			_, err := budget.Admit()
+			s.ok(err)
+		}
+	})
 }
 
 func TestDevicesLeaveFileDescriptorsForOthers(t *testing.T) {

@@ -3,6 +3,7 @@ package bouncer
 import (
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
 	"slices"
 	"sync"
@@ -47,6 +48,23 @@ func (b *Bouncer) SampleStates() (states [][]byte) {
 	return states
 }
 
+// CheckHandOver returns why a handover would now lose something, or nil.
+func (b *Bouncer) CheckHandOver() error {
+	if b.disk.fault() != nil {
+		return errors.New("its disk is failing, so an upgrade would lose the history that it holds in memory")
+	}
+	pipes := 0
+	for _, nw := range b.networks.all() {
+		if nw.NeedsPipe() {
+			pipes++
+		}
+	}
+	if !b.env.Budget.HasRoom(2 * pipes) {
+		return fmt.Errorf("keeping its TLS connections takes %d more open files than it has now, which is past its limit; raise that (ulimit -n) and restart it", 2*pipes)
+	}
+	return nil
+}
+
 // PrepareHandOver does what can be done before messages have to wait. It waits a while for the networks
 // that are logging in, which would have to reconnect, and leaves the store little to write when it is closed.
 func (b *Bouncer) PrepareHandOver(ctx context.Context) {
@@ -73,6 +91,7 @@ func (b *Bouncer) HandOver() (handovers []network.Handover, _ error) {
 	}
 	b.leave()
 	poll(b.ctx, leaveTimeout, func() bool { return b.accepted.Load() == 0 })
+	b.cutOff() // a polite close could take seconds, for which every network would wait
 
 	b.users.all.Lock()
 	var mu sync.Mutex

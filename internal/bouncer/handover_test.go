@@ -1,6 +1,9 @@
 package bouncer
 
 import (
+	"bytes"
+	"os"
+	"strings"
 	"testing"
 	"testing/synctest"
 
@@ -121,7 +124,8 @@ func TestUpgradeDoesNotChangeWhetherTheUserIsAway(t *testing.T) {
 	})
 	play(t, func(s *scene) {
 		withAutoAway(s).attach("B", "").run("B> AWAY :lunch\n->> AWAY lunch\n<- :irc.test 306 me :Away")
-		s.upgrade().run("wait 61s\nsilence AWAY...")
+		s.upgrade().attach("A", "").run("wait 30s").logIn("B", "").run("B<< 306 ...\nwait 61s\nsilence AWAY...")
+		s.upgrade().attach("A", "").run("<- PING :x\nwait 59s\nsilence AWAY...\nwait 2s\n->> AWAY")
 	})
 }
 
@@ -133,6 +137,48 @@ func TestNetworkWhoseStateCannotBeReadReconnectsWithItsGapMarked(t *testing.T) {
 		s.resume(handovers)
 		s.ok(old.check("<<", "(closed)"))
 		s.inChannel(stateCaps, "bo").logIn("A", "").run("A<< ...Messages may be missing...")
+	})
+}
+
+func TestPasswordThatIsQuotedAfterAnUpgradeIsMasked(t *testing.T) {
+	play(t, func(s *scene) {
+		s.ok(s.bouncer.UpdateNetwork("al", "net", func(n *storage.Network) { n.Capture = true }, nil))
+		s.run("restart").attach("A", "").register("", "NETWORK=BitlBee").run("A> PRIVMSG NickServ :IDENTIFY hunter2").serve()
+		s.upgrade().attach("A", "").run("<- :NickServ!s@services.test NOTICE me :hunter2 is wrong\nA> PRIVMSG root :account add jabber me@x.test hunter3").serve()
+		s.logIn("B", "").run("B! ...hunter...\nB<< ...*** is wrong\nrestart")
+		captured, err := os.ReadFile(s.bouncer.env.CapturePath("al", "net"))
+		if s.ok(err); bytes.Contains(captured, []byte("hunter")) || !bytes.Contains(captured, []byte("account add")) {
+			t.Errorf("the capture has\n%s", captured)
+		}
+	})
+}
+
+func TestWhatADeviceSendsAsItIsToldToLeaveIsSent(t *testing.T) {
+	play(t, func(s *scene) {
+		s.inChannel(stateCaps, "bo").attach("A", "")
+		s.bouncer.leave()
+		s.run("wait 0s\nA< ERROR ...\nA> PRIVMSG #go :last words\n->> PRIVMSG #go :last words")
+	})
+}
+
+func TestPlaybackThatAnUpgradeMeetsIsNotRepeated(t *testing.T) {
+	play(t, func(s *scene) {
+		s.inChannel(stateCaps, "bo").attach("A", "").run("A.cut")
+		for i := range 900 {
+			s.runf("<- :bo!u@bo.host PRIVMSG #go :%d %s", i, strings.Repeat("x", 400))
+		}
+		s.run("A> PASS pass:word\nA> NICK x\nA.stall\nA> USER al/net@A 0 * :x")
+		s.bouncer.leave()
+		s.run("wait 0s\nA.resume\nA<< ...899 x...\nA<< ERROR ...").upgrade().logIn("A", "").run("A! ...PRIVMSG...")
+	})
+}
+
+func TestStopThatComesWithAnUpgradeStillQuits(t *testing.T) {
+	play(t, func(s *scene) {
+		handovers := s.inChannel(stateCaps).handOver()
+		s.start(handovers...)
+		s.ok(s.bouncer.Close())
+		s.run("->> QUIT...").start()
 	})
 }
 

@@ -191,6 +191,7 @@ func (b *Bouncer) Accept(listener net.Listener, serve func(context.Context, net.
 				b.accepted.Add(1)
 				b.running.Go(func() {
 					defer b.accepted.Add(-1)
+					defer context.AfterFunc(b.overdue, func() { _ = conn.Close() })()
 					if err := panics.Catch(func() { serve(b.ctx, conn) }); err != nil {
 						panics.Log(b.log, "closed a connection after an internal error", err)
 						_ = conn.Close()

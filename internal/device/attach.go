@@ -32,7 +32,7 @@ func attach(n network.Locked, d *device, away string) {
 		r.numeric(irc.RPL_UMODEIS, modes)
 	}
 	tracker, owner := n.Presence()
-	tracker.Add(owner, d, away)
+	tracker.Add(owner, d, d.stream.name, away)
 	if n.Core.Ready() {
 		for _, channel := range state.Channels() {
 			showChannel(n, d, channel.Name())

@@ -56,6 +56,7 @@ func (s *stream) nextSpan(n network.Locked) storage.Span {
 			}
 		}
 		s.lagging, s.skipped, s.undescribed = false, nil, nil
+		s.device.departure.askIfLive(n, s.device)
 	}
 	return storage.Span{After: s.cursor.Seq, Through: min(head, s.cursor.Seq+catchUpPage)}
 }

@@ -15,6 +15,7 @@ const upgradeReason = "The bouncer is being upgraded; reconnect"
 // The client is sent a last PING, and nothing after it. Its PONG shows what it has read, which
 // becomes its position. It is then told to go, and is read until it has: it may still be sending.
 type departure struct {
+	begun bool
 	// token is that of the PING, once it has gone.
 	token string
 	// closeWrite ends the output alone. It is nil if the connection cannot do that.
@@ -29,10 +30,17 @@ func (d *device) leave() {
 		return
 	}
 	nw.Do(func(n network.Locked) {
-		d.stream.requestAck(n)
-		acks := d.stream.acks.pending
-		d.departure.token, d.out.muted = acks[len(acks)-1].token, true
+		d.departure.begun = true
+		d.departure.askIfLive(n, d)
 	})
+}
+
+// askIfLive sends the PING, unless the device is being played history: that has no position until it ends.
+func (dep *departure) askIfLive(n network.Locked, d *device) {
+	if s := &d.stream; dep.begun && dep.token == "" && !s.lagging {
+		s.requestAck(n)
+		dep.token, d.out.muted = s.acks.pending[len(s.acks.pending)-1].token, true
+	}
 }
 
 // onPong takes the parameters of each PONG that confirms something.
@@ -40,14 +48,10 @@ func (dep *departure) onPong(d *device, params []string) {
 	if dep.token == "" || !slices.Contains(params, dep.token) {
 		return
 	}
-	if dep.closeWrite == nil {
-		d.Close(upgradeReason)
-		return
-	}
 	d.out.writer.Queue(d.out.encode(wire.New("ERROR", upgradeReason)))
 	d.jobs.Add(func() {
-		if !d.out.writer.DrainWithin(0, time.Second) || dep.closeWrite() != nil {
-			d.out.writer.Close()
+		if dep.closeWrite != nil && d.out.writer.DrainWithin(0, time.Second) {
+			_ = dep.closeWrite() // if that fails, so does the next read
 		}
 	})
 }

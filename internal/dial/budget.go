@@ -44,6 +44,11 @@ func (b *Budget) Fit(files int64) {
 // Scarce reports whether outgoing connections are close to being refused.
 func (b *Budget) Scarce() bool { return b.Max > 0 && b.open.Load() > b.Max-b.margin }
 
+// HasRoom reports whether so many more descriptors could be opened for a while.
+func (b *Budget) HasRoom(count int) bool {
+	return b.Max == 0 || b.open.Load()+int64(count) <= b.Max+b.margin
+}
+
 // Admit counts an incoming connection. Unless it is refused, call release when it has ended.
 func (b *Budget) Admit() (release func(), err error) { return b.take(b.Max + b.margin) }
 

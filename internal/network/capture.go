@@ -40,7 +40,7 @@ func (env *Env) MoveCapture(user, from, to string) error {
 func (nw *Network) stopCapture() {
 	var end func()
 	nw.client.Tap(nil)
-	nw.Do(func(n Locked) { end, n.endCapture = n.endCapture, nil })
+	nw.Do(func(n Locked) { end, n.capture, n.endCapture = n.endCapture, nil, nil })
 	if end != nil {
 		end()
 	}
@@ -62,6 +62,8 @@ func (nw *Network) setCapture(settings storage.Network) error {
 	capture := replay.NewCapture(captureFile{file, nw.Log})
 	capture.SetOnConnect(onConnectCommands(settings))
 	nw.Do(func(n Locked) {
+		capture.Resume(n.Core.State(), n.secrets())
+		n.capture = capture
 		n.endCapture = func() {
 			if err := errors.Join(capture.Close(), file.Close()); errors.Is(err, replay.ErrCaptureBehind) {
 				nw.Log.Error("the capture is incomplete", "err", err)
@@ -70,6 +72,15 @@ func (nw *Network) setCapture(settings storage.Network) error {
 	})
 	nw.client.Tap(capture.Record)
 	return nil
+}
+
+// secrets returns the words that history or the capture would mask if a service quoted them.
+func (n Locked) secrets() []string {
+	words := n.recorder.masker.Remembered()
+	if n.capture != nil {
+		words = append(words, n.capture.Secrets()...)
+	}
+	return words
 }
 
 // A captureFile bounds a capture, and logs at once why it stops.

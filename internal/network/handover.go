@@ -2,6 +2,7 @@ package network
 
 import (
 	"net"
+	"strings"
 	"time"
 
 	"example.com/sluice/engine"
@@ -25,6 +26,15 @@ type Handover struct {
 func (nw *Network) Settling() (settling bool) {
 	nw.Do(func(n Locked) { settling = n.Core.Ready() && !n.Core.Settled() })
 	return settling
+}
+
+// NeedsPipe reports whether the connection may have TLS or a WebSocket that is this process's own.
+func (nw *Network) NeedsPipe() (needs bool) {
+	nw.Do(func(n Locked) {
+		plain := strings.HasPrefix(nw.client.Progress().URL, "irc://") && len(n.Core.Policies()) == 0
+		needs = n.Core.Ready() && !plain && nw.conn.Load().via == 0
+	})
+	return needs
 }
 
 // HoldPresence keeps the server from being told that the user's devices leave.

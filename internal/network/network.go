@@ -31,6 +31,7 @@ import (
 	"example.com/sluice/internal/network/presence"
 	"example.com/sluice/internal/network/work"
 	"example.com/sluice/internal/panics"
+	"example.com/sluice/replay"
 	"example.com/sluice/storage"
 )
 
@@ -95,6 +96,7 @@ type guarded struct {
 
 	receivers  receivers
 	requests   requests
+	said       confirmations
 	recorder   recorder
 	replays    replays
 	timeline   timeline
@@ -116,7 +118,8 @@ type guarded struct {
 	halted error
 	// resumed is set from [Network.Resume] until [Network.Start].
 	resumed *snapshot
-	// endCapture is set while the traffic is being recorded.
+	// capture and endCapture are set while the traffic is being recorded.
+	capture    *replay.Capture
 	endCapture func()
 }
 

@@ -26,8 +26,8 @@ type Request struct {
 	Exclusive bool
 	// InPaste is set by Submit on messages of which a receiver has several in a row unanswered.
 	InPaste bool
-	// submitted is set if the engine sends Command, and not a query of its own.
-	submitted bool
+	// id is set if the engine sends Command, and not a query of its own.
+	id engine.RequestID
 }
 
 // A ReplyHandler is told what becomes of a [Request], with the lock held.
@@ -126,7 +126,7 @@ func (n Locked) Submit(r *Request) error {
 	if err != nil {
 		return err
 	}
-	r.submitted = true
+	r.id = id
 	n.Await(id, r)
 	if wire.IsChat(m.Command) && !IsTypingNotification(m) {
 		if last := n.requests.first(id - 1); last != nil && last.From == r.From && wire.IsChat(last.Command.Command) {

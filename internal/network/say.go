@@ -17,33 +17,95 @@ const scriptOrigin = " script"
 // ErrHeld says that a message has not been sent, but will be if the network is back soon.
 var ErrHeld = errors.New("the connection ended first, so it waits in the outbox; see 'queue'")
 
-// Say sends a message at the server's pace, and returns nil once the server has it.
+// A confirmation is the [ReplyHandler] of a message from [Network.Say].
+type confirmation struct {
+	done chan struct{}
+	err  error // valid once done is closed
+}
+
+func (*confirmation) Reply(Locked, *engine.Message, storage.Record) {}
+func (*confirmation) Deferred(time.Duration)                        {}
+
+func (c *confirmation) Done(n Locked, err error) {
+	if c.err = err; err == nil && !n.Core.Ready() {
+		c.err = ErrHeld
+	}
+	close(c.done)
+}
+
+// confirmations holds those that [Network.AwaitSaid] has yet to return.
+type confirmations map[engine.RequestID]*confirmation
+
+func (cs *confirmations) add(id engine.RequestID, c *confirmation) {
+	if *cs == nil {
+		*cs = confirmations{}
+	}
+	(*cs)[id] = c
+}
+
+// Say sends a message at the server's pace. Call [Network.AwaitSaid] with the id that it returns.
 // It returns [engine.ErrNotSent], and keeps nothing, if the network is not connected.
-func (nw *Network) Say(ctx context.Context, m ircmsg.Message) (err error) {
-	done := make(confirmation, 1)
-	nw.Do(func(n Locked) { err = n.Submit(&Request{Handler: done, Command: m, Origin: scriptOrigin}) })
-	if err != nil {
-		return err
+func (nw *Network) Say(m ircmsg.Message) (id engine.RequestID, err error) {
+	c := &confirmation{done: make(chan struct{})}
+	r := &Request{Handler: c, Command: m, Origin: scriptOrigin}
+	nw.Do(func(n Locked) {
+		if err = n.Submit(r); err == nil {
+			id = r.id
+			n.said.add(id, c)
+		}
+	})
+	return id, err
+}
+
+// AwaitSaid returns nil once the server has a message. If ctx ends first, it returns
+// that error, and may be called again: in the next process too, after an upgrade.
+func (nw *Network) AwaitSaid(ctx context.Context, id engine.RequestID) error {
+	var c *confirmation
+	if nw.Do(func(n Locked) { c = n.said[id] }); c == nil {
+		return engine.ErrUnconfirmed
 	}
 	select {
-	case err := <-done:
-		return err
+	case <-c.done:
+		nw.Do(func(n Locked) { delete(n.said, id) })
+		return c.err
 	case <-nw.stopped:
 		return engine.ErrUnconfirmed
 	case <-ctx.Done():
-		return engine.ErrUnconfirmed
+		return ctx.Err()
 	}
 }
 
-// A confirmation is the [ReplyHandler] that passes on only the outcome.
-type confirmation chan error
+// An outcomeSnapshot is a confirmation's part of a [snapshot].
+type outcomeSnapshot struct {
+	Done  bool
+	Error string
+}
 
-func (confirmation) Reply(Locked, *engine.Message, storage.Record) {}
-func (confirmation) Deferred(time.Duration)                        {}
-
-func (c confirmation) Done(n Locked, err error) {
-	if err == nil && !n.Core.Ready() {
-		err = ErrHeld
+func (cs confirmations) snapshot() map[engine.RequestID]outcomeSnapshot {
+	s := map[engine.RequestID]outcomeSnapshot{}
+	for id, c := range cs {
+		var outcome outcomeSnapshot
+		select {
+		case <-c.done:
+			if outcome.Done = true; c.err != nil {
+				outcome.Error = c.err.Error()
+			}
+		default:
+		}
+		s[id] = outcome
 	}
-	c <- err
+	return s
+}
+
+func (cs *confirmations) restore(s map[engine.RequestID]outcomeSnapshot) {
+	for id, outcome := range s {
+		c := &confirmation{done: make(chan struct{})}
+		if outcome.Error != "" {
+			c.err = errors.New(outcome.Error)
+		}
+		if outcome.Done {
+			close(c.done)
+		}
+		cs.add(id, c)
+	}
 }

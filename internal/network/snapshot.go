@@ -25,8 +25,11 @@ type snapshot struct {
 	Unread []byte
 
 	Requests map[engine.RequestID]requestSnapshot
+	Said     map[engine.RequestID]outcomeSnapshot
 	Outbox   outbox.Snapshot
 	Away     presence.Snapshot
+	// Secrets holds the words that are masked if a service quotes them.
+	Secrets []string
 	// Joins has our latest JOIN to each channel, by its folded name.
 	Joins map[string]joinSnapshot
 
@@ -68,12 +71,13 @@ func takeSnapshot(n Locked) (s *snapshot, err error) {
 	h := &n.health
 	s = &snapshot{
 		Requests: map[engine.RequestID]requestSnapshot{}, Outbox: n.outbox.Snapshot(), Away: n.presence.Snapshot(), Joins: map[string]joinSnapshot{},
+		Said: n.said.snapshot(), Secrets: n.secrets(),
 		ClockOffset: n.timeline.offset, ClockMeasured: n.timeline.measured,
 		ConnectedAt: h.connectedAt, Connections: h.connections, ShortLives: h.shortLives, NotLoggedIn: h.notLoggedIn,
 	}
 	for id := range n.requests.byID {
 		// The replies to the others were for one device alone.
-		if r := n.requests.first(id); r.submitted && !r.Background && !r.Exclusive {
+		if r := n.requests.first(id); r.id != 0 && !r.Background && !r.Exclusive {
 			s.Requests[id] = requestSnapshot{r.Origin, r.Command.Command, r.Command.Params, IsTypingNotification(&r.Command)}
 		}
 	}
@@ -86,9 +90,15 @@ func takeSnapshot(n Locked) (s *snapshot, err error) {
 
 // restore takes the place of [Locked.connected], and of [Locked.synced] for each channel, on a resumed connection.
 func (s *snapshot) restore(n Locked) {
+	n.said.restore(s.Said)
+	n.recorder.masker.Remember(s.Secrets...)
 	for id, r := range s.Requests {
 		command := wire.New(r.Command, r.Params...)
-		n.Await(id, &Request{Handler: orphan{command, r.Typing}, Command: command, Origin: r.Origin, submitted: true})
+		var handler ReplyHandler = orphan{command, r.Typing}
+		if c := n.said[id]; c != nil {
+			handler = c
+		}
+		n.Await(id, &Request{Handler: handler, Command: command, Origin: r.Origin, id: id})
 	}
 	n.timeline = timeline{offset: s.ClockOffset, measured: s.ClockMeasured}
 	n.replays.joins = map[string]*ownJoin{}

@@ -37,8 +37,12 @@ func Send(ctx context.Context, dir string, c admin.Send, input io.Reader) error 
 		if c.Text = lines.Text(); strings.TrimSpace(c.Text) == "" {
 			continue
 		}
-		if _, err := admin.Run(ctx, r, c); err != nil {
-			return failed(err)
+		for more := true; more; more = c.Pending != 0 {
+			result, err := admin.Run(ctx, r, c)
+			if err != nil {
+				return failed(err)
+			}
+			c.Pending = result.Pending
 		}
 		sent++
 	}

@@ -135,6 +135,16 @@ func (k *Masker) maskAll(params []string) {
 	}
 }
 
+// Remembered returns the words that are masked if a service quotes them.
+func (k *Masker) Remembered() []string { return slices.Clone(k.given) }
+
+// Remember adds those of another Masker on the same connection.
+func (k *Masker) Remember(words ...string) {
+	for _, word := range words {
+		k.remember(word)
+	}
+}
+
 func (k *Masker) remember(word string) {
 	if len(word) >= minRemembered && len(word) <= wire.MaxBody && !slices.Contains(k.given, word) {
 		k.given = append(k.given[max(len(k.given)-maxRemembered+1, 0):], strings.Clone(word))

@@ -18,7 +18,7 @@ import (
 // that come to it from outside. It implements [admin.Server].
 type process struct {
 	self upgrade.Process
-	// path is where this binary was started from. A link is not followed, since it may lead to the next.
+	// path is where the first process's binary was started from. A link is not followed, since it may lead to the next.
 	path     string
 	pipes    upgrade.Pipes
 	upgrades chan upgradeRequest
@@ -69,7 +69,13 @@ func (p *process) adopt(retired ...*upgrade.Retired) {
 func (p *process) stillRunning() []*upgrade.Retired {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.retired = slices.DeleteFunc(p.retired, func(r *upgrade.Retired) bool { return !r.Running() })
+	p.retired = slices.DeleteFunc(p.retired, func(r *upgrade.Retired) bool {
+		if r.Running() {
+			return false
+		}
+		r.Close()
+		return true
+	})
 	return slices.Clone(p.retired)
 }
 

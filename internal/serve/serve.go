@@ -77,7 +77,7 @@ func Run(ctx context.Context, opts Options) (err error) {
 	opts.Log.Info("handed over", "to", next.Version, "pid", next.PID)
 	releaseMemory()
 	// A shell, a container or a simple supervisor knows only the first process, which must therefore last.
-	return next.Outlive(ctx, &p.pipes, from == nil && !followsMainProcess(), opts.reloadRequests())
+	return next.Outlive(ctx, &p.pipes, os.Getpid() == 1 || from == nil && !followsMainProcess(), opts.reloadRequests())
 }
 
 func (opts *Options) reloadRequests() <-chan os.Signal {
@@ -142,9 +142,6 @@ func (p *process) open(ctx context.Context, opts Options, inherited *inheritance
 		server = p
 	}
 	in, err := newInstance(ctx, b, opts, sockets, server)
-	if err != nil && inherited != nil {
-		sockets.Release()
-	}
 	if err != nil {
 		return nil, errors.Join(err, b.Close())
 	}
@@ -186,7 +183,10 @@ func (p *process) supervise(ctx context.Context, in *instance) (*upgrade.Success
 			next, listeners, err := p.offer(ctx, in, request.binary)
 			if err != nil {
 				in.opts.Log.Error("cannot upgrade", "err", err)
-				request.checked <- carriesOn(err)
+				if ctx.Err() == nil {
+					err = carriesOn(err)
+				}
+				request.checked <- err
 				continue
 			}
 			backups.set(ctx, backupSchedule{}) // which may wait, so it comes before clients have to

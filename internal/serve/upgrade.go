@@ -27,14 +27,14 @@ type inheritance struct {
 
 // offer starts the new binary, and returns it once it has passed its check. The instance serves meanwhile.
 func (p *process) offer(ctx context.Context, in *instance, binary string) (*upgrade.Successor, []upgrade.ListenerFile, error) {
-	if err := in.bouncer.Health(); err != nil {
-		return nil, nil, fmt.Errorf("the bouncer %w, so an upgrade would lose what it holds in memory", err)
+	if err := in.bouncer.CheckHandOver(); err != nil {
+		return nil, nil, err
 	}
 	listeners, err := in.sockets.Files()
 	if err != nil {
 		return nil, nil, err
 	}
-	offer := upgrade.Offer{From: p.self, StoreFormat: storage.Format, Samples: in.bouncer.SampleStates()}
+	offer := upgrade.Offer{From: p.self, Path: p.path, StoreFormat: storage.Format, Samples: in.bouncer.SampleStates()}
 	next, err := upgrade.Start(ctx, cmp.Or(binary, p.path), offer, listeners)
 	if err != nil {
 		upgrade.CloseAll(listeners)
@@ -90,6 +90,7 @@ func (p *process) takeOver(ctx context.Context, from *upgrade.Predecessor, opts 
 	if err != nil {
 		return nil, err
 	}
+	p.path = cmp.Or(offer.Path, p.path)
 	favourSpeed()
 	handover, err := from.Accept(opts.Version)
 	p.adopt(handover.Retired...)
@@ -141,6 +142,7 @@ func (p *process) resume(ctx context.Context, in *instance, left *inheritance) e
 		outcome.From = left.from.Process
 		p.adopt(left.from.Ready(in.opts.Version))
 	}
+	in.sockets.Keep()
 	var handovers []network.Handover
 	for _, c := range left.Connections {
 		handovers = append(handovers, network.Handover{ID: storage.NetworkID(c.ID), Conn: c.Conn, Via: c.Via, State: c.State})

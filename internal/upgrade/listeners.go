@@ -37,13 +37,16 @@ type listener struct {
 	net.Listener
 	key   string
 	owner *Listeners
+	// borrowed is set while an earlier process may yet carry on with the socket.
+	borrowed bool
 }
 
 // Listen returns an inherited listener that has a key, which names its address, or else the result of bind.
 func (ls *Listeners) Listen(key string, bind func() (net.Listener, error)) (net.Listener, error) {
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
-	if i := slices.IndexFunc(ls.inherited, func(f ListenerFile) bool { return f.key == key }); i >= 0 {
+	i := slices.IndexFunc(ls.inherited, func(f ListenerFile) bool { return f.key == key })
+	if i >= 0 {
 		file := ls.inherited[i].file
 		defer file.Close()
 		ls.inherited = slices.Delete(ls.inherited, i, i+1)
@@ -56,23 +59,32 @@ func (ls *Listeners) Listen(key string, bind func() (net.Listener, error)) (net.
 	if unixSocket, ok := socket.(*net.UnixListener); ok {
 		unixSocket.SetUnlinkOnClose(false) // Close decides that
 	}
-	l := &listener{socket, key, ls}
+	l := &listener{socket, key, ls, i >= 0}
 	ls.open = append(ls.open, l)
 	return l, nil
 }
 
-// Close also removes a Unix socket's file, unless the listener has been released.
+// Close also removes a Unix socket's file, unless the listener is borrowed or has been released.
 func (l *listener) Close() error {
 	ls := l.owner
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
 	if i := slices.Index(ls.open, l); i >= 0 {
 		ls.open = slices.Delete(ls.open, i, i+1)
-		if address, ok := l.Addr().(*net.UnixAddr); ok {
+		if address, ok := l.Addr().(*net.UnixAddr); ok && !l.borrowed {
 			_ = os.Remove(address.Name) // the next to bind it replaces a stale one
 		}
 	}
 	return l.Listener.Close()
+}
+
+// Keep makes the inherited listeners this process's own.
+func (ls *Listeners) Keep() {
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	for _, l := range ls.open {
+		l.borrowed = false
+	}
 }
 
 // Files returns a copy of each open listener. The caller closes them, or gives them to [Inherit].

@@ -17,6 +17,8 @@ type Process struct {
 // An Offer asks a new process whether it could take over.
 type Offer struct {
 	From Process
+	// Path is where the first process was started from, and where the next binary is looked for.
+	Path string
 	// Format is the old process's [Format], and StoreFormat that of its data.
 	Format, StoreFormat int
 	// Samples holds the states of a few connections, as they are now.

@@ -31,9 +31,8 @@ type Retired struct {
 // Running reports whether the process had not exited when [Retired.Watch] last looked.
 func (r *Retired) Running() bool { return !r.ended.Load() }
 
-// Watch passes on the signals that the process gets, until it exits or r is closed.
+// Watch passes on the signals that the process gets, until it exits or r is closed. The caller closes r in either case.
 func (r *Retired) Watch(stop, reload func()) {
-	defer r.Close()
 	for request := make([]byte, 1); ; {
 		if _, err := r.conn.Read(request); err != nil {
 			r.ended.Store(true)
@@ -62,7 +61,6 @@ func (r *Retired) Stop() {
 // The end of ctx asks that one to stop, and each of reloads asks it to reload.
 func (s *Successor) Outlive(ctx context.Context, pipes *Pipes, stay bool, reloads <-chan os.Signal) error {
 	conn := s.channel.conn
-	s.channel = nil
 	stopped := make(chan error, 1)
 	go func() {
 		if _, err := conn.Read(make([]byte, 1)); err != nil {

@@ -78,7 +78,7 @@ func (s *Successor) ask(timeout time.Duration, send func() error) error {
 	_ = s.channel.conn.SetDeadline(time.Now().Add(timeout)) // it fails only on a closed socket, which send then reports
 	sendErr := send()
 	if sendErr != nil {
-		_ = s.channel.conn.CloseWrite() // it may still have said why it stopped reading
+		_ = s.cmd.Process.Kill() // it may have exited already, and have said why
 	}
 	var a answer
 	_, err := s.channel.receive(&a)
@@ -112,4 +112,5 @@ func (s *Successor) Stop() *os.ProcessState {
 func (s *Successor) Commit() {
 	_ = s.channel.conn.SetDeadline(time.Time{})
 	_ = s.channel.send(commitMessage{true}, nil)
+	s.channel = &channel{conn: s.channel.conn} // without its buffers
 }

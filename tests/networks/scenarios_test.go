@@ -31,7 +31,7 @@ func TestScenarios(t *testing.T) {
 		for _, n := range everyServer {
 			t.Run(scenario.name+"/"+n.software.Name, func(t *testing.T) {
 				t.Parallel()
-				s := newScene(t, n, scenario.channels)
+				s := newScene(t, n, sized(min(scenario.channels, 14), scenario.channels))
 				s.addNetwork(s.link.URL(), accountPassword)
 				s.serve()
 				s.awaitJoins()
@@ -69,7 +69,7 @@ func (s *scene) changeNick() {
 
 func (s *scene) paste() {
 	lengths := []int{12, 40, 75, 20, 130, 8, 240, 55, 30, 400}
-	for i := range 60 {
+	for i := range sized(20, 60) {
 		s.aliceSays(fmt.Sprintf("%02d %s", i, strings.Repeat("x", lengths[i%len(lengths)]-3)))
 	}
 	// Some servers count everyone's lines to a channel together, so a paste

@@ -5,6 +5,7 @@ package presence
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -48,11 +49,14 @@ type Tracker struct {
 	cancelDelay func() // set while autoAwayDelay runs
 	// held is set once the devices are leaving for an upgrade, which the upstream is not to notice.
 	held bool
+	// returning holds, by name, the reasons of the devices that an upgrade has disconnected.
+	returning map[string]string
 }
 
 // An entry is a device with its own away reason.
 type entry struct {
 	Device
+	name   string
 	reason string // empty while the user is at the device
 }
 
@@ -60,8 +64,9 @@ func (e entry) hasReason() bool { return e.reason != "" && e.reason != idle }
 func (e entry) present() bool   { return e.reason == "" }
 
 // Add tracks a device, which may have given a reason while it registered.
-func (t *Tracker) Add(o Owner, d Device, reason string) {
-	t.devices = append(t.devices, entry{d, reason})
+func (t *Tracker) Add(o Owner, d Device, name, reason string) {
+	t.devices = append(t.devices, entry{d, name, cmp.Or(reason, t.returning[name])})
+	delete(t.returning, name)
 	if reason == "" && t.chosenReason() != "" {
 		d.AwayChanged(true, nil)
 	}
@@ -89,6 +94,9 @@ func (t *Tracker) Remove(o Owner, d Device) {
 
 // Set takes a device's AWAY. A reason, or coming back, applies to the user's other devices too.
 func (t *Tracker) Set(o Owner, d Device, reason string) {
+	if reason != idle {
+		t.returning = nil
+	}
 	wasAway := t.sent != "" && t.sent != autoAway
 	for i := range t.devices {
 		switch e := &t.devices[i]; {
@@ -107,6 +115,9 @@ func (t *Tracker) Set(o Owner, d Device, reason string) {
 func (t *Tracker) chosenReason() string {
 	if i := slices.IndexFunc(t.devices, entry.hasReason); i >= 0 {
 		return t.devices[i].reason
+	}
+	if len(t.returning) > 0 {
+		return slices.Min(slices.Collect(maps.Values(t.returning)))
 	}
 	return ""
 }
@@ -181,22 +192,40 @@ func (t *Tracker) Finish(o Owner, e engine.Done, away bool) {
 	}
 }
 
-// Hold keeps the upstream from being told any more.
-func (t *Tracker) Hold() { t.held = true }
+// Hold keeps the upstream from being told any more, and notes each device's reason for its return.
+func (t *Tracker) Hold() {
+	if t.held = true; t.returning == nil {
+		t.returning = map[string]string{}
+	}
+	for _, e := range t.devices {
+		if e.hasReason() {
+			t.returning[e.name] = e.reason
+		}
+	}
+}
 
-// A Snapshot is what the upstream has been told. It is part of a released format.
+// A Snapshot is what the upstream has been told, and which devices had a reason. It is part of a released format.
 type Snapshot struct {
-	Reason  string
-	Request engine.RequestID
+	Reason   string
+	Request  engine.RequestID
+	ByDevice map[string]string
 }
 
 // Snapshot is for the Tracker that will have the same connection, in another process.
-func (t *Tracker) Snapshot() Snapshot { return Snapshot{t.sent, t.request} }
+func (t *Tracker) Snapshot() Snapshot { return Snapshot{t.sent, t.request, t.returning} }
 
 // Resume takes the place of [Tracker.Connected] for a connection that was handed over.
 func (t *Tracker) Resume(o Owner, s Snapshot) {
-	if t.sent, t.request = s.Reason, s.Request; s.Reason != autoAway {
+	if t.sent, t.request, t.returning = s.Reason, s.Request, s.ByDevice; s.Reason != autoAway {
 		t.leftWith = s.Reason
 	}
 	t.update(o, upgradeDelay)
+	if len(t.returning) > 0 {
+		o.After(upgradeDelay, func(o Owner) {
+			if !t.held {
+				t.returning = nil
+				t.Update(o)
+			}
+		})
+	}
 }

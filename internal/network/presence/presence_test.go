@@ -46,7 +46,7 @@ func TestAutoAwayWaitsForADeviceToReturn(t *testing.T) {
 	var tracker Tracker
 	o, phone := &fakeOwner{}, &fakeDevice{}
 	tracker.Connected(o)
-	tracker.Add(o, phone, "")
+	tracker.Add(o, phone, "phone", "")
 	if o.timer != nil {
 		t.Error("the delay still runs with the user present")
 	}
@@ -60,9 +60,9 @@ func TestAutoAwayWaitsForADeviceToReturn(t *testing.T) {
 func TestReasonIsSharedAndOutlastsItsDevice(t *testing.T) {
 	var tracker Tracker
 	o, laptop, phone, pocket := &fakeOwner{}, &fakeDevice{}, &fakeDevice{}, &fakeDevice{}
-	tracker.Add(o, pocket, idle)
-	tracker.Add(o, laptop, "")
-	tracker.Add(o, phone, "")
+	tracker.Add(o, pocket, "pocket", idle)
+	tracker.Add(o, laptop, "laptop", "")
+	tracker.Add(o, phone, "phone", "")
 	if tracker.ActiveDevice() != laptop {
 		t.Error("an idle device is taken for the one that the user is at")
 	}
@@ -72,14 +72,14 @@ func TestReasonIsSharedAndOutlastsItsDevice(t *testing.T) {
 	tracker.Remove(o, phone)
 	tracker.Remove(o, laptop)
 	tracker.Connected(o)
-	tracker.Add(o, phone, "")
+	tracker.Add(o, phone, "phone", "")
 	want(t, o.sent, "lunch", "lunch", "")
 }
 
 func TestRefusedReasonIsTakenBack(t *testing.T) {
 	var tracker Tracker
 	o, d := &fakeOwner{}, &fakeDevice{}
-	tracker.Add(o, d, "lunch")
+	tracker.Add(o, d, "d", "lunch")
 	tracker.Finish(o, engine.Done{Request: 7, Err: errors.New("unrelated")}, false)
 	tracker.Finish(o, engine.Done{Request: 1, Err: errors.New("too soon")}, false)
 	want(t, d.told, "false too soon")
