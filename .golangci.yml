@@ -30,6 +30,7 @@ linters:
           deny: [{pkg: example.com/sluice, desc: see docs/architecture.md}]
           allow:
             - example.com/sluice/wire
+            - example.com/sluice/internal/delay
             - example.com/sluice/internal/flood
             - example.com/sluice/internal/textio
             - example.com/sluice/internal/panics
@@ -66,6 +67,7 @@ linters:
             - example.com/sluice/internal/transport
             - example.com/sluice/internal/textio
             - example.com/sluice/internal/panics
+            - example.com/sluice/internal/delay
             - example.com/sluice/internal/flood
             - example.com/sluice/internal/quirks
             - example.com/sluice/internal/secrets

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"example.com/sluice/internal/delay"
 	"example.com/sluice/internal/panics"
 	"example.com/sluice/internal/transport"
 	"example.com/sluice/metadata"
@@ -243,10 +244,7 @@ func (c *Client) attempt(ctx context.Context) {
 			wait = core.Disconnected(core.now, core.err)
 		})
 	})
-	select {
-	case <-time.After(wait):
-	case <-ctx.Done():
-	}
+	_ = delay.Sleep(ctx, wait) // Run looks at ctx
 }
 
 // try connects to the next of the servers, and returns when that connection has ended.

@@ -10,13 +10,6 @@ func sooner(a, b time.Time) time.Time {
 	return a
 }
 
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}
-
 // doubled returns a wait that starts at first and has doubled n times, up to last.
 func doubled(first, last time.Duration, n int) time.Duration {
 	const enough = 16 // and too few to overflow

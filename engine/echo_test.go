@@ -3,6 +3,7 @@ package engine_test
 import (
 	"testing"
 
+	"example.com/sluice/engine"
 	"example.com/sluice/replay"
 )
 
@@ -37,4 +38,15 @@ func TestHeldAnswerIsNeverLost(t *testing.T) {
 	} {
 		asking(t).Run(step).Run("event Message ... answer").Run(then)
 	}
+}
+
+func TestEchoConfirmsAMessageWhoseBatchNeverEnds(t *testing.T) {
+	connect(t, labelled, engine.Config{}).Run(`
+		send PRIVMSG NickServ :HELP
+		->> @label=1 PRIVMSG NickServ ...
+		<- @label=1 :irc.test BATCH +r labeled-response
+		<- @batch=r :me!u@h PRIVMSG NickServ :HELP
+		cut
+		never Done 1 ...
+		event Done 1`)
 }

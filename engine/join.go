@@ -9,6 +9,7 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 	"gopkg.in/irc.v4"
 
+	"example.com/sluice/internal/delay"
 	"example.com/sluice/internal/quirks"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/wire"
@@ -115,12 +116,12 @@ func (jn *joiner) next() (m ircmsg.Message, at time.Time, ok bool) {
 	return m, at, true
 }
 
-// delay returns what any JOIN has to wait for.
-func (jn *joiner) delay() delay {
+// hold returns what any JOIN has to wait for.
+func (jn *joiner) hold() hold {
 	if !jn.allowed || len(jn.queue.group) > 0 && !jn.pacer.unlimited {
-		return delay{long: true}
+		return hold{long: true}
 	}
-	return delay{until: later(jn.now, jn.pacer.newTargetAt), long: true}
+	return hold{until: delay.Later(jn.now, jn.pacer.newTargetAt), long: true}
 }
 
 // sent notes the channels of a JOIN that is going out, to keep their keys if it succeeds.
@@ -149,7 +150,7 @@ func (jn *joiner) answered(cmd *pendingCommand, err error) {
 	var unanswered []*join
 	for _, channel := range wire.ParseJoin(cmd.line.Params) {
 		if j := jn.queue.all[jn.state.Fold(channel.Name)]; j != nil && j.state == joinSent && j.pending == cmd {
-			unanswered, notBefore = append(unanswered, j), later(notBefore, j.notBefore)
+			unanswered, notBefore = append(unanswered, j), delay.Later(notBefore, j.notBefore)
 		}
 	}
 	for _, j := range slices.Backward(unanswered) {

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"example.com/sluice/internal/delay"
 )
 
 // A joinState is how far the join of one channel has come.
@@ -145,7 +147,7 @@ func (q *joinQueue) postpone(key string, until time.Time) bool {
 func (q *joinQueue) requeue(j *join, until time.Time) {
 	q.leaveGroup(j)
 	j.state, j.byCaller = joinQueued, false
-	q.queued, q.pausedUntil = slices.Insert(q.queued, 0, j), later(q.pausedUntil, until)
+	q.queued, q.pausedUntil = slices.Insert(q.queued, 0, j), delay.Later(q.pausedUntil, until)
 	if j.invited {
 		q.invited = append(q.invited, j)
 	}

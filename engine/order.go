@@ -3,6 +3,7 @@ package engine
 import (
 	"time"
 
+	"example.com/sluice/internal/delay"
 	"example.com/sluice/internal/flood"
 	"example.com/sluice/wire"
 )
@@ -10,8 +11,8 @@ import (
 // maxDelayedTargets bounds how many delayed targets the search for a request that may go passes over.
 const maxDelayedTargets = 32
 
-// A delay is why a request cannot go yet.
-type delay struct {
+// A hold is why a request cannot go yet.
+type hold struct {
 	// until is when it ends, or zero if it ends with a reply.
 	until time.Time
 	// long is set if it can take minutes, as when the server has asked for the wait.
@@ -40,7 +41,7 @@ func (s *scheduler) planQueue(q *queue, w window) (next step, waiting bool) {
 			break
 		}
 		line := s.pacer.floodLine(m)
-		d := s.delayOf(r, line, w)
+		d := s.holdOf(r, line, w)
 		if !d.until.IsZero() {
 			next = next.or(s.admit(step{r.class, r, d.until}, line, w))
 		}
@@ -56,30 +57,30 @@ func (s *scheduler) planQueue(q *queue, w window) (next step, waiting bool) {
 	return next, waiting
 }
 
-func (s *scheduler) delayOf(r *request, line flood.Line, w window) delay {
+func (s *scheduler) holdOf(r *request, line flood.Line, w window) hold {
 	m := &r.lines[0]
 	switch {
 	case r.notBefore.After(s.now):
-		return delay{until: r.notBefore, long: true}
+		return hold{until: r.notBefore, long: true}
 	case m.Command == "JOIN" && !r.internal:
-		return s.joins.delay()
+		return s.joins.hold()
 	case m.Command != "PART" && !r.internal && s.joins.isQueued(s.state.Fold(s.targetOf(m))):
-		return delay{long: true}
+		return hold{long: true}
 	case m.Command == "PART" && s.mayBeResent(s.targetOf(m)):
-		return delay{}
+		return hold{}
 	case line.Target == "":
-		return delay{until: s.now}
+		return hold{until: s.now}
 	}
 	model, at := s.pacer.model, s.now
 	maybeNew := model.NewTargets && line.Target != s.pacer.lastTarget
 	if maybeNew {
-		at = later(at, s.pacer.newTargetAt)
+		at = delay.Later(at, s.pacer.newTargetAt)
 	}
 	// A line that may be dropped goes alone, so that a refusal can only mean that line, and none overtakes it.
 	if (maybeNew || model.MayDrop(line)) && !s.pongs.missed() && (maybeNew && w.busy[joinClass] || s.tracker.isUnconfirmed(line.Target)) {
-		return delay{}
+		return hold{}
 	}
-	return delay{until: later(at, model.NextToTarget(s.now, line))}
+	return hold{until: delay.Later(at, model.NextToTarget(s.now, line))}
 }
 
 // mayBeResent reports whether a message to target is in flight that the server may yet drop.

@@ -116,7 +116,7 @@ type nothing struct {
 	lookupSource
 }
 
-func (nothing) delay() delay                { return delay{long: true} }
+func (nothing) hold() hold                  { return hold{long: true} }
 func (nothing) exists() bool                { return false }
 func (nothing) busy() bool                  { return false }
 func (nothing) isQueued(string) bool        { return false }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ergochat/irc-go/ircmsg"
 
+	"example.com/sluice/internal/delay"
 	"example.com/sluice/internal/quirks"
 	"example.com/sluice/wire"
 )
@@ -46,7 +47,7 @@ func (s *scheduler) takeThrottled(cmd *pendingCommand, m *ircmsg.Message) bool {
 	if !ok {
 		return cmd != nil && cmd.throttled != nil && wire.IsReply(m)
 	}
-	s.pacer.newTargetAt = later(s.pacer.newTargetAt, s.now.Add(throttled.Pause))
+	s.pacer.newTargetAt = delay.Later(s.pacer.newTargetAt, s.now.Add(throttled.Pause))
 	switch {
 	case (cmd == nil || cmd.command == "JOIN") && s.joins.postpone(s.state.Fold(throttled.Target), s.now.Add(throttled.Wait)):
 	case cmd == nil || cmd.request.final:

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ergochat/irc-go/ircmsg"
 
+	"example.com/sluice/internal/delay"
 	"example.com/sluice/internal/flood"
 	"example.com/sluice/internal/quirks"
 	"example.com/sluice/metadata"
@@ -54,8 +55,8 @@ const (
 type joinSource interface {
 	// exists reports whether any join is queued, under way or waiting to be tried again.
 	exists() bool
-	// delay returns what any JOIN has to wait for.
-	delay() delay
+	// hold returns what any JOIN has to wait for.
+	hold() hold
 	// next returns the JOIN of the next queued channels, if there are any, and from when it may go.
 	next() (m ircmsg.Message, at time.Time, ok bool)
 	// busy reports whether a group of channels is being joined.
@@ -173,7 +174,7 @@ func (s *scheduler) plan() step {
 	if w.syncAt.IsZero() {
 		return work
 	}
-	ping := step{class: syncClass, at: later(w.syncAt, s.pacer.model.Next(s.now, flood.Line{Command: "PING", Bytes: 20}))}
+	ping := step{class: syncClass, at: delay.Later(w.syncAt, s.pacer.model.Next(s.now, flood.Line{Command: "PING", Bytes: 20}))}
 	if s.due(w.syncAt) {
 		return ping
 	}
@@ -209,9 +210,9 @@ func (s *scheduler) admit(next step, line flood.Line, w window) step {
 	case w.lines > 0 && (w.lines >= windowLines || w.bytes+size > quirks.MaxUnread):
 		return noStep
 	case p.backlog != nil && !p.firstAssumed.IsZero():
-		next.at = later(next.at, p.backlog.Below(s.now, quirks.MaxUnread-size))
+		next.at = delay.Later(next.at, p.backlog.Below(s.now, quirks.MaxUnread-size))
 	}
-	next.at = later(next.at, s.pacer.model.Next(s.now, line))
+	next.at = delay.Later(next.at, s.pacer.model.Next(s.now, line))
 	return next
 }
 
@@ -237,8 +238,8 @@ func (s *scheduler) planBackground(w window) step {
 		return noStep
 	}
 	sync := lookup.class != idle && s.lookups.syncDue()
-	query.at = later(later(query.at, s.pauseUntil), p.model.NextBackground(s.now, s.lastBackgroundAt, false))
-	lookup.at = later(later(lookup.at, s.pauseUntil), p.model.NextBackground(s.now, s.lastBackgroundAt, sync))
+	query.at = delay.Later(delay.Later(query.at, s.pauseUntil), p.model.NextBackground(s.now, s.lastBackgroundAt, false))
+	lookup.at = delay.Later(delay.Later(lookup.at, s.pauseUntil), p.model.NextBackground(s.now, s.lastBackgroundAt, sync))
 	if sync {
 		return lookup
 	}
@@ -292,7 +293,7 @@ func (s *scheduler) measure(cmd *pendingCommand) {
 
 // planJoins is like [scheduler.planQueue] for the queued joins. Those that are under way also count as waiting.
 func (s *scheduler) planJoins(w window) (_ step, waiting bool) {
-	d := s.joins.delay()
+	d := s.joins.hold()
 	if d.until.IsZero() {
 		return noStep, s.joins.busy()
 	}
@@ -300,7 +301,7 @@ func (s *scheduler) planJoins(w window) (_ step, waiting bool) {
 	if !ok {
 		return noStep, false
 	}
-	return s.admit(step{class: joinClass, at: later(at, d.until)}, s.pacer.floodLine(&m), w), !at.After(s.now)
+	return s.admit(step{class: joinClass, at: delay.Later(at, d.until)}, s.pacer.floodLine(&m), w), !at.After(s.now)
 }
 
 // commandDone sends a throttled command again if that is safe, and otherwise

@@ -205,7 +205,11 @@ func (t *tracker) complete(cmd *pendingCommand, err error) {
 // abort completes every command, for a connection that has ended.
 func (t *tracker) abort() {
 	for len(t.pending) > 0 {
-		t.complete(t.pending[0], ErrUnconfirmed)
+		cmd, err := t.pending[0], ErrUnconfirmed
+		if cmd.echoed && wire.IsChat(cmd.command) {
+			err = nil // Solanum can keep the batch of a message to a service open for seconds after its echo
+		}
+		t.complete(cmd, err)
 	}
 	t.unlabelled, t.stalled, t.lag = map[string]bool{}, false, 0
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/ergochat/irc-go/ircmsg"
 	"gopkg.in/irc.v4"
 
+	"example.com/sluice/internal/delay"
 	"example.com/sluice/ircstate"
 	"example.com/sluice/wire"
 )
@@ -112,10 +113,8 @@ func (a *audience) play(ctx context.Context, p *Player) error {
 		}
 		if a.opts.Speed > 0 {
 			due := began.Add(time.Duration(float64(p.Now().Sub(origin)) / a.opts.Speed))
-			select {
-			case <-time.After(time.Until(due)):
-			case <-ctx.Done():
-				return ctx.Err()
+			if err := delay.Sleep(ctx, time.Until(due)); err != nil {
+				return err
 			}
 		}
 		if _, err := io.WriteString(a.conn, a.setScene(p, e.Line, shown)+a.adapt(e.Line)); err != nil {

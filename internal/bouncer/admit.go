@@ -18,16 +18,16 @@ import (
 const handshakeTimeout = 15 * time.Second
 
 // admit serves a new connection, within the limits on those that have not logged in. It speaks HTTP unless web is nil.
-func (b *Bouncer) admit(ctx context.Context, conn net.Conn, policy *listenPolicy, web *transport.HTTPServer) {
+func (a *Acceptor) admit(ctx context.Context, conn net.Conn, policy *listenPolicy, web *transport.HTTPServer) {
 	defer conn.Close()
 	config, proxies := policy.tls, policy.proxies
 	refuse := func(reason string) {
-		b.refusals.Do(func() { b.log.Warn("refusing connections", "peer", conn.RemoteAddr().String(), "reason", reason) })
+		a.refusals.Do(func() { a.log.Warn("refusing connections", "peer", conn.RemoteAddr().String(), "reason", reason) })
 		if config == nil && web == nil {
 			_, _ = io.WriteString(conn, "ERROR :"+reason+"\r\n")
 		}
 	}
-	release, err := b.env.Budget.Admit()
+	release, err := a.budget.Admit()
 	if err != nil {
 		refuse("Too many connections: " + err.Error())
 		return
@@ -36,9 +36,9 @@ func (b *Bouncer) admit(ctx context.Context, conn net.Conn, policy *listenPolicy
 	// A proxy's connections are many people's, so only the limit on all applies to them.
 	enter := func() (leave func(), ok bool) {
 		if proxies.Has(conn.RemoteAddr()) {
-			return b.unauthenticated.Enter(netip.Addr{})
+			return a.unauthenticated.Enter(netip.Addr{})
 		}
-		return b.unauthenticated.Enter(accounts.AddressOf(conn.RemoteAddr()))
+		return a.unauthenticated.Enter(accounts.AddressOf(conn.RemoteAddr()))
 	}
 	leave, ok := enter()
 	if direct := conn; ok && proxies.Has(conn.RemoteAddr()) {
@@ -60,7 +60,7 @@ func (b *Bouncer) admit(ctx context.Context, conn net.Conn, policy *listenPolicy
 		err := secure.HandshakeContext(deadline)
 		cancel()
 		if err != nil {
-			b.log.Debug("handshake failed", "peer", conn.RemoteAddr().String(), "err", err)
+			a.log.Debug("handshake failed", "peer", conn.RemoteAddr().String(), "err", err)
 			return
 		}
 		if upper = secure; len(secure.ConnectionState().PeerCertificates) > 0 {
@@ -68,7 +68,7 @@ func (b *Bouncer) admit(ctx context.Context, conn net.Conn, policy *listenPolicy
 		}
 	}
 	if web == nil {
-		b.ServeDevice(ctx, upper, peer)
+		a.devices.Serve(ctx, upper, peer)
 	} else {
 		web.ServeConn(context.WithValue(ctx, peerKey{}, httpPeer{peer, conn.RemoteAddr(), policy}), upper)
 	}
@@ -95,15 +95,15 @@ func peerOf(r *http.Request) httpPeer {
 // AddressOf returns the address by which the logins in a request are throttled.
 func AddressOf(r *http.Request) netip.Addr { return accounts.AddressOf(peerOf(r).Remote) }
 
-// WebSocketHandler serves IRC over WebSocket, on a listener of b's.
-func (b *Bouncer) WebSocketHandler() http.Handler {
+// WebSocketHandler serves IRC over WebSocket, on a listener of a's.
+func (a *Acceptor) WebSocketHandler() http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		peer := peerOf(r)
 		conn, err := transport.AcceptWebSocket(w, r, peer.policy.origins)
 		if err != nil {
-			b.log.Debug("handshake failed", "peer", peer.Remote.String(), "err", err)
+			a.log.Debug("handshake failed", "peer", peer.Remote.String(), "err", err)
 			return
 		}
-		b.ServeDevice(b.ctx, conn, peer.Peer)
+		a.devices.Serve(a.ctx, conn, peer.Peer)
 	})
 }

@@ -49,7 +49,7 @@ func newBench(b *testing.B, scheme string, devices int) *bench {
 	go w.server.Serve(b.Context(), upstream)
 	donor := httptest.NewTLSServer(nil) // of a certificate
 	defer donor.Close()
-	listener, err := bouncer.Listen(scheme+"://127.0.0.1:0", ListenOptions{
+	listener, err := bouncer.Acceptor.Listen(scheme+"://127.0.0.1:0", ListenOptions{
 		Certificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return &donor.TLS.Certificates[0], nil },
 	})
 	ok(err)

@@ -13,10 +13,7 @@ import (
 	"net"
 	"net/url"
 	"sync"
-	"sync/atomic"
 	"time"
-
-	"golang.org/x/time/rate"
 
 	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/device"
@@ -24,7 +21,6 @@ import (
 	"example.com/sluice/internal/identd"
 	"example.com/sluice/internal/network"
 	"example.com/sluice/internal/push"
-	"example.com/sluice/internal/upgrade"
 	"example.com/sluice/internal/upload"
 	"example.com/sluice/storage"
 )
@@ -36,34 +32,25 @@ type Bouncer struct {
 	// Bot runs a command that a user has given to the service bot. Set it before [Bouncer.Start].
 	Bot func(ctx context.Context, caller accounts.Caller, args []string, out io.Writer) error
 	// Public says where others reach the bouncer. Set it before [Bouncer.Start].
-	Public Addresses
-	// Sockets makes the listeners. To inherit any, replace it before the first.
-	Sockets    *upgrade.Listeners
+	Public     Addresses
+	Acceptor   *Acceptor
 	Uploads    *upload.Host
 	Rules      Rules
 	Push       *push.Service
 	Limits     Limits
 	Broadcasts *Broadcasts
 
-	store           *storage.Store
-	log             *slog.Logger
-	env             network.Env
-	devices         device.Server
-	networks        runningNetworks
-	unauthenticated accounts.Unauthenticated
-	disk            diskWatch
-	// refusals limits how often refused connections are logged.
-	refusals rate.Sometimes
+	store    *storage.Store
+	log      *slog.Logger
+	env      network.Env
+	devices  device.Server
+	networks runningNetworks
+	disk     diskWatch
 
 	running sync.WaitGroup
 	ctx     context.Context // done once Close begins
 	stop    context.CancelFunc
 	leave   context.CancelFunc // ends [Bouncer.Leaving]
-	// overdue is done when the connections have had their time to leave.
-	overdue context.Context
-	cutOff  context.CancelFunc
-	// accepted counts the connections that are being served.
-	accepted atomic.Int64
 	// started is closed when the stored networks are running.
 	started chan struct{}
 	users   userLocks
@@ -83,10 +70,9 @@ type Addresses struct {
 
 // Open opens the data folder dir, making it if need be.
 func Open(dir, version string, log *slog.Logger) (*Bouncer, error) {
-	b := &Bouncer{Sockets: new(upgrade.Listeners), log: log, started: make(chan struct{})}
+	b := &Bouncer{log: log, started: make(chan struct{})}
 	b.Rules = Rules{b}
 	b.disk.init(dir, log)
-	b.refusals.Interval = time.Minute
 	var err error
 	if b.store, err = storage.Open(dir, b.disk.report); err != nil {
 		return nil, err
@@ -103,7 +89,7 @@ func Open(dir, version string, log *slog.Logger) (*Bouncer, error) {
 	b.env.Budget.FitProcess()
 	b.ctx, b.stop = context.WithCancel(context.Background())
 	b.devices.Leaving, b.leave = context.WithCancel(context.Background())
-	b.overdue, b.cutOff = context.WithCancel(context.Background())
+	b.Acceptor = newAcceptor(b)
 	b.Push = push.New(b.ctx, b.store, b.Registry, log, &b.running)
 	b.devices.Push = b.Push
 	return b, nil
@@ -125,7 +111,7 @@ func (b *Bouncer) DialFrom(prefix string) error {
 func (b *Bouncer) ServeIdent(listener net.Listener) {
 	b.env.Ident = &identd.Server{}
 	var askers accounts.Unauthenticated
-	b.Accept(listener, func(ctx context.Context, conn net.Conn) {
+	b.Acceptor.Accept(listener, func(ctx context.Context, conn net.Conn) {
 		defer conn.Close()
 		if leave, ok := askers.Enter(accounts.AddressOf(conn.RemoteAddr())); ok {
 			defer leave()

@@ -12,7 +12,7 @@ import (
 func (s *scene) dialIn(name, login string) *scene {
 	ours, theirs := net.Pipe()
 	s.peers[name] = newPeer(theirs)
-	s.bouncer.running.Go(func() { s.bouncer.admit(s.bouncer.ctx, ours, &listenPolicy{}, nil) })
+	s.bouncer.running.Go(func() { s.bouncer.Acceptor.admit(s.bouncer.ctx, ours, &listenPolicy{}, nil) })
 	_, _ = theirs.Write([]byte("PASS " + login + "\r\nNICK x\r\nUSER x 0 * :x\r\n")) // a refusal cuts it short
 	return s.run("wait 0s")
 }

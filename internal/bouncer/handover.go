@@ -90,8 +90,7 @@ func (b *Bouncer) HandOver() (handovers []network.Handover, _ error) {
 		nw.HoldPresence()
 	}
 	b.leave()
-	poll(b.ctx, leaveTimeout, func() bool { return b.accepted.Load() == 0 })
-	b.cutOff() // a polite close could take seconds, for which every network would wait
+	b.Acceptor.drain(leaveTimeout)
 
 	b.users.all.Lock()
 	var mu sync.Mutex

@@ -15,7 +15,7 @@ import (
 // handOver closes the bouncer as for an upgrade. The upstream stays connected, and the devices leave.
 func (s *scene) handOver() []network.Handover {
 	s.t.Helper()
-	s.bouncer.accepted.Add(1) // the scene's devices have come through no listener
+	s.bouncer.Acceptor.accepted.Add(1) // the scene's devices have come through no listener
 	handovers, err := s.bouncer.HandOver()
 	s.ok(err)
 	synctest.Wait()

@@ -15,16 +15,11 @@ import (
 	"strings"
 	"sync/atomic"
 	"syscall"
-	"time"
 
 	"example.com/sluice/internal/dial"
-	"example.com/sluice/internal/panics"
 	"example.com/sluice/internal/transport"
 	"example.com/sluice/wire"
 )
-
-// acceptPause is the wait after a failed accept, such as when descriptors have run out.
-const acceptPause = 100 * time.Millisecond
 
 // ListenOptions apply to every listener.
 type ListenOptions struct {
@@ -119,12 +114,12 @@ func (l *Listener) SetOptions(opts ListenOptions) {
 func (l *Listener) Close() error { return l.socket.Close() }
 
 // Listen accepts connections at a URL from [Bouncer.Start] until [Bouncer.Close].
-func (b *Bouncer) Listen(rawURL string, opts ListenOptions) (*Listener, error) {
+func (a *Acceptor) Listen(rawURL string, opts ListenOptions) (*Listener, error) {
 	if err := opts.Check(rawURL); err != nil {
 		return nil, err
 	}
 	u, _ := url.Parse(rawURL) // Check has parsed it
-	socket, err := b.bind(u)
+	socket, err := a.bind(u)
 	if errors.Is(err, syscall.EADDRINUSE) {
 		return nil, fmt.Errorf("cannot listen on %s: the address is in use; choose another with --listen", rawURL)
 	} else if err != nil {
@@ -135,74 +130,39 @@ func (b *Bouncer) Listen(rawURL string, opts ListenOptions) (*Listener, error) {
 		l.URL = &url.URL{Scheme: u.Scheme, Host: socket.Addr().String()}
 	}
 	if strings.HasPrefix(u.Scheme, "ws") {
-		l.web = transport.StartHTTPServer(b.ctx, b.WebSocketHandler(), b.log)
+		l.web = transport.StartHTTPServer(a.ctx, a.WebSocketHandler(), a.log)
 	} else if schemes[u.Scheme].http {
-		l.web = transport.StartHTTPServer(b.ctx, opts.Router, b.log)
+		l.web = transport.StartHTTPServer(a.ctx, opts.Router, a.log)
 	}
 	if l.web != nil {
-		context.AfterFunc(b.Leaving(), l.web.CloseWhenIdle)
+		context.AfterFunc(a.devices.Leaving, l.web.CloseWhenIdle)
 	}
 	l.SetOptions(opts)
-	b.Accept(socket, func(ctx context.Context, conn net.Conn) { b.admit(ctx, conn, l.policy.Load(), l.web) })
+	a.Accept(socket, func(ctx context.Context, conn net.Conn) { a.admit(ctx, conn, l.policy.Load(), l.web) })
 	return l, nil
 }
 
 // ListenTCP binds an address, or takes over the socket that an earlier process had there.
-func (b *Bouncer) ListenTCP(address string) (net.Listener, error) {
-	return b.Sockets.Listen("tcp "+address, func() (net.Listener, error) { return new(net.ListenConfig).Listen(b.ctx, "tcp", address) })
+func (a *Acceptor) ListenTCP(address string) (net.Listener, error) {
+	return a.Sockets.Listen("tcp "+address, func() (net.Listener, error) { return new(net.ListenConfig).Listen(a.ctx, "tcp", address) })
 }
 
-func (b *Bouncer) bind(u *url.URL) (net.Listener, error) {
+func (a *Acceptor) bind(u *url.URL) (net.Listener, error) {
 	if u.Scheme != "unix" {
-		return b.ListenTCP(net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), schemes[u.Scheme].defaultPort)))
+		return a.ListenTCP(net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), schemes[u.Scheme].defaultPort)))
 	}
 	path := u.Host + u.Path
-	return b.Sockets.Listen("unix "+path, func() (net.Listener, error) { return b.bindUnix(path) })
+	return a.Sockets.Listen("unix "+path, func() (net.Listener, error) { return a.bindUnix(path) })
 }
 
-func (b *Bouncer) bindUnix(path string) (net.Listener, error) {
+func (a *Acceptor) bindUnix(path string) (net.Listener, error) {
 	// A process that was killed has left its socket, which refuses connections.
 	if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSocket != 0 {
-		if conn, err := new(net.Dialer).DialContext(b.ctx, "unix", path); err == nil {
+		if conn, err := new(net.Dialer).DialContext(a.ctx, "unix", path); err == nil {
 			_ = conn.Close()
 		} else if errors.Is(err, syscall.ECONNREFUSED) {
 			_ = os.Remove(path) // Listen says so if this failed
 		}
 	}
-	return new(net.ListenConfig).Listen(b.ctx, "unix", path)
-}
-
-// Accept calls serve, in a goroutine of its own, with each connection to
-// listener. [Bouncer.Close] closes the listener, cancels serve's context and
-// waits for it.
-func (b *Bouncer) Accept(listener net.Listener, serve func(context.Context, net.Conn)) {
-	context.AfterFunc(b.ctx, func() { _ = listener.Close() })
-	b.running.Go(func() {
-		select {
-		case <-b.started:
-		case <-b.ctx.Done():
-			_ = listener.Close() // before Close returns, since that removes a Unix socket
-			return
-		}
-		for {
-			conn, err := listener.Accept()
-			switch {
-			case err == nil:
-				b.accepted.Add(1)
-				b.running.Go(func() {
-					defer b.accepted.Add(-1)
-					defer context.AfterFunc(b.overdue, func() { _ = conn.Close() })()
-					if err := panics.Catch(func() { serve(b.ctx, conn) }); err != nil {
-						panics.Log(b.log, "closed a connection after an internal error", err)
-						_ = conn.Close()
-					}
-				})
-			case errors.Is(err, net.ErrClosed):
-				return
-			default:
-				b.log.Warn("cannot accept a connection", "err", err)
-				time.Sleep(acceptPause)
-			}
-		}
-	})
+	return new(net.ListenConfig).Listen(a.ctx, "unix", path)
 }

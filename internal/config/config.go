@@ -23,6 +23,9 @@ import (
 
 const maxSize = 1 << 20
 
+// kinds says in a user's words what the decoder names by its Go type.
+var kinds = map[string]string{"[]string": `a list, as in ["one", "two"]`, "string": "text in quotes", "bool": "true or false, with no quotes"}
+
 // A File is a config file that has been read.
 type File struct {
 	path string
@@ -58,6 +61,9 @@ func Load(path string, settings any) (*File, error) {
 	}
 	if invalid, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := invalid.Position()
+		if _, goType, ok := strings.Cut(err.Error(), " of type "); ok && kinds[goType] != "" {
+			err = fmt.Errorf("this setting takes %s", kinds[goType])
+		}
 		return nil, fmt.Errorf("%s:%d: %w", path, line, err)
 	}
 	if err != nil {

@@ -32,6 +32,7 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 		"\ufeff" + clean: "",
 		"\r\n# Title\r\n" + strings.ReplaceAll(clean, "\n", "\r\n"): "",
 		clean + "lisen = 1\n":                 `:3: unknown key "serve.lisen"`,
+		"[serve]\nlisten = 'irc://:1'":        ":2: this setting takes a list",
 		"Title\n" + clean:                     ":1: ",
 		clean + strings.Repeat("\n", maxSize): "too large",
 	} {

@@ -1,4 +1,4 @@
-// Package delay waits for a time in a way that a context can cut short.
+// Package delay has the little that package time lacks for waiting until something is due.
 package delay
 
 import (
@@ -14,4 +14,12 @@ func Sleep(ctx context.Context, d time.Duration) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+}
+
+// Later returns the later of two times.
+func Later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
 }

@@ -3,6 +3,8 @@ package flood
 import (
 	"slices"
 	"time"
+
+	"example.com/sluice/internal/delay"
 )
 
 // A Backlog estimates what a server has yet to read, where no reply shows it.
@@ -25,7 +27,7 @@ type UnreadLine struct {
 // Sent counts a line that has gone.
 func (b *Backlog) Sent(now time.Time, line Line) {
 	b.unread = slices.DeleteFunc(b.unread, func(l UnreadLine) bool { return !l.ReadAt.After(now) })
-	b.drained = later(b.drained, now).Add(b.Cost(line))
+	b.drained = delay.Later(b.drained, now).Add(b.Cost(line))
 	b.unread = append(b.unread, UnreadLine{line.Bytes + line.TagBytes, b.drained.Add(b.Lag)})
 }
 
@@ -35,7 +37,7 @@ func (b *Backlog) Below(now time.Time, limit int) time.Time {
 	for _, l := range slices.Backward(b.unread) {
 		total += l.Bytes
 		if total > limit {
-			return later(now, l.ReadAt)
+			return delay.Later(now, l.ReadAt)
 		}
 	}
 	return now

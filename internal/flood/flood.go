@@ -4,7 +4,11 @@
 // A [Model] has no goroutine or clock, and belongs to whoever owns its connection.
 package flood
 
-import "time"
+import (
+	"time"
+
+	"example.com/sluice/internal/delay"
+)
 
 // A Line is a command as a server's limits see it.
 type Line struct {
@@ -82,14 +86,14 @@ func (m *Model) NextToTarget(now time.Time, line Line) time.Time {
 
 // Next returns when the connection will take a line of the user's.
 func (m *Model) Next(now time.Time, line Line) time.Time {
-	at := later(m.throttle.Next(now, line), m.joins.next(line.Channels, m.Joins))
+	at := delay.Later(m.throttle.Next(now, line), m.joins.next(line.Channels, m.Joins))
 	switch {
 	case line.Target == "":
 		return at
 	case line.Privileged && m.PrivilegedMessages.Count > 0:
-		return later(at, m.messages.next(1, m.PrivilegedMessages))
+		return delay.Later(at, m.messages.next(1, m.PrivilegedMessages))
 	default:
-		return later(at, m.messages.next(1, m.Messages))
+		return delay.Later(at, m.messages.next(1, m.Messages))
 	}
 }
 
@@ -98,11 +102,4 @@ func (m *Model) Next(now time.Time, line Line) time.Time {
 // may leave the user less in reserve.
 func (m *Model) NextBackground(now, last time.Time, bulk bool) time.Time {
 	return m.throttle.NextBackground(now, last, bulk)
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

@@ -3,6 +3,8 @@ package flood
 import (
 	"maps"
 	"time"
+
+	"example.com/sluice/internal/delay"
 )
 
 // A Rate is a burst of lines, and then one at each interval.
@@ -35,7 +37,7 @@ func (t *targets) sent(now time.Time, target string, rate Rate) {
 		t.counts = map[string]count{}
 	}
 	maps.DeleteFunc(t.counts, func(_ string, c count) bool { return !c.drained.After(now) })
-	t.set(target, count{lastSent: now, drained: later(t.counts[target].drained, now).Add(rate.Every)})
+	t.set(target, count{lastSent: now, drained: delay.Later(t.counts[target].drained, now).Add(rate.Every)})
 }
 
 func (t *targets) heard(now time.Time, target string, rate Rate) {
@@ -46,12 +48,12 @@ func (t *targets) heard(now time.Time, target string, rate Rate) {
 }
 
 func (t *targets) set(target string, c count) {
-	t.counts[target], t.drained = c, later(t.drained, c.drained)
+	t.counts[target], t.drained = c, delay.Later(t.drained, c.drained)
 }
 
 func (t *targets) next(now time.Time, target string, rate Rate) time.Time {
 	if c, ok := t.counts[target]; ok {
-		return later(now, c.drained.Add(-time.Duration(rate.Burst-1)*rate.Every))
+		return delay.Later(now, c.drained.Add(-time.Duration(rate.Burst-1)*rate.Every))
 	}
 	return now
 }

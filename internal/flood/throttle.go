@@ -1,6 +1,10 @@
 package flood
 
-import "time"
+import (
+	"time"
+
+	"example.com/sluice/internal/delay"
+)
 
 // A Throttle models how fast a server reads one connection.
 type Throttle interface {
@@ -34,19 +38,21 @@ func Even(rate Rate) Throttle {
 }
 
 // Sent implements [Throttle].
-func (p *Penalty) Sent(now time.Time, line Line) { p.drained = later(p.drained, now).Add(p.Cost(line)) }
+func (p *Penalty) Sent(now time.Time, line Line) {
+	p.drained = delay.Later(p.drained, now).Add(p.Cost(line))
+}
 
 // Next implements [Throttle].
 func (p *Penalty) Next(now time.Time, line Line) time.Time {
 	if p.Limit == 0 {
 		return now
 	}
-	return later(now, p.drained.Add(min(p.Cost(line)-p.Limit, 0)))
+	return delay.Later(now, p.drained.Add(min(p.Cost(line)-p.Limit, 0)))
 }
 
 // NextBackground implements [Throttle].
 func (p *Penalty) NextBackground(now, _ time.Time, _ bool) time.Time {
-	return later(now, p.drained.Add(-p.Background))
+	return delay.Later(now, p.drained.Add(-p.Background))
 }
 
 // A Fakelag is Ergo's throttle, which lets a burst through and then spaces
@@ -81,7 +87,7 @@ func (f *Fakelag) Sent(now time.Time, line Line) {
 	}
 	f.used++
 	if f.used > f.Burst {
-		f.last = later(now, f.last.Add(f.Every))
+		f.last = delay.Later(now, f.last.Add(f.Every))
 	} else {
 		f.last = now
 	}
@@ -99,7 +105,7 @@ func (f *Fakelag) NextBackground(now, last time.Time, bulk bool) time.Time {
 	// the one least likely to collide with their next.
 	gap := f.last.Add(f.Every)
 	if f.used >= f.Burst && f.last.Sub(last) >= maxStarved && now.Sub(gap) < f.Every/10 {
-		return later(now, gap)
+		return delay.Later(now, gap)
 	}
-	return later(now, f.last.Add(f.Silence))
+	return delay.Later(now, f.last.Add(f.Silence))
 }

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"example.com/sluice/internal/delay"
 	"example.com/sluice/internal/network"
 	"example.com/sluice/storage"
 )
@@ -126,23 +127,16 @@ func (q *queue) next(now time.Time) (j job, at time.Time, ok bool) {
 	for _, w := range q.Waiting {
 		due := w.Due.Time()
 		if sent := q.sentOf(w.Buffer); sent != nil && sent.Count >= bufferBurst {
-			due = later(due, sent.At.Time().Add(bufferInterval))
+			due = delay.Later(due, sent.At.Time().Add(bufferInterval))
 		}
 		if !ok || due.Before(at) {
 			j, at, ok = job{w}, due, true
 		}
 	}
 	if lacking := 1 - q.limit.TokensAt(now); lacking > 0 {
-		at = later(at, now.Add(time.Duration(lacking*float64(networkInterval))))
+		at = delay.Later(at, now.Add(time.Duration(lacking*float64(networkInterval))))
 	}
-	return j, later(at, q.retryAt), ok
-}
-
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
+	return j, delay.Later(at, q.retryAt), ok
 }
 
 // drop takes a job out of the queue, unless it has been read or replaced meanwhile.

@@ -17,7 +17,7 @@ func identifyUsers(b *bouncer.Bouncer, c Config) error {
 	if c.Identd == "" {
 		return nil
 	}
-	listener, err := b.ListenTCP(c.Identd)
+	listener, err := b.Acceptor.ListenTCP(c.Identd)
 	if err != nil {
 		return config.Invalid(fmt.Errorf("--identd takes an address that this user may listen on, such as :113: %w", err), "identd")
 	}

@@ -34,7 +34,7 @@ func newInstance(ctx context.Context, b *bouncer.Bouncer, opts Options, sockets 
 	if in.live, err = parseLiveSettings(opts); err != nil {
 		return nil, err
 	}
-	b.Sockets = sockets
+	b.Acceptor.Sockets = sockets
 	b.Bot = func(ctx context.Context, caller accounts.Caller, args []string, out io.Writer) error {
 		return opts.Bot(ctx, admin.InProcess(admin.Env{Bouncer: b, Caller: caller, Server: server}), args, out)
 	}
@@ -58,7 +58,7 @@ func newInstance(ctx context.Context, b *bouncer.Bouncer, opts Options, sockets 
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the control socket: %w", err)
 	}
-	b.Accept(control, admin.Serve(b, server))
+	b.Acceptor.Accept(control, admin.Serve(b, server))
 	if opts.Metrics != "" {
 		in.metrics, err = listenForMetrics(b, opts.Metrics)
 	}

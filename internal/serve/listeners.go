@@ -68,7 +68,7 @@ func listen(b *bouncer.Bouncer, opts Options) (l *listeners, err error) {
 	} else if hasPages && l.public == nil {
 		l.public = l.advertised(pages.URL)
 	}
-	l.router.Handle("GET "+socketPath, b.WebSocketHandler())
+	l.router.Handle("GET "+socketPath, b.Acceptor.WebSocketHandler())
 	l.router.Handle("GET "+healthPath, healthHandler(b))
 	return l, cmp.Or(l.serveChallenges(opts), l.serveWebClient(opts, options))
 }
@@ -121,7 +121,7 @@ func (l *listeners) update(c Config, log *slog.Logger) (bouncer.ListenOptions, e
 		if i := slices.IndexFunc(l.bound, func(old boundListener) bool { return old.given == address && !slices.Contains(next, old) }); i >= 0 {
 			listener = l.bound[i]
 		} else if err == nil {
-			listener.Listener, err = l.bouncer.Listen(address, options)
+			listener.Listener, err = l.bouncer.Acceptor.Listen(address, options)
 		}
 		if err != nil {
 			closeAll(next, l.bound)
@@ -214,6 +214,6 @@ func (l *listeners) serveChallenges(opts Options) error {
 	case opts.ACMEHTTP == "":
 		return nil
 	}
-	_, err := l.bouncer.Listen("http://"+opts.ACMEHTTP, bouncer.ListenOptions{AllowPlaintext: true, Router: l.acme.challenges()})
+	_, err := l.bouncer.Acceptor.Listen("http://"+opts.ACMEHTTP, bouncer.ListenOptions{AllowPlaintext: true, Router: l.acme.challenges()})
 	return config.Invalid(err, "acme-http")
 }

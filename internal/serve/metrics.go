@@ -22,7 +22,7 @@ func listenForMetrics(b *bouncer.Bouncer, address string) (net.Listener, error) 
 	if host, _, err := net.SplitHostPort(address); err != nil || !dial.IsLoopback(host) {
 		return nil, fmt.Errorf("--metrics has no login, so it takes only a loopback address such as 127.0.0.1:9090, not %q", address)
 	}
-	listener, err := b.ListenTCP(address)
+	listener, err := b.Acceptor.ListenTCP(address)
 	if err != nil {
 		return nil, fmt.Errorf("cannot serve metrics: %w", err)
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"path/filepath"
 
 	"example.com/sluice/internal/admin"
 	"example.com/sluice/internal/bouncer"
@@ -114,8 +115,8 @@ func checkOffer(offer upgrade.Offer) (err error) {
 // rehearse sets an instance up on an empty data folder, which finds any fault in the settings
 // while the real folder is still in use. It returns the listeners that the settings need.
 func rehearse(ctx context.Context, opts Options, inherited []upgrade.ListenerFile) (_ []upgrade.ListenerFile, err error) {
-	dir, err := os.MkdirTemp(opts.DataDir, "upgrade-check-")
-	if err != nil {
+	dir := filepath.Join(opts.DataDir, "upgrade-check")
+	if err := os.RemoveAll(dir); err != nil { // which a kill may have left
 		return nil, err
 	}
 	defer os.RemoveAll(dir)

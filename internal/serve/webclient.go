@@ -72,10 +72,10 @@ func (l *listeners) serveWebClient(opts Options, options bouncer.ListenOptions) 
 		return config.Invalid(err, "web-client")
 	}
 	router := http.NewServeMux()
-	router.Handle("GET "+socketPath, l.bouncer.WebSocketHandler())
+	router.Handle("GET "+socketPath, l.bouncer.Acceptor.WebSocketHandler())
 	router.Handle("GET /", files)
 	options.Router = router
-	if l.webClientListener, err = l.bouncer.Listen(address, options); err != nil {
+	if l.webClientListener, err = l.bouncer.Acceptor.Listen(address, options); err != nil {
 		return config.Invalid(fmt.Errorf("for the web client, whose address --web-client-listen sets: %w", err), "web-client-listen")
 	}
 	l.webClient = l.advertised(l.webClientListener.URL)
