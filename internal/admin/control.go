@@ -81,7 +81,7 @@ func Serve(b *bouncer.Bouncer, server Server) func(context.Context, net.Conn) {
 			}
 			handle := handlers[reflect.TypeOf(req.Command)]
 			if err != nil || handle == nil {
-				_ = out.Encode(endFrame{Err: "the running bouncer does not know this command; restart it on this version"})
+				_ = out.Encode(endFrame{Err: "the running bouncer does not know this command; 'sluice upgrade' brings it up to this version"})
 				return
 			}
 			end := endFrame{End: true}

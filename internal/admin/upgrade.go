@@ -66,6 +66,7 @@ func (env Env) server() (Server, error) {
 	return env.Server, nil
 }
 
+// Every later release sends beginUpgrade and lastUpgrade to this one, so their names and results must stay.
 type beginUpgrade struct {
 	Binary string
 }
