@@ -137,8 +137,13 @@ func (rs *receivers) publish(n Locked, p Publication) {
 
 // Attach adds a receiver. It reports false if the network has stopped.
 func (n Locked) Attach(r Receiver) bool {
-	if !n.receivers.closed {
-		n.receivers.list = append(n.receivers.list, r)
+	switch rs := &n.receivers; {
+	case rs.closed:
+	case r.Status().Hidden:
+		// What it stores of a record must be in the journal before a device can have seen that record.
+		rs.list = slices.Insert(rs.list, 0, r)
+	default:
+		rs.list = append(rs.list, r)
 	}
 	return !n.receivers.closed
 }
