@@ -8,12 +8,14 @@ import (
 
 // A nickTable finds people by nick. It is a hash table with linear probing.
 //
-// A Go map would store each folded nick a second time, and grows by doubling.
-// This one grows by a quarter, and takes about 16 bytes for each person.
+// A Go map would store each folded nick a second time, and never shrinks.
+// This one takes about 15 bytes for each person once it has been fitted to them.
 type nickTable struct {
 	people []*Person
 	hashes []uint32 // zero where people has nil
 	count  int
+	// fitted is set if the table had no room to spare when it was last sized, and so will probably need little more.
+	fitted bool
 }
 
 var nickSeed = maphash.MakeSeed()
@@ -59,7 +61,11 @@ func (d *nickTable) find(mapping CaseMapping, nick string) *Person {
 // add adds p, whose nick must not be in d.
 func (d *nickTable) add(mapping CaseMapping, p *Person) {
 	if d.count >= len(d.people)*5/6 {
-		d.resize(d.count * 5 / 4)
+		room := 2 * d.count
+		if d.fitted {
+			room = d.count * 5 / 4
+		}
+		d.resize(room)
 	}
 	d.insert(p, hashNick(mapping, p.Name()))
 }
@@ -69,7 +75,7 @@ func (d *nickTable) resize(room int) {
 	old := *d
 	// Grow rounds up to the size that the allocator would use anyway.
 	people := slices.Grow([]*Person(nil), max(room*6/5+2, 16))
-	*d = nickTable{people: people[:cap(people)], hashes: make([]uint32, cap(people))}
+	*d = nickTable{people: people[:cap(people)], hashes: make([]uint32, cap(people)), fitted: room == old.count && room > 0}
 	for i, hash := range old.hashes {
 		if hash != 0 {
 			d.insert(old.people[i], hash)

@@ -19,6 +19,9 @@ type Person struct {
 
 // Name returns the person's nick.
 func (p *Person) Name() string {
+	if packed := p.packed(); packed[1]|packed[2] < 0x80 { // both lengths have one byte, as they nearly always do
+		return packed[3 : 3+int(packed[1])]
+	}
 	mask, nickLen, _ := p.mask()
 	return mask[:nickLen]
 }

@@ -49,6 +49,8 @@ type store struct {
 	last *page // which new records go to
 	// used counts the bytes of current records, and wasted those of the records that they replaced.
 	used, wasted int
+	// grown is set when a page is added, until the next check for waste.
+	grown bool
 	membershipTable
 }
 
@@ -92,7 +94,7 @@ func (s *store) write(p *Person, r record) {
 // pageFor returns a page with room for size bytes. A record larger than pageSize gets a page to itself.
 func (s *store) pageFor(size int) *page {
 	if s.last.text.Cap() == 0 || s.last.text.Len()+size > pageSize {
-		s.last = &page{store: s}
+		s.last, s.grown = &page{store: s}, true
 		s.last.text.Grow(max(size, pageSize))
 	}
 	return s.last
@@ -115,8 +117,10 @@ func (s *store) discard(size int) { s.used, s.wasted = s.used-size, s.wasted+siz
 
 // compact moves everyone's record to new pages if over an eighth of the old ones is waste,
 // and fits the table to its people. The cost is thus a constant for each change, on average.
+// It waits until a page has been added, so that a netsplit, which adds none, is not slowed.
 func (s *store) compact(people *nickTable) {
-	if s.wasted <= max(s.used/8, pageSize) {
+	grown := s.grown
+	if s.grown = false; !grown || s.wasted <= max(s.used/8, pageSize) {
 		return
 	}
 	people.resize(people.count)
