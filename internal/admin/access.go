@@ -18,14 +18,14 @@ func (env Env) User(name string) (string, error) {
 	if !env.Caller.Admin && (name == "" || !strings.EqualFold(name, env.Caller.User)) {
 		return "", ErrNotAdmin
 	}
-	return env.Bouncer.ResolveUser(name)
+	return env.Bouncer.Accounts.ResolveUser(name)
 }
 
 // orFirstAdmin returns env with the first administrator as the shell's default user. It is only for commands that
 // change nothing: one that does must be told whose data to change. If there is no such user, [Env.User] says what to do.
 func (env Env) orFirstAdmin() Env {
 	if env.Caller == accounts.Local {
-		env.Caller.User, _ = env.Bouncer.FirstAdmin()
+		env.Caller.User, _ = env.Bouncer.Accounts.FirstAdmin()
 	}
 	return env
 }
@@ -50,7 +50,7 @@ func (s Scope) each(env Env, f func(user, network string) error) error {
 	if err != nil {
 		return err
 	}
-	histories, err := env.Bouncer.Histories(user, s.Network)
+	histories, err := env.Bouncer.Histories.Of(user, s.Network)
 	for _, h := range histories {
 		err = cmp.Or(err, f(user, h.Network.Name))
 	}

@@ -31,7 +31,7 @@ func (c Backup) Stream(_ context.Context, env Env, yield func([]byte) error) err
 	if err != nil {
 		return err
 	}
-	return env.Bouncer.BackupUser(user, yieldWriter(yield))
+	return env.Bouncer.Users.Backup(user, yieldWriter(yield))
 }
 
 // RestoreUser adds one user from the backup that [RunWithInput] is given.
@@ -47,7 +47,7 @@ func (c RestoreUser) Run(_ context.Context, env Env) (bouncer.RestoredUser, erro
 	if env.input == nil {
 		return bouncer.RestoredUser{}, errors.New("no backup was given")
 	}
-	return env.Bouncer.RestoreUser(accounts.CanonicalName(c.Name), env.input)
+	return env.Bouncer.Users.Restore(accounts.CanonicalName(c.Name), env.input)
 }
 
 // A yieldWriter is an io.Writer that passes each write to a function.
@@ -73,6 +73,6 @@ func (Compact) Run(_ context.Context, env Env) (Compacted, error) {
 	if !env.Caller.Admin {
 		return Compacted{}, ErrNotAdmin
 	}
-	before, after, err := env.Bouncer.Compact()
+	before, after, err := env.Bouncer.Histories.Compact()
 	return Compacted{before, after}, err
 }

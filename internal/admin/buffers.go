@@ -70,7 +70,7 @@ func (c ListBuffers) Run(_ context.Context, env Env) (list Buffers, err error) {
 	for _, h := range histories {
 		var hide func(*storage.Record) bool
 		if c.HideIgnored {
-			if hide, err = env.Bouncer.Hidden(h); err != nil {
+			if hide, err = env.Bouncer.Histories.Hidden(h); err != nil {
 				return list, err
 			}
 		}

@@ -57,7 +57,7 @@ func (c NetworkCertificate) Run(_ context.Context, env Env) (Certificate, error)
 		if n.TLSIdentity, err = newIdentity(n.Nick); err != nil {
 			return Certificate{}, err
 		}
-		if err := env.Bouncer.UpdateNetwork(n.User, n.Name, func(stored *storage.Network) { stored.TLSIdentity = n.TLSIdentity }, nil); err != nil {
+		if err := env.Bouncer.Networks.Update(n.User, n.Name, func(stored *storage.Network) { stored.TLSIdentity = n.TLSIdentity }, nil); err != nil {
 			return Certificate{}, err
 		}
 	}

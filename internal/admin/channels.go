@@ -56,7 +56,7 @@ func describeAutoDetach(a storage.AutoDetach) AutoDetach {
 // Run implements [Command].
 func (c ListChannels) Run(_ context.Context, env Env) (list Channels, err error) {
 	err = c.each(env.orFirstAdmin(), func(user, network string) error {
-		channels, err := env.Bouncer.Channels(user, network)
+		channels, err := env.Bouncer.Networks.Named(user, network).Channels()
 		for _, s := range channels {
 			list.Channels = append(list.Channels, Channel{
 				Network: network, Name: s.Name, Joined: s.Joined, Members: s.Members,
@@ -84,7 +84,7 @@ func (c JoinChannel) Run(_ context.Context, env Env) (ChannelName, error) {
 	if err != nil {
 		return "", err
 	}
-	return ChannelName(c.Name), env.Bouncer.JoinChannel(user, network, engine.Channel{Name: c.Name, Key: c.Key})
+	return ChannelName(c.Name), env.Bouncer.Networks.Named(user, network).JoinChannel(engine.Channel{Name: c.Name, Key: c.Key})
 }
 
 // PartChannel leaves a channel.
@@ -99,7 +99,7 @@ func (c PartChannel) Run(_ context.Context, env Env) (ChannelName, error) {
 	if err != nil {
 		return "", err
 	}
-	return ChannelName(c.Name), env.Bouncer.PartChannel(user, network, c.Name)
+	return ChannelName(c.Name), env.Bouncer.Networks.Named(user, network).PartChannel(c.Name)
 }
 
 // DetachChannel hides a channel from a user's devices.
@@ -111,7 +111,7 @@ func (c DetachChannel) Run(_ context.Context, env Env) (ChannelName, error) {
 	if err != nil {
 		return "", err
 	}
-	return ChannelName(c.Name), env.Bouncer.DetachChannel(user, network, c.Name)
+	return ChannelName(c.Name), env.Bouncer.Networks.Named(user, network).DetachChannel(c.Name)
 }
 
 // SetChannel changes when a channel is detached and reattached. An empty setting stays as it is.
@@ -134,7 +134,7 @@ func (c SetChannel) Run(_ context.Context, env Env) (SetChannel, error) {
 	if err := cmp.Or(scopeErr, afterErr, resetErr, reattachErr); err != nil {
 		return c, err
 	}
-	auto, err := env.Bouncer.SetAutoDetach(user, name, c.Name, func(a *storage.AutoDetach) {
+	auto, err := env.Bouncer.Networks.Named(user, name).SetAutoDetach(c.Name, func(a *storage.AutoDetach) {
 		if c.DetachAfter != "" {
 			a.After = after
 		}

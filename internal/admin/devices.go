@@ -49,7 +49,7 @@ func (c ListDevices) Run(_ context.Context, env Env) (list Devices, err error) {
 	if err != nil {
 		return list, err
 	}
-	devices, err := env.Bouncer.Devices.List(user)
+	devices, err := env.Bouncer.Accounts.Devices.List(user)
 	for _, d := range devices {
 		device := Device{Name: d.Name, HasPassword: d.HasPassword, LastSeen: d.LastSeen, Address: d.Address}
 		for _, a := range d.Connections {
@@ -80,7 +80,7 @@ func (c AddDevice) Run(_ context.Context, env Env) (d NewDevice, err error) {
 	if d.User, err = env.credentialsOf(c.User); err != nil {
 		return d, err
 	}
-	networks, err := env.Bouncer.Networks(d.User)
+	networks, err := env.Bouncer.Networks.Statuses(d.User)
 	if err != nil {
 		return d, err
 	}
@@ -92,7 +92,7 @@ func (c AddDevice) Run(_ context.Context, env Env) (d NewDevice, err error) {
 			d.Addresses = append(d.Addresses, address.String())
 		}
 	}
-	d.Name, d.Password, err = env.Bouncer.Devices.Add(d.User, c.Name)
+	d.Name, d.Password, err = env.Bouncer.Accounts.Devices.Add(d.User, c.Name)
 	return d, err
 }
 
@@ -114,7 +114,7 @@ func (c RemoveDevice) Run(_ context.Context, env Env) (removed RemovedDevice, er
 		return removed, err
 	}
 	removed.Name = c.Name
-	removed.HadPassword, err = env.Bouncer.Devices.Remove(user, c.Name)
+	removed.HadPassword, err = env.Bouncer.Accounts.Devices.Remove(user, c.Name)
 	subscribed, pushErr := env.Bouncer.Push.RemoveDevice(user, accounts.ParseIdentity("@"+c.Name).Device)
 	if subscribed && errors.Is(err, storage.ErrNotFound) { // a kill can lose the note that it was seen
 		err = nil

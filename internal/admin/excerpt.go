@@ -65,7 +65,7 @@ func (c ReadBuffer) Run(_ context.Context, env Env) (e Excerpt, err error) {
 	}
 	h := histories[0]
 	buffer := h.Buffer(c.Buffer)
-	hide, err := env.Bouncer.Hidden(h)
+	hide, err := env.Bouncer.Histories.Hidden(h)
 	if err != nil || buffer == nil {
 		return e, err
 	}
@@ -104,7 +104,7 @@ func justBefore(key storage.SortKey) storage.SortKey {
 }
 
 func linesOf(env Env, h bouncer.History, records []storage.Record, bufferOf func(storage.SortKey) *storage.Buffer) ([]Line, error) {
-	names, err := env.Bouncer.DisplayNames(h, records)
+	names, err := env.Bouncer.Histories.DisplayNames(h, records)
 	lines := make([]Line, len(records))
 	for i := range records {
 		r := &records[i]
@@ -135,7 +135,7 @@ func (c FindMessages) Run(_ context.Context, env Env) (e Excerpt, err error) {
 		return e, err
 	}
 	for _, h := range histories {
-		if q.Hide, err = env.Bouncer.Hidden(h); err != nil {
+		if q.Hide, err = env.Bouncer.Histories.Hidden(h); err != nil {
 			return e, err
 		}
 		records, origins, err := storage.Search(h.Select(c.Buffer), q)

@@ -19,9 +19,9 @@ func TestSearchWithoutAnIndexGoesBackInStepsAndFindsEachHitOnce(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer b.Close()
-	userErr := b.AddOutsideUser("al", false)
-	_, networkErr := b.AddNetwork(storage.Network{User: "al", Name: "net", URL: "irc://irc.test"}, nil)
-	histories, err := b.Histories("al", "")
+	userErr := b.Accounts.AddOutsideUser("al", false)
+	_, networkErr := b.Networks.Add(storage.Network{User: "al", Name: "net", URL: "irc://irc.test"}, nil)
+	histories, err := b.Histories.Of("al", "")
 	if err := errors.Join(userErr, networkErr, err); err != nil {
 		t.Fatal(err)
 	}
@@ -29,7 +29,7 @@ func TestSearchWithoutAnIndexGoesBackInStepsAndFindsEachHitOnce(t *testing.T) {
 		channel := fmt.Sprint("#", i%3)
 		histories[0].Append(&storage.Record{Time: storage.Millis(1000 + i/7), Kind: storage.Chat, Line: fmt.Sprintf(":bo PRIVMSG %s :<%d> <only%d>", channel, i%50, i)}, channel)
 	}
-	if _, _, err := b.Compact(); err != nil { // which commits the blocks
+	if _, _, err := b.Histories.Compact(); err != nil { // which commits the blocks
 		t.Fatal(err)
 	}
 	env, find := Env{Bouncer: b, Caller: accounts.Local}, FindMessages{Text: "<7>"}

@@ -37,7 +37,7 @@ func (c Forget) Run(_ context.Context, env Env) (result Forgotten, err error) {
 	if c.User, c.Network, err = (Scope{c.User, c.Network}).one(env); err != nil {
 		return result, err
 	}
-	settings, err := env.Bouncer.Settings(c.User, c.Network)
+	settings, err := env.Bouncer.Networks.Settings(c.User, c.Network)
 	if err != nil {
 		return result, err
 	}
@@ -54,7 +54,7 @@ func (c Forget) Run(_ context.Context, env Env) (result Forgotten, err error) {
 	q := c.query()
 	f := storage.Filter{After: q.After, Before: q.Before, Match: func(r *storage.Record) bool { return r.Seq <= result.Through }}
 	if c.Through != 0 {
-		result.Lines, err = env.Bouncer.Forget(h, buffer, f)
+		result.Lines, err = env.Bouncer.Histories.Forget(h, buffer, f)
 		return result, err
 	}
 	result.Through, _ = h.Head()

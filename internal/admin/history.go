@@ -32,7 +32,7 @@ func (s Selection) histories(env Env) ([]bouncer.History, error) {
 	if err != nil {
 		return nil, err
 	}
-	histories, err := env.Bouncer.Histories(user, s.Network)
+	histories, err := env.Bouncer.Histories.Of(user, s.Network)
 	if err == nil && s.Buffer != "" && !slices.ContainsFunc(histories, func(h bouncer.History) bool { return h.Buffer(s.Buffer) != nil }) {
 		err = fmt.Errorf("there is no history of %q; write a channel with its #, in quotes, as in '#go'", s.Buffer)
 	}

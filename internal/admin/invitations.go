@@ -54,7 +54,7 @@ func (c Invite) Run(_ context.Context, env Env) (made NewInvitation, err error) 
 	if err != nil {
 		return made, fmt.Errorf("%q is not a time: write hours, days or weeks, such as 12h, 7d or 2w", c.Expires)
 	}
-	inv, code, err := accounts.NewInvitations(env.Bouncer.Registry).Create(env.Caller.User, c.Name, lifetime)
+	inv, code, err := accounts.NewInvitations(env.Bouncer.Accounts).Create(env.Caller.User, c.Name, lifetime)
 	if err != nil {
 		return made, err
 	}
@@ -78,7 +78,7 @@ func (ListInvitations) Run(_ context.Context, env Env) (list Invitations, err er
 	if !env.Caller.Admin {
 		return list, ErrNotAdmin
 	}
-	open, err := accounts.NewInvitations(env.Bouncer.Registry).List()
+	open, err := accounts.NewInvitations(env.Bouncer.Accounts).List()
 	for _, inv := range open {
 		list.Invitations = append(list.Invitations, describeInvitation(inv))
 	}
@@ -95,5 +95,5 @@ func (c RevokeInvitation) Run(_ context.Context, env Env) (RevokeInvitation, err
 	if err := env.managesUsers(); err != nil {
 		return c, err
 	}
-	return c, accounts.NewInvitations(env.Bouncer.Registry).Revoke(c.ID)
+	return c, accounts.NewInvitations(env.Bouncer.Accounts).Revoke(c.ID)
 }

@@ -32,7 +32,7 @@ func (c NetworkName) load(env Env) (storage.Network, error) {
 	if err != nil {
 		return storage.Network{}, err
 	}
-	return env.Bouncer.Settings(user, c.Name)
+	return env.Bouncer.Networks.Settings(user, c.Name)
 }
 
 // NetworkSaved is the result of [AddNetwork] and [SetNetwork].
@@ -63,7 +63,7 @@ func (c AddNetwork) Run(ctx context.Context, env Env) (NetworkSaved, error) {
 		return saved, err
 	}
 	c.Values.apply(env.Caller, &n)
-	_, err = env.Bouncer.AddNetwork(n, parseChannels(c.Join))
+	_, err = env.Bouncer.Networks.Add(n, parseChannels(c.Join))
 	return saved, err
 }
 
@@ -72,7 +72,7 @@ func (c AddNetwork) authorize(env Env) (NetworkSaved, error) {
 	user, err := env.User(c.User)
 	saved := NetworkSaved{NetworkName: NetworkName{user, strings.ToLower(c.Name)}}
 	if c.Values.Get("capture") == "true" {
-		saved.CapturePath = env.Bouncer.CapturePath(user, c.Name)
+		saved.CapturePath = env.Bouncer.Networks.CapturePath(user, c.Name)
 	}
 	return saved, cmp.Or(err, c.Values.checkRights(env.Caller))
 }
@@ -89,14 +89,14 @@ func (c SetNetwork) Run(ctx context.Context, env Env) (NetworkSaved, error) {
 	if err != nil {
 		return saved, err
 	}
-	old, err := env.Bouncer.Settings(saved.User, c.Name)
+	old, err := env.Bouncer.Networks.Settings(saved.User, c.Name)
 	if err != nil {
 		return saved, err
 	}
 	if err := c.Values.checkBind(ctx, old); err != nil {
 		return saved, err
 	}
-	err = env.Bouncer.UpdateNetwork(saved.User, c.Name, func(n *storage.Network) { saved.RemovedLogin = c.Values.apply(env.Caller, n) }, parseChannels(c.Join))
+	err = env.Bouncer.Networks.Update(saved.User, c.Name, func(n *storage.Network) { saved.RemovedLogin = c.Values.apply(env.Caller, n) }, parseChannels(c.Join))
 	return saved, err
 }
 
@@ -111,7 +111,7 @@ func (c RemoveNetwork) Run(_ context.Context, env Env) (NetworkName, error) {
 	if err != nil {
 		return NetworkName{}, err
 	}
-	return NetworkName{n.User, n.Name}, env.Bouncer.RemoveNetwork(n.User, n.Name)
+	return NetworkName{n.User, n.Name}, env.Bouncer.Networks.Remove(n.User, n.Name)
 }
 
 // RenameNetwork gives a network another name and keeps its history. Its result is the change that was made.
@@ -126,7 +126,7 @@ func (c RenameNetwork) Run(_ context.Context, env Env) (RenameNetwork, error) {
 	if err != nil {
 		return c, err
 	}
-	err = env.Bouncer.UpdateNetwork(n.User, n.Name, func(n *storage.Network) { n.Name = c.To }, nil)
+	err = env.Bouncer.Networks.Update(n.User, n.Name, func(n *storage.Network) { n.Name = c.To }, nil)
 	return RenameNetwork{NetworkName{n.User, n.Name}, strings.ToLower(c.To)}, err
 }
 
@@ -148,7 +148,7 @@ func (c ReconnectNetwork) Run(_ context.Context, env Env) (Reconnecting, error) 
 	if err != nil {
 		return Reconnecting{}, err
 	}
-	return Reconnecting{NetworkName{n.User, n.Name}, env.Bouncer.Serving()}, env.Bouncer.Reconnect(n.User, n.Name)
+	return Reconnecting{NetworkName{n.User, n.Name}, env.Bouncer.Serving()}, env.Bouncer.Networks.Reconnect(n.User, n.Name)
 }
 
 // DisconnectNetwork disables a network. Its devices stay attached.
@@ -162,5 +162,5 @@ func (c DisconnectNetwork) Run(_ context.Context, env Env) (NetworkName, error) 
 	if err != nil {
 		return NetworkName{}, err
 	}
-	return NetworkName{n.User, n.Name}, env.Bouncer.UpdateNetwork(n.User, n.Name, func(n *storage.Network) { n.Disabled = true }, nil)
+	return NetworkName{n.User, n.Name}, env.Bouncer.Networks.Update(n.User, n.Name, func(n *storage.Network) { n.Disabled = true }, nil)
 }

@@ -32,7 +32,7 @@ type Notice struct {
 // Run implements [Command].
 func (c ListNotices) Run(_ context.Context, env Env) (list Notices, err error) {
 	err = c.each(env.orFirstAdmin(), func(user, network string) error {
-		notices, err := env.Bouncer.Notices(user, network)
+		notices, err := env.Bouncer.Networks.Named(user, network).Notices()
 		for _, n := range notices {
 			list.Notices = append(list.Notices, Notice{n.ID, network, n.Time.Time(), n.Text})
 		}
@@ -50,7 +50,7 @@ type DismissNotice struct {
 // Run implements [Command].
 func (c DismissNotice) Run(_ context.Context, env Env) (total int, err error) {
 	err = c.each(env, func(user, network string) error {
-		dismissed, err := env.Bouncer.Dismiss(user, network, c.ID)
+		dismissed, err := env.Bouncer.Networks.Named(user, network).Dismiss(c.ID)
 		total += dismissed
 		return err
 	})

@@ -18,5 +18,5 @@ func (c UnlinkUser) Run(_ context.Context, env Env) (UserName, error) {
 	if err != nil {
 		return "", err
 	}
-	return UserName(user), env.Bouncer.OpenID.Unlink(user)
+	return UserName(user), env.Bouncer.Accounts.OpenID.Unlink(user)
 }

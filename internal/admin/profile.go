@@ -34,7 +34,7 @@ func (c EditProfile) Run(_ context.Context, env Env) (profile Profile, err error
 	if err != nil {
 		return profile, err
 	}
-	values, err := env.Bouncer.EditProfile(user, network, c.Edits)
+	values, err := env.Bouncer.Networks.Named(user, network).EditProfile(c.Edits)
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		if values[key] != "" {
 			profile.Metadata = append(profile.Metadata, ProfileEntry{key, values[key]})

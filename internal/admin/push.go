@@ -124,7 +124,7 @@ func (c ListSubscriptions) Run(_ context.Context, env Env) (list Subscriptions, 
 	if err != nil {
 		return list, err
 	}
-	histories, err := env.Bouncer.Histories(user, "")
+	histories, err := env.Bouncer.Histories.Of(user, "")
 	if err != nil {
 		return list, err
 	}

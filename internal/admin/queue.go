@@ -39,7 +39,7 @@ func (c ListQueue) Run(_ context.Context, env Env) (Queue, error) {
 	if err != nil {
 		return Queue{}, err
 	}
-	waiting, total, err := env.Bouncer.Queue(user, network)
+	waiting, total, err := env.Bouncer.Networks.Named(user, network).Queue()
 	queue := Queue{Total: total}
 	for _, o := range waiting {
 		m, _ := ircmsg.ParseLine(o.Line) // the bouncer encoded it
@@ -57,5 +57,5 @@ func (c ClearQueue) Run(_ context.Context, env Env) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	return env.Bouncer.ClearQueue(user, network)
+	return env.Bouncer.Networks.Named(user, network).ClearQueue()
 }

@@ -34,7 +34,7 @@ func (c ListRules) Run(_ context.Context, env Env) (list Rules, err error) {
 		return list, err
 	}
 	if c.Network != "" {
-		settings, err := env.Bouncer.Settings(user, c.Network)
+		settings, err := env.Bouncer.Networks.Settings(user, c.Network)
 		if err != nil {
 			return list, err
 		}
@@ -126,7 +126,7 @@ func (c SetLevel) Run(_ context.Context, env Env) (set Level, err error) {
 	if err != nil {
 		return set, err
 	}
-	settings, err := env.Bouncer.Settings(user, network)
+	settings, err := env.Bouncer.Networks.Settings(user, network)
 	if err != nil {
 		return set, err
 	}

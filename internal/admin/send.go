@@ -106,16 +106,16 @@ func (s Scope) running(env Env) (*network.Network, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings, err := env.Bouncer.Settings(user, name)
+	settings, err := env.Bouncer.Networks.Settings(user, name)
 	if err != nil {
 		return nil, err
 	}
-	for _, nw := range env.Bouncer.RunningNetworks(user) {
+	for _, nw := range env.Bouncer.Networks.Running(user) {
 		if nw.ID == settings.ID {
 			return nw, nil
 		}
 	}
-	if env.Bouncer.IsDisabled(user) {
+	if env.Bouncer.Accounts.IsDisabled(user) {
 		return nil, accounts.ErrDisabled
 	}
 	return nil, ErrNotServing

@@ -32,6 +32,6 @@ func (c ListNetworks) Run(_ context.Context, env Env) (list Networks, err error)
 	if list.Processes = []upgrade.Process{}; env.Server != nil && env.Caller.Admin {
 		list.Processes = env.Server.Processes()
 	}
-	list.Networks, err = env.Bouncer.Networks(c.User)
+	list.Networks, err = env.Bouncer.Networks.Statuses(c.User)
 	return list, err
 }

@@ -88,7 +88,7 @@ func (c ListUploads) Run(_ context.Context, env Env) (Uploads, error) {
 	if err != nil {
 		return Uploads{}, err
 	}
-	owner, err := env.Bouncer.User(user)
+	owner, err := env.Bouncer.Accounts.User(user)
 	if err != nil {
 		return Uploads{}, err
 	}
@@ -136,7 +136,7 @@ func (UploadUsage) Run(_ context.Context, env Env) (totals UploadTotals, err err
 	if !env.Caller.Admin {
 		return totals, ErrNotAdmin
 	}
-	users, err := env.Bouncer.Users()
+	users, err := env.Bouncer.Accounts.Users()
 	for _, u := range users {
 		total := UploadTotal{User: u.Name, Quota: env.Bouncer.Uploads.QuotaOf(u)}
 		if total.Files, total.Used, err = env.Bouncer.Uploads.Usage(u.Name); err != nil {

@@ -41,7 +41,7 @@ func (c ListUsage) Run(_ context.Context, env Env) (list Usages, err error) {
 	if !env.Caller.Admin {
 		return list, ErrNotAdmin
 	}
-	users, err := env.Bouncer.Users()
+	users, err := env.Bouncer.Accounts.Users()
 	if err != nil {
 		return list, err
 	}
@@ -67,7 +67,7 @@ func (c ShowUsage) Run(_ context.Context, env Env) (Usage, error) {
 	if err != nil {
 		return Usage{}, err
 	}
-	user, err := env.Bouncer.User(name)
+	user, err := env.Bouncer.Accounts.User(name)
 	if err != nil {
 		return Usage{}, err
 	}
@@ -78,7 +78,7 @@ func usageOf(env Env, user storage.User) (u Usage, err error) {
 	if u.User, err = describeUser(env, user); err != nil {
 		return u, err
 	}
-	networks, err := env.Bouncer.Networks(user.Name)
+	networks, err := env.Bouncer.Networks.Statuses(user.Name)
 	if err != nil {
 		return u, err
 	}
@@ -89,8 +89,8 @@ func usageOf(env Env, user storage.User) (u Usage, err error) {
 			u.Connected++
 		}
 	}
-	u.Devices = env.Bouncer.Devices.Connected(user.Name)
-	devices, err := env.Bouncer.Devices.List(user.Name)
+	u.Devices = env.Bouncer.Accounts.Devices.Connected(user.Name)
+	devices, err := env.Bouncer.Accounts.Devices.List(user.Name)
 	for _, d := range devices {
 		u.Connections += len(d.Connections)
 		if d.LastSeen.After(u.LastSeen) {

@@ -55,7 +55,7 @@ func describeUser(env Env, stored storage.User) (User, error) {
 		Limits: b.Limits.Of(stored), OwnLimits: stored.Limits,
 	}
 	var errs [3]error
-	u.LastLogin, errs[0] = b.LastLogins.Of(u.Name)
+	u.LastLogin, errs[0] = b.Accounts.LastLogins.Of(u.Name)
 	u.HistoryBytes, errs[1] = b.Limits.HistorySize(u.Name)
 	_, u.UploadBytes, errs[2] = b.Uploads.Usage(u.Name)
 	return u, cmp.Or(errs[:]...)
@@ -63,7 +63,7 @@ func describeUser(env Env, stored storage.User) (User, error) {
 
 // Run implements [Command].
 func (ListUsers) Run(_ context.Context, env Env) (list Users, err error) {
-	users, err := env.Bouncer.Users()
+	users, err := env.Bouncer.Accounts.Users()
 	for _, u := range users {
 		if env.Caller.Admin || u.Name == env.Caller.User {
 			described, err := describeUser(env, u)
@@ -104,9 +104,9 @@ func (c AddUser) Run(_ context.Context, env Env) (UserName, error) {
 		return "", err
 	}
 	if c.Outside {
-		return UserName(c.Name), env.Bouncer.AddOutsideUser(c.Name, c.Admin)
+		return UserName(c.Name), env.Bouncer.Accounts.AddOutsideUser(c.Name, c.Admin)
 	}
-	return UserName(c.Name), env.Bouncer.AddUser(c.Name, c.Password, c.Admin)
+	return UserName(c.Name), env.Bouncer.Accounts.AddUser(c.Name, c.Password, c.Admin)
 }
 
 // SetPassword changes a user's password.
@@ -121,10 +121,10 @@ func (c SetPassword) Run(_ context.Context, env Env) (UserName, error) {
 		return "", err
 	}
 	// With a password of their own, they could no longer be shut out by that system.
-	if !env.Caller.Admin && env.Bouncer.IsOutside(user) {
+	if !env.Caller.Admin && env.Bouncer.Accounts.IsOutside(user) {
 		return "", errors.New("your password is kept by another system; change it there")
 	}
-	return UserName(user), env.Bouncer.SetPassword(user, c.Password)
+	return UserName(user), env.Bouncer.Accounts.SetPassword(user, c.Password)
 }
 
 // RemoveUser deletes a user with all their data.
@@ -138,7 +138,7 @@ func (c RemoveUser) Run(_ context.Context, env Env) (UserName, error) {
 	if err != nil {
 		return "", err
 	}
-	return UserName(user), env.unlessLastAdmin(user, func() error { return env.Bouncer.RemoveUser(user) })
+	return UserName(user), env.unlessLastAdmin(user, func() error { return env.Bouncer.Users.Remove(user) })
 }
 
 // managedUser returns the stored name of a user whom an administrator has to name in order to do something.
@@ -157,7 +157,7 @@ func (env Env) unlessLastAdmin(user string, change func() error) error {
 	if env.Caller == accounts.Local {
 		return change()
 	}
-	return env.Bouncer.UnlessLastAdmin(user, change)
+	return env.Bouncer.Accounts.UnlessLastAdmin(user, change)
 }
 
 // SetDisabled disables a user, or enables them again. Its result is the change that was made.
@@ -172,9 +172,9 @@ func (c SetDisabled) Run(_ context.Context, env Env) (_ SetDisabled, err error) 
 	case err != nil:
 		return c, err
 	case c.Disabled:
-		return c, env.unlessLastAdmin(c.Name, func() error { return env.Bouncer.DisableUser(c.Name) })
+		return c, env.unlessLastAdmin(c.Name, func() error { return env.Bouncer.Users.Disable(c.Name) })
 	default:
-		return c, env.Bouncer.EnableUser(c.Name)
+		return c, env.Bouncer.Users.Enable(c.Name)
 	}
 }
 
@@ -190,8 +190,8 @@ func (c RenameUser) Run(_ context.Context, env Env) (_ RenameUser, err error) {
 	if c.Name, err = env.managedUser(c.Name, "rename"); err != nil {
 		return c, err
 	}
-	c.NewName, c.Outside = accounts.CanonicalName(c.NewName), env.Bouncer.IsOutside(c.Name)
-	rename := func() error { return env.Bouncer.RenameUser(c.Name, c.NewName) }
+	c.NewName, c.Outside = accounts.CanonicalName(c.NewName), env.Bouncer.Accounts.IsOutside(c.Name)
+	rename := func() error { return env.Bouncer.Users.Rename(c.Name, c.NewName) }
 	if c.Outside { // the other system may not know the new name
 		return c, env.unlessLastAdmin(c.Name, rename)
 	}
@@ -215,9 +215,9 @@ func (c SetRole) Run(_ context.Context, env Env) (_ SetRole, err error) {
 		return c, fmt.Errorf("a role is admin or user, not %q", c.Role)
 	}
 	if c.Role == "admin" {
-		return c, env.Bouncer.SetAdmin(c.Name, true)
+		return c, env.Bouncer.Users.SetAdmin(c.Name, true)
 	}
-	return c, env.unlessLastAdmin(c.Name, func() error { return env.Bouncer.SetAdmin(c.Name, false) })
+	return c, env.unlessLastAdmin(c.Name, func() error { return env.Bouncer.Users.SetAdmin(c.Name, false) })
 }
 
 // SetCertificate allows or forbids a user's login with a client certificate. Its result is the change that was made.
@@ -231,5 +231,5 @@ func (c SetCertificate) Run(_ context.Context, env Env) (_ SetCertificate, err e
 	if c.User, err = env.credentialsOf(c.User); err != nil {
 		return c, err
 	}
-	return c, env.Bouncer.SetCertificate(c.User, c.Fingerprint, c.Allowed)
+	return c, env.Bouncer.Accounts.SetCertificate(c.User, c.Fingerprint, c.Allowed)
 }

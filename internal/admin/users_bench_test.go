@@ -19,10 +19,10 @@ func BenchmarkListUsers(b *testing.B) {
 	defer host.Close()
 	for i := range 10_000 {
 		name := fmt.Sprint("user", i)
-		if err := host.AddOutsideUser(name, false); err != nil {
+		if err := host.Accounts.AddOutsideUser(name, false); err != nil {
 			b.Fatal(err)
 		}
-		if _, err := host.AddNetwork(storage.Network{User: name, Name: "test", URL: "irc://127.0.0.1:1"}, nil); err != nil {
+		if _, err := host.Networks.Add(storage.Network{User: name, Name: "test", URL: "irc://127.0.0.1:1"}, nil); err != nil {
 			b.Fatal(err)
 		}
 	}

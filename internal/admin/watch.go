@@ -63,14 +63,14 @@ func (s Scope) watched(env Env, device string) (user string, networks []*network
 	if err != nil {
 		return "", nil, err
 	}
-	if env.Bouncer.IsDisabled(user) {
+	if env.Bouncer.Accounts.IsDisabled(user) {
 		return "", nil, accounts.ErrDisabled
 	}
 	if s.Network != "" {
 		nw, err := Scope{user, s.Network}.running(env)
 		return user, []*network.Network{nw}, err
 	}
-	return user, env.Bouncer.RunningNetworks(user), nil
+	return user, env.Bouncer.Networks.Running(user), nil
 }
 
 // Run implements [Command].
@@ -93,7 +93,7 @@ func (c Watch) Run(ctx context.Context, env Env) (result Watched, err error) {
 			result.Through[nw.ID] = c.start(nw)
 		}
 	}
-	env.Bouncer.Devices.See(user, accounts.Attachment{Device: c.As, Address: "local"})
+	env.Bouncer.Accounts.Devices.See(user, accounts.Attachment{Device: c.As, Address: "local"})
 	for timeout := time.After(watchTimeout); ; {
 		for _, nw := range networks {
 			if err := c.readOn(nw, &result); err != nil {
@@ -118,16 +118,16 @@ func (c Watch) Run(ctx context.Context, env Env) (result Watched, err error) {
 // beginDevice gives a device that has never watched a position in each of the user's networks, even those that
 // it does not watch now. So a network in which it later has none has been added since.
 func (c Watch) beginDevice(env Env, user string) error {
-	if begun, err := env.Bouncer.Devices.IsWatcher(user, c.As); begun || err != nil {
+	if begun, err := env.Bouncer.Accounts.Devices.IsWatcher(user, c.As); begun || err != nil {
 		return err
 	}
-	for _, nw := range env.Bouncer.RunningNetworks(user) {
+	for _, nw := range env.Bouncer.Networks.Running(user) {
 		if c.saved(nw) == 0 {
 			head, _ := nw.History.Head()
 			nw.SavePosition(c.As, head)
 		}
 	}
-	return env.Bouncer.Devices.MarkWatcher(user, c.As)
+	return env.Bouncer.Accounts.Devices.MarkWatcher(user, c.As)
 }
 
 // saved returns the device's position, which is zero if it has none.

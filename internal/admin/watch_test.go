@@ -23,7 +23,7 @@ func newWatchScene(t *testing.T) *watchScene {
 	s := &watchScene{t: t, dir: t.TempDir()}
 	s.start()
 	t.Cleanup(func() { s.ok(s.b.Close()) })
-	s.ok(s.b.AddOutsideUser("al", false))
+	s.ok(s.b.Accounts.AddOutsideUser("al", false))
 	return s
 }
 
@@ -42,13 +42,13 @@ func (s *watchScene) start() {
 }
 
 func (s *watchScene) add(network string) {
-	_, err := s.b.AddNetwork(storage.Network{User: "al", Name: network, URL: "irc://127.0.0.1:1", Disabled: true}, nil)
+	_, err := s.b.Networks.Add(storage.Network{User: "al", Name: network, URL: "irc://127.0.0.1:1", Disabled: true}, nil)
 	s.ok(err)
 }
 
 // hear stores a message in a buffer that has the network's name.
 func (s *watchScene) hear(network string) {
-	histories, err := s.b.Histories("al", network)
+	histories, err := s.b.Histories.Of("al", network)
 	s.ok(err)
 	histories[0].Append(&storage.Record{Time: 1000, Kind: storage.Chat, Line: ":bo PRIVMSG #" + network + " :hi"}, "#"+network)
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func (s *scene) autoDetach(auto storage.AutoDetach) *scene {
-	_, err := s.bouncer.SetAutoDetach("al", "net", "#GO", func(a *storage.AutoDetach) { *a = auto })
+	_, err := s.bouncer.Networks.Named("al", "net").SetAutoDetach("#GO", func(a *storage.AutoDetach) { *a = auto })
 	s.ok(err)
 	return s
 }

@@ -112,7 +112,7 @@ func TestPlaybackUsesOurPresentNick(t *testing.T) {
 func TestDeviceThatFetchesIsSentWhatItWouldNotFindByTime(t *testing.T) {
 	play(t, func(s *scene) {
 		s.inChannel(stateCaps).away(historyCaps, "A")
-		history := s.bouncer.networks.find("al", "net").History
+		history := s.bouncer.supervisor.running.find("al", "net").History
 		_, newest := history.Head()
 		for text, at := range map[string]storage.Millis{"same": newest, "late": newest - 1, "new": newest + 1} {
 			history.Append(&storage.Record{Time: at, Kind: storage.Chat, Line: ":bo!u@h PRIVMSG #go :" + text}, "#go")
@@ -163,9 +163,9 @@ func TestExpiredPrivateChatGoes(t *testing.T) {
 	play(t, func(s *scene) {
 		s.inChannel(stateCaps, "bo").run("<- :bo!u@h PRIVMSG me :old\n<- :cy!u@h PRIVMSG me :old").goDown().run("wait 2h").comeBack()
 		s.run("<- :cy!u@h PRIVMSG me :new\n<- :bo!u@h QUIT :bye")
-		s.ok(s.bouncer.UpdateNetwork("al", "net", func(n *storage.Network) { n.Keep = "1h" }, nil))
+		s.ok(s.bouncer.Networks.Update("al", "net", func(n *storage.Network) { n.Keep = "1h" }, nil))
 		for _, step := range []string{"wait 0s", "kill"} {
-			history := s.run(step).bouncer.networks.find("al", "net").History
+			history := s.run(step).bouncer.supervisor.running.find("al", "net").History
 			if history.Buffer("bo") != nil || history.Buffer("cy") == nil || history.Buffer("#go") == nil {
 				t.Errorf("after %q: want cy and #go, and no bo", step)
 			}

@@ -53,8 +53,8 @@ func newBench(b *testing.B, scheme string, devices int) *bench {
 		Certificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return &donor.TLS.Certificates[0], nil },
 	})
 	ok(err)
-	ok(bouncer.AddUser("al", "pw", false))
-	_, err = bouncer.AddNetwork(storage.Network{User: "al", Name: "net", URL: "irc://" + upstream.Addr().String()}, []engine.Channel{{Name: simulator.Channel}})
+	ok(bouncer.Accounts.AddUser("al", "pw", false))
+	_, err = bouncer.Networks.Add(storage.Network{User: "al", Name: "net", URL: "irc://" + upstream.Addr().String()}, []engine.Channel{{Name: simulator.Channel}})
 	ok(err)
 	ok(bouncer.Start())
 	for i := range devices {

@@ -26,26 +26,30 @@ import (
 )
 
 // A Bouncer is an open data folder and, once started, the connections that it
-// describes. Its administrative methods work whether or not it is started.
+// describes. Each of its exported parts has one job, and works whether or not it is started.
 type Bouncer struct {
-	*accounts.Registry
 	// Bot runs a command that a user has given to the service bot. Set it before [Bouncer.Start].
 	Bot func(ctx context.Context, caller accounts.Caller, args []string, out io.Writer) error
 	// Public says where others reach the bouncer. Set it before [Bouncer.Start].
-	Public     Addresses
-	Acceptor   *Acceptor
-	Uploads    *upload.Host
-	Rules      Rules
-	Push       *push.Service
-	Limits     Limits
-	Broadcasts *Broadcasts
+	Public Addresses
 
-	store    *storage.Store
-	log      *slog.Logger
-	env      network.Env
-	devices  device.Server
-	networks runningNetworks
-	disk     diskWatch
+	Acceptor   *Acceptor
+	Accounts   *accounts.Registry
+	Users      Users
+	Networks   Networks
+	Histories  *Histories
+	Rules      Rules
+	Limits     *Limits
+	Broadcasts *Broadcasts
+	Uploads    *upload.Host
+	Push       *push.Service
+
+	store      *storage.Store
+	log        *slog.Logger
+	env        network.Env
+	devices    device.Server
+	supervisor *supervisor
+	disk       diskWatch
 
 	running sync.WaitGroup
 	ctx     context.Context // done once Close begins
@@ -53,11 +57,6 @@ type Bouncer struct {
 	leave   context.CancelFunc // ends [Bouncer.Leaving]
 	// started is closed when the stored networks are running.
 	started chan struct{}
-	users   userLocks
-	// admin lets one job at a time work on stored history, such as an import.
-	admin sync.Mutex
-	// measuring is held while networks are told the size of their history.
-	measuring sync.Mutex
 }
 
 // Addresses are those that a bouncer advertises.
@@ -71,27 +70,37 @@ type Addresses struct {
 // Open opens the data folder dir, making it if need be.
 func Open(dir, version string, log *slog.Logger) (*Bouncer, error) {
 	b := &Bouncer{log: log, started: make(chan struct{})}
-	b.Rules = Rules{b}
 	b.disk.init(dir, log)
-	var err error
-	if b.store, err = storage.Open(dir, b.disk.report); err != nil {
+	store, err := storage.Open(dir, b.disk.report)
+	if err != nil {
 		return nil, err
 	}
-	b.Registry = accounts.NewRegistry(b.store, b.env.Budget.Scarce)
-	b.Uploads = upload.NewHost(b.store)
-	b.Limits = Limits{b, storage.NewHistorySizes(b.store)}
-	b.Broadcasts = &Broadcasts{b: b, table: storage.NewUserTable[Broadcast](b.store, broadcastsTable)}
-	b.devices = device.Server{Host: b, Rules: b.Rules, Accounts: b.Registry, Store: b.store, Log: log, Version: version, Running: &b.running}
+	b.ctx, b.stop = context.WithCancel(context.Background())
+	b.store, b.Accounts, b.Uploads = store, accounts.NewRegistry(store, b.env.Budget.Scarce), upload.NewHost(store)
+	b.Push = push.New(b.ctx, store, b.Accounts, log, &b.running)
+
+	s := &supervisor{
+		ctx: b.ctx, started: b.started, env: &b.env, store: store, log: log,
+		accounts: b.Accounts, devices: &b.devices, push: b.Push, disk: &b.disk,
+	}
+	s.limits = &Limits{running: &s.running, store: store, accounts: b.Accounts, uploads: b.Uploads, log: log, sizes: storage.NewHistorySizes(store)}
+	b.supervisor, b.Limits, b.Rules = s, s.limits, Rules{s, store}
+	b.Users = Users{s, store, b.Accounts, b.Uploads, b.Push, log}
+	b.Networks = Networks{s, store, b.Accounts, b.Limits}
+	b.Histories = &Histories{supervisor: s, store: store, limits: b.Limits}
+	b.Broadcasts = &Broadcasts{running: &s.running, store: store, accounts: b.Accounts, log: log, table: storage.NewUserTable[Broadcast](store, broadcastsTable)}
+
+	b.devices = device.Server{
+		Host: b, Networks: b.Networks, Rules: b.Rules, Accounts: b.Accounts, Store: store, Push: b.Push,
+		Log: log, Version: version, Running: &b.running,
+	}
+	b.devices.Leaving, b.leave = context.WithCancel(context.Background())
 	b.env = network.Env{
-		Store: b.store, Log: log, Dir: dir, Running: &b.running,
-		WatchedCaps: device.WatchedCaps(), Changed: b.devices.NetworkChanged, Failed: b.replaceFailed,
+		Store: store, Log: log, Dir: dir, Running: &b.running,
+		WatchedCaps: device.WatchedCaps(), Changed: b.devices.NetworkChanged, Failed: s.replaceFailed,
 	}
 	b.env.Budget.FitProcess()
-	b.ctx, b.stop = context.WithCancel(context.Background())
-	b.devices.Leaving, b.leave = context.WithCancel(context.Background())
 	b.Acceptor = newAcceptor(b)
-	b.Push = push.New(b.ctx, b.store, b.Registry, log, &b.running)
-	b.devices.Push = b.Push
 	return b, nil
 }
 
@@ -134,7 +143,7 @@ func (b *Bouncer) Health() error {
 
 // AwaitSharedLocks returns once it has had the locks that all networks need. In a deadlock it never does.
 func (b *Bouncer) AwaitSharedLocks() {
-	b.networks.of("")
+	b.supervisor.running.of("")
 	b.store.Flush()
 }
 
@@ -142,8 +151,8 @@ func (b *Bouncer) AwaitSharedLocks() {
 // connections. They stay connected until [Bouncer.Close].
 // A network that cannot start is logged, and the others start without it.
 func (b *Bouncer) Start(handovers ...network.Handover) error {
-	b.users.all.Lock()
-	defer b.users.all.Unlock()
+	b.supervisor.users.all.Lock()
+	defer b.supervisor.users.all.Unlock()
 	if site := b.Uploads.Site; site != nil {
 		b.devices.Filehost = site.JoinPath(upload.Path).String()
 	}
@@ -152,34 +161,33 @@ func (b *Bouncer) Start(handovers ...network.Handover) error {
 		return err
 	}
 	b.Push.Start(b.Public.Site)
-	b.startNetworks(stored, b.loadResumed(stored, handovers))
+	b.supervisor.startNetworks(stored, b.supervisor.loadResumed(stored, handovers))
 	b.reportUnsaved()
 	close(b.started)
 	b.running.Go(b.maintain)
 	b.running.Go(b.WatchDamage)
-	b.running.Go(b.Limits.watchHistory)
+	b.running.Go(func() { b.Limits.watchHistory(b.ctx) })
 	return nil
 }
 
 // Close quits every network, ends every connection and closes the data folder.
 func (b *Bouncer) Close() error {
-	b.users.all.Lock()
+	b.supervisor.users.all.Lock()
 	b.stop()
-	b.users.all.Unlock()
+	b.supervisor.users.all.Unlock()
 	b.running.Wait()
-	b.saveSightings()
+	saveSightings(b.Accounts, b.log)
 	return b.store.Close()
 }
 
 // Serving reports whether the networks are running.
-func (b *Bouncer) Serving() bool {
-	select {
-	case <-b.started:
-		return b.ctx.Err() == nil
-	default:
-		return false
-	}
-}
+func (b *Bouncer) Serving() bool { return b.supervisor.serving() }
+
+// Backup writes a copy of all data.
+func (b *Bouncer) Backup(w io.Writer) error { return b.store.Backup(w) }
+
+// Check reads all data, and reports what is damaged.
+func (b *Bouncer) Check() (storage.Report, error) { return b.store.Check() }
 
 // ServeDevice speaks IRC to a client until the connection ends or ctx is done.
 func (b *Bouncer) ServeDevice(ctx context.Context, conn net.Conn, peer device.Peer) {

@@ -20,7 +20,7 @@ import (
 
 // fillBacklog appends records to al's history that count for size bytes of backlog in all.
 func (s *scene) fillBacklog(size int) {
-	history, line := s.bouncer.RunningNetworks("al")[0].History, ":bo!u@h PRIVMSG #filler :"+strings.Repeat("x", 1<<20)
+	history, line := s.bouncer.Networks.Running("al")[0].History, ":bo!u@h PRIVMSG #filler :"+strings.Repeat("x", 1<<20)
 	for range size >> 20 {
 		history.Append(&storage.Record{Time: 1, Kind: storage.Chat, Line: line}, "#filler")
 		s.bouncer.store.Flush()
@@ -72,7 +72,7 @@ func TestFullDiskIsCountedMarkedAndToldOnce(t *testing.T) {
 		s.inChannel(stateCaps, "bo").withNeighbour()
 		repair := s.failDisk()
 		s.fillBacklog(128 << 20)
-		s.bouncer.RunningNetworks("al")[0].History.TakeDropped() // the last of the filler
+		s.bouncer.Networks.Running("al")[0].History.TakeDropped() // the last of the filler
 		s.run("<- :bo!u@h PRIVMSG #go :one\n<- :bo!u@h PRIVMSG #go :two\n" + neighbourIsServed)
 		repair()
 		s.run("wait 1m\nE! ...could not save...").attach("A", "draft/chathistory").run(`
@@ -89,11 +89,11 @@ func TestFullDiskIsCountedMarkedAndToldOnce(t *testing.T) {
 func TestNetworksLeaveFileDescriptorsForLogins(t *testing.T) {
 	play(t, func(s *scene) {
 		s.bouncer.env.Budget.Max = 1
-		_, err := s.bouncer.AddNetwork(storage.Network{User: "al", Name: "two", URL: "irc://irc.test", Nick: "me"}, nil)
+		_, err := s.bouncer.Networks.Add(storage.Network{User: "al", Name: "two", URL: "irc://irc.test", Nick: "me"}, nil)
 		s.ok(err)
 		s.run("wait 0s\nA> PASS al/two:pass:word\nA> NICK x\nA> USER x 0 * :x\nA<< ...limit of open files...")
-		s.ok(s.bouncer.RemoveNetwork("al", "net"))
-		s.ok(s.bouncer.Reconnect("al", "two"))
+		s.ok(s.bouncer.Networks.Remove("al", "net"))
+		s.ok(s.bouncer.Networks.Reconnect("al", "two"))
 		s.run("wait 0s").register(stateCaps, "").run("A<< ...Connected to two")
 	})
 }
@@ -155,14 +155,14 @@ func TestJournalIsFlushedBeforeASocketWrite(t *testing.T) {
 	play(t, func(s *scene) {
 		// The bot's notice comes from no socket, so only the write to the device can flush it.
 		s.inChannel(stateCaps, "bo").attach("A", "").run("A.deaf\nwait 10s")
-		s.bouncer.RunningNetworks("al")[0].Do(func(n network.Locked) { n.ReportDisk(errors.New("a marker")) })
+		s.bouncer.Networks.Running("al")[0].Do(func(n network.Locked) { n.ReportDisk(errors.New("a marker")) })
 		s.run("wait 0s\nA<< ...a marker...\nkill").attach("B", "draft/chathistory").run("B> CHATHISTORY LATEST BouncerServ * 10\nB<< ...a marker...")
 	})
 }
 
 func TestPositionOnlyAdvances(t *testing.T) {
 	play(t, func(s *scene) {
-		s.bouncer.RunningNetworks("al")[0].Do(func(n network.Locked) {
+		s.bouncer.Networks.Running("al")[0].Do(func(n network.Locked) {
 			n.Positions.Advance("A", storage.Position{Seq: 9})
 			n.Positions.Advance("A", storage.Position{Seq: 5}) // a second connection of that name, which lags
 		})

@@ -3,6 +3,7 @@ package bouncer
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/network"
 	"example.com/sluice/storage"
 )
@@ -34,8 +36,11 @@ func (m Broadcast) headline() string {
 // Broadcasts tells each user once what is said to all. A broadcast waits in the user's table
 // until they have a device to tell, since only then is it known which network they will look at.
 type Broadcasts struct {
-	b     *Bouncer
-	table storage.UserTable[Broadcast]
+	running  *runningNetworks
+	store    *storage.Store
+	accounts *accounts.Registry
+	log      *slog.Logger
+	table    storage.UserTable[Broadcast]
 	// mu makes one step of telling a broadcast and deleting it. It is taken before a network's lock.
 	mu sync.Mutex
 }
@@ -50,7 +55,7 @@ func (bs *Broadcasts) Send(text string) (users, told int, err error) {
 	case !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl):
 		return 0, 0, errors.New("a broadcast is one line of plain text")
 	}
-	all, err := bs.b.Users()
+	all, err := bs.accounts.Users()
 	if err != nil {
 		return 0, 0, err
 	}
@@ -66,7 +71,7 @@ func (bs *Broadcasts) Send(text string) (users, told int, err error) {
 		return 0, 0, err
 	}
 	told, err = bs.deliver(names)
-	bs.b.log.Info("sent a broadcast", "users", len(names), "told", told)
+	bs.log.Info("sent a broadcast", "users", len(names), "told", told)
 	return len(names), told, err
 }
 
@@ -110,17 +115,17 @@ func (bs *Broadcasts) deliver(users []string) (count int, err error) {
 	if len(told) == 0 {
 		return 0, err
 	}
-	bs.b.store.Flush()
+	bs.store.Flush()
 	return len(told), errors.Join(err, bs.table.UpdateEach(told, func(_ string, rows map[string]Broadcast) { clear(rows) }))
 }
 
 // tell posts a notice on the first of a user's networks that has a device, and reports whether there was one.
 // Only a user with no network is told on a connection that has none, since many clients do not show that connection.
 func (bs *Broadcasts) tell(user string, waiting []Broadcast) (told bool) {
-	networks := bs.b.networks.of(user)
+	networks := bs.running.of(user)
 	if len(networks) == 0 {
 		for _, m := range waiting {
-			told = bs.b.Tell(user, m.headline()) || told
+			told = bs.accounts.Tell(user, m.headline()) || told
 		}
 	}
 	for _, nw := range networks {

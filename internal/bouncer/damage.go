@@ -47,7 +47,7 @@ func (b *Bouncer) tellDamage(d storage.Damage) {
 		log.Error("stored history is damaged; run 'sluice check'", "lost", d.Loss())
 	}
 	// The owner of a network that is not running is told after the next start.
-	if nw := b.networks.find(d.User, d.Network); nw != nil && nw.ID == d.NetworkID {
+	if nw := b.supervisor.running.find(d.User, d.Network); nw != nil && nw.ID == d.NetworkID {
 		nw.Do(func(n network.Locked) {
 			n.ReportDamage(d)
 			b.store.QueueDamageTold(d)

@@ -23,7 +23,7 @@ func TestOwnerIsToldOfADamagedBlockOnce(t *testing.T) {
 		s.ok(os.WriteFile(path, bytes.ReplaceAll(file, []byte("\x28\xb5\x2f\xfd"), []byte("\x28\xb5\x2f\xfc")), 0o600))
 		for _, want := range []int{1, 0} {
 			s.start()
-			nw := s.bouncer.networks.find("al", "net")
+			nw := s.bouncer.supervisor.running.find("al", "net")
 			_, err = nw.History.Buffer("#go").Read(storage.Query{Kinds: storage.Visible, Limit: 10})
 			s.ok(err)
 			synctest.Wait()

@@ -10,7 +10,7 @@ import (
 
 func (s *scene) addDevice(name string) string {
 	s.t.Helper()
-	_, password, err := s.bouncer.Devices.Add("al", name)
+	_, password, err := s.bouncer.Accounts.Devices.Add("al", name)
 	s.ok(err)
 	return password
 }
@@ -22,7 +22,7 @@ func (s *scene) logInWith(peer, name, password string) *scene {
 
 func (s *scene) wantDevices(want string) {
 	s.t.Helper()
-	devices, err := s.bouncer.Devices.List("al")
+	devices, err := s.bouncer.Accounts.Devices.List("al")
 	s.ok(err)
 	var got []string
 	for _, d := range devices {
@@ -41,19 +41,19 @@ func TestDevicePasswordNamesItsDeviceAndCanBeRevoked(t *testing.T) {
 		s.logInWith("A", "al@tablet", phone).run("A<< ...one\nwait 1s").logInWith("B", "al", tablet).run("B<< ...one\nB.cut").attach("C", "")
 		s.wantDevices("c password=false connections=1 seen=true; my-phone password=true connections=1 seen=true; tablet password=true connections=0 seen=true")
 
-		_, err := s.bouncer.Devices.Remove("al", "my-phone")
+		_, err := s.bouncer.Accounts.Devices.Remove("al", "my-phone")
 		s.ok(err)
 		s.run("wait 0s\nA<< ERROR ...removed...\nC! ERROR ...").logInWith("D", "al", phone).run("D<< 464 ...\nrestart")
 		s.wantDevices("c password=false connections=0 seen=true; tablet password=true connections=0 seen=true")
 
-		s.ok(s.bouncer.AddUser("bo", "other", false))
+		s.ok(s.bouncer.Accounts.AddUser("bo", "other", false))
 		s.logInWith("E", "bo", tablet).run("E<< 464 ...")
-		s.ok(s.bouncer.SetPassword("al", "new"))
+		s.ok(s.bouncer.Accounts.SetPassword("al", "new"))
 		s.logInWith("F", "al", tablet).run("F<< 464 ...")
 
 		certificate, laptop := strings.Repeat("ab", 32), s.addDevice("laptop")
-		s.ok(s.bouncer.SetCertificate("al", certificate, true))
-		s.ok(s.bouncer.SetCertificate("al", certificate, false))
+		s.ok(s.bouncer.Accounts.SetCertificate("al", certificate, true))
+		s.ok(s.bouncer.Accounts.SetCertificate("al", certificate, false))
 		s.logInWith("G", "al", laptop).run("G<< 464 ...")
 	})
 }
@@ -61,19 +61,19 @@ func TestDevicePasswordNamesItsDeviceAndCanBeRevoked(t *testing.T) {
 func TestProofEndsWithItsCredential(t *testing.T) {
 	play(t, func(s *scene) {
 		proofOf := func(password string) accounts.Proof {
-			id, err := s.bouncer.Authenticate(accounts.AddressOf(nil), accounts.Credentials{Name: "al", Password: password})
+			id, err := s.bouncer.Accounts.Authenticate(accounts.AddressOf(nil), accounts.Credentials{Name: "al", Password: password})
 			s.ok(err)
 			return id.Proof
 		}
 		user, device := proofOf("pass:word"), proofOf(s.addDevice("phone"))
-		if !s.bouncer.StillValid("al", user) || !s.bouncer.StillValid("al", device) || user.ByDevice() || !device.ByDevice() {
+		if !s.bouncer.Accounts.StillValid("al", user) || !s.bouncer.Accounts.StillValid("al", device) || user.ByDevice() || !device.ByDevice() {
 			t.Fatalf("the proofs are %+v and %+v", user, device)
 		}
-		_, err := s.bouncer.Devices.Remove("al", "phone")
+		_, err := s.bouncer.Accounts.Devices.Remove("al", "phone")
 		s.ok(err)
 		s.addDevice("phone")
-		s.ok(s.bouncer.SetPassword("al", "new"))
-		if s.bouncer.StillValid("al", user) || s.bouncer.StillValid("al", device) {
+		s.ok(s.bouncer.Accounts.SetPassword("al", "new"))
+		if s.bouncer.Accounts.StillValid("al", user) || s.bouncer.Accounts.StillValid("al", device) {
 			t.Error("a proof has outlived its credential")
 		}
 	})

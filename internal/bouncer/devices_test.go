@@ -13,7 +13,7 @@ import (
 func TestAwayFollowsAllDevices(t *testing.T) {
 	play(t, func(s *scene) {
 		s.inChannel(stateCaps).attach("A", "")
-		s.ok(s.bouncer.UpdateNetwork("al", "net", func(n *storage.Network) { n.NoAutoAway = false }, nil))
+		s.ok(s.bouncer.Networks.Update("al", "net", func(n *storage.Network) { n.NoAutoAway = false }, nil))
 		s.run("A.cut\nwait 2s").attach("A", "").run("wait 10s\nsilence AWAY...\nA.cut\nwait 6s\n->> AWAY Away").serve()
 		s.run("B> AWAY *").attach("B", "draft/pre-away").run("wait 10s\nsilence AWAY...")
 		s.attach("A", "").run("->> AWAY").serve().run("A> AWAY :at lunch\nA< 306 ...\n->> AWAY :at lunch").serve()
@@ -144,12 +144,12 @@ func TestOneLoginFindsAndManagesEveryNetwork(t *testing.T) {
 			A> BOUNCER CHANGENETWORK 2 nickname=al2
 			A<< BOUNCER NETWORK 2 ...nickname=al2...
 		`)
-		if n, _ := s.bouncer.Settings("al", "other-net"); !n.Restricted {
+		if n, _ := s.bouncer.Networks.Settings("al", "other-net"); !n.Restricted {
 			t.Error("a network that a plain user added may reach private addresses")
 		}
 		s.run("A> BOUNCER DELNETWORK 2\nA<< BOUNCER NETWORK 2 *\nB<< BOUNCER NETWORK 2 *")
 
-		s.ok(s.bouncer.AddUser("bo", "pw", false))
+		s.ok(s.bouncer.Accounts.AddUser("bo", "pw", false))
 		s.run("D> PASS bo:pw\nD> NICK x\nD> USER x 0 * :x\nD> BOUNCER LISTNETWORKS\nD! ...BOUNCER NETWORK...\nD> BOUNCER DELNETWORK 1\nD<< FAIL BOUNCER INVALID_NETID ...")
 	})
 }
@@ -168,7 +168,7 @@ func TestImportedPasswordWorksAndIsRenewed(t *testing.T) {
 	play(t, func(s *scene) {
 		sum := sha256.Sum256([]byte("secret" + "salt"))
 		hash, _ := accounts.ForeignHash("sha256", "salt", hex.EncodeToString(sum[:]))
-		s.ok(s.bouncer.AddHashedUser("bo", hash, false))
+		s.ok(s.bouncer.Accounts.AddHashedUser("bo", hash, false))
 		for _, step := range [][2]string{{"guess", "464"}, {"secret", "001"}, {"secret", "001"}} {
 			s.runf("A> PASS bo:%s\nA> NICK x\nA> USER x 0 * :x\nA< %s ...\nA.cut", step[0], step[1])
 		}
@@ -180,7 +180,7 @@ func TestImportedPasswordWorksAndIsRenewed(t *testing.T) {
 
 func TestAwayWithNoDeviceSinceTheStart(t *testing.T) {
 	play(t, func(s *scene) {
-		s.ok(s.bouncer.UpdateNetwork("al", "net", func(n *storage.Network) { n.NoAutoAway = false }, nil))
+		s.ok(s.bouncer.Networks.Update("al", "net", func(n *storage.Network) { n.NoAutoAway = false }, nil))
 		s.run("restart\nwait 10s").register(stateCaps, "").serve().run("wait 6s\n->> AWAY Away")
 	})
 }
@@ -229,7 +229,7 @@ func TestPartOfSeveralChannelsLeavesEachOnce(t *testing.T) {
 func TestPartByTheBotIsShownOnce(t *testing.T) {
 	play(t, func(s *scene) {
 		s.inChannel(stateCaps).attach("A", "")
-		s.ok(s.bouncer.PartChannel("al", "net", "#go"))
+		s.ok(s.bouncer.Networks.Named("al", "net").PartChannel("#go"))
 		s.run("wait 0s\n->> PART #go\n<- :me!u@me.host PART #go\nA< :me!u@me.host PART #go ...\nA!")
 	})
 }

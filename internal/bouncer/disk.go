@@ -69,7 +69,7 @@ func (b *Bouncer) reportUnsaved() {
 		return
 	}
 	b.log.Error("the last run ended while the disk was failing, and lost what it had not written", "since", since)
-	for _, nw := range b.networks.all() {
+	for _, nw := range b.supervisor.running.all() {
 		nw.Guard(func() { nw.Do(func(n network.Locked) { n.ReportUnsaved(since) }) })
 	}
 	b.store.Flush()

@@ -15,7 +15,7 @@ func (s *scene) onSolanum(caps string) *scene {
 }
 
 func (s *scene) settings() storage.Network {
-	settings, err := s.bouncer.Settings("al", "net")
+	settings, err := s.bouncer.Networks.Settings("al", "net")
 	s.ok(err)
 	return settings
 }
@@ -68,7 +68,7 @@ func TestAwayThatComesTooSoonIsRetriedOrTakenBack(t *testing.T) {
 
 func TestForwardIsNotSavedByAClientThatJoinsItAgain(t *testing.T) {
 	play(t, func(s *scene) {
-		s.ok(s.bouncer.JoinChannel("al", "net", engine.Channel{Name: "#a"}))
+		s.ok(s.bouncer.Networks.Named("al", "net").JoinChannel(engine.Channel{Name: "#a"}))
 		s.register("batch", "").run(`
 			<- :irc.test 470 me #a #a-unreg :Forwarding
 			<- :me!u@h JOIN #a-unreg
@@ -80,7 +80,7 @@ func TestForwardIsNotSavedByAClientThatJoinsItAgain(t *testing.T) {
 
 func TestWrongPasswordIsOneNoticeUntilItIsRight(t *testing.T) {
 	play(t, func(s *scene) {
-		s.ok(s.bouncer.UpdateNetwork("al", "net", func(n *storage.Network) {
+		s.ok(s.bouncer.Networks.Update("al", "net", func(n *storage.Network) {
 			n.Identify, n.IdentifyPassword, n.PlainPasswords = "nickserv", "hunter22", true
 		}, nil))
 		for range 3 {
@@ -94,9 +94,9 @@ func TestWrongPasswordIsOneNoticeUntilItIsRight(t *testing.T) {
 
 func TestServerWithoutSASLIsNamedAsTheCauseEvenOnceItThrottlesUs(t *testing.T) {
 	play(t, func(s *scene) {
-		s.ok(s.bouncer.UpdateNetwork("al", "net", func(n *storage.Network) { n.SASLUser, n.SASLPassword, n.PlainPasswords = "me", "pw", true }, nil))
+		s.ok(s.bouncer.Networks.Update("al", "net", func(n *storage.Network) { n.SASLUser, n.SASLPassword, n.PlainPasswords = "me", "pw", true }, nil))
 		s.run("restart\n<- :irc.test CAP * LS :\nwait 15s\n<- ERROR :Reconnecting too fast, throttled.")
-		notices, err := s.bouncer.Notices("al", "net")
+		notices, err := s.bouncer.Networks.Named("al", "net").Notices()
 		s.ok(err)
 		if len(notices) != 1 || !strings.Contains(notices[0].Text, "does not offer SASL") || !strings.Contains(notices[0].Text, "--identify nickserv") {
 			t.Errorf("got %+v", notices)
@@ -117,7 +117,7 @@ func TestAuthenticateAfterRegistrationSavesOnlyALoginThatWorks(t *testing.T) {
 	const exchange = "<- :irc.test CAP me ACK :sasl\n->> AUTHENTICATE PLAIN\n<- AUTHENTICATE +\n"
 	play(t, func(s *scene) {
 		s.onSolanum("sasl").run(authenticate("hunter22") + "A< 904 ...without TLS...\nsilence AUTHENTICATE...")
-		s.ok(s.bouncer.UpdateNetwork("al", "net", func(n *storage.Network) { n.PlainPasswords = true }, nil))
+		s.ok(s.bouncer.Networks.Update("al", "net", func(n *storage.Network) { n.PlainPasswords = true }, nil))
 		s.run("restart").onSolanum("sasl").run(authenticate("wrong") + exchange + "<- :irc.test 904 me :Failed\nA< 904 ...Failed\nB!")
 		if s.settings().SASLUser != "" {
 			t.Error("a wrong password was saved")

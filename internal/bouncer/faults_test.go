@@ -41,7 +41,7 @@ func TestFaultyUpstreamLeavesNoRequestStuck(t *testing.T) {
 		for command, end := range map[string]string{"WHO #x": "315", "LIST": "323"} {
 			t.Run(name+" "+command, func(t *testing.T) {
 				play(t, func(s *scene) {
-					s.ok(s.bouncer.AddUser("bo", "pw", false))
+					s.ok(s.bouncer.Accounts.AddUser("bo", "pw", false))
 					s.inChannel(stateCaps).attach("A", "").run("B> PASS bo:pw\nB> NICK x\nB> USER x 0 * :x\nskip\nA> " + command)
 					s.setDown(true)
 					fault(s.upstream())

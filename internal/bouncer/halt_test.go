@@ -18,8 +18,8 @@ import (
 func (s *scene) withNeighbour() *scene {
 	s.t.Helper()
 	als := s.peer("")
-	s.ok(s.bouncer.AddUser("eve", "hers", false))
-	_, err := s.bouncer.AddNetwork(storage.Network{User: "eve", Name: "net", URL: "irc://irc.test", Nick: "me", NoAutoAway: true}, nil)
+	s.ok(s.bouncer.Accounts.AddUser("eve", "hers", false))
+	_, err := s.bouncer.Networks.Add(storage.Network{User: "eve", Name: "net", URL: "irc://irc.test", Nick: "me", NoAutoAway: true}, nil)
 	s.ok(err)
 	s.run("wait 0s").inChannel(stateCaps, "bo").run("E> PASS eve/net:hers\nE> NICK x\nE> USER x 0 * :x\nE<< 366 ...")
 	s.peers["U"], s.peers[""] = s.peers[""], als
@@ -45,21 +45,21 @@ func TestInvalidStoredSettingHaltsOnlyItsNetwork(t *testing.T) {
 		s.run("restart\nwait 0s").register(stateCaps, "") // eve's
 		s.logIn("A", "").run("A<< :BouncerServ!... NOTICE al :[...] net is stopped because of a setting...")
 		s.hasLogged("cannot connect with the stored settings")
-		statuses, err := s.bouncer.Networks("")
+		statuses, err := s.bouncer.Networks.Statuses("")
 		s.ok(err)
-		if statuses[0].State != "disconnected" || statuses[1].State != "connected" || s.bouncer.Reconnect("al", "net") == nil {
+		if statuses[0].State != "disconnected" || statuses[1].State != "connected" || s.bouncer.Networks.Reconnect("al", "net") == nil {
 			t.Fatalf("got %+v", statuses)
 		}
-		_, _, err = s.bouncer.Compact()
+		_, _, err = s.bouncer.Histories.Compact()
 		s.ok(err)
-		s.ok(s.bouncer.UpdateNetwork("al", "net", func(n *storage.Network) { n.Realname, n.Keep = "Al", "" }, nil))
+		s.ok(s.bouncer.Networks.Update("al", "net", func(n *storage.Network) { n.Realname, n.Keep = "Al", "" }, nil))
 		s.run("wait 0s").register(stateCaps, "").run("A<< ...Connected to net\nwait 10s\n->> JOIN #go")
 	})
 }
 
 func TestNickThatWouldInvalidateTheSettingsIsNotSaved(t *testing.T) {
 	play(t, func(s *scene) {
-		s.ok(s.bouncer.UpdateNetwork("al", "net", func(n *storage.Network) { n.Realname = strings.Repeat("x", 390) }, nil))
+		s.ok(s.bouncer.Networks.Update("al", "net", func(n *storage.Network) { n.Realname = strings.Repeat("x", 390) }, nil))
 		s.run("wait 10s").register(stateCaps, "").serve().attach("A", "").run(`
 			A> NICK a_rather_long_nick
 			->> NICK a_rather_long_nick
@@ -100,17 +100,17 @@ func TestPanicStopsOnlyItsNetwork(t *testing.T) {
 				once.Do(func() { panic("a bug") })
 				return dial(ctx, network, address)
 			}
-			s.ok(s.bouncer.UpdateNetwork("al", "net", func(n *storage.Network) { n.Realname = "Al" }, nil))
+			s.ok(s.bouncer.Networks.Update("al", "net", func(n *storage.Network) { n.Realname = "Al" }, nil))
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			play(t, func(s *scene) {
 				s.inChannel(stateCaps, "bo").attach("A", "").withNeighbour()
-				cause(s, s.bouncer.RunningNetworks("al")[0])
+				cause(s, s.bouncer.Networks.Running("al")[0])
 				s.run("wait 20s\nA<< ERROR :An internal error stopped this network...\nA.cut\n" + neighbourIsServed)
 				s.hasLogged("panic: a bug")
 				s.logIn("A", "").run("A<< ...net is stopped: an internal error...")
-				s.ok(s.bouncer.Reconnect("al", "net"))
+				s.ok(s.bouncer.Networks.Reconnect("al", "net"))
 				s.run("wait 0s").register(stateCaps, "").run("A<< ...Connected to net")
 			})
 		})
@@ -143,11 +143,11 @@ func TestNobodyWaitsForAnotherUsersShutdown(t *testing.T) {
 	play(t, func(s *scene) {
 		s.inChannel(stateCaps, "bo").withNeighbour()
 		removed := make(chan error, 1)
-		go func() { removed <- s.bouncer.RemoveNetwork("al", "net") }()
+		go func() { removed <- s.bouncer.Networks.Remove("al", "net") }()
 		s.run("wait 0s\n->> QUIT...") // which the server does not answer
-		_, err := s.bouncer.Networks("")
+		_, err := s.bouncer.Networks.Statuses("")
 		s.ok(err)
-		s.ok(s.bouncer.UpdateNetwork("eve", "net", func(n *storage.Network) { n.Keep = "1y" }, nil))
+		s.ok(s.bouncer.Networks.Update("eve", "net", func(n *storage.Network) { n.Keep = "1y" }, nil))
 		if len(removed) > 0 {
 			t.Fatal("the removal ended first")
 		}

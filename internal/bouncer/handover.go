@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -15,7 +14,6 @@ import (
 	"example.com/sluice/internal/delay"
 	"example.com/sluice/internal/network"
 	"example.com/sluice/internal/panics"
-	"example.com/sluice/storage"
 )
 
 const (
@@ -35,7 +33,7 @@ func (b *Bouncer) Leaving() context.Context { return b.devices.Leaving }
 
 // SampleStates returns the states of a few connected networks, for [network.CheckState].
 func (b *Bouncer) SampleStates() (states [][]byte) {
-	for _, nw := range b.networks.all() {
+	for _, nw := range b.supervisor.running.all() {
 		nw.Guard(func() {
 			if state, err := nw.SampleState(); err == nil {
 				states = append(states, state)
@@ -54,7 +52,7 @@ func (b *Bouncer) CheckHandOver() error {
 		return errors.New("its disk is failing, so an upgrade would lose the history that it holds in memory")
 	}
 	pipes := 0
-	for _, nw := range b.networks.all() {
+	for _, nw := range b.supervisor.running.all() {
 		if nw.NeedsPipe() {
 			pipes++
 		}
@@ -68,7 +66,7 @@ func (b *Bouncer) CheckHandOver() error {
 // PrepareHandOver does what can be done before messages have to wait. It waits a while for the networks
 // that are logging in, which would have to reconnect, and leaves the store little to write when it is closed.
 func (b *Bouncer) PrepareHandOver(ctx context.Context) {
-	waiting := b.networks.all()
+	waiting := b.supervisor.running.all()
 	poll(ctx, settleTimeout, func() bool {
 		waiting = slices.DeleteFunc(waiting, func(nw *network.Network) bool { return !nw.Settling() })
 		return len(waiting) == 0
@@ -86,15 +84,15 @@ func poll(ctx context.Context, timeout time.Duration, done func() bool) {
 // HandOver is [Bouncer.Close], except that it returns the networks' connections open, for
 // [Bouncer.Start] to resume. Those that cannot be handed over quit. Stop accepting first.
 func (b *Bouncer) HandOver() (handovers []network.Handover, _ error) {
-	for _, nw := range b.networks.all() {
+	for _, nw := range b.supervisor.running.all() {
 		nw.HoldPresence()
 	}
 	b.leave()
 	b.Acceptor.drain(leaveTimeout)
 
-	b.users.all.Lock()
+	b.supervisor.users.all.Lock()
 	var mu sync.Mutex
-	inParallel(b.networks.all(), maxDetaching, func(nw *network.Network) {
+	inParallel(b.supervisor.running.all(), maxDetaching, func(nw *network.Network) {
 		var h network.Handover
 		var err error
 		switch panicked := panics.Catch(func() { h, err = nw.Detach() }); {
@@ -111,7 +109,7 @@ func (b *Bouncer) HandOver() (handovers []network.Handover, _ error) {
 		}
 	})
 	b.stop()
-	b.users.all.Unlock()
+	b.supervisor.users.all.Unlock()
 	return handovers, b.Close()
 }
 
@@ -125,40 +123,4 @@ func inParallel[T any](items []T, limit int, f func(T)) {
 		})
 	}
 	_ = group.Wait() // none fails
-}
-
-// loadResumed loads the networks that have been handed a connection, on every core, since their messages wait.
-// It closes a connection that cannot be resumed, and that network then connects as after a restart.
-func (b *Bouncer) loadResumed(stored []storage.Network, handovers []network.Handover) map[storage.NetworkID]*network.Network {
-	settingsOf := make(map[storage.NetworkID]storage.Network, len(stored))
-	for _, settings := range stored {
-		settingsOf[settings.ID] = settings
-	}
-	var mu sync.Mutex
-	resumed := map[storage.NetworkID]*network.Network{}
-	inParallel(handovers, runtime.GOMAXPROCS(0), func(h network.Handover) {
-		settings, known := settingsOf[h.ID]
-		nw, err := (*network.Network)(nil), errors.New("it has been removed or disabled")
-		if known && !settings.Disabled && !b.IsDisabled(settings.User) {
-			nw, err = b.resume(settings, h)
-		}
-		if err != nil {
-			panics.Log(b.log.With("user", settings.User, "network", settings.Name), "cannot resume a connection", err)
-			_ = h.Conn.Close()
-			return
-		}
-		mu.Lock()
-		defer mu.Unlock()
-		resumed[h.ID] = nw
-	})
-	return resumed
-}
-
-func (b *Bouncer) resume(settings storage.Network, h network.Handover) (*network.Network, error) {
-	nw, err := b.load(settings)
-	if err != nil {
-		return nil, err
-	}
-	panicked := panics.Catch(func() { err = nw.Resume(h) })
-	return nw, errors.Join(panicked, err)
 }

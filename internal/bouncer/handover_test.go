@@ -116,7 +116,7 @@ func TestDeviceIsNotPlayedWhatItHadJustRead(t *testing.T) {
 
 func TestUpgradeDoesNotChangeWhetherTheUserIsAway(t *testing.T) {
 	withAutoAway := func(s *scene) *scene {
-		s.ok(s.bouncer.UpdateNetwork("al", "net", func(n *storage.Network) { n.NoAutoAway = false }, nil))
+		s.ok(s.bouncer.Networks.Update("al", "net", func(n *storage.Network) { n.NoAutoAway = false }, nil))
 		return s.attach("A", "").inChannel(stateCaps, "bo")
 	}
 	play(t, func(s *scene) {
@@ -142,7 +142,7 @@ func TestNetworkWhoseStateCannotBeReadReconnectsWithItsGapMarked(t *testing.T) {
 
 func TestPasswordThatIsQuotedAfterAnUpgradeIsMasked(t *testing.T) {
 	play(t, func(s *scene) {
-		s.ok(s.bouncer.UpdateNetwork("al", "net", func(n *storage.Network) { n.Capture = true }, nil))
+		s.ok(s.bouncer.Networks.Update("al", "net", func(n *storage.Network) { n.Capture = true }, nil))
 		s.run("restart").attach("A", "").register("", "NETWORK=BitlBee").run("A> PRIVMSG NickServ :IDENTIFY hunter2").serve()
 		s.upgrade().attach("A", "").run("<- :NickServ!s@services.test NOTICE me :hunter2 is wrong\nA> PRIVMSG root :account add jabber me@x.test hunter3").serve()
 		s.logIn("B", "").run("B! ...hunter...\nB<< ...*** is wrong\nrestart")

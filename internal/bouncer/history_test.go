@@ -246,7 +246,7 @@ func TestSecretsStayOutOfHistory(t *testing.T) {
 func TestRetentionRunsByItself(t *testing.T) {
 	play(t, func(s *scene) {
 		s.inChannel(stateCaps, "bo").attach("B", "").run("B.cut\n<- @" + said("old", 0)).setDown(true)
-		s.ok(s.bouncer.UpdateNetwork("al", "net", func(n *storage.Network) { n.Keep = "3h" }, nil))
+		s.ok(s.bouncer.Networks.Update("al", "net", func(n *storage.Network) { n.Keep = "3h" }, nil))
 		s.attach("A", historyCaps).asks("CHATHISTORY LATEST #go * 9", "old").run("wait 3h1m").asks("CHATHISTORY LATEST #go * 9", "")
 		s.logIn("B", "").run("B<< NOTICE me :Some messages expired...\nB.cut").logIn("B", "").run("B! ...expired...")
 	})

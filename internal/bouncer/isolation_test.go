@@ -18,7 +18,7 @@ func TestNoUserReachesAnothersData(t *testing.T) {
 			skip
 		`, said("secret", 1), second(1))
 		s.peers["U"] = s.peer("") // al's upstream
-		s.ok(s.bouncer.AddUser("eve", "hers", false))
+		s.ok(s.bouncer.Accounts.AddUser("eve", "hers", false))
 
 		for login, refusal := range map[string]string{
 			"E> PASS eve/net:hers":                  `ERROR :You have no network "net"...`,
@@ -30,7 +30,7 @@ func TestNoUserReachesAnothersData(t *testing.T) {
 			s.runf("%s\nE> NICK x\nE> USER al/net 0 * :x\nE! ...#go...\nE<< %s\nE.cut", login, refusal)
 		}
 
-		_, err := s.bouncer.AddNetwork(storage.Network{User: "eve", Name: "net", URL: "irc://irc.test", Nick: "me"}, nil)
+		_, err := s.bouncer.Networks.Add(storage.Network{User: "eve", Name: "net", URL: "irc://irc.test", Nick: "me"}, nil)
 		s.ok(err)
 		s.run("wait 0s").inChannel(legacyCaps, "bo").runf(`
 			E> CAP REQ :%s

@@ -1,9 +1,13 @@
 package bouncer
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"log/slog"
+	"sync"
 
+	"example.com/sluice/internal/accounts"
 	"example.com/sluice/internal/network"
 	"example.com/sluice/internal/upload"
 	"example.com/sluice/storage"
@@ -11,21 +15,27 @@ import (
 
 // Limits changes what users may have. A change holds at once, and deletes and disconnects nothing.
 type Limits struct {
-	b     *Bouncer
-	sizes storage.HistorySizes
+	running  *runningNetworks
+	store    *storage.Store
+	accounts *accounts.Registry
+	uploads  *upload.Host
+	log      *slog.Logger
+	sizes    storage.HistorySizes
+	// measuring is held while networks are told the size of their history.
+	measuring sync.Mutex
 }
 
 // Of returns the limits that apply to a user. Each is either positive or [storage.Unlimited].
-func (ls Limits) Of(u storage.User) storage.Limits {
-	defaults := ls.b.DefaultLimits()
-	defaults.Uploads = storage.Limit(ls.b.Uploads.Limits().Quota)
+func (ls *Limits) Of(u storage.User) storage.Limits {
+	defaults := ls.accounts.DefaultLimits()
+	defaults.Uploads = storage.Limit(ls.uploads.Limits().Quota)
 	none := storage.Unlimited
 	return u.Limits.Or(defaults).Or(storage.Limits{Networks: none, Devices: none, History: none, Uploads: none})
 }
 
 // Set changes a user's own limits.
-func (ls Limits) Set(user string, change func(*storage.Limits)) error {
-	err := ls.b.store.UpdateUser(user, func(u *storage.User) { change(&u.Limits) })
+func (ls *Limits) Set(user string, change func(*storage.Limits)) error {
+	err := ls.store.UpdateUser(user, func(u *storage.User) { change(&u.Limits) })
 	if err == nil {
 		ls.applyToHistory(user)
 	}
@@ -33,9 +43,9 @@ func (ls Limits) Set(user string, change func(*storage.Limits)) error {
 }
 
 // SetDefaults changes the limits of users who have none of their own. They apply even if they cannot be saved.
-func (ls Limits) SetDefaults(limits storage.Limits) error {
-	old := ls.b.DefaultLimits()
-	err := ls.b.SetDefaultLimits(limits)
+func (ls *Limits) SetDefaults(limits storage.Limits) error {
+	old := ls.accounts.DefaultLimits()
+	err := ls.accounts.SetDefaultLimits(limits)
 	if limits.History != old.History {
 		for user := range ls.usersOf(func(*network.Network) bool { return true }) {
 			ls.applyToHistory(user)
@@ -45,11 +55,11 @@ func (ls Limits) SetDefaults(limits storage.Limits) error {
 }
 
 // HistorySize returns the bytes that count towards a user's limit on history.
-func (ls Limits) HistorySize(user string) (int64, error) { return ls.sizes.Of(user) }
+func (ls *Limits) HistorySize(user string) (int64, error) { return ls.sizes.Of(user) }
 
 // CheckHistory returns an error if nothing may be imported into a user's history.
-func (ls Limits) CheckHistory(user string) error {
-	limits, err := ls.b.LimitsOf(user)
+func (ls *Limits) CheckHistory(user string) error {
+	limits, err := ls.accounts.LimitsOf(user)
 	if err != nil || limits.History <= 0 {
 		return err
 	}
@@ -62,9 +72,9 @@ func (ls Limits) CheckHistory(user string) error {
 }
 
 // usersOf returns the owners of the running networks that match.
-func (ls Limits) usersOf(matches func(*network.Network) bool) map[string]bool {
+func (ls *Limits) usersOf(matches func(*network.Network) bool) map[string]bool {
 	users := map[string]bool{}
-	for _, nw := range ls.b.networks.all() {
+	for _, nw := range ls.running.all() {
 		if matches(nw) {
 			users[nw.User] = true
 		}
@@ -72,17 +82,17 @@ func (ls Limits) usersOf(matches func(*network.Network) bool) map[string]bool {
 	return users
 }
 
-// watchHistory compares each history that has changed with its limit, until [Bouncer.Close].
+// watchHistory compares each history that has changed with its limit, until ctx is done.
 // That follows a checkpoint, so relaying a message never has to measure anything.
-func (ls Limits) watchHistory() {
+func (ls *Limits) watchHistory(ctx context.Context) {
 	for {
 		select {
-		case <-ls.b.ctx.Done():
+		case <-ctx.Done():
 			return
 		case <-ls.sizes.Changed():
 			changed := ls.sizes.TakeChanged()
 			for user := range ls.usersOf(func(nw *network.Network) bool { return changed[nw.ID] }) {
-				if limits, _ := ls.b.LimitsOf(user); limits.History > 0 { // one who cannot be read has none
+				if limits, _ := ls.accounts.LimitsOf(user); limits.History > 0 { // one who cannot be read has none
 					ls.applyToHistory(user)
 				}
 			}
@@ -91,20 +101,20 @@ func (ls Limits) watchHistory() {
 }
 
 // applyToHistory tells a user's running networks how full the history is.
-func (ls Limits) applyToHistory(user string) { ls.report(user, ls.b.networks.of(user)...) }
+func (ls *Limits) applyToHistory(user string) { ls.report(user, ls.running.of(user)...) }
 
-func (ls Limits) report(user string, networks ...*network.Network) {
+func (ls *Limits) report(user string, networks ...*network.Network) {
 	// An older measurement must not overtake a newer one.
-	ls.b.measuring.Lock()
-	defer ls.b.measuring.Unlock()
+	ls.measuring.Lock()
+	defer ls.measuring.Unlock()
 	var size int64
-	limits, err := ls.b.LimitsOf(user)
+	limits, err := ls.accounts.LimitsOf(user)
 	if err == nil && limits.History > 0 {
 		size, err = ls.sizes.Of(user)
 	}
 	if err != nil {
 		if !errors.Is(err, storage.ErrNotFound) {
-			ls.b.log.Error("cannot measure a history", "user", user, "err", err)
+			ls.log.Error("cannot measure a history", "user", user, "err", err)
 		}
 		return
 	}

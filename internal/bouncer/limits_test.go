@@ -17,7 +17,7 @@ func TestAFullHistoryStillPushes(t *testing.T) {
 		s.ok(s.bouncer.Limits.Set("al", func(l *storage.Limits) { l.History = 1 }))
 		s.wantPushed("<- @msgid=1 :cy!u@h PRIVMSG me :hello\n<- @msgid=2 :bo!u@h PRIVMSG #go :me: look\nwait 5s",
 			"@time=...;msgid=1 :cy!u@h PRIVMSG me :hello", "@time=...;msgid=2 :bo!u@h PRIVMSG #go :me: look")
-		records, err := s.bouncer.RunningNetworks("al")[0].History.Buffer("cy").Read(storage.Query{After: storage.Start, Before: storage.End, Limit: 10, Kinds: storage.Chat})
+		records, err := s.bouncer.Networks.Running("al")[0].History.Buffer("cy").Read(storage.Query{After: storage.Start, Before: storage.End, Limit: 10, Kinds: storage.Chat})
 		if err != nil || len(records) != 1 || !strings.Contains(records[0].Line, "not stored from here") {
 			t.Errorf("the conversation has %v: %v", records, err)
 		}
@@ -31,19 +31,19 @@ func (idleConnection) Close(string) {}
 func TestADisabledUserHasNoWayIn(t *testing.T) {
 	playPush(t, func(s pushScene) {
 		b, fingerprint := s.subscribe().bouncer, strings.Repeat("a", 64)
-		s.ok(b.SetCertificate("al", fingerprint, true))
-		id, err := b.LogInByCertificate(idleConnection{}, fingerprint, "", "al")
+		s.ok(b.Accounts.SetCertificate("al", fingerprint, true))
+		id, err := b.Accounts.LogInByCertificate(idleConnection{}, fingerprint, "", "al")
 		s.ok(err)
-		s.ok(b.DisableAccount("al", ""))
-		_, byCertificate := b.LogInByCertificate(idleConnection{}, fingerprint, "", "al")
-		_, trusted := b.LogInTrusted(idleConnection{}, "al")
-		_, asCaller := b.CallerFor(id)
+		s.ok(b.Accounts.DisableAccount("al", ""))
+		_, byCertificate := b.Accounts.LogInByCertificate(idleConnection{}, fingerprint, "", "al")
+		_, trusted := b.Accounts.LogInTrusted(idleConnection{}, "al")
+		_, asCaller := b.Accounts.CallerFor(id)
 		for _, err := range []error{byCertificate, trusted, asCaller} {
 			if !errors.Is(err, accounts.ErrDisabled) {
 				t.Errorf("got %v", err)
 			}
 		}
-		if b.StillValid("al", id.Proof) {
+		if b.Accounts.StillValid("al", id.Proof) {
 			t.Error("an earlier login is still valid")
 		}
 		s.wantSubscriptions(1)

@@ -16,7 +16,7 @@ func TestEveryFormOfLoginReachesItsNetwork(t *testing.T) {
 	play(t, func(s *scene) {
 		s.inChannel(stateCaps)
 		s.run("A> PASS pass:word\nA> NICK x\nA> USER al 0 * :x\nA<< :me!u@me.host JOIN #go\nA.cut")
-		_, err := s.bouncer.AddNetwork(storage.Network{User: "al", Name: "other", URL: "irc://other.test"}, nil)
+		_, err := s.bouncer.Networks.Add(storage.Network{User: "al", Name: "other", URL: "irc://other.test"}, nil)
 		s.ok(err)
 		for _, name := range []string{"al/net", "AL/Net@phone", "al@phone/net"} {
 			for _, login := range []string{
@@ -71,9 +71,9 @@ func TestNothingWithoutALogin(t *testing.T) {
 func TestChangesToAUserEndTheirConnections(t *testing.T) {
 	play(t, func(s *scene) {
 		s.register("", "").attach("A", "")
-		s.ok(s.bouncer.SetPassword("al", "pass:word"))
+		s.ok(s.bouncer.Accounts.SetPassword("al", "pass:word"))
 		s.run("wait 0s\nA< ERROR :Your password was changed").attach("B", "")
-		s.ok(s.bouncer.RemoveUser("al"))
+		s.ok(s.bouncer.Users.Remove("al"))
 		s.run("wait 0s\nB< ERROR :Your user was removed\n->> QUIT...")
 	})
 }

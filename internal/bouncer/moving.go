@@ -12,13 +12,13 @@ import (
 	"example.com/sluice/storage"
 )
 
-// BackupUser writes a copy of one user's data.
-func (b *Bouncer) BackupUser(user string, w io.Writer) error {
-	b.saveSightings()
-	return b.store.BackupUser(user, w)
+// Backup writes a copy of one user's data.
+func (us Users) Backup(user string, w io.Writer) error {
+	saveSightings(us.accounts, us.log)
+	return us.store.BackupUser(user, w)
 }
 
-// A RestoredUser says what [Bouncer.RestoreUser] has added, and what it has left behind.
+// A RestoredUser says what [Users.Restore] has added, and what it has left behind.
 type RestoredUser struct {
 	Name                           string
 	Networks, Uploads, LostUploads int
@@ -29,12 +29,12 @@ type RestoredUser struct {
 	Disabled, OwnLimits bool
 }
 
-// RestoreUser adds a user from a backup, as an ordinary user, and starts their networks.
-func (b *Bouncer) RestoreUser(name string, backup io.Reader) (RestoredUser, error) {
+// Restore adds a user from a backup, as an ordinary user, and starts their networks.
+func (us Users) Restore(name string, backup io.Reader) (RestoredUser, error) {
 	if err := accounts.CheckName("user", name); err != nil {
 		return RestoredUser{}, err
 	}
-	in, err := b.store.ReadUser(name, backup)
+	in, err := us.store.ReadUser(name, backup)
 	if err != nil {
 		return RestoredUser{}, err
 	}
@@ -50,15 +50,15 @@ func (b *Bouncer) RestoreUser(name string, backup io.Reader) (RestoredUser, erro
 	if err != nil {
 		return restored, err
 	}
-	defer b.users.lock(name)()
-	if err := b.Uploads.AddUser(uploads, func() ([]storage.Upload, error) {
+	defer us.supervisor.users.lock(name)()
+	if err := us.uploads.AddUser(uploads, func() ([]storage.Upload, error) {
 		lost, err := in.Commit()
 		restored.Uploads, restored.LostUploads = len(uploads)-len(lost), len(lost)
 		return lost, err
-	}); err != nil || !b.Serving() {
+	}); err != nil || !us.supervisor.serving() {
 		return restored, err
 	}
-	return restored, b.startNetworksOf(name)
+	return restored, us.supervisor.startNetworksOf(name)
 }
 
 // adapt drops what belongs to the user's old machine, and makes their tables name the networks by their new IDs.

@@ -29,12 +29,12 @@ func TestBackupGivesNoRightsOnTheNewMachine(t *testing.T) {
 				storage.NewUserTable[push.Target](store, "push").Put("dana", "webhook-own", push.Target{Name: "own", Format: push.JSON, URL: "http://127.0.0.1:1"}),
 				storage.NewUserTable[Broadcast](store, broadcastsTable).Put("dana", "1", Broadcast{Text: "the old machine restarts"}))
 		})
-		_, err := s.bouncer.RestoreUser("dana", backup)
+		_, err := s.bouncer.Users.Restore("dana", backup)
 		s.ok(err)
-		if u, err := s.bouncer.User("dana"); err != nil || u.Admin || u.Import != "" {
+		if u, err := s.bouncer.Accounts.User("dana"); err != nil || u.Admin || u.Import != "" {
 			t.Errorf("the user is %+v, %v", u, err)
 		}
-		if n, err := s.bouncer.Settings("dana", "net"); err != nil || !n.Restricted || n.Import != "" {
+		if n, err := s.bouncer.Networks.Settings("dana", "net"); err != nil || !n.Restricted || n.Import != "" {
 			t.Errorf("the network is %+v, %v", n, err)
 		}
 		if webhooks, err := s.bouncer.Push.Webhooks("dana"); len(webhooks) != 1 || !webhooks[0].Restricted {
@@ -49,8 +49,8 @@ func TestBackupGivesNoRightsOnTheNewMachine(t *testing.T) {
 func TestBackupWithAPathForANetworksNameIsRefused(t *testing.T) {
 	play(t, func(s *scene) {
 		backup := s.backupOf(storage.User{Name: "dana"}, storage.Network{Name: "../al/net"}, func(*storage.Store) error { return nil })
-		_, err := s.bouncer.RestoreUser("dana", backup)
-		if _, missing := s.bouncer.User("dana"); err == nil || missing == nil {
+		_, err := s.bouncer.Users.Restore("dana", backup)
+		if _, missing := s.bouncer.Accounts.User("dana"); err == nil || missing == nil {
 			t.Errorf("the restore gives %v, and the user %v", err, missing)
 		}
 	})

@@ -33,7 +33,7 @@ func (s *scene) refuseJoin(reason string) *scene {
 
 // timesTold counts the bot's messages in history that hold text.
 func (s *scene) timesTold(text string) (count int) {
-	b := s.bouncer.networks.find("al", "net").History.Buffer(network.BotNick)
+	b := s.bouncer.supervisor.running.find("al", "net").History.Buffer(network.BotNick)
 	if b == nil {
 		return 0
 	}
@@ -57,7 +57,7 @@ func (s *scene) wantTold(text string, want int) *scene {
 
 func (s *scene) banned() *scene {
 	s.t.Helper()
-	s.ok(s.bouncer.JoinChannel("al", "net", engine.Channel{Name: "#ban"}))
+	s.ok(s.bouncer.Networks.Named("al", "net").JoinChannel(engine.Channel{Name: "#ban"}))
 	return s.register("", "").refuseJoin("You are banned")
 }
 
@@ -81,12 +81,12 @@ func TestOneBanIsToldOnceOverReconnectsAndARestart(t *testing.T) {
 func TestDismissedNoticeStaysDismissed(t *testing.T) {
 	play(t, func(s *scene) {
 		s.banned()
-		if count, err := s.bouncer.Dismiss("al", "net", "all"); count != 1 || err != nil {
+		if count, err := s.bouncer.Networks.Named("al", "net").Dismiss("all"); count != 1 || err != nil {
 			t.Fatalf("dismissed %d: %v", count, err)
 		}
 		s.run("kill").register("", "").refuseJoin("You are banned")
 		s.logIn("A", "").logIn("B", "draft/chathistory").run("A! ...banned...\nB! ...banned...")
-		if notices, _ := s.bouncer.Notices("al", "net"); len(notices) > 0 {
+		if notices, _ := s.bouncer.Networks.Named("al", "net").Notices(); len(notices) > 0 {
 			t.Errorf("still standing: %v", notices)
 		}
 	})
@@ -101,7 +101,7 @@ func TestStandingFaultReachesADeviceWithoutPlaybackOnce(t *testing.T) {
 
 func TestWrongPasswordIsNeverCalledConnected(t *testing.T) {
 	play(t, func(s *scene) {
-		s.ok(s.bouncer.UpdateNetwork("al", "net", func(n *storage.Network) { n.SASLUser, n.SASLPassword, n.PlainPasswords = "me", "hunter22", true }, nil))
+		s.ok(s.bouncer.Networks.Update("al", "net", func(n *storage.Network) { n.SASLUser, n.SASLPassword, n.PlainPasswords = "me", "hunter22", true }, nil))
 		s.attach("A", "")
 		for range 3 {
 			s.awaitDial()
@@ -121,7 +121,7 @@ func TestMentionsAndInvitesAreCollectedOnlyWhileAway(t *testing.T) {
 			<- @msgid=3 :bo!u@h PRIVMSG #go :some meme
 			<- :bo!u@h INVITE me #new
 		`)
-		notices, err := s.bouncer.Notices("al", "net")
+		notices, err := s.bouncer.Networks.Named("al", "net").Notices()
 		s.ok(err)
 		if len(notices) != 2 || !strings.HasSuffix(notices[0].Text, "me: missed") || !strings.Contains(notices[1].Text, "#new") {
 			t.Errorf("got %+v", notices)
@@ -145,7 +145,7 @@ func TestMultilineMentionIsCollectedOnce(t *testing.T) {
 func TestMentionThatIsTakenBackLeavesNoQuotation(t *testing.T) {
 	play(t, func(s *scene) {
 		s.inChannel(stateCaps, "bo").run("<- @msgid=a :bo!u@h PRIVMSG #go :me: oops\n<- @msgid=b :bo!u@h PRIVMSG #go :me: fine\n<- :bo!u@h REDACT #go a")
-		if notices, _ := s.bouncer.Notices("al", "net"); len(notices) != 1 || !strings.HasSuffix(notices[0].Text, "fine") {
+		if notices, _ := s.bouncer.Networks.Named("al", "net").Notices(); len(notices) != 1 || !strings.HasSuffix(notices[0].Text, "fine") {
 			t.Errorf("got %+v", notices)
 		}
 	})
@@ -153,10 +153,10 @@ func TestMentionThatIsTakenBackLeavesNoQuotation(t *testing.T) {
 
 func TestMentionIsQuotedNoLongerThanItIsKept(t *testing.T) {
 	play(t, func(s *scene) {
-		s.ok(s.bouncer.UpdateNetwork("al", "net", func(n *storage.Network) { n.Keep = "2h" }, nil))
+		s.ok(s.bouncer.Networks.Update("al", "net", func(n *storage.Network) { n.Keep = "2h" }, nil))
 		s.inChannel(stateCaps, "bo").run("<- :bo!u@h PRIVMSG #go :me: old").goDown()
 		for _, want := range []bool{true, false} {
-			notices, err := s.bouncer.Notices("al", "net")
+			notices, err := s.bouncer.Networks.Named("al", "net").Notices()
 			s.ok(err)
 			if strings.Contains(fmt.Sprint(notices), "me: old") != want || !strings.Contains(fmt.Sprint(notices), "Cannot connect") {
 				t.Errorf("got %+v", notices)

@@ -46,7 +46,7 @@ func TestOutboxSurvivesAKillAndGoesOutInOrder(t *testing.T) {
 			B<< ...PRIVMSG bo ...two
 			A! ...PRIVMSG...
 		`)
-		if _, total, _ := s.bouncer.Queue("al", "net"); total != 0 {
+		if _, total, _ := s.bouncer.Networks.Named("al", "net").Queue(); total != 0 {
 			t.Errorf("%d still wait", total)
 		}
 	})
@@ -91,11 +91,11 @@ func TestOutboxMessageIsNotShownAgainToItsLaggingSender(t *testing.T) {
 func TestOutboxSurvivesRenamingAndDisabling(t *testing.T) {
 	play(t, func(s *scene) {
 		s.inChannel(stateCaps).attach("A", "").goDown().run("A> PRIVMSG bo :kept")
-		s.ok(s.bouncer.UpdateNetwork("al", "net", func(n *storage.Network) { n.Name, n.Disabled = "other", true }, nil))
-		if notices, _ := s.bouncer.Notices("al", "other"); len(notices) > 0 {
+		s.ok(s.bouncer.Networks.Update("al", "net", func(n *storage.Network) { n.Name, n.Disabled = "other", true }, nil))
+		if notices, _ := s.bouncer.Networks.Named("al", "other").Notices(); len(notices) > 0 {
 			t.Errorf("a disabled network has the faults %v", notices)
 		}
-		s.ok(s.bouncer.UpdateNetwork("al", "other", func(n *storage.Network) { n.Name, n.Disabled = "net", false }, nil))
+		s.ok(s.bouncer.Networks.Update("al", "other", func(n *storage.Network) { n.Name, n.Disabled = "net", false }, nil))
 		s.comeBack().run("->> PRIVMSG bo ...kept\nsilence PRIVMSG...")
 	})
 }

@@ -19,7 +19,7 @@ func TestWhatIsDroppedAtALimitIsCountedAndToldOnce(t *testing.T) {
 			s.run("<- :bo!u@h PRIVMSG me :\x01TIME\x01")
 		}},
 		{"too many device names", "what=positions dropped=4", 256, func(s *scene, i int) {
-			s.bouncer.RunningNetworks("al")[0].Do(func(n network.Locked) { n.AdvancePosition(strconv.Itoa(i), storage.Position{Seq: 1}) })
+			s.bouncer.Networks.Running("al")[0].Do(func(n network.Locked) { n.AdvancePosition(strconv.Itoa(i), storage.Position{Seq: 1}) })
 		}},
 		{"too many notices", "what=notices dropped=4", 1000, func(s *scene, i int) {
 			s.runf("<- :bo!u@h INVITE me #%d", i)

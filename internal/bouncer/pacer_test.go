@@ -33,13 +33,13 @@ func TestThousandsOfNetworksAreDialledInTurn(t *testing.T) {
 		}
 		for u := range users {
 			user := fmt.Sprint("user", u)
-			s.ok(b.AddUser(user, "password", false))
+			s.ok(b.Accounts.AddUser(user, "password", false))
 			for i := range each {
 				n := storage.Network{User: user, Name: fmt.Sprint("net", i), URL: "irc://busy.test"}
 				if i%2 == 0 {
 					n.Proxy = "socks5://proxy.test"
 				}
-				_, err := b.AddNetwork(n, nil)
+				_, err := b.Networks.Add(n, nil)
 				s.ok(err)
 			}
 		}
@@ -47,7 +47,7 @@ func TestThousandsOfNetworksAreDialledInTurn(t *testing.T) {
 		b.PaceDials(2 * time.Second)
 		s.ok(b.Start())
 		s.run("wait 0s")
-		statuses, err := b.Networks("")
+		statuses, err := b.Networks.Statuses("")
 		s.ok(err)
 		waiting := 0
 		for _, status := range statuses {

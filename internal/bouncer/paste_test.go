@@ -76,7 +76,7 @@ func TestRestOfAPasteIsListedWhileTheNetworkIsDown(t *testing.T) {
 			s.runf("A> PRIVMSG bo :%d", i)
 		}
 		s.goDown().run("A> PRIVMSG bo :6")
-		waiting, total, err := s.bouncer.Queue("al", "net")
+		waiting, total, err := s.bouncer.Networks.Named("al", "net").Queue()
 		s.ok(err)
 		if total != 3 || len(waiting) != 3 || !strings.HasSuffix(waiting[0].Line, "4") {
 			t.Errorf("%d wait: %+v", total, waiting)

@@ -141,7 +141,7 @@ func TestPushOfEachKind(t *testing.T) {
 		if h := s.phone.header; !strings.HasSuffix(h.Get("Authorization"), "k="+s.bouncer.Push.PublicKey()) || h.Get("TTL") != "604800" {
 			t.Errorf("the header is %v", h)
 		}
-		if statuses, _ := s.bouncer.Networks("al"); len(statuses[0].Devices) != 0 {
+		if statuses, _ := s.bouncer.Networks.Statuses("al"); len(statuses[0].Devices) != 0 {
 			t.Errorf("the subscription counts as a device: %q", statuses[0].Devices)
 		}
 		s.wantPushed("<- @msgid=3;+x="+strings.Repeat("x", 3000)+" :cy!u@h PRIVMSG me :\xff"+strings.Repeat("é", 1500)+"\nwait 5s", "@time=...;msgid=3 :cy!u@h PRIVMSG me :...éé")
@@ -211,13 +211,13 @@ func TestRemovedDeviceGetsNoPushes(t *testing.T) {
 
 func TestSubscriptionEnds(t *testing.T) {
 	for name, end := range map[string]func(pushScene){
-		"password changed": func(s pushScene) { s.ok(s.bouncer.SetPassword("al", "new")) },
-		"network removed":  func(s pushScene) { s.ok(s.bouncer.RemoveNetwork("al", "net")) },
+		"password changed": func(s pushScene) { s.ok(s.bouncer.Accounts.SetPassword("al", "new")) },
+		"network removed":  func(s pushScene) { s.ok(s.bouncer.Networks.Remove("al", "net")) },
 		"device removed": func(s pushScene) {
-			_, err := s.bouncer.Devices.Remove("al", "phone")
+			_, err := s.bouncer.Accounts.Devices.Remove("al", "phone")
 			s.ok(err)
 		},
-		"user removed": func(s pushScene) { s.ok(s.bouncer.RemoveUser("al")) },
+		"user removed": func(s pushScene) { s.ok(s.bouncer.Users.Remove("al")) },
 		"expired": func(s pushScene) {
 			s.stop()
 			time.Sleep(90 * 24 * time.Hour)
@@ -338,7 +338,7 @@ func TestFailedPushIsRetriedAndToldOnce(t *testing.T) {
 		s.wantRequests("wait 20s\nwait 99s\nA! ...Cannot push...", 3)
 		s.wantRequests("wait 1s", 4)
 		s.run("wait 5m\nA<< ...Cannot push to the device p (subscription ...): it answered 429 Too Many Requests")
-		_, err := s.bouncer.Dismiss("al", "net", "all")
+		_, err := s.bouncer.Networks.Named("al", "net").Dismiss("all")
 		s.ok(err)
 		s.phone.answer(http.StatusBadGateway, "")
 		s.run("wait 1h\nA! ...Cannot push...")
@@ -383,9 +383,9 @@ func TestWebhooks(t *testing.T) {
 		s.wantPushed("<- @msgid=7 :bo!u@h PRIVMSG me :hi\nwait 5s\nA> MARKREAD bo "+readAll,
 			`{"event":"private","network":"net","buffer":"bo","nick":"bo","text":"hi","id":"7","time":"2000-..."}`, `{"event":"read","network":"net","buffer":"bo",...`)
 
-		s.ok(s.bouncer.SetPassword("al", "new"))
+		s.ok(s.bouncer.Accounts.SetPassword("al", "new"))
 		s.wantPushed(private + "wait 5s")
-		if notices, _ := s.bouncer.Notices("al", "net"); !strings.Contains(fmt.Sprint(notices), "Cannot push to the webhook hook: the user's password has changed") {
+		if notices, _ := s.bouncer.Networks.Named("al", "net").Notices(); !strings.Contains(fmt.Sprint(notices), "Cannot push to the webhook hook: the user's password has changed") {
 			t.Errorf("the notices are %v", notices)
 		}
 	})

@@ -21,13 +21,13 @@ func TestOnlyADemotionRestrictsWhatAUserHas(t *testing.T) {
 			{true, true, false},
 		} {
 			upstream := s.peer("")
-			s.ok(s.bouncer.SetAdmin("al", step.admin))
+			s.ok(s.bouncer.Users.SetAdmin("al", step.admin))
 			s.run("wait 30s")
-			stored, storedErr := s.bouncer.Settings("al", "net")
+			stored, storedErr := s.bouncer.Networks.Settings("al", "net")
 			webhooks, err := s.bouncer.Push.Webhooks("al")
 			s.ok(errors.Join(storedErr, err))
 			var running bool
-			s.bouncer.networks.find("al", "net").Do(func(n network.Locked) { running = n.Settings.Restricted })
+			s.bouncer.supervisor.running.find("al", "net").Do(func(n network.Locked) { running = n.Settings.Restricted })
 			if stored.Restricted != step.restricted || running != step.restricted || webhooks[0].Restricted != step.restricted {
 				t.Errorf("step %d: restricted is %v as stored, %v as running and %v for the webhook", i, stored.Restricted, running, webhooks[0].Restricted)
 			}
@@ -43,14 +43,14 @@ func TestOnlyADemotionRestrictsWhatAUserHas(t *testing.T) {
 
 func TestAnInvalidSettingDoesNotPreventADemotion(t *testing.T) {
 	play(t, func(s *scene) {
-		n, err := s.bouncer.Settings("al", "net")
-		s.ok(errors.Join(err, s.bouncer.SetAdmin("al", true), s.bouncer.store.UpdateNetwork(n.ID, func(n *storage.Network) error {
+		n, err := s.bouncer.Networks.Settings("al", "net")
+		s.ok(errors.Join(err, s.bouncer.Users.SetAdmin("al", true), s.bouncer.store.UpdateNetwork(n.ID, func(n *storage.Network) error {
 			n.URL = "gopher://irc.test"
 			return nil
 		})))
-		s.ok(s.bouncer.SetAdmin("al", false))
+		s.ok(s.bouncer.Users.SetAdmin("al", false))
 		synctest.Wait()
-		if n, err = s.bouncer.Settings("al", "net"); err != nil || !n.Restricted || s.bouncer.networks.find("al", "net") != nil {
+		if n, err = s.bouncer.Networks.Settings("al", "net"); err != nil || !n.Restricted || s.bouncer.supervisor.running.find("al", "net") != nil {
 			t.Errorf("the network still runs, or is %+v, %v", n, err)
 		}
 	})

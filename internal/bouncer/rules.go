@@ -10,20 +10,23 @@ import (
 )
 
 // Rules keeps the users' highlights, ignores and notify levels. A change holds at once on the running networks.
-type Rules struct{ b *Bouncer }
+type Rules struct {
+	supervisor *supervisor
+	store      *storage.Store
+}
 
 // List returns a user's rules: first those for all networks, and then each network's.
 func (rs Rules) List(user string) ([]rules.Rule, error) {
-	defer rs.b.users.lock(user)()
-	rows, err := network.RuleTable(rs.b.store).All(user)
+	defer rs.supervisor.users.lock(user)()
+	rows, err := network.RuleTable(rs.store).All(user)
 	if err != nil {
 		return nil, err
 	}
-	networks, err := rs.b.store.Networks(user)
+	networks, err := rs.store.Networks(user)
 	list := rows[network.RuleKey(0)]
 	for _, settings := range networks {
 		list = append(list, named(rows[network.RuleKey(settings.ID)], settings.Name)...)
-		nw, err := rs.b.runningOrLoaded(settings)
+		nw, err := rs.supervisor.runningOrLoaded(settings)
 		if err != nil {
 			return nil, err
 		}
@@ -51,7 +54,7 @@ func (rs Rules) Add(user string, r rules.Rule) (rules.Rule, error) {
 		return r, err
 	}
 	if isBlock(r) {
-		return r, rs.b.inNetwork(user, r.Network, func(n network.Locked) error { return n.SetPreference(r.Match, storage.Blocked, true) })
+		return r, Handle{rs.supervisor, user, r.Network}.Do(func(n network.Locked) error { return n.SetPreference(r.Match, storage.Blocked, true) })
 	}
 	return r, rs.update(user, func(rows map[string][]rules.Rule) error {
 		var all []rules.Rule // the limits are on the user's rules together
@@ -85,7 +88,7 @@ func (rs Rules) Remove(user string, r rules.Rule) (rules.Rule, error) {
 	r = list[i]
 	unblocked := false
 	if r.Network != "" && r.Channel == "" && r.Kind == rules.Ignore { // a client can block any name, not only a nick
-		err = rs.b.inNetwork(user, r.Network, func(n network.Locked) error {
+		err = Handle{rs.supervisor, user, r.Network}.Do(func(n network.Locked) error {
 			unblocked = n.Preferences.Has(r.Match, storage.Blocked)
 			return n.SetPreference(r.Match, storage.Blocked, false)
 		})
@@ -110,7 +113,7 @@ func (rs Rules) resolve(user string, r rules.Rule) (_ rules.Rule, key string, er
 	r.Match, r.Channel = strings.TrimSpace(r.Match), strings.TrimSpace(r.Channel)
 	var settings storage.Network
 	if r.Network != "" || r.Channel != "" {
-		settings, err = rs.b.Settings(user, r.Network)
+		settings, err = settingsOf(rs.store, user, r.Network)
 	}
 	r.Network = settings.Name
 	return r, network.RuleKey(settings.ID), err
@@ -118,16 +121,16 @@ func (rs Rules) resolve(user string, r rules.Rule) (_ rules.Rule, key string, er
 
 // update changes a user's stored rules, and hands them to the running networks.
 func (rs Rules) update(user string, change func(rows map[string][]rules.Rule) error) error {
-	defer rs.b.users.lock(user)()
+	defer rs.supervisor.users.lock(user)()
 	var saved map[string][]rules.Rule
-	err := network.RuleTable(rs.b.store).Update(user, func(rows map[string][]rules.Rule) error {
+	err := network.RuleTable(rs.store).Update(user, func(rows map[string][]rules.Rule) error {
 		saved = rows
 		return change(rows)
 	})
 	if err != nil {
 		return err
 	}
-	for _, nw := range rs.b.networks.of(user) {
+	for _, nw := range rs.supervisor.running.of(user) {
 		nw.Do(func(n network.Locked) { n.Preferences.SetRules(saved) })
 	}
 	return nil
@@ -141,7 +144,7 @@ type BufferLevel struct {
 
 // Levels returns the buffers of a network whose notify level has been set, by name.
 func (rs Rules) Levels(user, name string) (levels []BufferLevel, err error) {
-	err = rs.b.inNetwork(user, name, func(n network.Locked) error {
+	err = Handle{rs.supervisor, user, name}.Do(func(n network.Locked) error {
 		for _, p := range n.Preferences.All() {
 			if level := n.Preferences.Level(p.Name); level != rules.Default {
 				levels = append(levels, BufferLevel{p.Name, level})
@@ -154,5 +157,5 @@ func (rs Rules) Levels(user, name string) (levels []BufferLevel, err error) {
 
 // SetLevel chooses which of a buffer's messages notify.
 func (rs Rules) SetLevel(user, name, buffer string, level rules.Level) error {
-	return rs.b.inNetwork(user, name, func(n network.Locked) error { return n.SetLevel(buffer, level) })
+	return Handle{rs.supervisor, user, name}.Do(func(n network.Locked) error { return n.SetLevel(buffer, level) })
 }

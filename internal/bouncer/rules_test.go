@@ -118,13 +118,13 @@ func TestADeviceIsToldTheDecisionLiveAndInHistory(t *testing.T) {
 func TestAHighlightReattachesAndBecomesANoticeUnlessItsSenderIsIgnored(t *testing.T) {
 	play(t, func(s *scene) {
 		s.inChannel("", "bo").addRule(rules.Rule{Kind: rules.Highlight, Match: "/v\\d+/"}).addRule(rules.Rule{Kind: rules.Ignore, Match: "cy"})
-		s.ok(s.bouncer.DetachChannel("al", "net", "#go"))
+		s.ok(s.bouncer.Networks.Named("al", "net").DetachChannel("#go"))
 		for _, c := range []struct {
 			nick string
 			told int
 		}{{"cy", 0}, {"bo", 1}} {
 			s.runf("wait 10s\n<- :%s!u@h PRIVMSG #go :v2 is out", c.nick).wantTold("mentioned you", c.told)
-			channels, err := s.bouncer.Channels("al", "net")
+			channels, err := s.bouncer.Networks.Named("al", "net").Channels()
 			s.ok(err)
 			if detached := channels[0].On&storage.Detached != 0; detached != (c.told == 0) {
 				t.Fatalf("after %s spoke, detached is %t", c.nick, detached)
@@ -136,11 +136,11 @@ func TestAHighlightReattachesAndBecomesANoticeUnlessItsSenderIsIgnored(t *testin
 func TestRulesFollowARenameAndGoWithTheirNetwork(t *testing.T) {
 	play(t, func(s *scene) {
 		s.addRule(rules.Rule{Kind: rules.Highlight, Match: "word", Channel: "#go"})
-		s.ok(s.bouncer.UpdateNetwork("al", "net", func(n *storage.Network) { n.Name = "new" }, nil))
+		s.ok(s.bouncer.Networks.Update("al", "net", func(n *storage.Network) { n.Name = "new" }, nil))
 		if list, err := s.bouncer.Rules.List("al"); err != nil || len(list) != 1 || list[0].Where() != "in #go on new" {
 			t.Fatalf("after a rename: %v, %v", list, err)
 		}
-		s.ok(s.bouncer.RemoveNetwork("al", "new"))
+		s.ok(s.bouncer.Networks.Remove("al", "new"))
 		if rows, err := network.RuleTable(s.bouncer.store).All("al"); err != nil || len(rows) != 0 {
 			t.Fatalf("after a removal: %v, %v", rows, err)
 		}

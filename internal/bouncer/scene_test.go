@@ -134,13 +134,13 @@ func playIn(t tester, tempDir func() string, test func(*scene)) {
 	s := &scene{t: t, tempDir: tempDir, dir: tempDir(), peers: map[string]*peer{}}
 	s.start()
 	defer s.stop()
-	s.ok(s.bouncer.AddUser("al", "pass:word", false))
+	s.ok(s.bouncer.Accounts.AddUser("al", "pass:word", false))
 	s.addNetwork()
 	test(s)
 }
 
 func (s *scene) addNetwork() {
-	_, err := s.bouncer.AddNetwork(storage.Network{User: "al", Name: "net", URL: "irc://irc.test", Nick: "me", NoAutoAway: true}, nil)
+	_, err := s.bouncer.Networks.Add(storage.Network{User: "al", Name: "net", URL: "irc://irc.test", Nick: "me", NoAutoAway: true}, nil)
 	s.ok(err)
 	synctest.Wait()
 }

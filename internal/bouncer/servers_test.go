@@ -11,13 +11,13 @@ import (
 
 func (s *scene) update(change func(*storage.Network)) *scene {
 	s.t.Helper()
-	s.ok(s.bouncer.UpdateNetwork("al", "net", change, nil))
+	s.ok(s.bouncer.Networks.Update("al", "net", change, nil))
 	return s.run("wait 0s")
 }
 
 func (s *scene) networkStatus() network.Status {
 	s.t.Helper()
-	statuses, err := s.bouncer.Networks("al")
+	statuses, err := s.bouncer.Networks.Statuses("al")
 	s.ok(err)
 	return statuses[0]
 }
@@ -32,7 +32,7 @@ func TestDisconnectKeepsDevicesAndOutlastsARestart(t *testing.T) {
 		if status := s.networkStatus(); status.State != "disabled" || status.Notices != 0 || s.peers[""] != nil {
 			t.Fatalf("got %+v", status)
 		}
-		s.ok(s.bouncer.Reconnect("al", "net"))
+		s.ok(s.bouncer.Networks.Reconnect("al", "net"))
 		s.run("wait 0s").register("", "")
 	})
 }
@@ -42,7 +42,7 @@ func TestReconnectCutsTheBackoffShort(t *testing.T) {
 		s.setDown(true)
 		s.run("cut\nwait 1h\nskip")
 		s.setDown(false)
-		s.ok(s.bouncer.Reconnect("al", "net"))
+		s.ok(s.bouncer.Networks.Reconnect("al", "net"))
 		s.run("wait 0s\n-> CAP LS 302")
 	})
 }
@@ -85,7 +85,7 @@ func TestOnConnectSecretsStayOutOfCapturesAndHistory(t *testing.T) {
 		s.run(echo)
 		s.attach("A", historyCaps).asks("CHATHISTORY LATEST Gate * 5", "***")
 		s.run("restart")
-		capture, err := os.ReadFile(s.bouncer.CapturePath("al", "net"))
+		capture, err := os.ReadFile(s.bouncer.Networks.CapturePath("al", "net"))
 		if err != nil || !strings.Contains(string(capture), "PRIVMSG Gate") || strings.Contains(string(capture), "sesame") {
 			t.Errorf("the capture holds %q: %v", capture, err)
 		}

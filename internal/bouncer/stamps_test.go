@@ -110,7 +110,7 @@ func TestAnotherServersNoticeDoesNotSetTheClock(t *testing.T) {
 
 func TestImportInTheWrongZoneLeavesLiveTimesAlone(t *testing.T) {
 	play(t, func(s *scene) {
-		s.bouncer.networks.find("al", "net").History.Append(&storage.Record{
+		s.bouncer.supervisor.running.find("al", "net").History.Append(&storage.Record{
 			Time: storage.At(time.Now().Add(8 * time.Hour)), Kind: storage.Chat, Imported: true, Line: ":bo PRIVMSG #go :logged"}, "#go")
 		s.joinSkewed(0).run("wait 40s").serve()
 		at := stamp(0)
@@ -121,7 +121,7 @@ func TestImportInTheWrongZoneLeavesLiveTimesAlone(t *testing.T) {
 func TestImportIsNotPlayedToADeviceThatFetches(t *testing.T) {
 	play(t, func(s *scene) {
 		s.joinSkewed(0).attach("A", historyCaps).runf("<- %s :bo!u@h PRIVMSG #go :live\nwait 2s\nA.cut", stamp(0))
-		s.bouncer.networks.find("al", "net").History.Append(&storage.Record{
+		s.bouncer.supervisor.running.find("al", "net").History.Append(&storage.Record{
 			Time: storage.At(time.Now().Add(-8 * time.Hour)), Kind: storage.Chat, Imported: true, Line: ":bo PRIVMSG #go :logged"}, "#go")
 		s.logIn("A", historyCaps).got("A", "")
 	})
@@ -145,7 +145,7 @@ func TestLoginsToServicesStayOutOfHistory(t *testing.T) {
 		t.Run(c[0]+" "+c[1], func(t *testing.T) {
 			play(t, func(s *scene) {
 				s.joinSkewed(0).attach("A", "").runf("A> PRIVMSG %s :%s", c[0], c[1]).serve()
-				for _, b := range s.bouncer.networks.find("al", "net").History.Buffers(0) {
+				for _, b := range s.bouncer.supervisor.running.find("al", "net").History.Buffers(0) {
 					records, _ := b.Read(storage.Query{Kinds: storage.Chat, Limit: 99})
 					for _, r := range records {
 						if strings.Contains(r.Line, "hunter") {
@@ -206,7 +206,7 @@ func TestStaleNoticeDoesNotBackdateOurOwn(t *testing.T) {
 		s.setDown(true)
 		at := stamp(0)
 		s.run("cut\nwait 10m")
-		if b := s.bouncer.networks.find("al", "net").History.Buffers(0); true {
+		if b := s.bouncer.supervisor.running.find("al", "net").History.Buffers(0); true {
 			for _, b := range b {
 				records, _ := b.Read(storage.Query{Kinds: storage.Chat, Limit: 99})
 				for _, r := range records {

@@ -77,7 +77,7 @@ func TestPlaybackIsCappedInAll(t *testing.T) {
 func TestNetworkMadeAgainStartsAfresh(t *testing.T) {
 	play(t, func(s *scene) {
 		s.inChannel(stateCaps, "bo").attach("A", "").talk("old", 1, 9, "").run("wait 1s\nA.cut")
-		s.ok(s.bouncer.RemoveNetwork("al", "net"))
+		s.ok(s.bouncer.Networks.Remove("al", "net"))
 		s.addNetwork()
 		s.inChannel(stateCaps, "bo").talk("new", 1, 2, "").logIn("A", "").got("A", "new1 new2")
 	})
@@ -92,7 +92,7 @@ func inOrder(prefix string, first, last int) string {
 }
 
 func (s *scene) backlogOf(name string) (queued int, lagging bool) {
-	s.bouncer.networks.find("al", "net").Do(func(n network.Locked) {
+	s.bouncer.supervisor.running.find("al", "net").Do(func(n network.Locked) {
 		for _, r := range n.Receivers() {
 			if r.Name == name {
 				queued, lagging = r.Backlog, r.Lagging

@@ -51,12 +51,12 @@ func handleBouncer(_ network.Locked, r *reply, m *ircmsg.Message) {
 
 // changeNetworks adds, changes or deletes a network, and returns the reply. It runs without a lock.
 func changeNetworks(d *device, verb string, args []string) ircmsg.Message {
-	host, id, name := d.server.Host, "*", ""
+	id, name := "*", ""
 	fail := func(code string, rest ...string) ircmsg.Message {
 		return wire.From(network.ServerName, "FAIL", slices.Concat([]string{"BOUNCER", code, verb}, rest)...)
 	}
 	if verb != "ADDNETWORK" {
-		networks := host.RunningNetworks(d.user)
+		networks := d.server.Networks.Running(d.user)
 		id, args = wire.Word(args[0]), args[1:]
 		i := slices.IndexFunc(networks, func(n *network.Network) bool { return netID(n.ID) == id })
 		if i < 0 {
@@ -77,15 +77,15 @@ func changeNetworks(d *device, verb string, args []string) ircmsg.Message {
 	switch {
 	case err != nil:
 	case verb == "DELNETWORK":
-		err = host.RemoveNetwork(caller.User, name)
+		err = d.server.Networks.Remove(caller.User, name)
 	case verb == "CHANGENETWORK":
-		err = host.UpdateNetwork(caller.User, name, change, nil)
+		err = d.server.Networks.Update(caller.User, name, change, nil)
 	case attrs["host"] == "":
 		return fail("NEED_ATTRIBUTE", "host", "Missing required attribute")
 	default:
 		n := storage.Network{User: caller.User, Name: accounts.Slug(attrs["host"])}
 		change(&n)
-		n.ID, err = host.AddNetwork(n, nil)
+		n.ID, err = d.server.Networks.Add(n, nil)
 		id = netID(n.ID)
 	}
 	if err != nil && verb == "ADDNETWORK" {

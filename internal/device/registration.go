@@ -135,7 +135,7 @@ func (g *registration) complete(d *device) bool {
 	if other := accounts.ParseIdentity(g.username); other.User == id.User {
 		id.Network, id.Device = cmp.Or(id.Network, other.Network), cmp.Or(id.Device, other.Device)
 	}
-	networks := d.server.Host.RunningNetworks(id.User)
+	networks := d.server.Networks.Running(id.User)
 	chosen, ok := g.chooseNetwork(d, id, networks)
 	if !ok {
 		return false

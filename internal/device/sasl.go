@@ -129,7 +129,7 @@ func forgetUpstreamLogin(r *reply) {
 	d := r.device
 	r.later = true
 	d.jobs.Add(func() {
-		err := d.server.Host.UpdateNetwork(d.user, d.network.Name, network.ForgetLogin, nil)
+		err := d.server.Networks.Update(d.user, d.network.Name, network.ForgetLogin, nil)
 		d.do(func(network.Locked) {
 			if err != nil {
 				r.numeric(irc.ERR_SASLFAIL, notices.OneLine(err.Error()))

@@ -30,13 +30,17 @@ import (
 	"example.com/sluice/storage"
 )
 
-// A Host is the bouncer, as its devices use it. No network's lock may be held in a call.
+// Networks changes the users' networks. No network's lock may be held in a call.
+type Networks interface {
+	// Running returns a user's networks, oldest first. The caller must not modify the result.
+	Running(user string) []*network.Network
+	Add(storage.Network, []engine.Channel) (storage.NetworkID, error)
+	Update(user, name string, change func(*storage.Network), channels []engine.Channel) error
+	Remove(user, name string) error
+}
+
+// A Host is the rest of the bouncer, as its devices use it. No network's lock may be held in a call.
 type Host interface {
-	// RunningNetworks returns a user's networks, oldest first. The caller must not modify the result.
-	RunningNetworks(user string) []*network.Network
-	AddNetwork(storage.Network, []engine.Channel) (storage.NetworkID, error)
-	UpdateNetwork(user, name string, change func(*storage.Network), channels []engine.Channel) error
-	RemoveNetwork(user, name string) error
 	// DeviceAttached is called once one of a user's devices has been welcomed.
 	DeviceAttached(user string) error
 	// RunBot runs a command that was given to the service bot.
@@ -46,6 +50,7 @@ type Host interface {
 // A Server holds what all devices share. Set its exported fields before use.
 type Server struct {
 	Host     Host
+	Networks Networks
 	Rules    RuleStore
 	Accounts *accounts.Registry
 	Store    *storage.Store

@@ -51,7 +51,7 @@ func newConfigImport(env admin.Env, t ticket) *configImport {
 // noteRole records a user's role here. One who existed keeps theirs, whatever the other bouncer says.
 func (im *configImport) noteRole(name string, admin, existed bool) {
 	if existed {
-		u, err := im.bouncer.User(name)
+		u, err := im.bouncer.Accounts.User(name)
 		admin = err == nil && u.Admin
 	}
 	im.admins[name] = admin

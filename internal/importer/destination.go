@@ -34,12 +34,12 @@ func (d destination) AddHashedUser(name, hash string, admin bool) error {
 
 func (d destination) add(u storage.User) error {
 	if u.Import = d.ID; !d.DryRun {
-		return d.bouncer.AddStoredUser(u)
+		return d.bouncer.Accounts.AddStoredUser(u)
 	}
 	if err := accounts.CheckName("user", u.Name); err != nil {
 		return err
 	}
-	_, err := d.bouncer.ResolveUser(u.Name)
+	_, err := d.bouncer.Accounts.ResolveUser(u.Name)
 	if errors.Is(err, storage.ErrNotFound) {
 		return nil
 	}
@@ -49,13 +49,13 @@ func (d destination) add(u storage.User) error {
 // AddNetwork adds a network with its channels.
 func (d destination) AddNetwork(n storage.Network, channels []engine.Channel) (storage.NetworkID, error) {
 	if n.Import = d.ID; !d.DryRun {
-		return d.bouncer.AddNetwork(n, channels)
+		return d.bouncer.Networks.Add(n, channels)
 	}
 	n.Nick = cmp.Or(n.Nick, network.DefaultNick(n.User))
 	if err := network.Validate(n, channels); err != nil {
 		return 0, err
 	}
-	if _, err := d.bouncer.Settings(n.User, n.Name); err == nil {
+	if _, err := d.bouncer.Networks.Settings(n.User, n.Name); err == nil {
 		return 0, storage.ErrExists
 	}
 	return 0, nil
@@ -66,7 +66,7 @@ func (d destination) DetachChannel(user, name, channel string) error {
 	if d.DryRun {
 		return nil
 	}
-	return d.bouncer.DetachChannel(user, name, channel)
+	return d.bouncer.Networks.Named(user, name).DetachChannel(channel)
 }
 
 // addRecords adds those of records that a buffer lacks, and returns how many that was. It is not for a dry run.
@@ -80,5 +80,5 @@ func (d destination) addRecords(h bouncer.History, buffer string, records []stor
 	for i := range records {
 		records[i].Origin = d.ID
 	}
-	return d.bouncer.Import(h, buffer, records)
+	return d.bouncer.Histories.Import(h, buffer, records)
 }

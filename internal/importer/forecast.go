@@ -18,9 +18,9 @@ type HistoryForecast struct {
 
 // historyUse returns a forecast with nothing added yet. Its Limit is not positive if the user has none.
 func historyUse(b *bouncer.Bouncer, user string) (HistoryForecast, error) {
-	limits, err := b.LimitsOf(user)
+	limits, err := b.Accounts.LimitsOf(user)
 	if errors.Is(err, storage.ErrNotFound) { // the user is only planned
-		return HistoryForecast{User: user, Limit: int64(b.DefaultLimits().History)}, nil
+		return HistoryForecast{User: user, Limit: int64(b.Accounts.DefaultLimits().History)}, nil
 	}
 	if err != nil || limits.History <= 0 {
 		return HistoryForecast{}, err

@@ -60,7 +60,7 @@ func (im *configImport) checkName(n userName) error {
 	if n.err != nil || !n.changed {
 		return n.err
 	}
-	users, err := im.bouncer.Users()
+	users, err := im.bouncer.Accounts.Users()
 	if slices.ContainsFunc(users, func(u storage.User) bool { return u.Name == n.name && u.Import == "" }) {
 		return fmt.Errorf("its name would become %s, who is here already and may be someone else; rename one of them and import again", n.name)
 	}

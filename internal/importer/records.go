@@ -101,7 +101,7 @@ func (c storeRecords) Run(_ context.Context, env admin.Env) (storedRecords, erro
 	if err != nil {
 		return storedRecords{}, err
 	}
-	histories, err := env.Bouncer.Histories(user, "")
+	histories, err := env.Bouncer.Histories.Of(user, "")
 	if err != nil {
 		return storedRecords{}, err
 	}
@@ -153,7 +153,7 @@ func (c storeRecords) user(env admin.Env) (string, error) {
 	}
 	names := slices.Collect(maps.Keys(c.Planned))
 	if c.User == "" {
-		users, err := env.Bouncer.Users()
+		users, err := env.Bouncer.Accounts.Users()
 		if err != nil || len(names) > 1 || slices.ContainsFunc(users, func(u storage.User) bool { return u.Name != names[0] }) {
 			return "", cmp.Or(err, errors.New("there would be several users; choose one with --user"))
 		}

@@ -153,8 +153,8 @@ func (c saveImport) Run(_ context.Context, env admin.Env) (bool, error) {
 			for _, w := range t.written {
 				w.QueueImportRemoval(c.Import.ID)
 			}
-			return false, env.Bouncer.Imports().Delete(c.Import.ID)
+			return false, env.Bouncer.Histories.Imports().Delete(c.Import.ID)
 		}
 	}
-	return true, env.Bouncer.Imports().Put(c.Import)
+	return true, env.Bouncer.Histories.Imports().Put(c.Import)
 }

@@ -116,7 +116,7 @@ func (im *configImport) addSojuNetwork(ctx context.Context, user string, u sojud
 		return nil
 	}
 	if !im.DryRun {
-		err = cmp.Or(err, im.bouncer.Restore(user, settings.Name, func(nw network.Locked) error { return restoreSojuState(nw, n) }))
+		err = cmp.Or(err, im.bouncer.Networks.Named(user, settings.Name).Do(func(nw network.Locked) error { return restoreSojuState(nw, n) }))
 	}
 	if err != nil {
 		left = append(left, fmt.Sprintf("some read markers or channel settings (%v)", err))

@@ -28,11 +28,11 @@ type writtenHistory struct {
 
 // findTraces returns those of each import, by its ID.
 func findTraces(b *bouncer.Bouncer) (map[string]traces, error) {
-	users, err := b.Users()
+	users, err := b.Accounts.Users()
 	if err != nil {
 		return nil, err
 	}
-	histories, err := b.Histories("", "")
+	histories, err := b.Histories.Of("", "")
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +79,7 @@ func (List) Run(_ context.Context, env admin.Env) (Imports, error) {
 	if !env.Caller.Admin {
 		return Imports{}, admin.ErrNotAdmin
 	}
-	imports, err := env.Bouncer.Imports().All()
+	imports, err := env.Bouncer.Histories.Imports().All()
 	if err != nil {
 		return Imports{}, err
 	}
@@ -116,7 +116,7 @@ func (c Undo) Run(ctx context.Context, env admin.Env) (result Undone, err error)
 		return result, admin.ErrNotAdmin
 	}
 	b := env.Bouncer
-	imports, err := b.Imports().All()
+	imports, err := b.Histories.Imports().All()
 	if err != nil {
 		return result, err
 	}
@@ -138,9 +138,9 @@ func (c Undo) Run(ctx context.Context, env admin.Env) (result Undone, err error)
 	case c.DryRun:
 	case len(u.result.Kept) > 0: // it stays listed, since what keeps them may go
 		imports[i].Records, imports[i].Ended = 0, true
-		err = b.Imports().Put(imports[i])
+		err = b.Histories.Imports().Put(imports[i])
 	default:
-		err = b.Imports().Delete(c.ID)
+		err = b.Histories.Imports().Delete(c.ID)
 	}
 	return u.result, err
 }
@@ -189,7 +189,7 @@ func (u *undoing) networks(ctx context.Context, t traces) error {
 			u.result.Kept = append(u.result.Kept, Kept{name, reason})
 			continue
 		case !u.DryRun:
-			if err := u.bouncer.RemoveNetwork(h.Network.User, h.Network.Name); err != nil {
+			if err := u.bouncer.Networks.Remove(h.Network.User, h.Network.Name); err != nil {
 				return err
 			}
 		}
@@ -200,7 +200,7 @@ func (u *undoing) networks(ctx context.Context, t traces) error {
 
 // reasonToKeep returns what else a network holds, or "". The greetings, joins and notices that come of merely connecting do not count.
 func (u *undoing) reasonToKeep(h bouncer.History) (string, error) {
-	if waiting, _, err := u.bouncer.Queue(h.Network.User, h.Network.Name); err != nil || len(waiting) > 0 {
+	if waiting, _, err := u.bouncer.Networks.Named(h.Network.User, h.Network.Name).Queue(); err != nil || len(waiting) > 0 {
 		return "has messages that wait to be sent", err
 	}
 	for _, b := range h.Buffers(0) {
@@ -223,7 +223,7 @@ func (u *undoing) reasonToKeep(h bouncer.History) (string, error) {
 
 func (u *undoing) users(ctx context.Context, t traces) error {
 	for _, user := range t.users {
-		histories, err := u.bouncer.Histories(user, "")
+		histories, err := u.bouncer.Histories.Of(user, "")
 		files, _, filesErr := u.bouncer.Uploads.Usage(user)
 		if err := cmp.Or(err, filesErr, ctx.Err()); err != nil {
 			return err
@@ -236,7 +236,7 @@ func (u *undoing) users(ctx context.Context, t traces) error {
 			u.result.Kept = append(u.result.Kept, Kept{user, "has uploads"})
 			continue
 		case !u.DryRun:
-			if err := u.bouncer.RemoveUser(user); err != nil {
+			if err := u.bouncer.Users.Remove(user); err != nil {
 				return err
 			}
 		}

@@ -16,7 +16,7 @@ const passwordFile = "first-password"
 
 // firstRun creates a user if there is none, and prints the next steps if there is no network yet.
 func firstRun(b *bouncer.Bouncer, opts Options, l *listeners) error {
-	users, err := b.Users()
+	users, err := b.Accounts.Users()
 	if err != nil {
 		return err
 	}
@@ -29,7 +29,7 @@ func firstRun(b *bouncer.Bouncer, opts Options, l *listeners) error {
 	case 1:
 		name = users[0].Name
 	}
-	if found, err := b.HasNetworks(); err != nil || found {
+	if found, err := b.Networks.Any(); err != nil || found {
 		return err
 	}
 	if l.public != nil {
@@ -70,7 +70,7 @@ func addFirstUser(b *bouncer.Bouncer, opts Options) (string, error) {
 		}
 		where = "Its password is in " + path + "; delete that file once you have it."
 	}
-	if err := b.AddUser(name, password, true); err != nil {
+	if err := b.Accounts.AddUser(name, password, true); err != nil {
 		return "", err
 	}
 	fmt.Fprintf(opts.Out, "Created the user %s.\n%s\nTo choose another: %s user passwd\n", name, where, commandFor(opts.DataDir))

@@ -34,7 +34,7 @@ func serveMetrics(ctx context.Context, b *bouncer.Bouncer, listener net.Listener
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), networkCollector{b},
 		prometheus.NewCounterFunc(prometheus.CounterOpts{Name: "sluice_failed_logins_total", Help: "Logins with a wrong password."},
-			func() float64 { return float64(b.FailedLogins()) }))
+			func() float64 { return float64(b.Accounts.FailedLogins()) }))
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
 	mux.Handle("GET "+healthPath, healthHandler(b))
@@ -105,7 +105,7 @@ func (networkCollector) Describe(descs chan<- *prometheus.Desc) {
 }
 
 func (c networkCollector) Collect(metrics chan<- prometheus.Metric) {
-	networks, err := c.bouncer.Networks("")
+	networks, err := c.bouncer.Networks.Statuses("")
 	if err != nil {
 		metrics <- prometheus.NewInvalidMetric(networkMetrics[0].desc, err)
 		return

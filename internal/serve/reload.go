@@ -69,8 +69,8 @@ func (s liveSettings) apply(b *bouncer.Bouncer, opts Options) {
 		opts.Level.Set(s.logLevel)
 	}
 	b.PaceDials(s.dialInterval)
-	b.SetAuthCommand(s.authCommand)
-	b.OpenID.Current.Store(s.openID)
+	b.Accounts.SetAuthCommand(s.authCommand)
+	b.Accounts.OpenID.Current.Store(s.openID)
 	if s.openID != nil && b.Public.Site == nil {
 		opts.Log.Warn("OpenID Connect logs in only to the web pages, which need an http or https listener")
 	}

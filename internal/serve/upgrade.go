@@ -58,7 +58,7 @@ func (p *process) handOver(in *instance, next *upgrade.Successor, listeners []up
 			left.Connections = append(left.Connections, c)
 		}
 	}
-	left.Retired, left.State = p.stillRunning(), in.bouncer.Recent.Snapshot()
+	left.Retired, left.State = p.stillRunning(), in.bouncer.Accounts.Recent.Snapshot()
 	if err != nil {
 		next.Stop()
 		left.failure = fmt.Errorf("cannot close the data folder: %w", err)
@@ -149,14 +149,14 @@ func (p *process) resume(ctx context.Context, in *instance, left *inheritance) e
 		handovers = append(handovers, network.Handover{ID: storage.NetworkID(c.ID), Conn: c.Conn, Via: c.Via, State: c.State})
 	}
 	left.Connections = nil
-	in.bouncer.Recent.Restore(left.State)
+	in.bouncer.Accounts.Recent.Restore(left.State)
 	// The command that waits for the outcome is accepted as soon as the bouncer starts.
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if err := in.start(ctx, handovers); err != nil {
 		return err
 	}
-	networks, err := in.bouncer.Networks("")
+	networks, err := in.bouncer.Networks.Statuses("")
 	for _, n := range networks {
 		switch {
 		case n.State == "connected" && n.Via != 0:

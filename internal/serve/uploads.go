@@ -44,9 +44,9 @@ func (c *Config) uploadLimits() (storage.UploadLimits, error) {
 func serveUploads(b *bouncer.Bouncer, router *http.ServeMux, log *slog.Logger) {
 	b.Uploads.Site = b.Public.Site
 	logIn := func(r *http.Request, login accounts.Credentials) (string, error) {
-		id, err := b.Authenticate(bouncer.AddressOf(r), login)
+		id, err := b.Accounts.Authenticate(bouncer.AddressOf(r), login)
 		if err != nil {
-			log.With(b.LogAttrs(login.Name)...).Warn("login failed", "peer", bouncer.AddressOf(r), "for", "upload", "err", err)
+			log.With(b.Accounts.LogAttrs(login.Name)...).Warn("login failed", "peer", bouncer.AddressOf(r), "for", "upload", "err", err)
 		}
 		return id.User, err
 	}

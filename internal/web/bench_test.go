@@ -19,11 +19,11 @@ func BenchmarkPages(b *testing.B) {
 	disabled := func() admin.Values { return admin.Values{"disabled": {"true"}} }
 	for i := range users {
 		name := fmt.Sprintf("user%03d", i)
-		s.check(s.b.AddUser(name, password, false))
+		s.check(s.b.Accounts.AddUser(name, password, false))
 		s.addNetwork(name, "net", disabled())
 	}
 	s.addNetwork("root", "net", disabled())
-	histories, err := s.b.Histories("root", "net")
+	histories, err := s.b.Histories.Of("root", "net")
 	s.check(err)
 	random := rand.New(rand.NewPCG(1, 1))
 	vocabulary := make([]string, 20_000)
@@ -46,7 +46,7 @@ func BenchmarkPages(b *testing.B) {
 		}
 		histories[0].Append(&storage.Record{Time: storage.At(firstLine.Add(time.Duration(i) * time.Second)), Kind: storage.Chat, Line: line.String()}, channel)
 		if i%1000 == 0 {
-			_, err := s.b.Import(histories[0], channel, nil) // which flushes, and waits for the disk
+			_, err := s.b.Histories.Import(histories[0], channel, nil) // which flushes, and waits for the disk
 			s.check(err)
 		}
 	}

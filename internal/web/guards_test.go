@@ -31,7 +31,7 @@ func furnish(s *scene) (query string) {
 // belongings describes all that alice has.
 func belongings(s *scene) string {
 	scope := admin.Scope{User: "alice"}
-	users, err := s.b.Users()
+	users, err := s.b.Accounts.Users()
 	s.check(err)
 	return fmt.Sprint(users, s.settings("alice", "hers"), must(s, admin.ListChannels{Scope: scope}), must(s, admin.ListDevices{User: "alice"}),
 		must(s, admin.ListRules{Scope: scope}), must(s, admin.ListLevels{Scope: scope}), must(s, admin.EditProfile{Scope: scope}),

@@ -50,7 +50,7 @@ func revokeInvitation(r *request) error {
 func (r *request) invitation() (storage.Invitation, error) {
 	// The code is in the address, so the requests for the page's style and icon must not repeat that.
 	r.w.Header().Set("Referrer-Policy", "strict-origin")
-	inv, err := accounts.NewInvitations(r.site.bouncer.Registry).Find(bouncer.AddressOf(r.Request), r.form.Get("code"))
+	inv, err := accounts.NewInvitations(r.site.bouncer.Accounts).Find(bouncer.AddressOf(r.Request), r.form.Get("code"))
 	if errors.Is(err, accounts.ErrNoInvitation) {
 		err = statusError{http.StatusNotFound, err}
 	}
@@ -75,7 +75,7 @@ func acceptInvitation(r *request) error {
 	if c.Password != r.PostForm.Get("again") {
 		return r.reject("again", errors.New("this differs from the password"), showInvitation)
 	}
-	name, err := accounts.NewInvitations(r.site.bouncer.Registry).Accept(bouncer.AddressOf(r.Request), r.form.Get("code"), c)
+	name, err := accounts.NewInvitations(r.site.bouncer.Accounts).Accept(bouncer.AddressOf(r.Request), r.form.Get("code"), c)
 	switch badName := errors.Is(err, accounts.ErrNameTaken) || !accounts.ValidName(name); {
 	case err == nil:
 	case badName && inv.Name != "":

@@ -38,7 +38,7 @@ func TestRefusedFormLeavesTheInvitationAndEveryUser(t *testing.T) {
 	guest.accept(codeOf(open), "a/b", "mine").blames("name", "cannot be")
 	guest.accept(codeOf(open), "dana", "").blames("password", "one line")
 	guest.post("/invite", "code", codeOf(open), "name", "dana", "password", "a", "again", "b").blames("again", "differs")
-	s.check(s.b.AddOutsideUser("cy", false))
+	s.check(s.b.Accounts.AddOutsideUser("cy", false))
 	guest.accept(codeOf(named), "", "mine").is(http.StatusUnprocessableEntity).has("taken")
 	s.logIn("alice")
 	guest.accept(codeOf(open), "dana", "mine").is(http.StatusSeeOther)
@@ -53,7 +53,7 @@ func TestRefusedFormLeavesTheInvitationAndEveryUser(t *testing.T) {
 
 func TestRacingUsesOfAnInvitationMakeOneUser(t *testing.T) {
 	s := newScene(t)
-	code, invitations := codeOf(must(s, admin.Invite{})), accounts.NewInvitations(s.b.Registry)
+	code, invitations := codeOf(must(s, admin.Invite{})), accounts.NewInvitations(s.b.Accounts)
 	var racers sync.WaitGroup
 	for i := range byte(16) {
 		racers.Go(func() {
@@ -61,7 +61,7 @@ func TestRacingUsesOfAnInvitationMakeOneUser(t *testing.T) {
 		})
 	}
 	racers.Wait()
-	if users, _ := s.b.Users(); len(users) != 4 {
+	if users, _ := s.b.Accounts.Users(); len(users) != 4 {
 		t.Errorf("the users are %v", users)
 	}
 }
@@ -74,9 +74,9 @@ func TestInvitationEndsWithItsTimeOrItsMakersRights(t *testing.T) {
 		guest.get(made.Path).is(http.StatusOK)
 		time.Sleep(time.Second)
 		guest.accept(codeOf(made), "dana", "mine").is(http.StatusNotFound)
-		for _, end := range []func() error{func() error { return s.b.SetAdmin("bo", false) }, func() error { return s.b.SetPassword("bo", "new") }} {
-			s.check(s.b.SetAdmin("bo", true))
-			_, code, err := accounts.NewInvitations(s.b.Registry).Create("bo", "", time.Hour)
+		for _, end := range []func() error{func() error { return s.b.Users.SetAdmin("bo", false) }, func() error { return s.b.Accounts.SetPassword("bo", "new") }} {
+			s.check(s.b.Users.SetAdmin("bo", true))
+			_, code, err := accounts.NewInvitations(s.b.Accounts).Create("bo", "", time.Hour)
 			s.check(err)
 			guest.get("/invite?code=" + code).is(http.StatusOK)
 			s.check(end())

@@ -37,7 +37,7 @@ func showLogin(r *request) error {
 
 func renderLogin(r *request) error {
 	provider := ""
-	if o := r.site.bouncer.OpenID.Current.Load(); o != nil {
+	if o := r.site.bouncer.Accounts.OpenID.Current.Load(); o != nil {
 		provider = o.Host()
 	}
 	return r.render("login", "Log in", provider)
@@ -54,7 +54,7 @@ func logIn(r *request) error {
 func (r *request) startSession(user, password string) error {
 	token, err := r.site.sessions.Start(bouncer.AddressOf(r.Request), accounts.Credentials{Name: user, Password: password})
 	if err != nil {
-		r.site.log.With(r.site.bouncer.LogAttrs(user)...).Warn("login failed", "peer", bouncer.AddressOf(r.Request), "for", "pages", "err", err)
+		r.site.log.With(r.site.bouncer.Accounts.LogAttrs(user)...).Warn("login failed", "peer", bouncer.AddressOf(r.Request), "for", "pages", "err", err)
 		return err
 	}
 	return r.adoptSession(token)
@@ -81,14 +81,14 @@ func logOut(r *request) error {
 }
 
 func showPassword(r *request) error {
-	return r.render("password", "Password", struct{ Outside bool }{r.site.bouncer.IsOutside(r.caller.User)})
+	return r.render("password", "Password", struct{ Outside bool }{r.site.bouncer.Accounts.IsOutside(r.caller.User)})
 }
 
 func changePassword(r *request) error {
-	if r.site.bouncer.IsOutside(r.caller.User) {
+	if r.site.bouncer.Accounts.IsOutside(r.caller.User) {
 		return r.reject("", errors.New("nothing was changed"), showPassword)
 	}
-	id, err := r.site.bouncer.Authenticate(bouncer.AddressOf(r.Request), accounts.Credentials{Name: r.caller.User, Password: r.PostForm.Get("present")})
+	id, err := r.site.bouncer.Accounts.Authenticate(bouncer.AddressOf(r.Request), accounts.Credentials{Name: r.caller.User, Password: r.PostForm.Get("present")})
 	if errors.Is(err, accounts.ErrBadLogin) || id.Proof.ByDevice() {
 		err = errors.New("that is not your present password")
 	}

@@ -25,7 +25,7 @@ func (s *Site) callbackURL() string { return s.bouncer.Public.Site.String() + "/
 
 // beginOpenID is reached by a link, since the content security policy lets no form lead to another site.
 func beginOpenID(r *request) error {
-	provider := r.site.bouncer.OpenID.Current.Load()
+	provider := r.site.bouncer.Accounts.OpenID.Current.Load()
 	if provider == nil {
 		return errNoPage
 	}
@@ -39,7 +39,7 @@ func beginOpenID(r *request) error {
 }
 
 func finishOpenID(r *request) error {
-	provider := r.site.bouncer.OpenID.Current.Load()
+	provider := r.site.bouncer.Accounts.OpenID.Current.Load()
 	if provider == nil {
 		return errNoPage
 	}
@@ -50,7 +50,7 @@ func finishOpenID(r *request) error {
 	}
 	r.site.attemptCookie().set(r.w, "")
 	attempt := openid.Attempt{Secret: secret, Callback: r.site.callbackURL()}
-	token, err := r.site.bouncer.OpenID.Finish(r.Context(), provider, bouncer.AddressOf(r.Request), attempt, r.URL.Query())
+	token, err := r.site.bouncer.Accounts.OpenID.Finish(r.Context(), provider, bouncer.AddressOf(r.Request), attempt, r.URL.Query())
 	if err == nil {
 		err = r.adoptSession(token)
 	}

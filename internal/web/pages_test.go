@@ -138,7 +138,7 @@ func TestOtherPeoplesTextStaysText(t *testing.T) {
 func TestUsersAreListedAPageAtATime(t *testing.T) {
 	s := newScene(t)
 	for i := range listLength {
-		s.check(s.b.AddUser(fmt.Sprintf("user%02d", i), password, false))
+		s.check(s.b.Accounts.AddUser(fmt.Sprintf("user%02d", i), password, false))
 	}
 	s.addNetwork("user49", "net", admin.Values{})
 	s.say("user49", "net", 1234, ":cy!c@h PRIVMSG #net :hi")
@@ -155,7 +155,7 @@ func TestRulesApplyToHistory(t *testing.T) {
 	s.addNetwork("alice", "net", admin.Values{})
 	s.say("alice", "net", 1, ":cy!c@h PRIVMSG #net :said aloud")
 	s.say("alice", "net", 1, ":troll!t@bridge PRIVMSG #net :said rudely")
-	histories, err := s.b.Histories("alice", "net")
+	histories, err := s.b.Histories.Of("alice", "net")
 	s.check(err)
 	for nick, host := range map[string]string{"friend": "h", "troll": "bridge"} {
 		histories[0].Append(&storage.Record{Time: storage.At(firstLine), Kind: storage.Chat, Line: ":" + nick + "!u@" + host + " PRIVMSG alice :hi"}, nick)

@@ -46,7 +46,7 @@ func newScene(tb testing.TB) *scene {
 	s := &scene{TB: tb, dir: tb.TempDir()}
 	s.open()
 	tb.Cleanup(func() { s.check(s.b.Close()) })
-	s.check(cmp.Or(s.b.AddUser("root", password, true), s.b.AddUser("alice", password, false), s.b.AddUser("bo", password, false)))
+	s.check(cmp.Or(s.b.Accounts.AddUser("root", password, true), s.b.Accounts.AddUser("alice", password, false), s.b.Accounts.AddUser("bo", password, false)))
 	return s
 }
 
@@ -85,7 +85,7 @@ func (s *scene) addNetwork(user, name string, values admin.Values) {
 
 func (s *scene) settings(user, name string) storage.Network {
 	s.Helper()
-	n, err := s.b.Settings(user, name)
+	n, err := s.b.Networks.Settings(user, name)
 	s.check(err)
 	return n
 }
@@ -95,7 +95,7 @@ var firstLine = time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)
 // say adds count lines to the channel that is named after a network, an hour apart. Each has its number in place of %d.
 func (s *scene) say(user, network string, count int, format string) {
 	s.Helper()
-	histories, err := s.b.Histories(user, network)
+	histories, err := s.b.Histories.Of(user, network)
 	s.check(err)
 	for i := range count {
 		line := strings.ReplaceAll(format, "%d", fmt.Sprint(i))

@@ -155,7 +155,7 @@ type Site struct {
 func New(b *bouncer.Bouncer, log *slog.Logger) (*Site, error) {
 	s := &Site{
 		bouncer: b, log: log, router: http.NewServeMux(), origins: http.NewCrossOriginProtection(),
-		sessions: accounts.NewSessions(b.Registry), cookie: cookieFor(b.Public.Site), flashes: newFlashes(),
+		sessions: accounts.NewSessions(b.Accounts), cookie: cookieFor(b.Public.Site), flashes: newFlashes(),
 	}
 	for _, rt := range routes {
 		s.router.Handle(rt.pattern, s.serve(rt))
