@@ -155,7 +155,7 @@ func TestJournalIsFlushedBeforeASocketWrite(t *testing.T) {
 	play(t, func(s *scene) {
 		// The bot's notice comes from no socket, so only the write to the device can flush it.
 		s.inChannel(stateCaps, "bo").attach("A", "").run("A.deaf\nwait 10s")
-		s.bouncer.Networks.Running("al")[0].Do(func(n network.Locked) { n.ReportDisk(errors.New("a marker")) })
+		s.bouncer.Networks.Running("al")[0].Do(func(n network.Locked) { n.Notices.ReportDisk(n, errors.New("a marker")) })
 		s.run("wait 0s\nA<< ...a marker...\nkill").attach("B", "draft/chathistory").run("B> CHATHISTORY LATEST BouncerServ * 10\nB<< ...a marker...")
 	})
 }

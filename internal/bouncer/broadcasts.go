@@ -130,11 +130,11 @@ func (bs *Broadcasts) tell(user string, waiting []Broadcast) (told bool) {
 	}
 	for _, nw := range networks {
 		nw.Do(func(n network.Locked) {
-			if told || len(n.Receivers()) == 0 {
+			if told || len(n.Receivers.Statuses()) == 0 {
 				return
 			}
 			for _, m := range waiting {
-				n.PostBroadcast(m.Time, m.headline())
+				n.Notices.PostBroadcast(n, m.Time, m.headline())
 			}
 			told = true
 		})

@@ -49,7 +49,7 @@ func (b *Bouncer) tellDamage(d storage.Damage) {
 	// The owner of a network that is not running is told after the next start.
 	if nw := b.supervisor.running.find(d.User, d.Network); nw != nil && nw.ID == d.NetworkID {
 		nw.Do(func(n network.Locked) {
-			n.ReportDamage(d)
+			n.Notices.ReportDamage(n, d)
 			b.store.QueueDamageTold(d)
 		})
 	} else if d.User == "" { // its network is removed, or not known

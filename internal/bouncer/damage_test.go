@@ -29,9 +29,9 @@ func TestOwnerIsToldOfADamagedBlockOnce(t *testing.T) {
 			synctest.Wait()
 			told := 0
 			nw.Do(func(n network.Locked) {
-				for _, notice := range n.Notices() {
+				for _, notice := range n.Notices.Active() {
 					if strings.Contains(notice.Text, "in #go. The gap is marked") {
-						told += n.Dismiss(notice.ID)
+						told += n.Notices.Dismiss(n, notice.ID)
 					}
 				}
 			})

@@ -70,7 +70,7 @@ func (b *Bouncer) reportUnsaved() {
 	}
 	b.log.Error("the last run ended while the disk was failing, and lost what it had not written", "since", since)
 	for _, nw := range b.supervisor.running.all() {
-		nw.Guard(func() { nw.Do(func(n network.Locked) { n.ReportUnsaved(since) }) })
+		nw.Guard(func() { nw.Do(func(n network.Locked) { n.Notices.ReportUnsaved(n, since) }) })
 	}
 	b.store.Flush()
 	b.disk.mark(b.disk.fault() != nil)

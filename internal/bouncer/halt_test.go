@@ -78,7 +78,7 @@ func (faultyReceiver) Status() network.ReceiverStatus              { return netw
 func TestPanicStopsOnlyItsNetwork(t *testing.T) {
 	for name, cause := range map[string]func(*scene, *network.Network){
 		"reader": func(s *scene, nw *network.Network) {
-			nw.Do(func(n network.Locked) { n.Attach(faultyReceiver{}) })
+			nw.Do(func(n network.Locked) { n.Receivers.Attach(faultyReceiver{}) })
 			s.run("<- :bo!u@h PRIVMSG #go :hi")
 		},
 		"timer": func(_ *scene, nw *network.Network) {
@@ -90,7 +90,7 @@ func TestPanicStopsOnlyItsNetwork(t *testing.T) {
 				n.Realname = strings.Repeat("x", 390)
 				return nil
 			}))
-			nw.Do(func(n network.Locked) { n.Attach(faultAtNotice{}) })
+			nw.Do(func(n network.Locked) { n.Receivers.Attach(faultAtNotice{}) })
 			s.run("A> NICK a_rather_long_nick\n<- :me!u@h NICK a_rather_long_nick").serve()
 		},
 		"dialer": func(s *scene, _ *network.Network) {

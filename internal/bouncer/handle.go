@@ -31,7 +31,7 @@ func (h Handle) Do(f func(network.Locked) error) error {
 // Notices returns the standing notices of the network.
 func (h Handle) Notices() (notices []storage.Notice, err error) {
 	err = h.Do(func(n network.Locked) error {
-		notices = n.Notices()
+		notices = n.Notices.Active()
 		return nil
 	})
 	return notices, err
@@ -40,7 +40,7 @@ func (h Handle) Notices() (notices []storage.Notice, err error) {
 // Dismiss dismisses the standing notice of that id, or all if id is "all", and returns how many that was.
 func (h Handle) Dismiss(id string) (count int, err error) {
 	err = h.Do(func(n network.Locked) error {
-		count = n.Dismiss(id)
+		count = n.Notices.Dismiss(n, id)
 		return nil
 	})
 	return count, err
@@ -49,7 +49,7 @@ func (h Handle) Dismiss(id string) (count int, err error) {
 // Queue returns the messages that wait for the network to connect, and how many commands wait in all.
 func (h Handle) Queue() (waiting []storage.Outgoing, total int, err error) {
 	err = h.Do(func(n network.Locked) error {
-		waiting, total = n.Outgoing(), n.Queued()
+		waiting, total = n.Queue.Waiting(n), n.Queue.Len(n)
 		return nil
 	})
 	return waiting, total, err
@@ -58,7 +58,7 @@ func (h Handle) Queue() (waiting []storage.Outgoing, total int, err error) {
 // ClearQueue drops all that waits to be sent to the network, and returns how many commands that was.
 func (h Handle) ClearQueue() (dropped int, err error) {
 	err = h.Do(func(n network.Locked) error {
-		dropped = n.ClearQueue()
+		dropped = n.Queue.Clear(n)
 		return nil
 	})
 	return dropped, err
@@ -68,7 +68,7 @@ func (h Handle) ClearQueue() (dropped int, err error) {
 // connects. An empty value deletes its key. It returns the profile as it will then be.
 func (h Handle) EditProfile(edits map[string]string) (profile map[string]string, err error) {
 	err = h.Do(func(n network.Locked) (err error) {
-		profile, err = n.EditProfile(edits)
+		profile, err = n.Queue.EditProfile(n, edits)
 		return err
 	})
 	return profile, err
@@ -77,7 +77,7 @@ func (h Handle) EditProfile(edits map[string]string) (profile map[string]string,
 // Channels returns the channels of the network.
 func (h Handle) Channels() (channels []network.ChannelStatus, err error) {
 	err = h.Do(func(n network.Locked) error {
-		channels = n.Channels()
+		channels = n.Channels.Statuses(n)
 		return nil
 	})
 	return channels, err
@@ -86,25 +86,25 @@ func (h Handle) Channels() (channels []network.ChannelStatus, err error) {
 // JoinChannel makes the user stay in a channel, and shows it if it is detached.
 func (h Handle) JoinChannel(channel engine.Channel) error {
 	return h.Do(func(n network.Locked) error {
-		n.Reattach(channel.Name)
+		n.Channels.Reattach(n, channel.Name)
 		return n.Core.Join(channel)
 	})
 }
 
 // PartChannel leaves a channel. Its history stays.
 func (h Handle) PartChannel(channel string) error {
-	return h.Do(func(n network.Locked) error { return n.Part(channel) })
+	return h.Do(func(n network.Locked) error { return n.Channels.Part(n, channel) })
 }
 
 // DetachChannel hides a channel from the user's devices until it is joined again or they are mentioned in it.
 func (h Handle) DetachChannel(channel string) error {
-	return h.Do(func(n network.Locked) error { return n.DetachChannel(channel) })
+	return h.Do(func(n network.Locked) error { return n.Channels.Detach(n, channel) })
 }
 
 // SetAutoDetach lets change alter when a channel is detached and reattached, and returns the result.
 func (h Handle) SetAutoDetach(channel string, change func(*storage.AutoDetach)) (auto storage.AutoDetach, err error) {
 	err = h.Do(func(n network.Locked) (err error) {
-		auto, err = n.SetAutoDetach(channel, change)
+		auto, err = n.Channels.SetAutoDetach(n, channel, change)
 		return err
 	})
 	return auto, err

@@ -98,7 +98,7 @@ func (hs *Histories) Imports() storage.Imports { return storage.NewImports(hs.st
 func (hs *Histories) Hidden(h History) (hide func(*storage.Record) bool, err error) {
 	nw, err := hs.supervisor.runningOrLoaded(h.Network)
 	if err == nil {
-		nw.Do(func(n network.Locked) { hide = n.Ignored() })
+		nw.Do(func(n network.Locked) { hide = n.Preferences.Ignored(n) })
 	}
 	return hide, err
 }

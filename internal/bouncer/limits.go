@@ -119,6 +119,6 @@ func (ls *Limits) report(user string, networks ...*network.Network) {
 		return
 	}
 	for _, nw := range networks {
-		nw.Guard(func() { nw.Do(func(n network.Locked) { n.ReportHistorySize(size, limits.History) }) })
+		nw.Guard(func() { nw.Do(func(n network.Locked) { n.Quota.SetSize(n, size, limits.History) }) })
 	}
 }

@@ -35,7 +35,7 @@ func (b *Bouncer) maintain() {
 			saveSightings(b.Accounts, b.log)
 		case <-b.disk.changed:
 			for _, nw := range b.supervisor.running.all() {
-				nw.Guard(func() { nw.Do(func(n network.Locked) { n.ReportDisk(b.disk.fault()) }) })
+				nw.Guard(func() { nw.Do(func(n network.Locked) { n.Notices.ReportDisk(n, b.disk.fault()) }) })
 			}
 		}
 	}

@@ -54,7 +54,7 @@ func (rs Rules) Add(user string, r rules.Rule) (rules.Rule, error) {
 		return r, err
 	}
 	if isBlock(r) {
-		return r, Handle{rs.supervisor, user, r.Network}.Do(func(n network.Locked) error { return n.SetPreference(r.Match, storage.Blocked, true) })
+		return r, Handle{rs.supervisor, user, r.Network}.Do(func(n network.Locked) error { return n.Preferences.Change(n, r.Match, storage.Blocked, true) })
 	}
 	return r, rs.update(user, func(rows map[string][]rules.Rule) error {
 		var all []rules.Rule // the limits are on the user's rules together
@@ -90,7 +90,7 @@ func (rs Rules) Remove(user string, r rules.Rule) (rules.Rule, error) {
 	if r.Network != "" && r.Channel == "" && r.Kind == rules.Ignore { // a client can block any name, not only a nick
 		err = Handle{rs.supervisor, user, r.Network}.Do(func(n network.Locked) error {
 			unblocked = n.Preferences.Has(r.Match, storage.Blocked)
-			return n.SetPreference(r.Match, storage.Blocked, false)
+			return n.Preferences.Change(n, r.Match, storage.Blocked, false)
 		})
 	}
 	if unblocked || err != nil {
@@ -157,5 +157,5 @@ func (rs Rules) Levels(user, name string) (levels []BufferLevel, err error) {
 
 // SetLevel chooses which of a buffer's messages notify.
 func (rs Rules) SetLevel(user, name, buffer string, level rules.Level) error {
-	return Handle{rs.supervisor, user, name}.Do(func(n network.Locked) error { return n.SetLevel(buffer, level) })
+	return Handle{rs.supervisor, user, name}.Do(func(n network.Locked) error { return n.Preferences.SetLevel(n, buffer, level) })
 }

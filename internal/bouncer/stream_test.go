@@ -93,7 +93,7 @@ func inOrder(prefix string, first, last int) string {
 
 func (s *scene) backlogOf(name string) (queued int, lagging bool) {
 	s.bouncer.supervisor.running.find("al", "net").Do(func(n network.Locked) {
-		for _, r := range n.Receivers() {
+		for _, r := range n.Receivers.Statuses() {
 			if r.Name == name {
 				queued, lagging = r.Backlog, r.Lagging
 			}

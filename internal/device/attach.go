@@ -19,11 +19,11 @@ var defaultModes = []string{"iow", "beIiklmnopstv"}
 // attach brings a device that has just registered up to the present, without
 // asking the upstream anything. away is the reason that it gave while registering.
 func attach(n network.Locked, d *device, away string) {
-	if !n.Attach(d) {
+	if !n.Receivers.Attach(d) {
 		d.Close("The network was changed or removed")
 		return
 	}
-	d.nick, d.profiles.viewer = n.Core.Nick(), n.NewAsker()
+	d.nick, d.profiles.viewer = n.Core.Nick(), n.Requests.NewAsker()
 	welcome(n, d, n.Core.Server(), tokensOf(n.Network.ID, n.Features))
 	offer(n, d, offeredOn(n.Features))
 	r, state := d.unsolicited(), n.Core.State()
@@ -57,7 +57,7 @@ func detach(n network.Locked, d *device) {
 	n.Core.Unmonitor(d.monitored.nicks...)
 	tracker, owner := n.Presence()
 	tracker.Remove(owner, d)
-	n.Detach(d)
+	n.Receivers.Detach(n, d)
 }
 
 // welcome sends the registration burst.

@@ -33,7 +33,7 @@ func handleJoin(n network.Locked, r *reply, m *ircmsg.Message) {
 		if r.device.staleJoins.refuse(n, r, c.Name) {
 			return true
 		}
-		n.Reattach(c.Name)
+		n.Channels.Reattach(n, c.Name)
 		return core.Staying(c.Name) || c.Key == "" && core.Joining(c.Name)
 	})
 	switch {
@@ -69,9 +69,9 @@ func handlePart(n network.Locked, r *reply, m *ircmsg.Message) {
 		_, wanted := n.Core.FindChannel(name)
 		switch {
 		case strings.EqualFold(wire.Param(m, 1), "detach"):
-			err = n.DetachChannel(name)
+			err = n.Channels.Detach(n, name)
 		case !n.Core.Ready(), wanted && (n.Core.State().Channel(name) == nil || n.Preferences.Has(name, storage.Detached)):
-			err = n.Part(name) // no PART from the server will tell the devices
+			err = n.Channels.Part(n, name) // no PART from the server will tell the devices
 		default:
 			joined = append(joined, name)
 		}

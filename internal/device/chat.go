@@ -36,11 +36,11 @@ func say(n network.Locked, r *reply, m *ircmsg.Message) {
 	}
 	if n.Core.Ready() {
 		forward(n, r, m)
-		if n.LongPasteBegan() {
+		if n.Requests.LongPasteBegan(n) {
 			d.out.send(d.notice("Your lines are going out as fast as the server takes them. To drop the rest: /quote SLUICE CANCEL"))
 		}
-	} else if err := n.Postpone(d.stream.positionName(), m); err != nil {
-		r.fail(failureCode(err), n.UndeliveredText(m, err))
+	} else if err := n.Queue.Postpone(n, d.stream.positionName(), m); err != nil {
+		r.fail(failureCode(err), n.Queue.UndeliveredText(n, m, err))
 	} else if !d.toldQueued {
 		d.toldQueued = true
 		r.note("QUEUED", fmt.Sprintf("%s is not connected. Your messages wait up to %v for it; see /msg %s queue", n.Network.Name, outbox.MaxAge, network.BotNick))

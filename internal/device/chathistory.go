@@ -99,7 +99,7 @@ func handleChathistory(n network.Locked, r *reply, m *ircmsg.Message) {
 	if d.caps.has(capEventPlayback | capTags) {
 		req.kinds |= storage.Reaction
 	}
-	req.redactions, req.hide = d.caps.has(capRedaction), n.Ignored()
+	req.redactions, req.hide = d.caps.has(capRedaction), n.Preferences.Ignored(n)
 	answerFromHistory(r, func() (page, error) {
 		records, err := d.paging.read(b, req)
 		return page{records, func(*storage.Record) *storage.Buffer { return b }}, err
@@ -113,7 +113,7 @@ func answerTargets(n network.Locked, r *reply, req pageRequest) {
 		d.paging.sendTargets(r, req, nil)
 		return
 	}
-	buffers, ignored := n.Network.History.Buffers(0), n.Ignored()
+	buffers, ignored := n.Network.History.Buffers(0), n.Preferences.Ignored(n)
 	if ignored == nil {
 		d.paging.sendTargets(r, req, buffers)
 		return

@@ -30,17 +30,17 @@ func handleExtension(n network.Locked, r *reply, m *ircmsg.Message) {
 			return nil, err == nil, err
 		})
 	case "QUEUE":
-		r.note("QUEUE", fmt.Sprintf("Waiting to be sent: %d of your commands, %d lookups", n.Queued(), core.Profiles().Waiting()))
+		r.note("QUEUE", fmt.Sprintf("Waiting to be sent: %d of your commands, %d lookups", n.Queue.Len(n), core.Profiles().Waiting()))
 	case "STATUS":
-		r.send(wire.From(network.ServerName, "SLUICE", "STATUS", strconv.FormatInt(core.Lag().Milliseconds(), 10), strconv.Itoa(n.Queued())))
+		r.send(wire.From(network.ServerName, "SLUICE", "STATUS", strconv.FormatInt(core.Lag().Milliseconds(), 10), strconv.Itoa(n.Queue.Len(n))))
 	case "CANCEL":
-		r.note("CANCELLED", fmt.Sprintf("Dropped %d queued commands", n.ClearQueue()))
+		r.note("CANCELLED", fmt.Sprintf("Dropped %d queued commands", n.Queue.Clear(n)))
 	case "NOTICES":
-		for _, notice := range n.Notices() {
+		for _, notice := range n.Notices.Active() {
 			r.send(wire.From(network.ServerName, "SLUICE", "NOTICE", notice.ID, notice.Kind, notice.Text))
 		}
 	case "DISMISS":
-		n.Dismiss(wire.Param(m, 1))
+		n.Notices.Dismiss(n, wire.Param(m, 1))
 	case "RULES", "ADDRULE", "DELRULE":
 		handleRules(n, r, verb, m.Params[1:])
 	case "NOTIFY":

@@ -54,7 +54,7 @@ func forwardQuery(n network.Locked, r *reply, m *ircmsg.Message) {
 func (f *forwarded) submit(n network.Locked) {
 	d, err := f.reply.device, errTooManyWaiting
 	if d.waiting < maxWaiting {
-		err = n.Submit(&f.Request)
+		err = n.Requests.Submit(n, &f.Request)
 	}
 	if err != nil {
 		f.conclude(n, err)
@@ -88,7 +88,7 @@ func fromState(n network.Locked, r *reply, m *ircmsg.Message, id engine.RequestI
 	}
 	r.later = true
 	r.device.waiting++
-	n.Await(id, &f.Request)
+	n.Requests.Await(id, &f.Request)
 }
 
 // Reply implements [network.ReplyHandler].
@@ -174,9 +174,9 @@ func (f *forwarded) report(n network.Locked, err error) {
 		r.numeric(wire.ErrInputTooLong, "Input line was too long")
 	case network.IsTypingNotification(m):
 	case wire.IsChat(m.Command) && r.device.out.ended():
-		n.ReportUndelivered(m, f.since, err)
+		n.Queue.ReportUndelivered(n, m, f.since, err)
 	case wire.IsChat(m.Command):
-		r.fail(failureCode(err), n.UndeliveredText(m, err))
+		r.fail(failureCode(err), n.Queue.UndeliveredText(n, m, err))
 	case m.Command == "SETNAME" && r.device.caps.has(capSetname):
 		r.refuse("CANNOT_CHANGE_REALNAME", notices.OneLine(err.Error()))
 	default:

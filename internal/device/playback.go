@@ -26,11 +26,11 @@ func (s *stream) start(n network.Locked) {
 	from, known := n.Positions.Get(name)
 	p := newPlayback(n, d, from, head.Seq, known)
 	if p.fetches {
-		for _, notice := range n.ProblemsSince(from.Seq) {
+		for _, notice := range n.Notices.ProblemsSince(n, from.Seq) {
 			d.unsolicited().sendOld(n, &notice)
 		}
 	}
-	buffers := slices.DeleteFunc(n.Network.History.Buffers(from.Seq), func(b *storage.Buffer) bool { return n.IsDetached(b.Name()) })
+	buffers := slices.DeleteFunc(n.Network.History.Buffers(from.Seq), func(b *storage.Buffer) bool { return n.Channels.IsDetached(n, b.Name()) })
 	if len(buffers) == 0 || p.fetches && !known {
 		s.cursor = head
 		n.AdvancePosition(name, head)
@@ -67,7 +67,7 @@ type playback struct {
 }
 
 func newPlayback(n network.Locked, d *device, from storage.Position, head storage.Seq, known bool) *playback {
-	ignored, name, caps := n.Ignored(), d.stream.positionName(), d.caps
+	ignored, name, caps := n.Preferences.Ignored(n), d.stream.positionName(), d.caps
 	missed := storage.Query{
 		Arrived: storage.Span{After: from.Seq, Through: head}, Kinds: storage.Chat, Newest: true,
 		Hide: func(r *storage.Record) bool { return sentBy(r, name, caps) || ignored != nil && ignored(r) },

@@ -18,7 +18,7 @@ import (
 // sendOld is sendRecord for a record that is not news.
 func (r *reply) sendOld(n network.Locked, record *storage.Record) {
 	out := &r.device.out
-	out.scratch = r.device.renderer().renderOld(n, out.scratch[:0], record, n.Decide(record))
+	out.scratch = r.device.renderer().renderOld(n, out.scratch[:0], record, n.Preferences.Decide(n, record))
 	for line := range bytes.Lines(out.scratch) {
 		r.sendLine(line)
 	}

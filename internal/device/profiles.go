@@ -48,7 +48,7 @@ func (p *profiles) lookUp(n network.Locked, q *profileQuery, target string, ask 
 		q.answer(n, target, nil, errTooManyWaiting)
 		return
 	}
-	asker := n.NewAsker()
+	asker := n.Requests.NewAsker()
 	profile, wait, err := ask(asker, target)
 	if !wait {
 		q.answer(n, target, profile, err)
@@ -89,7 +89,7 @@ func (p *profiles) requestKeys(n network.Locked) {
 
 // changed notifies d of the keys that it subscribes to, unless a reply is about to tell it the same.
 func (p *profiles) changed(n network.Locked, d *device, e engine.ProfileChanged) {
-	if n.TakesReplies(d, e.Request) {
+	if n.Requests.TakesReplies(d, e.Request) {
 		return
 	}
 	for _, u := range e.Updates {

@@ -107,7 +107,7 @@ func showReattached(n network.Locked, d *device, e network.ChannelShown) {
 	showChannel(n, d, e.Name)
 	for i := range e.Missed {
 		// A device with chathistory fetches all but the mentions by itself.
-		if r := &e.Missed[i]; !sentBy(r, d.stream.positionName(), d.caps) && (!d.caps.has(capChathistory) || n.Decide(r).Highlight) {
+		if r := &e.Missed[i]; !sentBy(r, d.stream.positionName(), d.caps) && (!d.caps.has(capChathistory) || n.Preferences.Decide(n, r).Highlight) {
 			d.unsolicited().sendOld(n, underNick(n.Core.State(), d.nick, e.Name, *r))
 		}
 	}

@@ -40,7 +40,7 @@ func (d *device) renderer() renderer { return renderer{d.caps, d.nick} }
 // render appends a record's line to b, or nothing if the device does not take it.
 // Live and replayed messages both come this way, so they look the same.
 func (rn renderer) render(n network.Locked, b []byte, r *storage.Record) []byte {
-	return rn.renderDecided(n, b, r, n.Decide(r))
+	return rn.renderDecided(n, b, r, n.Preferences.Decide(n, r))
 }
 
 // renderDecided is render for a record of which the decision is known.

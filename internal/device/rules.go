@@ -61,7 +61,7 @@ func handleLevel(n network.Locked, r *reply, m *ircmsg.Message) {
 	if len(m.Params) > 2 {
 		level, err := rules.ParseLevel(m.Params[2])
 		if err == nil {
-			err = n.SetLevel(buffer, level)
+			err = n.Preferences.SetLevel(n, buffer, level)
 		}
 		if err != nil {
 			r.refuse("INVALID_LEVEL", notices.OneLine(err.Error()))

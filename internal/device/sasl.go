@@ -119,7 +119,7 @@ func logInUpstream(n network.Locked, r *reply, response []byte) {
 	r.later = true
 	if plain, ok := parsePlain(response); !ok || plain.Name == "" {
 		done(errors.New("malformed SASL response"))
-	} else if err := n.LogIn(plain.Name, plain.Password, done); err != nil {
+	} else if err := n.Login.Begin(n, plain.Name, plain.Password, done); err != nil {
 		done(err)
 	}
 }

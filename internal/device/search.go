@@ -20,7 +20,7 @@ const (
 
 // handleSearch serves soju.im/search.
 func handleSearch(n network.Locked, r *reply, m *ircmsg.Message) {
-	q := storage.Query{Kinds: storage.Chat, Newest: true, Limit: defaultSearchLimit, Hide: n.Ignored()}
+	q := storage.Query{Kinds: storage.Chat, Newest: true, Limit: defaultSearchLimit, Hide: n.Preferences.Ignored(n)}
 	history := n.Network.History
 	var in string
 	var highlights bool
@@ -50,7 +50,7 @@ func handleSearch(n network.Locked, r *reply, m *ircmsg.Message) {
 		}
 	}
 	if highlights {
-		highlighted := n.Highlighted()
+		highlighted := n.Preferences.Highlighted(n)
 		q.Hide = func(r *storage.Record) bool { return !highlighted(r) }
 		q.After.Time = max(q.After.Time, storage.At(n.Core.Now().Add(-highlightSearchSpan)))
 	}

@@ -190,7 +190,7 @@ func restoreSojuState(nw network.Locked, n sojudb.Network) (err error) {
 	for _, c := range n.Channels {
 		auto := storage.AutoDetach{After: c.DetachAfter, ResetOn: triggers[c.DetachOn], ReattachOn: triggers[c.ReattachOn]}
 		if auto != (storage.AutoDetach{}) {
-			_, setErr := nw.SetAutoDetach(c.Name, func(a *storage.AutoDetach) { *a = auto })
+			_, setErr := nw.Channels.SetAutoDetach(nw, c.Name, func(a *storage.AutoDetach) { *a = auto })
 			err = cmp.Or(err, setErr)
 		}
 	}

@@ -17,7 +17,7 @@ import (
 func noteAttention(n Locked, m *engine.Message, r *storage.Record, d rules.Decision) {
 	switch {
 	case m.Command == "KICK", m.Command == "PART":
-		n.channels.removals.note(n, m, r)
+		n.Channels.removals.note(n, m, r)
 	case m.Command == "PRIVMSG" && len(m.Channels) > 0:
 		noteMention(n, m.Buffer, r, d)
 	case m.Command == "NOTICE" && len(m.Channels) > 0:
@@ -27,7 +27,7 @@ func noteAttention(n Locked, m *engine.Message, r *storage.Record, d rules.Decis
 	case m.Command == "INVITE" && d.Notify && n.presence.Unattended():
 		channel := wire.Param(&m.Message, 1)
 		text := fmt.Sprintf("%s invited you to %s; /join it to accept", m.Nick(), channel)
-		n.notices.Post(n.bot(), n.notices.ID(notices.Invite, m.Nick(), channel, r.ID, r.Time), notices.Invite, text, text)
+		n.Notices.post(n, n.Notices.list.ID(notices.Invite, m.Nick(), channel, r.ID, r.Time), notices.Invite, text, text)
 	}
 }
 
@@ -41,10 +41,10 @@ func noteMention(n Locked, channel string, r *storage.Record, d rules.Decision) 
 	if p := n.Preferences.of(channel); n.presence.Unattended() || p.On&storage.Detached != 0 && p.AutoDetach.ReattachOn == storage.OnNone {
 		// The headline does not quote the message, which each device gets by itself.
 		headline := fmt.Sprintf("%s mentioned you in %s", r.Nick(), channel)
-		n.notices.Post(n.bot(), mentionID(n, channel, r.ID, r.Time), notices.Mention, headline, headline+": "+ircfmt.Strip(r.Text()))
+		n.Notices.post(n, mentionID(n, channel, r.ID, r.Time), notices.Mention, headline, headline+": "+ircfmt.Strip(r.Text()))
 	}
 }
 
 func mentionID(n Locked, channel, id string, at storage.Millis) string {
-	return n.notices.ID(notices.Mention, ircstate.ASCII.Fold(channel), WholeID(id), at)
+	return n.Notices.list.ID(notices.Mention, ircstate.ASCII.Fold(channel), WholeID(id), at)
 }

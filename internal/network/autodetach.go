@@ -61,7 +61,7 @@ func noteActivity(n Locked, channel string, r *storage.Record, d rules.Decision)
 		return
 	}
 	p := n.Preferences.of(channel)
-	auto, t := p.AutoDetach.WithDefaults(), n.channels.quiet[p.Name]
+	auto, t := p.AutoDetach.WithDefaults(), n.Channels.quiet[p.Name]
 	if t == nil && p.On&storage.Detached == 0 {
 		return
 	}
@@ -69,12 +69,12 @@ func noteActivity(n Locked, channel string, r *storage.Record, d rules.Decision)
 	case t != nil && (own || auto.ResetOn.Matches(d.Highlight)):
 		t.lastActive = time.Now()
 	case !own && auto.ReattachOn.Matches(d.Highlight):
-		n.Reattach(channel)
+		n.Channels.Reattach(n, channel)
 	}
 }
 
 // SetAutoDetach lets change alter when a channel is detached and reattached, and starts its quiet time again.
-func (n Locked) SetAutoDetach(channel string, change func(*storage.AutoDetach)) (storage.AutoDetach, error) {
+func (c *Channels) SetAutoDetach(n Locked, channel string, change func(*storage.AutoDetach)) (storage.AutoDetach, error) {
 	channel, err := wantedChannel(n, channel)
 	if err != nil {
 		return storage.AutoDetach{}, err
@@ -84,12 +84,12 @@ func (n Locked) SetAutoDetach(channel string, change func(*storage.AutoDetach)) 
 	if auto.After < 0 || auto.After > maxQuietTime || auto.After%time.Second != 0 {
 		return auto, errors.New("the quiet time must be whole seconds, and at most 366d")
 	}
-	n.channels.quiet.stop(n, channel)
+	c.quiet.stop(n, channel)
 	if !n.Preferences.update(channel, func(p *storage.Preferences) { p.AutoDetach = auto }) {
 		return auto, fmt.Errorf("%d channels and people of this network already have a setting", maxPreferences)
 	}
 	if n.Core.State().Channel(channel) != nil {
-		n.channels.quiet.start(n, channel)
+		c.quiet.start(n, channel)
 	}
 	return auto, nil
 }

@@ -62,7 +62,7 @@ func (nw *Network) setCapture(settings storage.Network) error {
 	capture := replay.NewCapture(captureFile{file, nw.Log})
 	capture.SetOnConnect(onConnectCommands(settings))
 	nw.Do(func(n Locked) {
-		capture.Resume(n.Core.State(), n.secrets())
+		capture.Resume(n.Core.State(), knownSecrets(n))
 		n.capture = capture
 		n.endCapture = func() {
 			if err := errors.Join(capture.Close(), file.Close()); errors.Is(err, replay.ErrCaptureBehind) {
@@ -74,8 +74,8 @@ func (nw *Network) setCapture(settings storage.Network) error {
 	return nil
 }
 
-// secrets returns the words that history or the capture would mask if a service quoted them.
-func (n Locked) secrets() []string {
+// knownSecrets returns the words that history or the capture would mask if a service quoted them.
+func knownSecrets(n Locked) []string {
 	words := n.recorder.masker.Remembered()
 	if n.capture != nil {
 		words = append(words, n.capture.Secrets()...)

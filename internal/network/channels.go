@@ -13,15 +13,15 @@ import (
 // reattachContext is how many of a detached channel's messages are played when it returns.
 const reattachContext = 100
 
-// channels follows the user's channels as they are left, detached and reattached.
-type channels struct {
+// Channels follows the user's channels as they are left, detached and reattached.
+type Channels struct {
 	// reattaching holds the detached channels whose latest messages are being read.
 	reattaching map[*storage.Buffer]bool
 	removals    removals
 	quiet       quietTimers
 }
 
-func (c *channels) wanted(n Locked, e engine.Wanted) {
+func (c *Channels) wanted(n Locked, e engine.Wanted) {
 	nw := n.Network
 	c.removals.wanted(n, e)
 	if !e.Removed {
@@ -29,11 +29,11 @@ func (c *channels) wanted(n Locked, e engine.Wanted) {
 		return
 	}
 	nw.Tables.QueueChannelRemoval(e.Name)
-	n.notices.Clear(n.bot(), notices.Join, e.Name, "")
+	n.Notices.clear(n, notices.Join, e.Name, "")
 	c.quiet.stop(n, e.Name)
 	n.Preferences.Set(e.Name, storage.Detached, false)
 	n.backfill.CloseGap(e.Name)
-	n.Positions.notePart(e.Name, n.Receivers())
+	n.Positions.notePart(e.Name, n.Receivers.Statuses())
 }
 
 // wantedChannel returns the name of a channel that the user stays in, spelt as the devices were told it.
@@ -48,7 +48,7 @@ func wantedChannel(n Locked, name string) (string, error) {
 }
 
 // Part leaves a channel and tells the receivers itself, without waiting for the server's PART.
-func (n Locked) Part(name string) error {
+func (c *Channels) Part(n Locked, name string) error {
 	name, err := wantedChannel(n, name)
 	if err != nil {
 		return err
@@ -63,13 +63,13 @@ func (n Locked) Part(name string) error {
 	return err
 }
 
-// DetachChannel hides a channel from the receivers. We stay in it and keep its history.
-func (n Locked) DetachChannel(name string) error { return detach(n, name, "Detached") }
+// Detach hides a channel from the receivers. We stay in it and keep its history.
+func (c *Channels) Detach(n Locked, name string) error { return detach(n, name, "Detached") }
 
 func detach(n Locked, name, reason string) error {
 	name, err := wantedChannel(n, name)
 	if err == nil && n.Preferences.Set(name, storage.Detached, true) {
-		n.channels.quiet.stop(n, name)
+		n.Channels.quiet.stop(n, name)
 		cause := "/join"
 		switch n.Preferences.of(name).AutoDetach.WithDefaults().ReattachOn {
 		case storage.OnMessage:
@@ -79,14 +79,14 @@ func detach(n Locked, name, reason string) error {
 		default:
 		}
 		n.Notify(ChannelHidden{name, reason + "; " + cause + " brings it back"})
-		n.Positions.notePart(name, n.Receivers())
+		n.Positions.notePart(name, n.Receivers.Statuses())
 	}
 	return err
 }
 
 // IsDetached reports whether a buffer is that of a detached channel. Until a server has given its
 // case mapping, a buffer of no wanted channel may be a detached one in the server's spelling.
-func (n Locked) IsDetached(buffer string) bool {
+func (c *Channels) IsDetached(n Locked, buffer string) bool {
 	if _, wanted := n.Core.FindChannel(buffer); wanted || n.Preferences.mapping != nil {
 		return n.Preferences.Has(buffer, storage.Detached)
 	}
@@ -100,11 +100,11 @@ func (n Locked) IsDetached(buffer string) bool {
 
 // Reattach shows a detached channel again, with its latest messages. It stays
 // detached while those are read, so that none arrives out of order.
-func (n Locked) Reattach(name string) {
-	nw, c := n.Network, &n.channels
+func (c *Channels) Reattach(n Locked, name string) {
+	nw := n.Network
 	switch b := nw.History.Buffer(name); {
 	case !n.Preferences.Has(name, storage.Detached):
-	case b == nil || len(n.receivers.list) == 0:
+	case b == nil || len(n.Receivers.list) == 0:
 		showChannel(n, name, nil)
 	case !c.reattaching[b]:
 		if c.reattaching == nil {
@@ -128,7 +128,7 @@ func (nw *Network) readMissed(name string, b *storage.Buffer, since storage.Seq)
 		nw.Do(func(n Locked) {
 			done = b.Last() == last || try == tries
 			if done {
-				delete(n.channels.reattaching, b)
+				delete(n.Channels.reattaching, b)
 				showChannel(n, name, records)
 			}
 		})
@@ -141,6 +141,28 @@ func showChannel(n Locked, name string, missed []storage.Record) {
 	}
 	if n.Preferences.Set(name, storage.Detached, false) {
 		n.Notify(ChannelShown{name, missed})
-		n.channels.quiet.start(n, name)
+		n.Channels.quiet.start(n, name)
 	}
+}
+
+// A ChannelStatus describes one of the channels that a user stays in.
+type ChannelStatus struct {
+	Name       string
+	Joined     bool
+	Members    int
+	On         storage.Preference
+	AutoDetach storage.AutoDetach
+}
+
+// Statuses describes the channels that the user stays in.
+func (c *Channels) Statuses(n Locked) (channels []ChannelStatus) {
+	for _, wanted := range n.Core.Channels() {
+		p := n.Preferences.of(wanted.Name)
+		s := ChannelStatus{Name: wanted.Name, On: p.On, AutoDetach: p.AutoDetach}
+		if channel := n.Core.State().Channel(wanted.Name); channel != nil {
+			s.Joined, s.Members = true, channel.Len()
+		}
+		channels = append(channels, s)
+	}
+	return channels
 }

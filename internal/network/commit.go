@@ -36,9 +36,9 @@ func (n Locked) commit(r *storage.Record, from origin) (d rules.Decision, fresh 
 	if len(from.buffers) > 0 && !from.composed && n.recorder.isRepeat(n, from.buffers[0], r) {
 		return d, false
 	}
-	n.place(r, from)
+	n.timeline.place(n, r, from)
 	p := Publication{}
-	keptOut := len(from.buffers) > 0 && !n.quota.admits(r, from)
+	keptOut := len(from.buffers) > 0 && !n.Quota.admits(r, from)
 	if len(from.buffers) > 0 {
 		stored := *r
 		if from.live != nil {
@@ -62,12 +62,12 @@ func (n Locked) commit(r *storage.Record, from origin) (d rules.Decision, fresh 
 		p.Requester = from.request.From
 		from.request.Handler.Reply(n, from.live, *r)
 	}
-	d = n.Decide(r)
+	d = n.Preferences.Decide(n, r)
 	d.Notify = d.Notify && !from.predatesJoin
 	p.Record, p.Decision = *r, d
-	n.receivers.publish(n, p)
+	n.Receivers.publish(n, p)
 	if keptOut {
-		n.quota.keptOut(n, from.buffers)
+		n.Quota.keptOut(n, from.buffers)
 	}
 	return d, true
 }
@@ -75,6 +75,18 @@ func (n Locked) commit(r *storage.Record, from origin) (d rules.Decision, fresh 
 // commitLocal commits a record that the bouncer has made up.
 func (n Locked) commitLocal(r *storage.Record, buffer string) {
 	n.commit(r, origin{buffers: []string{buffer}, composed: true})
+}
+
+// markGap says in a buffer that messages before a time are missing.
+func (n Locked) markGap(buffer string, at storage.Millis, text string) {
+	target := buffer
+	if buffer == storage.ServerBuffer {
+		target = n.Core.Nick()
+	}
+	n.commitLocal(&storage.Record{
+		Time: at, Kind: storage.Chat, Detached: n.Preferences.Has(buffer, storage.Detached),
+		Line: LineOf(wire.From(ServerName, "NOTICE", target, text)),
+	}, buffer)
 }
 
 // recentIDs is how many of the latest messages are known by id without asking the store.

@@ -19,11 +19,11 @@ func answerCTCP(n Locked, m *engine.Message, r *storage.Record) {
 	if n.ctcpLimit == nil {
 		n.ctcpLimit = ctcp.NewLimiter()
 	}
-	if m.Own && !n.Core.State().IsSelf(m.Buffer) || n.Decide(r).Ignored {
+	if m.Own && !n.Core.State().IsSelf(m.Buffer) || n.Preferences.Decide(n, r).Ignored {
 		return
 	}
 	if !n.ctcpLimit.AllowN(n.Core.Now(), 1) {
-		n.countOverflow(ctcpOverflow)
+		n.Notices.countOverflow(n, ctcpOverflow)
 		return
 	}
 	if answer, known := ctcp.Answer(m.Text()); !known {

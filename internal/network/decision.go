@@ -13,23 +13,23 @@ import (
 
 // Decide says what a record means to the user, by the rules and levels that hold now.
 // A [Receiver] need not call it: each [Publication] has the answer.
-func (n Locked) Decide(r *storage.Record) rules.Decision {
-	m, level, ok := n.addressed(r)
+func (ps *Preferences) Decide(n Locked, r *storage.Record) rules.Decision {
+	m, level, ok := ps.addressed(n, r)
 	if !ok {
 		return rules.Decision{}
 	}
-	return n.Preferences.ruleSet().Decide(&m, n.Core.Nick(), level)
+	return ps.ruleSet().Decide(&m, n.Core.Nick(), level)
 }
 
 // Silenced reports whether a record's sender is ignored now, or its buffer notifies for nothing.
-// Unlike [Locked.Decide], it gives the same answer after the user's nick has changed.
-func (n Locked) Silenced(r *storage.Record) bool {
-	m, level, ok := n.addressed(r)
-	return ok && (level == rules.Nothing || n.Preferences.ruleSet().Ignores(&m))
+// Unlike [Preferences.Decide], it gives the same answer after the user's nick has changed.
+func (ps *Preferences) Silenced(n Locked, r *storage.Record) bool {
+	m, level, ok := ps.addressed(n, r)
+	return ok && (level == rules.Nothing || ps.ruleSet().Ignores(&m))
 }
 
 // addressed is [messageOf] with whom the message is for, and the level of its buffer.
-func (n Locked) addressed(r *storage.Record) (m rules.Message, level rules.Level, ok bool) {
+func (ps *Preferences) addressed(n Locked, r *storage.Record) (m rules.Message, level rules.Level, ok bool) {
 	m, target, ok := messageOf(r)
 	state, nick := n.Core.State(), n.Core.Nick()
 	if !ok || state.Equal(m.Sender.Nick, nick) {
@@ -37,21 +37,21 @@ func (n Locked) addressed(r *storage.Record) (m rules.Message, level rules.Level
 	}
 	switch {
 	case m.Command == "INVITE":
-		m.ToUs, level = state.Equal(target, nick), n.Preferences.Level(m.Channel)
-		if n.Preferences.Level(m.Sender.Nick) == rules.Nothing {
+		m.ToUs, level = state.Equal(target, nick), ps.Level(m.Channel)
+		if ps.Level(m.Sender.Nick) == rules.Nothing {
 			level = rules.Nothing
 		}
 	case state.ISupport().IsChannel(m.Channel):
-		level = n.Preferences.Level(m.Channel)
+		level = ps.Level(m.Channel)
 	default: // an old message may be to a nick that we no longer have, and an operator's to a mask of servers
-		m.Channel, m.ToUs, level = "", !strings.HasPrefix(target, "$"), n.Preferences.Level(m.Sender.Nick)
+		m.Channel, m.ToUs, level = "", !strings.HasPrefix(target, "$"), ps.Level(m.Sender.Nick)
 	}
 	return m, level, true
 }
 
 // Ignored returns a test for the records that are ignored now, which needs no lock. It is nil if nobody is ignored.
-func (n Locked) Ignored() func(*storage.Record) bool {
-	set, mapping, nick := n.Preferences.ruleSet(), n.Preferences.caseMapping(), n.Core.Nick()
+func (ps *Preferences) Ignored(n Locked) func(*storage.Record) bool {
+	set, mapping, nick := ps.ruleSet(), ps.caseMapping(), n.Core.Nick()
 	if !set.HasIgnores() {
 		return nil
 	}
@@ -61,9 +61,9 @@ func (n Locked) Ignored() func(*storage.Record) bool {
 	}
 }
 
-// Highlighted is like [Locked.Ignored] for the records that are highlights. It is never nil.
-func (n Locked) Highlighted() func(*storage.Record) bool {
-	set, mapping, nick := n.Preferences.ruleSet(), n.Preferences.caseMapping(), n.Core.Nick()
+// Highlighted is like [Preferences.Ignored] for the records that are highlights. It is never nil.
+func (ps *Preferences) Highlighted(n Locked) func(*storage.Record) bool {
+	set, mapping, nick := ps.ruleSet(), ps.caseMapping(), n.Core.Nick()
 	return func(r *storage.Record) bool {
 		m, _, ok := messageOf(r)
 		return ok && !mapping.Equal(m.Sender.Nick, nick) && set.Decide(&m, nick, rules.Nothing).Highlight
@@ -111,7 +111,7 @@ func accountOf(r *storage.Record) string {
 
 // tagAccount gives a message the account tag that its server does not send, from what we know
 // of the sender. It is stored with the record, so that an ignore of the account holds in history.
-func (n Locked) tagAccount(m *engine.Message, r *storage.Record) {
+func tagAccount(n Locked, m *engine.Message, r *storage.Record) {
 	if !wire.IsChat(m.Command) && m.Command != "INVITE" || m.Own || n.Core.HasCap("account-tag") {
 		return
 	}

@@ -20,7 +20,7 @@ func (n Locked) handle(event engine.Event) {
 	case engine.Done:
 		n.finish(e)
 	case engine.Deferred:
-		n.requests.deferred(e)
+		n.Requests.deferred(e)
 	case engine.Ready:
 		n.connected()
 	case engine.Disconnected:
@@ -36,13 +36,13 @@ func (n Locked) handle(event engine.Event) {
 	case engine.ProfileSaved:
 		nw.Tables.QueueProfile(e.Saved, n.Core.Now())
 	case engine.Wanted:
-		n.channels.wanted(n, e)
+		n.Channels.wanted(n, e)
 	case engine.NickChosen:
 		n.saveSetting(func(settings *storage.Network) { settings.Nick = e.Nick })
 	case engine.UserModesChosen:
 		n.saveSetting(func(settings *storage.Network) { settings.UserModes = e.Modes })
 	case engine.Authenticated:
-		n.finishLogin(e.Err)
+		n.Login.finish(n, e.Err)
 	case engine.PolicyChanged:
 		nw.Tables.QueuePolicies(n.Core.Policies())
 	case engine.LoginFailed:
@@ -50,18 +50,18 @@ func (n Locked) handle(event engine.Event) {
 	case engine.LoggedIn:
 		n.health.loggedIn(n)
 	case engine.Skipped:
-		n.reportSkipped(e.Err)
+		n.Notices.reportSkipped(n, e.Err)
 	}
 }
 
 // finish passes the end of a request to whichever part made it.
 func (n Locked) finish(e engine.Done) {
-	if n.outbox.Finish(outboxOwner(n.withCore()), e) {
+	if n.Queue.outbox.Finish(outboxOwner(n.withCore()), e) {
 		e.Err = nil // the message waits in the outbox, so it has not failed
 	}
-	n.requests.finish(n, e)
-	if key, refusal := n.edits.Finish(e); refusal != nil {
-		n.bot().Tell("", fmt.Sprintf("%s refused your %s: %s", n.Network.Name, key, refusal.Text))
+	n.Requests.finish(n, e)
+	if key, refusal := n.Queue.edits.Finish(e); refusal != nil {
+		bot{n}.Tell("", fmt.Sprintf("%s refused your %s: %s", n.Network.Name, key, refusal.Text))
 	}
 	n.presence.Finish(presenceOwner(n.withCore()), e, n.Core.State().Self().Away())
 }
@@ -71,7 +71,7 @@ func (n Locked) connected() {
 	n.Features.update(n)
 	n.Notify(Connected{})
 	n.health.connected(n)
-	n.notices.Clear(n.bot(), unreadable, "", "")
+	n.Notices.clear(n, unreadable, "", "")
 	n.useConnection()
 	n.presence.Connected(presenceOwner(n.withCore()))
 }
@@ -82,13 +82,13 @@ func (n Locked) useConnection() {
 	n.Preferences.setCaseMapping(mapping)
 	n.Network.History.SetCaseMapping(mapping)
 	n.backfill.Connected(n.Network.ctx, backfillOwner(n.withCore()))
-	n.outbox.SendAll(outboxOwner(n.withCore()))
-	n.edits.SendAll(n.Core)
+	n.Queue.outbox.SendAll(outboxOwner(n.withCore()))
+	n.Queue.edits.SendAll(n.Core)
 }
 
 func (n Locked) disconnected(e engine.Disconnected) {
-	n.finishLogin(engine.ErrUnconfirmed)
-	n.quota.closeGaps(n)
+	n.Login.finish(n, engine.ErrUnconfirmed)
+	n.Quota.closeGaps(n)
 	n.backfill.Disconnected(backfillOwner(n.withCore()))
 	n.replays.forgetJoins()
 	n.timeline.disconnected()
@@ -112,10 +112,10 @@ func (n Locked) disconnected(e engine.Disconnected) {
 }
 
 func (n Locked) synced(e engine.Synced) {
-	n.notices.Clear(n.bot(), notices.Join, e.Wanted, "Joined "+e.Channel)
+	n.Notices.clear(n, notices.Join, e.Wanted, "Joined "+e.Channel)
 	if channel := n.Core.State().Channel(e.Channel); channel != nil {
 		n.Notify(Upstream{e})
-		n.channels.quiet.start(n, channel.Name())
+		n.Channels.quiet.start(n, channel.Name())
 		n.backfill.Joined(backfillOwner(n.withCore()), channel.Name(), n.replays.joinedAt(n.Core.State().Fold(e.Channel)))
 	}
 }

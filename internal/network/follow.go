@@ -49,7 +49,7 @@ func (nw *Network) ReadOn(after storage.Seq, buffer string) (arrivals []Arrival,
 		state := n.Core.State()
 		for i := range arrivals {
 			a := &arrivals[i]
-			a.Decision, a.Own = n.Decide(&a.Record), a.Sent || state.Equal(a.Nick(), n.Core.Nick())
+			a.Decision, a.Own = n.Preferences.Decide(n, &a.Record), a.Sent || state.Equal(a.Nick(), n.Core.Nick())
 			_, command, _ := wire.SplitCommand(a.Line)
 			a.Private = command == "PRIVMSG" && !a.Own && a.Buffer != storage.ServerBuffer && !state.ISupport().IsChannel(a.Buffer)
 		}
@@ -60,10 +60,10 @@ func (nw *Network) ReadOn(after storage.Seq, buffer string) (arrivals []Arrival,
 
 // Follow signals wake, without waiting, after each record that is stored, until stop is called.
 func (nw *Network) Follow(wake chan<- struct{}) (stop func()) {
-	nw.Do(func(n Locked) { n.receivers.followers = append(n.receivers.followers, wake) })
+	nw.Do(func(n Locked) { n.Receivers.followers = append(n.Receivers.followers, wake) })
 	return func() {
 		nw.Do(func(n Locked) {
-			n.receivers.followers = slices.DeleteFunc(n.receivers.followers, func(other chan<- struct{}) bool { return other == wake })
+			n.Receivers.followers = slices.DeleteFunc(n.Receivers.followers, func(other chan<- struct{}) bool { return other == wake })
 		})
 	}
 }

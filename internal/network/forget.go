@@ -14,9 +14,9 @@ func (nw *Network) Forget(b *storage.Buffer, f storage.Filter) (lines int, err e
 			for i := range records {
 				r := &records[i]
 				if id, tells := notices.IDOf(r.ID); tells && b.Name() == BotNick {
-					n.notices.Erase(n.bot(), id)
+					n.Notices.list.Erase(bot{n}, id)
 				} else if r.Kind == storage.Chat && !r.Imported {
-					n.notices.Erase(n.bot(), mentionID(n, b.Name(), r.ID, r.Time))
+					n.Notices.list.Erase(bot{n}, mentionID(n, b.Name(), r.ID, r.Time))
 				}
 			}
 		})

@@ -54,7 +54,7 @@ func (n Locked) reportHalt() {
 	} else {
 		n.Network.Log.Error("cannot connect with the stored settings", "err", n.halted)
 	}
-	n.notices.Raise(n.bot(), notices.Connection, "", cause, text)
+	n.Notices.raise(n, notices.Connection, "", cause, text)
 }
 
 // offlineSettings stands in for settings that the engine refuses. They lead to no server.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"syscall"
 	"time"
 
 	"example.com/sluice/engine"
@@ -31,9 +30,9 @@ func (h *health) connected(n Locked) {
 	h.fault, h.connectedAt = "", n.Core.Now()
 	h.connections++
 	n.Network.env.Changed(n)
-	n.notices.Clear(n.bot(), notices.Connection, "", "Connected to "+n.Network.Name)
+	n.Notices.clear(n, notices.Connection, "", "Connected to "+n.Network.Name)
 	if !h.notLoggedIn && !n.Core.AwaitsLogin() {
-		n.notices.Clear(n.bot(), notices.Login, "", "Logged in to "+n.Network.Name)
+		n.Notices.clear(n, notices.Login, "", "Logged in to "+n.Network.Name)
 	}
 	h.checkNick(n)
 	h.awaitStable(n)
@@ -42,7 +41,7 @@ func (h *health) connected(n Locked) {
 func (h *health) awaitStable(n Locked) {
 	h.cancelStable = n.After(h.connectedAt.Add(shortLife).Sub(n.Core.Now()), func(n Locked) {
 		h.shortLives = 0
-		n.notices.Clear(n.bot(), notices.Dropped, "", "The connection to "+n.Network.Name+" is stable again")
+		n.Notices.clear(n, notices.Dropped, "", "The connection to "+n.Network.Name+" is stable again")
 	})
 }
 
@@ -60,19 +59,19 @@ func (h *health) disconnected(n Locked, err error) {
 	cause, remedy := diagnose(n.Network.Name, err)
 	refusal, refused := errors.AsType[*engine.ServerError](err)
 	switch {
-	case refused && refusal.Throttled() && (n.notices.HasFault(notices.Connection) || n.notices.HasFault(notices.Dropped)):
+	case refused && refusal.Throttled() && (n.Notices.list.HasFault(notices.Connection) || n.Notices.list.HasFault(notices.Dropped)):
 		// Our retries caused the throttling, so the fault that caused the retries stays the one reported.
 		h.fault = cmp.Or(h.fault, cause)
 	case !wasConnected:
 		h.fault = cause
-		n.notices.Raise(n.bot(), notices.Connection, "", cause, faultText("Cannot connect to "+n.Network.Name, cause, remedy+" Sluice keeps trying."))
+		n.Notices.raise(n, notices.Connection, "", cause, faultText("Cannot connect to "+n.Network.Name, cause, remedy+" Sluice keeps trying."))
 	case lived < shortLife:
 		h.shortLives++
 		if h.shortLives > 1 {
 			if !refused {
 				remedy = "The server gave no reason. Sluice reconnects, and joins your channels more slowly in case their member lists were too much at once."
 			}
-			n.notices.Raise(n.bot(), notices.Dropped, "", cause, faultText(n.Network.Name+" keeps dropping the connection", cause, remedy))
+			n.Notices.raise(n, notices.Dropped, "", cause, faultText(n.Network.Name+" keeps dropping the connection", cause, remedy))
 		}
 	}
 }
@@ -80,22 +79,22 @@ func (h *health) disconnected(n Locked, err error) {
 func (h *health) loginFailed(n Locked, err error) {
 	h.notLoggedIn = true
 	cause, remedy := diagnose(n.Network.Name, err)
-	n.notices.Raise(n.bot(), notices.Login, "", cause, faultText("You are not logged in to "+n.Network.Name, cause, remedy))
+	n.Notices.raise(n, notices.Login, "", cause, faultText("You are not logged in to "+n.Network.Name, cause, remedy))
 }
 
 func (h *health) loggedIn(n Locked) {
 	h.notLoggedIn = false
 	if n.Core.Ready() {
-		n.notices.Clear(n.bot(), notices.Login, "", "Logged in to "+n.Network.Name)
+		n.Notices.clear(n, notices.Login, "", "Logged in to "+n.Network.Name)
 	}
 }
 
 func (*health) checkNick(n Locked) {
 	if wanted, taken := n.Core.NickTaken(); taken {
-		n.notices.Raise(n.bot(), notices.Nick, "", wanted, fmt.Sprintf("The nick %s is taken on %s, so you are %s. Sluice takes it back when it is free, or /nick chooses another.",
+		n.Notices.raise(n, notices.Nick, "", wanted, fmt.Sprintf("The nick %s is taken on %s, so you are %s. Sluice takes it back when it is free, or /nick chooses another.",
 			wanted, n.Network.Name, n.Core.Nick()))
 	} else {
-		n.notices.Clear(n.bot(), notices.Nick, "", "Your nick on "+n.Network.Name+" is now "+n.Core.Nick())
+		n.Notices.clear(n, notices.Nick, "", "Your nick on "+n.Network.Name+" is now "+n.Core.Nick())
 	}
 }
 
@@ -105,19 +104,5 @@ func (*health) joinFailed(n Locked, e engine.JoinFailed) {
 	if e.Forward != "" {
 		remedy = "That often means that it needs a login. Sluice keeps trying; /part either channel to leave both."
 	}
-	n.notices.Raise(n.bot(), notices.Join, e.Channel, e.Reason, faultText("Cannot join "+e.Channel, e.Reason, remedy))
-}
-
-// ReportDisk tells the user why history cannot be written, or, given nil, that it can be again.
-func (n Locked) ReportDisk(cause error) {
-	if cause == nil {
-		n.notices.Clear(n.bot(), notices.Disk, "", "History is being saved again")
-		n.reportDropped()
-		return
-	}
-	if errno, ok := errors.AsType[syscall.Errno](cause); ok {
-		cause = errno // without the path, which not every user should see
-	}
-	n.notices.Raise(n.bot(), notices.Disk, "", cause.Error(), fmt.Sprintf(
-		"History is not being saved: %v. Messages are still relayed, and are saved once the bouncer's disk has room.", cause))
+	n.Notices.raise(n, notices.Join, e.Channel, e.Reason, faultText("Cannot join "+e.Channel, e.Reason, remedy))
 }

@@ -11,6 +11,12 @@ type pendingLogin struct {
 	done func(error)
 }
 
+// A Login passes a device's login to the upstream.
+type Login struct {
+	// pending is nil unless the upstream is checking one.
+	pending *pendingLogin
+}
+
 // setLogin makes sasl the network's only login.
 func setLogin(settings *storage.Network, sasl engine.SASL) {
 	settings.SASLUser, settings.SASLPassword, settings.SASLMechanism = sasl.Username, sasl.Password, string(sasl.Mechanism)
@@ -20,9 +26,9 @@ func setLogin(settings *storage.Network, sasl engine.SASL) {
 // ForgetLogin removes the login from a network's settings.
 func ForgetLogin(settings *storage.Network) { setLogin(settings, engine.SASL{}) }
 
-// LogIn logs in to the upstream, and saves the login if that succeeds. Unless
+// Begin logs in to the upstream, and saves the login if that succeeds. Unless
 // it returns an error, done is later given the outcome, with the lock held.
-func (n Locked) LogIn(account, password string, done func(error)) error {
+func (l *Login) Begin(n Locked, account, password string, done func(error)) error {
 	sasl := engine.SASL{Username: account, Password: password, Optional: n.Settings.SASLOptional}
 	// Someone who has chosen SCRAM keeps the password from the server.
 	if mechanism := engine.Mechanism(n.Settings.SASLMechanism); mechanism != engine.External {
@@ -36,16 +42,16 @@ func (n Locked) LogIn(account, password string, done func(error)) error {
 	if err := n.Core.Authenticate(sasl); err != nil {
 		return err
 	}
-	n.login = &pendingLogin{sasl, done}
+	l.pending = &pendingLogin{sasl, done}
 	return nil
 }
 
-func (n Locked) finishLogin(err error) {
-	login := n.login
+func (l *Login) finish(n Locked, err error) {
+	login := l.pending
 	if login == nil {
 		return
 	}
-	n.login = nil
+	l.pending = nil
 	if err == nil {
 		n.saveSetting(func(settings *storage.Network) { setLogin(settings, login.sasl) })
 		n.health.loggedIn(n)

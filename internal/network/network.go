@@ -86,6 +86,7 @@ type Network struct {
 }
 
 // guarded is the state that the lock guards. It is reached only through a [Locked].
+// Each part has its own methods, and those that need the rest of the network take the Locked.
 type guarded struct {
 	Network     *Network
 	Settings    storage.Network
@@ -93,27 +94,24 @@ type guarded struct {
 	Preferences Preferences
 	Positions   Positions
 	Markers     Markers
+	Receivers   Receivers
+	Requests    Requests
+	Channels    Channels
+	Notices     Notices
+	Queue       Queue
+	Quota       Quota
+	Login       Login
 
-	receivers  receivers
-	requests   requests
 	said       confirmations
 	recorder   recorder
 	replays    replays
 	timeline   timeline
 	redactions redactions
-	channels   channels
 	health     health
-	quota      quota
 	timers     timers
-	notices    notices.List
-	outbox     outbox.Outbox
-	edits      outbox.Edits
 	presence   presence.Tracker
 	backfill   *backfill.Filler
 	ctcpLimit  *rate.Limiter
-	overflows  map[overflow]uint
-	// login is the login that a device has given and the upstream is checking, if any.
-	login *pendingLogin
 	// halted is why the network does not try to connect, if it does not.
 	halted error
 	// resumed is set from [Network.Resume] until [Network.Start].
@@ -194,9 +192,9 @@ func (g *guarded) load(nw *Network, settings storage.Network) error {
 	waiting, outboxErr := tables.Outbox()
 	edits, editsErr := tables.ProfileEdits()
 	g.backfill = backfill.New(backfill.Config{Store: tables, History: nw.History, Upstream: backfillUpstream{nw}, Log: nw.Log}, gaps, jobGroup{nw})
-	g.notices = notices.New(tables, nw.ID, posted, faults)
-	g.quota.full = g.notices.HasFault(notices.HistoryFull)
-	g.outbox, g.edits = outbox.New(tables, waiting), outbox.NewEdits(tables, edits)
+	g.Notices.list = notices.New(tables, nw.ID, posted, faults)
+	g.Quota.full = g.Notices.list.HasFault(notices.HistoryFull)
+	g.Queue.outbox, g.Queue.edits = outbox.New(tables, waiting), outbox.NewEdits(tables, edits)
 	return cmp.Or(cmp.Or(errs[:]...), rulesErr, gapsErr, noticesErr, faultsErr, outboxErr, editsErr)
 }
 
@@ -218,14 +216,14 @@ func (nw *Network) prepare(diskFault error) {
 			n.resumed = nil
 		} else {
 			n.backfill.OpenGaps(backfillOwner(n.withCore())) // we may have been killed while connected
-			n.outbox.Resume(outboxOwner(n.withCore()), outbox.Snapshot{})
+			n.Queue.outbox.Resume(outboxOwner(n.withCore()), outbox.Snapshot{})
 		}
 		if settings.Disabled {
-			n.notices.ClearNetworkFaults(n.bot())
+			n.Notices.list.ClearNetworkFaults(bot{n})
 		} else if n.halted != nil {
 			n.reportHalt()
 		}
-		n.ReportDisk(diskFault)
+		n.Notices.ReportDisk(n, diskFault)
 		nw.env.Changed(n)
 	})
 	if err := nw.setCapture(settings); err != nil {
@@ -244,7 +242,7 @@ func (nw *Network) run() {
 		nw.Do(func(n Locked) {
 			n.timers.stop()
 			n.reportDropped() // the counts are only in memory
-			n.quota.closeGaps(n)
+			n.Quota.closeGaps(n)
 		})
 		nw.stopCapture()
 	})
@@ -258,7 +256,7 @@ func (nw *Network) run() {
 func (nw *Network) Stop(reason string) {
 	nw.Guard(func() {
 		nw.Do(func(n Locked) {
-			n.receivers.closed = true
+			n.Receivers.closed = true
 			n.Notify(Stopped{reason})
 		})
 	})

@@ -4,7 +4,6 @@ import (
 	"math/bits"
 
 	"example.com/sluice/internal/network/notices"
-	"example.com/sluice/storage"
 )
 
 // An overflow is something that is dropped at a limit, where no source can be slowed instead.
@@ -26,23 +25,16 @@ const overflowed notices.Kind = "limit"
 
 // countOverflow counts one drop, and tells the user of the first. It logs
 // the count each time that has doubled, so that a flood cannot fill the log.
-func (n Locked) countOverflow(o overflow) {
-	if n.overflows == nil {
-		n.overflows = map[overflow]uint{}
+func (ns *Notices) countOverflow(n Locked, o overflow) {
+	if ns.overflows == nil {
+		ns.overflows = map[overflow]uint{}
 	}
-	n.overflows[o]++
-	count := n.overflows[o]
+	ns.overflows[o]++
+	count := ns.overflows[o]
 	if bits.OnesCount(count) == 1 {
 		n.Network.Log.Warn("dropping at a limit", "what", o.what, "dropped", count)
 	}
 	if count == 1 {
-		n.notices.Raise(n.bot(), overflowed, o.what, "", n.Network.Name+" "+o.told)
-	}
-}
-
-// AdvancePosition is [Positions.Advance], and reports a position that was dropped to make room.
-func (n Locked) AdvancePosition(name string, to storage.Position) {
-	if n.Positions.Advance(name, to) {
-		n.countOverflow(positionOverflow)
+		ns.raise(n, overflowed, o.what, "", n.Network.Name+" "+o.told)
 	}
 }

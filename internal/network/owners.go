@@ -31,7 +31,7 @@ func (o outboxOwner) HoldsSecret(m *ircmsg.Message) bool {
 }
 
 func (o outboxOwner) ReportUndelivered(m *ircmsg.Message, typed time.Time, err error) {
-	o.n.ReportUndelivered(m, typed, err)
+	o.n.Queue.ReportUndelivered(o.n, m, typed, err)
 }
 
 func (o outboxOwner) After(d time.Duration, f func(outbox.Owner)) {

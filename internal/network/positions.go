@@ -78,3 +78,10 @@ func (ps *Positions) TakeUnseenParts(name string) []string {
 	}
 	return channels
 }
+
+// AdvancePosition is [Positions.Advance], and reports a position that was dropped to make room.
+func (n Locked) AdvancePosition(name string, to storage.Position) {
+	if n.Positions.Advance(name, to) {
+		n.Notices.countOverflow(n, positionOverflow)
+	}
+}

@@ -22,8 +22,8 @@ const (
 	quotaRemedy = "To make room, keep less with 'network set NAME --keep 90d', delete some with 'sluice forget', or ask an administrator to raise the limit."
 )
 
-// A quota keeps records out of a history that has reached its user's limit. Nothing old is deleted for them.
-type quota struct {
+// A Quota keeps records out of a history that has reached its user's limit. Nothing old is deleted for them.
+type Quota struct {
 	full bool
 	// unstored counts the records that were kept out since the gaps were last closed, and byBuffer those that each buffer lacks.
 	unstored int
@@ -31,12 +31,12 @@ type quota struct {
 }
 
 // admits reports whether a record is stored. The bouncer's own always are, since they tell of the limit, and so are redactions.
-func (q *quota) admits(r *storage.Record, from origin) bool {
+func (q *Quota) admits(r *storage.Record, from origin) bool {
 	return !q.full || from.composed || r.Kind == storage.Redaction
 }
 
 // keptOut counts a record that was not stored. The start of each gap is marked at once, so that not even a crash hides it.
-func (q *quota) keptOut(n Locked, buffers []string) {
+func (q *Quota) keptOut(n Locked, buffers []string) {
 	if q.byBuffer == nil {
 		q.byBuffer = map[string]int{}
 	}
@@ -57,7 +57,7 @@ func (q *quota) keptOut(n Locked, buffers []string) {
 const maxMarkedBuffers = 1000
 
 // closeGaps marks how much each buffer lacks. At a disconnection, that also keeps backfill from fetching what devices have had.
-func (q *quota) closeGaps(n Locked) {
+func (q *Quota) closeGaps(n Locked) {
 	for _, buffer := range slices.Sorted(maps.Keys(q.byBuffer)) {
 		n.markGap(buffer, storage.At(n.Core.Now()), fmt.Sprintf("History lacks %s above: it was full", textio.Count(q.byBuffer[buffer], "message")))
 	}
@@ -67,32 +67,32 @@ func (q *quota) closeGaps(n Locked) {
 	q.unstored, q.byBuffer = 0, nil
 }
 
-// ReportHistorySize says how large the history of all the user's networks is. The network
+// SetSize says how large the history of all the user's networks is. The network
 // stops or resumes storing as their limit requires, and tells them once of each change.
-func (n Locked) ReportHistorySize(size int64, limit storage.Limit) {
+func (q *Quota) SetSize(n Locked, size int64, limit storage.Limit) {
 	reached := func(share float64, state notices.Kind) bool {
-		if n.notices.HasFault(state) {
+		if n.Notices.list.HasFault(state) {
 			share -= recoveryShare
 		}
 		return limit > 0 && float64(size) >= share*float64(limit)
 	}
-	wasFull, most := n.notices.HasFault(notices.HistoryFull), humanize.IBytes(uint64(max(limit, 0)))
-	if n.quota.full = reached(1, notices.HistoryFull); n.quota.full {
+	wasFull, most := n.Notices.list.HasFault(notices.HistoryFull), humanize.IBytes(uint64(max(limit, 0)))
+	if q.full = reached(1, notices.HistoryFull); q.full {
 		if !wasFull {
 			n.Network.Log.Warn("the history is full", "size", size, "limit", limit)
 		}
-		n.notices.Clear(n.bot(), notices.HistoryNearlyFull, "", "")
-		n.notices.Raise(n.bot(), notices.HistoryFull, "", "", "Your history has reached its limit of "+most+
+		n.Notices.clear(n, notices.HistoryNearlyFull, "", "")
+		n.Notices.raise(n, notices.HistoryFull, "", "", "Your history has reached its limit of "+most+
 			". New messages reach connected devices, but are not stored. Nothing old is deleted. "+quotaRemedy)
 		return
 	}
 	if wasFull {
-		n.quota.closeGaps(n)
-		n.notices.Clear(n.bot(), notices.HistoryFull, "", "Your history has room again, so messages are stored. Each gap is marked with how many it lacks.")
+		q.closeGaps(n)
+		n.Notices.clear(n, notices.HistoryFull, "", "Your history has room again, so messages are stored. Each gap is marked with how many it lacks.")
 	}
 	if reached(warnShare, notices.HistoryNearlyFull) {
-		n.notices.Raise(n.bot(), notices.HistoryNearlyFull, "", "", "Your history is near its limit of "+most+", at which new messages are no longer stored. "+quotaRemedy)
+		n.Notices.raise(n, notices.HistoryNearlyFull, "", "", "Your history is near its limit of "+most+", at which new messages are no longer stored. "+quotaRemedy)
 	} else {
-		n.notices.Clear(n.bot(), notices.HistoryNearlyFull, "", "")
+		n.Notices.clear(n, notices.HistoryNearlyFull, "", "")
 	}
 }

@@ -27,7 +27,7 @@ type ReceiverStatus struct {
 	// Lagging is set while it reads from history and not live. Backlog counts its unwritten bytes.
 	Lagging bool
 	Backlog int
-	// Hidden is set for a receiver that is not a device, which [Locked.Receivers] leaves out.
+	// Hidden is set for a receiver that is not a device, which [Receivers.Statuses] leaves out.
 	Hidden bool
 }
 
@@ -112,8 +112,8 @@ func (PreferenceChanged) isEvent() {}
 func (CTCPRequest) isEvent()       {}
 func (Stopped) isEvent()           {}
 
-// receivers lists what is attached to a network.
-type receivers struct {
+// Receivers lists what is attached to a network.
+type Receivers struct {
 	list []Receiver
 	// followers are woken by each record, and read it from history.
 	followers []chan<- struct{}
@@ -121,7 +121,7 @@ type receivers struct {
 	rendering Rendering
 }
 
-func (rs *receivers) publish(n Locked, p Publication) {
+func (rs *Receivers) publish(n Locked, p Publication) {
 	p.Rendering = &rs.rendering
 	for _, receiver := range rs.list {
 		receiver.Receive(n, p)
@@ -136,8 +136,8 @@ func (rs *receivers) publish(n Locked, p Publication) {
 }
 
 // Attach adds a receiver. It reports false if the network has stopped.
-func (n Locked) Attach(r Receiver) bool {
-	switch rs := &n.receivers; {
+func (rs *Receivers) Attach(r Receiver) bool {
+	switch {
 	case rs.closed:
 	case r.Status().Hidden:
 		// What it stores of a record must be in the journal before a device can have seen that record.
@@ -145,26 +145,26 @@ func (n Locked) Attach(r Receiver) bool {
 	default:
 		rs.list = append(rs.list, r)
 	}
-	return !n.receivers.closed
+	return !rs.closed
 }
 
 // Detach removes a receiver. What the user said through it still goes out, but its background queries do not.
-func (n Locked) Detach(r Receiver) {
-	n.receivers.list = slices.DeleteFunc(n.receivers.list, func(other Receiver) bool { return other == r })
-	n.Core.Cancel(n.requests.queriesOf(r)...)
+func (rs *Receivers) Detach(n Locked, r Receiver) {
+	rs.list = slices.DeleteFunc(rs.list, func(other Receiver) bool { return other == r })
+	n.Core.Cancel(n.Requests.queriesOf(r)...)
 }
 
 // Notify gives an event to every receiver.
 func (n Locked) Notify(e Event) {
-	for _, r := range n.receivers.list {
+	for _, r := range n.Receivers.list {
 		r.Notify(n, e)
 	}
 }
 
-// Receivers describes the devices that are attached, oldest first.
-func (n Locked) Receivers() []ReceiverStatus {
-	statuses := make([]ReceiverStatus, len(n.receivers.list))
-	for i, r := range n.receivers.list {
+// Statuses describes the devices that are attached, oldest first.
+func (rs *Receivers) Statuses() []ReceiverStatus {
+	statuses := make([]ReceiverStatus, len(rs.list))
+	for i, r := range rs.list {
 		statuses[i] = r.Status()
 	}
 	return slices.DeleteFunc(statuses, func(s ReceiverStatus) bool { return s.Hidden })

@@ -19,9 +19,9 @@ func TestPushIsGivenARecordBeforeAnyDevice(t *testing.T) {
 	n := Locked{guarded: &guarded{}}
 	var order []string
 	for _, status := range []ReceiverStatus{{Name: "laptop"}, {Name: "push", Hidden: true}, {Name: "phone"}} {
-		n.Attach(fakeReceiver{status, &order})
+		n.Receivers.Attach(fakeReceiver{status, &order})
 	}
-	if n.receivers.publish(n, Publication{}); !slices.Equal(order, []string{"push", "laptop", "phone"}) {
+	if n.Receivers.publish(n, Publication{}); !slices.Equal(order, []string{"push", "laptop", "phone"}) {
 		t.Errorf("the order is %q", order)
 	}
 }

@@ -38,7 +38,7 @@ func (rs *redactions) follow(n Locked, buffer string, r *storage.Record) {
 		return
 	}
 	if rs.count >= maxRedactions {
-		n.countOverflow(redactionOverflow)
+		n.Notices.countOverflow(n, redactionOverflow)
 		return
 	}
 	m, err := ircmsg.ParseLine(r.Line)
@@ -96,7 +96,7 @@ func followIn(nw *Network, b *storage.Buffer, named bool, byID map[string]redact
 		r := byID[id]
 		delete(byID, id)
 		if named {
-			nw.Do(func(n Locked) { n.notices.Erase(n.bot(), mentionID(n, b.Name(), id, key.Time)) })
+			nw.Do(func(n Locked) { n.Notices.list.Erase(bot{n}, mentionID(n, b.Name(), id, key.Time)) })
 		} else {
 			r.erase(nw, b, id, true) // hidden, since devices have had the server's REDACT
 		}

@@ -8,8 +8,8 @@ import (
 // relay routes a message from the upstream. A reply goes only to the receiver
 // that asked; what happens on the network is committed, and so goes to all.
 func (n Locked) relay(m *engine.Message) {
-	request := n.requests.first(m.Request)
-	sender, fromOutbox := n.outbox.Sender(m.Request)
+	request := n.Requests.first(m.Request)
+	sender, fromOutbox := n.Queue.outbox.Sender(m.Request)
 	if m.Request != 0 && request == nil && (!fromOutbox || !m.Own) {
 		return // it answers a request of the bouncer's own
 	}
@@ -21,7 +21,7 @@ func (n Locked) relay(m *engine.Message) {
 	}
 	record := recordOf(m)
 	if !m.Historical {
-		n.tagAccount(m, &record)
+		tagAccount(n, m, &record)
 	}
 	switch {
 	case request != nil && request.isPrivate(n, m):

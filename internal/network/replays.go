@@ -113,7 +113,7 @@ func (rp *replays) add(n Locked, m *engine.Message) {
 	case m.Buffer == "":
 		return
 	case len(rp.waiting) >= maxReplays:
-		n.commitOld(m.Buffer, n.oldRecords(m.Buffer, []engine.Message{*m}))
+		rp.commitOld(n, m.Buffer, rp.oldRecords(n, m.Buffer, []engine.Message{*m}))
 		return
 	}
 	old := replayed{message: *m}
@@ -141,7 +141,7 @@ func (rp *replays) mergeWaiting(nw *Network) {
 				}
 				run = append(run, old.message)
 			}
-			records = n.oldRecords(buffer, run)
+			records = rp.oldRecords(n, buffer, run)
 			clear(rp.waiting[:len(run)])
 			rp.waiting = rp.waiting[len(run):]
 			if more = len(rp.waiting) > 0; !more {
@@ -153,7 +153,7 @@ func (rp *replays) mergeWaiting(nw *Network) {
 			nw.Log.Error("cannot check a replay against history, so all of it is kept", "err", err)
 			fresh = records
 		}
-		nw.Do(func(n Locked) { n.commitOld(buffer, fresh) })
+		nw.Do(func(n Locked) { rp.commitOld(n, buffer, fresh) })
 	}
 }
 
@@ -163,9 +163,9 @@ func (nw *Network) merge(ctx context.Context, buffer string, messages []engine.M
 	done := make(chan error, 1)
 	nw.reads.Add(func() {
 		var records []storage.Record
-		nw.Do(func(n Locked) { records = n.oldRecords(buffer, messages) })
+		nw.Do(func(n Locked) { records = n.replays.oldRecords(n, buffer, messages) })
 		records, err := nw.History.Dedupe(buffer, records)
-		nw.Do(func(n Locked) { n.commitOld(buffer, records) })
+		nw.Do(func(n Locked) { n.replays.commitOld(n, buffer, records) })
 		done <- err
 	})
 	select {
@@ -177,7 +177,7 @@ func (nw *Network) merge(ctx context.Context, buffer string, messages []engine.M
 }
 
 // oldRecords returns those of a server's old messages that are worth storing. Each keeps its time, unless that is yet to come.
-func (n Locked) oldRecords(buffer string, messages []engine.Message) (records []storage.Record) {
+func (rp *replays) oldRecords(n Locked, buffer string, messages []engine.Message) (records []storage.Record) {
 	keep, _ := retentionOf(n.Settings, n.Core.Now()) // the settings have been validated
 	now := storage.At(n.Core.Now())
 	for i := range messages {
@@ -188,7 +188,7 @@ func (n Locked) oldRecords(buffer string, messages []engine.Message) (records []
 			}
 			r.Line = n.recorder.mask(n.Core.State(), m, r.Line) // history can be compared only with the masked form
 			r.Backfilled, r.Detached = true, n.Preferences.Has(buffer, storage.Detached)
-			n.tagAccount(m, &r)
+			tagAccount(n, m, &r)
 			if r.Kind != 0 && !isForOneClient(m) && keep.Keeps(&r) && (r.Kind != storage.Reaction || !isTyping(&m.Message)) {
 				records = append(records, r)
 			}
@@ -197,8 +197,8 @@ func (n Locked) oldRecords(buffer string, messages []engine.Message) (records []
 	return records
 }
 
-// commitOld commits records that [Locked.oldRecords] has made. Each takes a new Seq.
-func (n Locked) commitOld(buffer string, records []storage.Record) {
+// commitOld commits records that [replays.oldRecords] has made. Each takes a new Seq.
+func (rp *replays) commitOld(n Locked, buffer string, records []storage.Record) {
 	isChannel := n.Core.State().ISupport().IsChannel(buffer)
 	predatesJoin := isChannel && !n.backfill.HasGap(buffer)
 	for i := range records {

@@ -70,8 +70,8 @@ func IsTypingNotification(m *ircmsg.Message) bool {
 	return m.Command == "TAGMSG" && m.HasTag("+typing")
 }
 
-// requests matches the engine's replies to the receivers that wait for them.
-type requests struct {
+// Requests matches the engine's replies to the receivers that wait for them.
+type Requests struct {
 	// byID has several for one id when they ask the same thing.
 	byID      map[engine.RequestID][]*Request
 	lastAsker metadata.Asker
@@ -79,14 +79,14 @@ type requests struct {
 	pasteAnnounced bool
 }
 
-func (rs *requests) first(id engine.RequestID) *Request {
+func (rs *Requests) first(id engine.RequestID) *Request {
 	if waiting := rs.byID[id]; len(waiting) > 0 {
 		return waiting[0]
 	}
 	return nil
 }
 
-func (rs *requests) finish(n Locked, e engine.Done) {
+func (rs *Requests) finish(n Locked, e engine.Done) {
 	waiting := rs.byID[e.Request]
 	delete(rs.byID, e.Request)
 	for _, r := range waiting {
@@ -94,14 +94,14 @@ func (rs *requests) finish(n Locked, e engine.Done) {
 	}
 }
 
-func (rs *requests) deferred(e engine.Deferred) {
+func (rs *Requests) deferred(e engine.Deferred) {
 	for _, r := range rs.byID[e.Request] {
 		r.Handler.Deferred(e.Wait)
 	}
 }
 
 // queriesOf returns the background requests for which only one receiver waits.
-func (rs *requests) queriesOf(from Receiver) (ids []engine.RequestID) {
+func (rs *Requests) queriesOf(from Receiver) (ids []engine.RequestID) {
 	for id, waiting := range rs.byID {
 		if len(waiting) == 1 && waiting[0].From == from && waiting[0].Background {
 			ids = append(ids, id)
@@ -112,7 +112,7 @@ func (rs *requests) queriesOf(from Receiver) (ids []engine.RequestID) {
 
 // Submit sends a command upstream. A message is also stored until the server has
 // answered. If Submit returns an error, the handler is not called.
-func (n Locked) Submit(r *Request) error {
+func (rs *Requests) Submit(n Locked, r *Request) error {
 	m, send := &r.Command, n.Core.Send
 	if r.Background {
 		send = n.Core.SendBackground
@@ -127,40 +127,40 @@ func (n Locked) Submit(r *Request) error {
 		return err
 	}
 	r.id = id
-	n.Await(id, r)
+	rs.Await(id, r)
 	if wire.IsChat(m.Command) && !IsTypingNotification(m) {
-		if last := n.requests.first(id - 1); last != nil && last.From == r.From && wire.IsChat(last.Command.Command) {
+		if last := rs.first(id - 1); last != nil && last.From == r.From && wire.IsChat(last.Command.Command) {
 			r.InPaste, last.InPaste = true, true
 		}
-		n.outbox.Track(outboxOwner(n.withCore()), id, r.Origin, m)
+		n.Queue.outbox.Track(outboxOwner(n.withCore()), id, r.Origin, m)
 	}
 	return nil
 }
 
 // Await has r wait for a request that the engine already has.
-func (n Locked) Await(id engine.RequestID, r *Request) {
-	if n.requests.byID == nil {
-		n.requests.byID = map[engine.RequestID][]*Request{}
+func (rs *Requests) Await(id engine.RequestID, r *Request) {
+	if rs.byID == nil {
+		rs.byID = map[engine.RequestID][]*Request{}
 	}
-	n.requests.byID[id] = append(n.requests.byID[id], r)
+	rs.byID[id] = append(rs.byID[id], r)
 }
 
 // TakesReplies reports whether id is an exclusive request of a receiver.
-func (n Locked) TakesReplies(from Receiver, id engine.RequestID) bool {
-	r := n.requests.first(id)
+func (rs *Requests) TakesReplies(from Receiver, id engine.RequestID) bool {
+	r := rs.first(id)
 	return r != nil && r.From == from && r.Exclusive
 }
 
 // NewAsker returns an unused name under which to ask the engine for profiles.
-func (n Locked) NewAsker() metadata.Asker {
-	n.requests.lastAsker++
-	return n.requests.lastAsker
+func (rs *Requests) NewAsker() metadata.Asker {
+	rs.lastAsker++
+	return rs.lastAsker
 }
 
 // LongPasteBegan reports true once for each paste that makes the send queue long. Call it after each message.
-func (n Locked) LongPasteBegan() bool {
+func (rs *Requests) LongPasteBegan(n Locked) bool {
 	const long = 30
-	queued, announced := n.Core.Queued(), n.requests.pasteAnnounced
-	n.requests.pasteAnnounced = queued >= long || announced && queued > 1
+	queued, announced := n.Core.Queued(), rs.pasteAnnounced
+	rs.pasteAnnounced = queued >= long || announced && queued > 1
 	return queued >= long && !announced
 }

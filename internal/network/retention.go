@@ -44,7 +44,7 @@ func (nw *Network) Trim() (err error) {
 	var keep storage.Retention
 	nw.Do(func(n Locked) {
 		if keep, err = retentionOf(n.Settings, time.Now()); err == nil {
-			n.notices.Expire(keep.All)
+			n.Notices.list.Expire(keep.All)
 		}
 	})
 	if err == nil && keep != (storage.Retention{}) {

@@ -67,7 +67,7 @@ func (ps *Preferences) Level(buffer string) rules.Level {
 }
 
 // SetLevel chooses which of a buffer's messages notify.
-func (n Locked) SetLevel(buffer string, level rules.Level) error {
+func (ps *Preferences) SetLevel(n Locked, buffer string, level rules.Level) error {
 	if strings.Contains(buffer, ",") {
 		return errors.New("name one channel or nick at a time")
 	}
@@ -75,21 +75,21 @@ func (n Locked) SetLevel(buffer string, level rules.Level) error {
 		level      rules.Level
 		preference storage.Preference
 	}{{rules.All, storage.NotifyAll}, {rules.Mentions, storage.NotifyMentions}, {rules.Nothing, storage.Muted}} {
-		if err := n.SetPreference(buffer, s.preference, level == s.level); err != nil {
+		if err := ps.Change(n, buffer, s.preference, level == s.level); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// SetPreference turns a preference on or off, and tells the receivers if that changed it.
-func (n Locked) SetPreference(name string, p storage.Preference, on bool) error {
+// Change turns a preference on or off, and tells the receivers if that changed it.
+func (ps *Preferences) Change(n Locked, name string, p storage.Preference, on bool) error {
 	switch {
 	case !wire.IsWord(name) || len(name) > rules.MaxLength:
 		return fmt.Errorf("%.50q is not a channel or a nick", name)
-	case n.Preferences.Set(name, p, on):
+	case ps.Set(name, p, on):
 		n.Notify(PreferenceChanged{Target: name, Preference: p})
-	case n.Preferences.Has(name, p) != on:
+	case ps.Has(name, p) != on:
 		return fmt.Errorf("a network may have settings for %d channels and people; remove one first", maxPreferences)
 	}
 	return nil

@@ -49,7 +49,7 @@ func (nw *Network) Say(m ircmsg.Message) (id engine.RequestID, err error) {
 	c := &confirmation{done: make(chan struct{})}
 	r := &Request{Handler: c, Command: m, Origin: scriptOrigin}
 	nw.Do(func(n Locked) {
-		if err = n.Submit(r); err == nil {
+		if err = n.Requests.Submit(n, r); err == nil {
 			id = r.id
 			n.said.add(id, c)
 		}

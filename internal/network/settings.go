@@ -130,7 +130,7 @@ func (nw *Network) reconfigure(old, updated storage.Network, channels []engine.C
 		nw.client.Disconnect()
 		nw.Do(func(n Locked) {
 			n.health.fault = ""
-			n.notices.ClearNetworkFaults(n.bot())
+			n.Notices.list.ClearNetworkFaults(bot{n})
 		})
 	}
 	var halted bool
@@ -172,7 +172,7 @@ func (n Locked) saveSetting(change func(*storage.Network)) {
 		if err != nil {
 			nw.Log.Warn("cannot save a setting", "err", err)
 			nw.Do(func(n Locked) {
-				n.bot().Tell("", "Your change is not saved, and lasts only until the bouncer restarts: "+err.Error())
+				bot{n}.Tell("", "Your change is not saved, and lasts only until the bouncer restarts: "+err.Error())
 			})
 		}
 	})

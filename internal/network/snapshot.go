@@ -70,14 +70,14 @@ func decodeSnapshot(encoded []byte) (*snapshot, error) {
 func takeSnapshot(n Locked) (s *snapshot, err error) {
 	h := &n.health
 	s = &snapshot{
-		Requests: map[engine.RequestID]requestSnapshot{}, Outbox: n.outbox.Snapshot(), Away: n.presence.Snapshot(), Joins: map[string]joinSnapshot{},
-		Said: n.said.snapshot(), Secrets: n.secrets(),
+		Requests: map[engine.RequestID]requestSnapshot{}, Outbox: n.Queue.outbox.Snapshot(), Away: n.presence.Snapshot(), Joins: map[string]joinSnapshot{},
+		Said: n.said.snapshot(), Secrets: knownSecrets(n),
 		ClockOffset: n.timeline.offset, ClockMeasured: n.timeline.measured,
 		ConnectedAt: h.connectedAt, Connections: h.connections, ShortLives: h.shortLives, NotLoggedIn: h.notLoggedIn,
 	}
-	for id := range n.requests.byID {
+	for id := range n.Requests.byID {
 		// The replies to the others were for one device alone.
-		if r := n.requests.first(id); r.id != 0 && !r.Background && !r.Exclusive {
+		if r := n.Requests.first(id); r.id != 0 && !r.Background && !r.Exclusive {
 			s.Requests[id] = requestSnapshot{r.Origin, r.Command.Command, r.Command.Params, IsTypingNotification(&r.Command)}
 		}
 	}
@@ -98,7 +98,7 @@ func (s *snapshot) restore(n Locked) {
 		if c := n.said[id]; c != nil {
 			handler = c
 		}
-		n.Await(id, &Request{Handler: handler, Command: command, Origin: r.Origin, id: id})
+		n.Requests.Await(id, &Request{Handler: handler, Command: command, Origin: r.Origin, id: id})
 	}
 	n.timeline = timeline{offset: s.ClockOffset, measured: s.ClockMeasured}
 	n.replays.joins = map[string]*ownJoin{}
@@ -111,14 +111,14 @@ func (s *snapshot) restore(n Locked) {
 	n.health = health{connectedAt: s.ConnectedAt, connections: s.Connections, shortLives: s.ShortLives, notLoggedIn: s.NotLoggedIn}
 	n.health.awaitStable(n)
 	n.Features.update(n)
-	n.outbox.Resume(outboxOwner(n.withCore()), s.Outbox)
+	n.Queue.outbox.Resume(outboxOwner(n.withCore()), s.Outbox)
 	n.useConnection()
 	n.presence.Resume(presenceOwner(n.withCore()), s.Away)
 	for _, channel := range n.Core.State().Channels() {
 		if !channel.Synced() {
 			continue
 		}
-		n.channels.quiet.start(n, channel.Name())
+		n.Channels.quiet.start(n, channel.Name())
 		if n.backfill.HasGap(channel.Name()) {
 			n.backfill.Joined(backfillOwner(n.withCore()), channel.Name(), n.replays.joinedAt(n.Core.State().Fold(channel.Name())))
 		}
@@ -136,6 +136,6 @@ func (orphan) Deferred(time.Duration)                        {}
 
 func (o orphan) Done(n Locked, err error) {
 	if err != nil && !errors.Is(err, engine.ErrCancelled) && wire.IsChat(o.command.Command) && !o.typing {
-		n.ReportUndelivered(&o.command, n.Core.Now(), err)
+		n.Queue.ReportUndelivered(n, &o.command, n.Core.Now(), err)
 	}
 }

@@ -3,8 +3,6 @@ package network
 import (
 	"cmp"
 	"os"
-
-	"example.com/sluice/storage"
 )
 
 // A Status is what a user wants to know of a network at a glance.
@@ -40,8 +38,8 @@ func (n Locked) Status() Status {
 	s := Status{
 		User: n.Network.User, Network: n.Network.Name, URL: progress.URL, URLs: settings.URLs(), Waiting: progress.Waiting,
 		Nick: core.Nick(), State: n.ConnectionState(), Error: n.health.fault,
-		LagMillis: core.Lag().Milliseconds(), Queued: n.Queued(), Lookups: core.Profiles().Waiting(),
-		Channels: len(core.Wanted()), Notices: len(n.Notices()), Devices: []string{}, Connections: n.health.connections,
+		LagMillis: core.Lag().Milliseconds(), Queued: n.Queue.Len(n), Lookups: core.Profiles().Waiting(),
+		Channels: len(core.Wanted()), Notices: len(n.Notices.Active()), Devices: []string{}, Connections: n.health.connections,
 	}
 	if conn := n.Network.conn.Load(); conn != nil && core.Ready() && conn.via != os.Getpid() {
 		s.Via = conn.via
@@ -54,7 +52,7 @@ func (n Locked) Status() Status {
 	} else if n.Network.ctx == nil {
 		s.State = "stopped"
 	}
-	for _, d := range n.Receivers() {
+	for _, d := range n.Receivers.Statuses() {
 		s.Devices = append(s.Devices, cmp.Or(d.Name, "(unnamed)"))
 	}
 	return s
@@ -74,25 +72,3 @@ func (n Locked) ConnectionState() string {
 
 // Fault returns why the last attempt to connect failed, while the network is not connected.
 func (n Locked) Fault() string { return n.health.fault }
-
-// A ChannelStatus describes one of the channels that a user stays in.
-type ChannelStatus struct {
-	Name       string
-	Joined     bool
-	Members    int
-	On         storage.Preference
-	AutoDetach storage.AutoDetach
-}
-
-// Channels describes the channels that the user stays in.
-func (n Locked) Channels() (channels []ChannelStatus) {
-	for _, wanted := range n.Core.Channels() {
-		p := n.Preferences.of(wanted.Name)
-		s := ChannelStatus{Name: wanted.Name, On: p.On, AutoDetach: p.AutoDetach}
-		if channel := n.Core.State().Channel(wanted.Name); channel != nil {
-			s.Joined, s.Members = true, channel.Len()
-		}
-		channels = append(channels, s)
-	}
-	return channels
-}

@@ -101,13 +101,13 @@ func (t *timeline) after(previous, at, now storage.Millis) storage.Millis {
 }
 
 // place sets the time of a record that is news, and is about to be stored.
-func (n Locked) place(r *storage.Record, from origin) {
+func (t *timeline) place(n Locked, r *storage.Record, from origin) {
 	now := storage.At(n.Core.Now())
 	switch {
 	case from.live != nil:
-		r.Time = n.timeline.timeOf(from.live, now)
+		r.Time = t.timeOf(from.live, now)
 	case from.composed && r.Time == now:
-		r.Time = n.timeline.serverNow(now)
+		r.Time = t.serverNow(now)
 	default:
 		return // it belongs to an earlier time
 	}
@@ -119,6 +119,6 @@ func (n Locked) place(r *storage.Record, from origin) {
 		}
 	}
 	if len(from.buffers) > 0 {
-		r.Time = n.timeline.after(previous, r.Time, now)
+		r.Time = t.after(previous, r.Time, now)
 	}
 }

@@ -83,7 +83,7 @@ func (s *Service) setTargets(u *user, r *receiver, targets []Target, stored map[
 			old[sd.target.key()] = sd
 		}
 		if len(r.senders) > 0 {
-			n.Detach(r)
+			n.Receivers.Detach(n, r)
 		}
 		r.senders = nil
 		for _, t := range targets {
@@ -102,7 +102,7 @@ func (s *Service) setTargets(u *user, r *receiver, targets []Target, stored map[
 		}
 		discard := func(key string) {
 			nw.Tables.QueuePushQueue(key, storage.PushQueue{})
-			n.ClearPushFault(key, "")
+			n.Notices.ClearPushFault(n, key, "")
 		}
 		for key, sd := range old {
 			sd.cancel()
@@ -111,7 +111,7 @@ func (s *Service) setTargets(u *user, r *receiver, targets []Target, stored map[
 		for key := range stored {
 			discard(key)
 		}
-		if len(r.senders) > 0 && !n.Attach(r) {
+		if len(r.senders) > 0 && !n.Receivers.Attach(r) {
 			r.stop()
 		}
 	})

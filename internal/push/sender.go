@@ -162,7 +162,7 @@ func (s *sender) eventOf(j job) (e event, err error) {
 	}
 	s.network.Do(func(n network.Locked) {
 		switch state := n.Core.State(); {
-		case n.Silenced(&e.record), e.kind == inviteEvent && state.Channel(e.buffer) != nil:
+		case n.Preferences.Silenced(n, &e.record), e.kind == inviteEvent && state.Channel(e.buffer) != nil:
 			err = errStale
 		case state.ISupport().IsChannel(j.Buffer):
 			e.kind = channelEvent
@@ -182,7 +182,7 @@ func (s *sender) finish(n network.Locked, j job, err error) {
 		if read, ok := n.Markers.Get(j.Buffer); ok && j.Buffer != "" {
 			q.markRead(j.Buffer, read) // it may have been read during the request
 		}
-		n.ClearPushFault(t.key(), "Pushes to "+t.describe()+" work again")
+		n.Notices.ClearPushFault(n, t.key(), "Pushes to "+t.describe()+" work again")
 	default:
 		if q.FailingSince == 0 {
 			s.network.Log.Warn("cannot push", "to", t.key(), "err", err)
@@ -191,7 +191,7 @@ func (s *sender) finish(n network.Locked, j job, err error) {
 			q.drop(j)
 		}
 		if !temporary || q.retryAt.Sub(q.FailingSince.Time()) > noticeAfter {
-			n.ReportPushFault(t.key(), fmt.Sprintf("Cannot push to %s: %v", t.describe(), err))
+			n.Notices.ReportPushFault(n, t.key(), fmt.Sprintf("Cannot push to %s: %v", t.describe(), err))
 		}
 	}
 	s.save()

@@ -18,30 +18,30 @@ func isFault(notice storage.Notice) bool {
 }
 
 // HasFault reports whether the network as a whole has a fault of that kind.
-func (b *List) HasFault(kind Kind) bool {
-	return b.faults[faultKey(kind, "")].Notice != ""
+func (l *List) HasFault(kind Kind) bool {
+	return l.faults[faultKey(kind, "")].Notice != ""
 }
 
 // Raise tells of a fault, unless the same one is already active. subject is a channel, or empty for the network.
-func (b *List) Raise(o Owner, kind Kind, subject, cause, text string) {
+func (l *List) Raise(o Owner, kind Kind, subject, cause, text string) {
 	key := faultKey(kind, subject)
-	fault := b.faults[key]
+	fault := l.faults[key]
 	// Numbers in a cause, such as a port or the time that a ban has left, differ between repeats.
 	cause = strings.Join(strings.FieldsFunc(cause, unicode.IsDigit), "")
-	id := b.ID(kind, key, cause, fault.Recoveries)
+	id := l.ID(kind, key, cause, fault.Recoveries)
 	if fault.Notice == id {
 		return
 	}
-	b.Post(o, id, kind, text, text)
+	l.Post(o, id, kind, text, text)
 	fault.Notice = id
-	b.faults[key] = fault
-	b.store.QueueFault(key, fault)
+	l.faults[key] = fault
+	l.store.QueueFault(key, fault)
 }
 
 // Clear ends a fault, if there is one, and tells text unless that is empty.
-func (b *List) Clear(o Owner, kind Kind, subject, text string) {
+func (l *List) Clear(o Owner, kind Kind, subject, text string) {
 	key := faultKey(kind, subject)
-	fault := b.faults[key]
+	fault := l.faults[key]
 	if fault.Notice == "" {
 		return
 	}
@@ -49,15 +49,15 @@ func (b *List) Clear(o Owner, kind Kind, subject, text string) {
 		o.Tell(MsgID(fault.Notice)+"-over", text)
 	}
 	fault = storage.Fault{Recoveries: fault.Recoveries + 1}
-	b.faults[key] = fault
-	b.store.QueueFault(key, fault)
+	l.faults[key] = fault
+	l.store.QueueFault(key, fault)
 }
 
 // ClearNetworkFaults silently ends all faults but those of storage, for a network that has been disabled.
-func (b *List) ClearNetworkFaults(o Owner) {
-	for key := range b.faults {
+func (l *List) ClearNetworkFaults(o Owner) {
+	for key := range l.faults {
 		if kind, subject, _ := strings.Cut(key, " "); !slices.Contains([]Kind{Disk, HistoryNearlyFull, HistoryFull}, Kind(kind)) {
-			b.Clear(o, Kind(kind), subject, "")
+			l.Clear(o, Kind(kind), subject, "")
 		}
 	}
 }

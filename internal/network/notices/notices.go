@@ -76,8 +76,8 @@ func New(store Store, network storage.NetworkID, notices map[string]storage.Noti
 }
 
 // ID returns the id of the notice that parts identify. Ids are stored, so the hash must not change.
-func (b *List) ID(kind Kind, parts ...any) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%d %q %q", b.network, kind, fmt.Sprintln(parts...)))
+func (l *List) ID(kind Kind, parts ...any) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%d %q %q", l.network, kind, fmt.Sprintln(parts...)))
 	return hex.EncodeToString(sum[:5])
 }
 
@@ -90,17 +90,17 @@ func IDOf(msgid string) (string, bool) { return strings.CutPrefix(msgid, msgIDPr
 const msgIDPrefix = "notice-"
 
 // Post saves a notice and tells its headline, unless the list has one of that id.
-func (b *List) Post(o Owner, id string, kind Kind, headline, text string) {
-	if _, known := b.notices[id]; known {
+func (l *List) Post(o Owner, id string, kind Kind, headline, text string) {
+	if _, known := l.notices[id]; known {
 		return
 	}
 	overflowed := false
-	for len(b.notices) >= maxNotices {
-		overflowed = b.removeOldest() || overflowed
+	for len(l.notices) >= maxNotices {
+		overflowed = l.removeOldest() || overflowed
 	}
 	told := o.Tell(MsgID(id), headline)
-	b.notices[id] = storage.Notice{ID: id, Kind: string(kind), Time: told.Time, Seq: told.Seq, Text: OneLine(text)}
-	b.store.QueueNotice(b.notices[id])
+	l.notices[id] = storage.Notice{ID: id, Kind: string(kind), Time: told.Time, Seq: told.Seq, Text: OneLine(text)}
+	l.store.QueueNotice(l.notices[id])
 	if overflowed {
 		o.Overflowed()
 	}
@@ -108,33 +108,33 @@ func (b *List) Post(o Owner, id string, kind Kind, headline, text string) {
 
 // removeOldest makes room for a notice. Mentions go first, so that a flood of them cannot bury a fault.
 // It reports whether it has removed one that was not dismissed.
-func (b *List) removeOldest() bool {
-	if len(b.expendable) == 0 {
-		sorted := slices.SortedFunc(maps.Values(b.notices), func(a, b storage.Notice) int {
+func (l *List) removeOldest() bool {
+	if len(l.expendable) == 0 {
+		sorted := slices.SortedFunc(maps.Values(l.notices), func(a, b storage.Notice) int {
 			return cmp.Or(cmp.Compare(keepRank(a), keepRank(b)), cmp.Compare(a.Seq, b.Seq))
 		})
 		for i, notice := range sorted {
 			if i == 0 || keepRank(notice) == 0 {
-				b.expendable = append(b.expendable, notice.ID)
+				l.expendable = append(l.expendable, notice.ID)
 			}
 		}
 	}
-	oldest, listed := b.notices[b.expendable[0]]
-	b.remove(b.expendable[0])
-	b.expendable = b.expendable[1:]
+	oldest, listed := l.notices[l.expendable[0]]
+	l.remove(l.expendable[0])
+	l.expendable = l.expendable[1:]
 	return listed && !oldest.Dismissed
 }
 
-func (b *List) remove(id string) {
-	delete(b.notices, id)
-	b.store.QueueNoticeRemoval(id)
+func (l *List) remove(id string) {
+	delete(l.notices, id)
+	l.store.QueueNoticeRemoval(id)
 }
 
 // Expire removes the notices about messages from before a time, since they quote those messages.
-func (b *List) Expire(before storage.Millis) {
-	for id, notice := range b.notices {
+func (l *List) Expire(before storage.Millis) {
+	for id, notice := range l.notices {
 		if notice.Time < before && !isFault(notice) {
-			b.remove(id)
+			l.remove(id)
 		}
 	}
 }
@@ -147,12 +147,12 @@ func keepRank(notice storage.Notice) int {
 }
 
 // Active returns the notices that are neither dismissed nor over, oldest first.
-func (b *List) Active() []storage.Notice {
+func (l *List) Active() []storage.Notice {
 	current := map[string]bool{}
-	for _, fault := range b.faults {
+	for _, fault := range l.faults {
 		current[fault.Notice] = true
 	}
-	notices := slices.DeleteFunc(slices.Collect(maps.Values(b.notices)), func(notice storage.Notice) bool {
+	notices := slices.DeleteFunc(slices.Collect(maps.Values(l.notices)), func(notice storage.Notice) bool {
 		return notice.Dismissed || isFault(notice) && !current[notice.ID]
 	})
 	slices.SortFunc(notices, func(a, b storage.Notice) int { return cmp.Compare(a.Seq, b.Seq) })
@@ -165,18 +165,18 @@ func IsProblem(notice storage.Notice) bool {
 }
 
 // dismiss retracts a notice from the devices, but keeps it so that a repeat is not told.
-func (b *List) dismiss(o Owner, notice storage.Notice) {
+func (l *List) dismiss(o Owner, notice storage.Notice) {
 	notice.Dismissed = true
-	b.notices[notice.ID] = notice
-	b.store.QueueNotice(notice)
+	l.notices[notice.ID] = notice
+	l.store.QueueNotice(notice)
 	o.Retract(MsgID(notice.ID))
 }
 
 // Dismiss dismisses the active notice of that id, or all if id is "all", and returns how many that was.
-func (b *List) Dismiss(o Owner, id string) (count int) {
-	for _, notice := range b.Active() {
+func (l *List) Dismiss(o Owner, id string) (count int) {
+	for _, notice := range l.Active() {
 		if notice.ID == id || id == "all" {
-			b.dismiss(o, notice)
+			l.dismiss(o, notice)
 			count++
 		}
 	}
@@ -184,9 +184,9 @@ func (b *List) Dismiss(o Owner, id string) (count int) {
 }
 
 // Erase dismisses a notice and deletes its text, which quotes a message that was redacted.
-func (b *List) Erase(o Owner, id string) {
-	if notice, ok := b.notices[id]; ok && notice.Text != "" {
+func (l *List) Erase(o Owner, id string) {
+	if notice, ok := l.notices[id]; ok && notice.Text != "" {
 		notice.Text = ""
-		b.dismiss(o, notice)
+		l.dismiss(o, notice)
 	}
 }

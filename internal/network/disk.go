@@ -1,15 +1,16 @@
 package network
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"syscall"
 	"time"
 
 	"example.com/sluice/internal/network/notices"
 	"example.com/sluice/internal/textio"
 	"example.com/sluice/storage"
-	"example.com/sluice/wire"
 )
 
 // unsaved is the kind of notice that counts what a failing disk has cost.
@@ -31,38 +32,41 @@ func (n Locked) reportDropped() {
 	if dropped.Changes > 0 {
 		text += fmt.Sprintf(" It also lost %s to positions, read markers, channels and the like.", textio.Count(dropped.Changes, "change"))
 	}
-	n.notices.Clear(n.bot(), unsaved, "", "") // or this loss would count as a repeat of the last
-	n.notices.Raise(n.bot(), unsaved, "", "", text)
+	n.Notices.clear(n, unsaved, "", "") // or this loss would count as a repeat of the last
+	n.Notices.raise(n, unsaved, "", "", text)
 }
 
 // ReportUnsaved tells the user that the last run ended while its disk had been failing since a time.
 // Backfill fetches or marks what the channels lack, but a private conversation may be gone without trace.
-func (n Locked) ReportUnsaved(since time.Time) {
-	n.notices.Clear(n.bot(), unsaved, "", "")
-	n.notices.Raise(n.bot(), unsaved, "", "", fmt.Sprintf(
+func (ns *Notices) ReportUnsaved(n Locked, since time.Time) {
+	ns.clear(n, unsaved, "", "")
+	ns.raise(n, unsaved, "", "", fmt.Sprintf(
 		"Sluice stopped while its disk was failing, so history may lack messages from %s on, including private ones.", since.UTC().Format("2006-01-02 15:04 MST")))
 }
 
-// markGap says in a buffer that messages before a time are missing.
-func (n Locked) markGap(buffer string, at storage.Millis, text string) {
-	target := buffer
-	if buffer == storage.ServerBuffer {
-		target = n.Core.Nick()
+const damageNotice notices.Kind = "damage"
+
+// ReportDamage tells the user, once, what damage to the data folder has cost them.
+func (ns *Notices) ReportDamage(n Locked, d storage.Damage) {
+	text := fmt.Sprintf("Damage to the stored history cost %s in %s. The gap is marked there.", d.Loss(), d.Buffer)
+	if d.Part == storage.DatabasePart {
+		text = "The bouncer's database is damaged: " + d.Detail + ". Its administrator should run 'sluice check'."
+	} else if d.Buffer == "" {
+		text = fmt.Sprintf("Damage to the stored history may have cost %s. It is not known in which buffer.", d.Loss())
 	}
-	n.commitLocal(&storage.Record{
-		Time: at, Kind: storage.Chat, Detached: n.Preferences.Has(buffer, storage.Detached),
-		Line: LineOf(wire.From(ServerName, "NOTICE", target, text)),
-	}, buffer)
+	ns.raise(n, damageNotice, d.ID, "", text)
 }
 
-// unreadable is the kind of notice about lines from the server that were too long or malformed.
-const unreadable notices.Kind = "unreadable"
-
-// reportSkipped logs such a line, and tells the user of the first on each connection.
-// No buffer can be marked, since the line does not show whose it was.
-func (n Locked) reportSkipped(cause error) {
-	n.Network.Log.Warn("skipped a line from the server", "err", cause)
-	if n.Core.Ready() {
-		n.notices.Raise(n.bot(), unreadable, "", "", n.Network.Name+" sent a line that is too long or is not IRC, so Sluice skipped it. The bouncer's log lists any more.")
+// ReportDisk tells the user why history cannot be written, or, given nil, that it can be again.
+func (ns *Notices) ReportDisk(n Locked, cause error) {
+	if cause == nil {
+		ns.clear(n, notices.Disk, "", "History is being saved again")
+		n.reportDropped()
+		return
 	}
+	if errno, ok := errors.AsType[syscall.Errno](cause); ok {
+		cause = errno // without the path, which not every user should see
+	}
+	ns.raise(n, notices.Disk, "", cause.Error(), fmt.Sprintf(
+		"History is not being saved: %v. Messages are still relayed, and are saved once the bouncer's disk has room.", cause))
 }
