@@ -6,8 +6,11 @@ import (
 )
 
 const (
-	// catchUpPage is how many arrivals are read at a time for a device that lags.
-	catchUpPage = 2048
+	// A device that lags is read a page of arrivals at a time. Each page decompresses a block of every
+	// buffer in it, so a long page is faster, but the device holds it until the client has taken it all.
+	firstCatchUpPage = 256
+	maxCatchUpPage   = 2048
+	catchUpPageBytes = 1 << 20
 	// feedBytes is how much of history is queued for a device at a time.
 	feedBytes = 128 << 10
 )
@@ -15,9 +18,14 @@ const (
 // catchUp feeds the device all that arrives, in order, at its own pace, until it can be live again.
 func (s *stream) catchUp() {
 	d := s.device
-	for s.awaitBudget() {
+	for width := storage.Seq(firstCatchUpPage); s.awaitBudget(); {
 		var span storage.Span
-		d.do(func(n network.Locked) { span = s.nextSpan(n) })
+		d.do(func(n network.Locked) {
+			if !s.goLive(n) {
+				head, _ := n.Network.History.Head()
+				span = storage.Span{After: s.cursor.Seq, Through: min(head, s.cursor.Seq+width)}
+			}
+		})
 		if span.After == span.Through {
 			return
 		}
@@ -26,11 +34,21 @@ func (s *stream) catchUp() {
 			s.fail(err)
 			return
 		}
+		width = pageWidth(records)
 		if !feed(d, records, s.awaitBudget, s.sendMissed) {
 			return
 		}
 		d.do(func(network.Locked) { s.cursor.Seq = span.Through })
 	}
+}
+
+// pageWidth returns how many records like those of the last page fit in catchUpPageBytes, up to maxCatchUpPage.
+func pageWidth(last []storage.Record) storage.Seq {
+	size := 1
+	for i := range last {
+		size += last[i].Size()
+	}
+	return storage.Seq(min((len(last)+1)*catchUpPageBytes/size+1, maxCatchUpPage))
 }
 
 func (s *stream) sendMissed(n network.Locked, r *storage.Record) {
@@ -46,19 +64,19 @@ func (s *stream) sendMissed(n network.Locked, r *storage.Record) {
 	s.advance(n, r)
 }
 
-// nextSpan returns the next arrivals that the device lacks. If there are none, it makes the device live again.
-func (s *stream) nextSpan(n network.Locked) storage.Span {
-	head, _ := n.Network.History.Head()
-	if s.cursor.Seq == head {
-		for _, name := range s.undescribed {
-			if channel := joined(n, name); channel != nil {
-				describeChannel(n, s.device.unsolicited(), channel)
-			}
-		}
-		s.lagging, s.skipped, s.undescribed = false, nil, nil
-		s.device.departure.askIfLive(n, s.device)
+// goLive makes the device live again if it lacks nothing, and reports whether it did.
+func (s *stream) goLive(n network.Locked) bool {
+	if head, _ := n.Network.History.Head(); s.cursor.Seq != head {
+		return false
 	}
-	return storage.Span{After: s.cursor.Seq, Through: min(head, s.cursor.Seq+catchUpPage)}
+	for _, name := range s.undescribed {
+		if channel := joined(n, name); channel != nil {
+			describeChannel(n, s.device.unsolicited(), channel)
+		}
+	}
+	s.lagging, s.skipped, s.undescribed = false, nil, nil
+	s.device.departure.askIfLive(n, s.device)
+	return true
 }
 
 // feed calls send with each record, taking the lock for a few at a time and

@@ -46,7 +46,7 @@ func (s *stream) start(n network.Locked) {
 			// The buffers went one after another, so only the end is a position.
 			s.cursor = head
 			s.requestAck(n)
-			if span := s.nextSpan(n); span.After != span.Through {
+			if !s.goLive(n) {
 				s.feeder.Add(s.catchUp)
 			}
 		})

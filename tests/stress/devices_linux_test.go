@@ -59,7 +59,7 @@ func TestDeviceThatAsksAndNeverReads(t *testing.T) {
 }
 
 func TestDeviceThatFallsFarBehind(t *testing.T) {
-	runFloodTest(t, 128, func(s *floodTest) {
+	runFloodTest(t, 48, func(s *floodTest) {
 		d, count := s.logIn(""), amount(5000, 40_000)
 		s.upstream.flood(count, func(i int) string {
 			return fmt.Sprintf(":cy!u@h PRIVMSG #go :<0.%d> %s\r\n", i, strings.Repeat(kibibyte, 4))
