@@ -87,8 +87,9 @@ func (a *Acceptor) Accept(listener net.Listener, serve func(context.Context, net
 	})
 }
 
-// drain waits a while for the connections to end, and then closes the rest. A polite close could take seconds more.
+// drain waits a while for the connections to end, except those of silent devices, and then closes the rest.
+// A polite close could take seconds more.
 func (a *Acceptor) drain(timeout time.Duration) {
-	poll(a.ctx, timeout, func() bool { return a.accepted.Load() == 0 })
+	poll(a.ctx, timeout, func() bool { return a.accepted.Load() <= a.devices.Silent() })
 	a.cutOff()
 }

@@ -63,14 +63,19 @@ func (b *Bouncer) CheckHandOver() error {
 	return nil
 }
 
-// PrepareHandOver does what can be done before messages have to wait. It waits a while for the networks
-// that are logging in, which would have to reconnect, and leaves the store little to write when it is closed.
+// PrepareHandOver does what can be done before messages have to wait. It waits a while for the networks that are
+// logging in, which would have to reconnect, finds the devices that are not worth waiting for,
+// and leaves the store little to write when it is closed.
 func (b *Bouncer) PrepareHandOver(ctx context.Context) {
 	waiting := b.supervisor.running.all()
 	poll(ctx, settleTimeout, func() bool {
 		waiting = slices.DeleteFunc(waiting, func(nw *network.Network) bool { return !nw.Settling() })
 		return len(waiting) == 0
 	})
+	for _, nw := range b.supervisor.running.all() {
+		nw.Guard(func() { nw.Do(b.devices.Probe) })
+	}
+	poll(ctx, leaveTimeout, func() bool { return b.devices.Silent() == 0 })
 	b.store.Checkpoint()
 }
 

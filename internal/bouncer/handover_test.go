@@ -2,10 +2,12 @@ package bouncer
 
 import (
 	"bytes"
+	"context"
 	"os"
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"example.com/sluice/internal/network"
 	"example.com/sluice/internal/testkit/released"
@@ -111,6 +113,24 @@ func TestDeviceIsNotPlayedWhatItHadJustRead(t *testing.T) {
 		handovers := s.handOver()
 		s.run("A< ERROR :The bouncer is being upgraded; reconnect").resume(handovers).run("<- :bo!u@bo.host PRIVMSG #go :missed")
 		s.logIn("A", "").run("A! ...seen\nA<< ...missed")
+	})
+}
+
+func TestSilentDeviceDelaysAnUpgradeOnlyBeforeMessagesWait(t *testing.T) {
+	play(t, func(s *scene) {
+		s.inChannel(stateCaps, "bo").attach("A", "").attach("B", "").run("B.deaf\n<- :bo!u@bo.host PRIVMSG #go :unconfirmed")
+		s.bouncer.Acceptor.accepted.Add(1) // B, which will not go by itself
+		s.bouncer.PrepareHandOver(context.Background())
+		if silent := s.bouncer.devices.Silent(); silent != 1 {
+			t.Errorf("%d devices are silent, want only B", silent)
+		}
+		s.run("<- :bo!u@bo.host PRIVMSG #go :meanwhile\nA<< ...meanwhile")
+		paused := time.Now()
+		handovers, err := s.bouncer.HandOver()
+		if s.ok(err); time.Since(paused) >= leaveTimeout {
+			t.Errorf("the handover has waited %v for B", time.Since(paused))
+		}
+		s.resume(handovers).logIn("B", "").run("B<< ...unconfirmed\nB<< ...meanwhile")
 	})
 }
 

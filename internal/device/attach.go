@@ -53,6 +53,7 @@ func attach(n network.Locked, d *device, away string) {
 // detach withdraws all that a device has asked of its network.
 func detach(n network.Locked, d *device) {
 	d.profiles.withdraw(n)
+	d.departure.setSilent(d, false)
 	d.stream.acks.cancelTimer()
 	n.Core.Unmonitor(d.monitored.nicks...)
 	tracker, owner := n.Presence()

@@ -16,10 +16,36 @@ const upgradeReason = "The bouncer is being upgraded; reconnect"
 // becomes its position. It is then told to go, and is read until it has: it may still be sending.
 type departure struct {
 	begun bool
+	// silent is set from a [Server.Probe] until the client answers or goes.
+	silent bool
 	// token is that of the PING, once it has gone.
 	token string
 	// closeWrite ends the output alone. It is nil if the connection cannot do that.
 	closeWrite func() error
+}
+
+// Probe sends a PING to each of a network's devices, which count as [Server.Silent] until they answer.
+// A dead connection can thus be found before an upgrade, while no other device has to wait for it.
+func (s *Server) Probe(n network.Locked) {
+	for r := range n.Receivers.All() {
+		if d, ok := r.(*device); ok {
+			d.departure.setSilent(d, true)
+			d.stream.requestAck(n)
+		}
+	}
+}
+
+// Silent counts the devices that are still connected, and have not answered a [Server.Probe].
+func (s *Server) Silent() int64 { return s.silent.Load() }
+
+func (dep *departure) setSilent(d *device, silent bool) {
+	switch {
+	case silent && !dep.silent:
+		d.server.silent.Add(1)
+	case !silent && dep.silent:
+		d.server.silent.Add(-1)
+	}
+	dep.silent = silent
 }
 
 // leave begins the departure. It is safe to call from any goroutine, without a network's lock.
@@ -45,6 +71,7 @@ func (dep *departure) askIfLive(n network.Locked, d *device) {
 
 // onPong takes the parameters of each PONG that confirms something.
 func (dep *departure) onPong(d *device, params []string) {
+	dep.setSilent(d, false)
 	if dep.token == "" || !slices.Contains(params, dep.token) {
 		return
 	}

@@ -19,6 +19,7 @@ import (
 	"log/slog"
 	"net"
 	"sync"
+	"sync/atomic"
 
 	"example.com/sluice/engine"
 	"example.com/sluice/internal/accounts"
@@ -65,6 +66,8 @@ type Server struct {
 	Running *sync.WaitGroup
 
 	lists networkLists
+	// silent counts the devices that have not answered a [Server.Probe].
+	silent atomic.Int64
 }
 
 // A Peer is what is known of a connection before it has said anything.

@@ -1,6 +1,7 @@
 package network
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -160,6 +161,9 @@ func (n Locked) Notify(e Event) {
 		r.Notify(n, e)
 	}
 }
+
+// All yields every receiver.
+func (rs *Receivers) All() iter.Seq[Receiver] { return slices.Values(rs.list) }
 
 // Statuses describes the devices that are attached, oldest first.
 func (rs *Receivers) Statuses() []ReceiverStatus {

@@ -4,13 +4,18 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"crypto/tls"
 	"fmt"
 	"net"
+	"net/http/httptest"
 	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"example.com/sluice/engine"
+	"example.com/sluice/internal/admin"
 )
 
 const (
@@ -25,6 +30,8 @@ const (
 // A server answers what a bouncer asks. All else that it says, a workload has it say.
 type server struct {
 	addr string
+	// settings are what a network of Sluice's needs in order to connect.
+	settings admin.Values
 	// arrivals has each connection once the bouncer has read its welcome.
 	arrivals chan *upstream
 	// archive is the history that new connections are offered, if any.
@@ -53,8 +60,27 @@ func newServer(ctx context.Context) (*server, error) {
 	if err != nil {
 		return nil, err
 	}
-	context.AfterFunc(ctx, func() { _ = listener.Close() })
 	s := &server{addr: listener.Addr().String(), arrivals: make(chan *upstream)}
+	s.settings = admin.Values{"url": {"irc://" + s.addr}}
+	s.accept(ctx, listener)
+	return s, nil
+}
+
+// useTLS has the networks that are added from now on connect over TLS.
+func (s *server) useTLS(ctx context.Context) error {
+	borrowed := httptest.NewTLSServer(nil) // for its certificate
+	borrowed.Close()
+	listener, err := tls.Listen("tcp", "127.0.0.1:0", &tls.Config{Certificates: borrowed.TLS.Certificates})
+	if err != nil {
+		return err
+	}
+	s.settings = admin.Values{"url": {"ircs://" + listener.Addr().String()}, "tls-pin": {engine.Fingerprint(borrowed.Certificate())}}
+	s.accept(ctx, listener)
+	return nil
+}
+
+func (s *server) accept(ctx context.Context, listener net.Listener) {
+	context.AfterFunc(ctx, func() { _ = listener.Close() })
 	go func() {
 		for {
 			conn, err := listener.Accept()
@@ -65,7 +91,6 @@ func newServer(ctx context.Context) (*server, error) {
 			go s.serve(ctx, &upstream{conn: conn, archive: s.archive.Load(), channels: map[string]*channel{}, asked: map[string]int{}})
 		}
 	}()
-	return s, nil
 }
 
 func (s *server) serve(ctx context.Context, u *upstream) {

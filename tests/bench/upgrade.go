@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -15,15 +16,24 @@ import (
 	"example.com/sluice/internal/delay"
 )
 
-// measureUpgrade upgrades a bouncer of 1,000 users amid their traffic. Each device connects
-// again as soon as it is told to, and must get every message once.
+// measureUpgrade upgrades a bouncer of 1,000 users amid their traffic, which is over TLS. Each device
+// connects again as soon as it is told to, and must get every message once. One more device never answers.
 func measureUpgrade(ctx context.Context, s *setup) error {
 	const seconds, upgradeAfter = 10, 4 * time.Second
 	count, rate := scaled(1000), scaled(2000)
+	if err := s.server.useTLS(ctx); err != nil {
+		return err
+	}
 	sessions, messages, err := s.populate(ctx, count, count, rate*seconds/count)
 	if err != nil {
 		return err
 	}
+	silent, err := new(net.Dialer).DialContext(ctx, "tcp", s.bouncer.addr)
+	if err != nil {
+		return err
+	}
+	defer silent.Close()
+	(&device{conn: silent}).logIn(firstUser, "phone", nil)
 	sent := make([][]atomic.Int64, count)
 	var worst longest
 	group, groupCtx := errgroup.WithContext(ctx)

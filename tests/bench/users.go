@@ -101,7 +101,7 @@ func (s *setup) addUser(ctx context.Context, control *admin.Runner, name string,
 	if _, err := admin.Run(ctx, control, user); err != nil {
 		return session{}, err
 	}
-	network := admin.AddNetwork{NetworkName: admin.NetworkName{User: name, Name: "test"}, Values: admin.Values{"url": {"irc://" + s.bouncer.server}}}
+	network := admin.AddNetwork{NetworkName: admin.NetworkName{User: name, Name: "test"}, Values: s.server.settings}
 	if _, err := admin.Run(ctx, control, network); err != nil {
 		return session{}, err
 	}
