@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pelletier/go-toml/v2"
+
 	"example.com/sluice/internal/config"
 )
 
@@ -26,4 +28,23 @@ func TestDialIntervalInTheFile(t *testing.T) {
 			t.Errorf("%q gave %v, %v", line, got, err)
 		}
 	}
+}
+
+// FuzzSettings checks that settings are either refused or within their bounds.
+func FuzzSettings(f *testing.F) {
+	f.Add("dial-interval = '2s'\nupload-limit = '1.5GB'\nupload-quota = 100\nupload-expiry = '30d'\nbackup-every = '6h'\nlog-level = 'warn'")
+	f.Add("user-networks = 3\nuser-devices = 'unlimited'\nuser-history = '2 GiB'\noidc-issuer = 'https://id.test/a'\noidc-client-id = 'c'")
+	f.Fuzz(func(t *testing.T, text string) {
+		opts := Options{Config: DefaultConfig()}
+		if err := toml.Unmarshal([]byte(text), &opts.Config); err != nil {
+			return
+		}
+		opts.BackupDir, opts.OIDCSecretFile = "", "" // these would touch files
+		s, err := parseLiveSettings(opts)
+		least := min(int64(s.dialInterval), s.uploads.Size, s.uploads.Quota, int64(s.uploads.Expiry),
+			int64(s.userLimits.Networks), int64(s.userLimits.Devices), int64(s.userLimits.History))
+		if err == nil && least < 0 {
+			t.Errorf("got %+v", s)
+		}
+	})
 }
