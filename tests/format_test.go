@@ -30,16 +30,27 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 	}
 }
 
+// fixtureCommands gives the command that printed each file. A folder has those that its version had.
+var fixtureCommands = map[string]string{
+	"export.txt": "export --json", "search.txt": "search 本語", "channel.txt": "channel list", "notices.txt": "notices", "network.txt": "network list",
+	"ignore.txt": "ignore list", "highlight.txt": "highlight list", "device.txt": "device list", "webhook.txt": "webhook list", "upload.txt": "upload list --json",
+}
+
 func expectFixture(t *testing.T, sluice *rig.Sluice, folder string) {
 	t.Helper()
+	printed, _ := filepath.Glob(filepath.Join(folder, "*.txt"))
+	if len(printed) == 0 {
+		t.Fatalf("%s has no output to compare", folder)
+	}
 	// The second round reads what compaction has rewritten.
 	for range 2 {
-		for _, command := range []string{"export --json", "search 本語", "channel list", "notices", "network list"} {
-			want, err := os.ReadFile(filepath.Join(folder, strings.Fields(command)[0]+".txt"))
-			if got := sluice.Run(append(strings.Fields(command), "--user", "alice")...); err != nil || got != string(want) {
-				t.Errorf("%s: %s gives\n%s\nwant\n%s%v", folder, command, got, want, err)
+		for _, file := range printed {
+			command, want := fixtureCommands[filepath.Base(file)], readText(t, file)
+			if got := sluice.Run(append(strings.Fields(command), "--user", "alice")...); got != want {
+				t.Errorf("%s: %s gives\n%s\nwant\n%s", folder, command, got, want)
 			}
 		}
+		sluice.Run("check")
 		sluice.Run("compact")
 	}
 	sluice.Run("network", "set", "test", "--user", "alice", "--disabled")
