@@ -50,3 +50,19 @@ func TestEchoConfirmsAMessageWhoseBatchNeverEnds(t *testing.T) {
 		never Done 1 ...
 		event Done 1`)
 }
+
+func TestEchoedMessageDoesNotWaitLongForTheEndOfItsBatch(t *testing.T) {
+	connect(t, labelled, engine.Config{}).Run(`
+		send PRIVMSG NickServ :HELP
+		->> @label=1 PRIVMSG NickServ ...
+		<- @label=1 :irc.test BATCH +r labeled-response
+		wait 5s
+		<- @batch=r :me!u@h PRIVMSG NickServ :HELP
+		wait 999ms
+		never Done 1...
+		wait 1ms
+		never Done 1 ...
+		event Done 1
+		<- @batch=r :NickServ!s@h NOTICE me :late
+		event Message ... late`)
+}

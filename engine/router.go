@@ -91,6 +91,9 @@ func (rt *router) takeReply(cmd *pendingCommand, m *ircmsg.Message, last bool) {
 	if !rt.throttled(cmd, m) {
 		cmd.refusal = cmp.Or(cmd.refusal, refusalOf(cmd.command, m))
 		cmd.echoed = cmd.echoed || m.Command == cmd.command
+		if cmd.echoed && cmd.label != "" && cmd.spec == &chatSpec {
+			cmd.expires = sooner(cmd.expires, rt.now.Add(echoGrace))
+		}
 		if r := cmd.request; r.onReply == nil || !r.onReply(m) {
 			rt.deliver(Message{Message: *m}, cmd)
 		}

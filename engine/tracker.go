@@ -16,6 +16,9 @@ const (
 	// before it, for replyTimeout, and in any case at maxPending.
 	replyTimeout = 30 * time.Second
 	maxPending   = 10 * time.Minute
+	// echoGrace is how long a message waits for more replies after its echo. Solanum
+	// keeps the batch of one to a service open for 20 seconds or so.
+	echoGrace = time.Second
 )
 
 // A pendingCommand is one line that has been sent and not yet fully answered.
@@ -207,7 +210,7 @@ func (t *tracker) abort() {
 	for len(t.pending) > 0 {
 		cmd, err := t.pending[0], ErrUnconfirmed
 		if cmd.echoed && wire.IsChat(cmd.command) {
-			err = nil // Solanum can keep the batch of a message to a service open for seconds after its echo
+			err = nil // only its batch was still open
 		}
 		t.complete(cmd, err)
 	}
@@ -231,7 +234,7 @@ func (t *tracker) tick() {
 		switch cmd := t.pending[i]; {
 		case t.due(cmd.assumeAt):
 			t.assumePong(cmd)
-		case cmd.read && cmd.spec == &chatSpec: // the server has passed over its label
+		case cmd.read && cmd.spec == &chatSpec: // the server has passed over its label, or has left its batch open
 			t.complete(cmd, nil)
 		default:
 			t.stalled = t.stalled || !cmd.read && !t.labelled()

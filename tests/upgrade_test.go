@@ -1,7 +1,9 @@
 package tests
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"os"
 	"path/filepath"
@@ -157,6 +159,13 @@ func TestFailedUpgradeSaysWhyAndChangesNothing(t *testing.T) {
 	rig.DialUnix(t, s.sluice.SocketPath(), "by the socket").Close()
 	if processes := s.sluice.Processes(); !slices.Equal(processes, []int{s.bouncer.PID()}) {
 		t.Errorf("the processes are %v", processes)
+	}
+
+	write("listen = ['irc://127.0.0.1:0']")
+	s.sluice.Run("upgrade")
+	s.sluice.Processes() // so that the test's end stops the new one too
+	if _, err := os.Lstat(s.sluice.SocketPath()); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("the socket that is no longer listened on gives %v", err)
 	}
 }
 

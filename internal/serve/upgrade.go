@@ -20,6 +20,8 @@ import (
 type inheritance struct {
 	upgrade.Handover
 	listeners []upgrade.ListenerFile
+	// unusedPaths are the files of Unix sockets that the settings no longer have.
+	unusedPaths []string
 	// from is the process that waits to hear that the store is open. It is nil if that is this one.
 	from *upgrade.Predecessor
 	// failure is why the upgrade that this process began has failed, if it has.
@@ -85,8 +87,9 @@ func (p *process) takeOver(ctx context.Context, from *upgrade.Predecessor, opts 
 	if err == nil {
 		err = checkOffer(offer)
 	}
+	sockets := upgrade.Inherit(listeners)
 	if err == nil {
-		listeners, err = rehearse(ctx, opts, listeners)
+		listeners, err = rehearse(ctx, opts, sockets)
 	}
 	if err != nil {
 		return nil, err
@@ -95,7 +98,7 @@ func (p *process) takeOver(ctx context.Context, from *upgrade.Predecessor, opts 
 	favourSpeed()
 	handover, err := from.Accept(opts.Version)
 	p.adopt(handover.Retired...)
-	return &inheritance{Handover: handover, listeners: listeners, from: from}, err
+	return &inheritance{Handover: handover, listeners: listeners, unusedPaths: sockets.UnusedPaths(), from: from}, err
 }
 
 // checkOffer refuses data from a later release. One state that cannot be read costs
@@ -114,7 +117,7 @@ func checkOffer(offer upgrade.Offer) (err error) {
 
 // rehearse sets an instance up on an empty data folder, which finds any fault in the settings
 // while the real folder is still in use. It returns the listeners that the settings need.
-func rehearse(ctx context.Context, opts Options, inherited []upgrade.ListenerFile) (_ []upgrade.ListenerFile, err error) {
+func rehearse(ctx context.Context, opts Options, sockets *upgrade.Listeners) (_ []upgrade.ListenerFile, err error) {
 	dir := filepath.Join(opts.DataDir, "upgrade-check")
 	if err := os.RemoveAll(dir); err != nil { // which a kill may have left
 		return nil, err
@@ -125,7 +128,6 @@ func rehearse(ctx context.Context, opts Options, inherited []upgrade.ListenerFil
 	if err != nil {
 		return nil, err
 	}
-	sockets := upgrade.Inherit(inherited)
 	defer func() {
 		sockets.Release()
 		err = errors.Join(err, b.Close())
@@ -144,6 +146,9 @@ func (p *process) resume(ctx context.Context, in *instance, left *inheritance) e
 		p.adopt(left.from.Ready(in.opts.Version))
 	}
 	in.sockets.Keep()
+	for _, path := range left.unusedPaths {
+		_ = os.Remove(path) // the next to bind it replaces a stale one
+	}
 	var handovers []network.Handover
 	for _, c := range left.Connections {
 		handovers = append(handovers, network.Handover{ID: storage.NetworkID(c.ID), Conn: c.Conn, Via: c.Via, State: c.State})

@@ -28,6 +28,8 @@ type Listeners struct {
 	mu        sync.Mutex
 	inherited []ListenerFile
 	open      []*listener // in the order in which they were made
+	// unused has the paths of the inherited Unix sockets that nothing has asked for.
+	unused []string
 }
 
 // Inherit returns Listeners that use files in place of binding again, and own them.
@@ -111,8 +113,24 @@ func (ls *Listeners) Files() (files []ListenerFile, _ error) {
 func (ls *Listeners) CloseUnused() {
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
+	for _, f := range ls.inherited {
+		if socket, err := net.FileListener(f.file); err == nil {
+			if address, ok := socket.Addr().(*net.UnixAddr); ok {
+				ls.unused = append(ls.unused, address.Name)
+			}
+			_ = socket.Close() // which leaves the file, since it did not bind it
+		}
+	}
 	CloseAll(ls.inherited)
 	ls.inherited = nil
+}
+
+// UnusedPaths returns the files of the Unix sockets that [Listeners.CloseUnused] has closed.
+// They stay until it is certain that the earlier process will not carry on.
+func (ls *Listeners) UnusedPaths() []string {
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	return ls.unused
 }
 
 // Release stops accepting, and leaves each socket to whoever has a copy of it.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/gdamore/tcell/v2"
@@ -24,7 +25,10 @@ const queries = "\x1b_Gi=31,s=1,v=1,a=q,t=d,f=24;AAAA\x1b\\" + // kitty graphics
 var (
 	reply = regexp.MustCompile(`\x1b(?:(?:_G|P>\|)[ -~]*\x1b\\|\[6;\d+;\d+t|\[\?[\d;]*[Sc])`)
 	// unfinishedReply matches no whole key, so that no key is held back.
-	unfinishedReply = regexp.MustCompile(`\x1b(?:(?:_G|P>)[ -~]{0,256}\x1b?|\[(?:\?|6;)[\d;]{0,256})$`)
+	// It is large, so a process that has no terminal does not compile it.
+	unfinishedReply = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\x1b(?:(?:_G|P>)[ -~]{0,256}\x1b?|\[(?:\?|6;)[\d;]{0,256})$`)
+	})
 )
 
 // answers are what a terminal has said of itself.
@@ -124,7 +128,7 @@ func (t *probingTty) Read(p []byte) (int, error) {
 	for {
 		keys := t.input
 		if !t.answered {
-			keys = bytes.TrimSuffix(keys, unfinishedReply.Find(keys))
+			keys = bytes.TrimSuffix(keys, unfinishedReply().Find(keys))
 		}
 		if len(keys) > 0 {
 			n := copy(p, keys)
