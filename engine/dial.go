@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"golang.org/x/net/proxy"
@@ -91,6 +92,8 @@ func ParseURL(raw string) (Address, error) {
 		return Address{}, errors.New("the server's URL must not hold a user or password")
 	case u.Fragment != "", !a.WebSocket && (u.Path != "" && u.Path != "/" || u.RawQuery != ""):
 		return Address{}, errors.New("the server's URL must end after the port; channels are a separate setting")
+	case strings.ContainsAny(a.Host, "[]"):
+		return Address{}, errors.New("the server's URL may have brackets only around an IPv6 address")
 	case !validPort(a.Port):
 		return Address{}, fmt.Errorf("%s is not a port: use 1 to 65535", a.Port)
 	}

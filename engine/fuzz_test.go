@@ -9,7 +9,7 @@ import (
 
 // FuzzSettings holds that whatever is accepted can be written out and read again.
 func FuzzSettings(f *testing.F) {
-	for _, seed := range []string{"5/2s", "ERGO", "auto", "ircs://irc.test", "ws://[::1]:80/irc?x", "irc://u:p@irc.test:0"} {
+	for _, seed := range []string{"5/2s", "ERGO", "auto", "ircs://irc.test", "ws://[::1]:80/irc?x", "irc://u:p@irc.test:0", "ws://]0"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
