@@ -2,7 +2,9 @@ package ircstate
 
 import (
 	"iter"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -14,6 +16,8 @@ type Channel struct {
 	created time.Time
 	members []*Person
 	ranks   []ranks // of each of the members
+	// scratch is where members and ranks are borrowed from during the first NAMES, and is nil at other times.
+	scratch *memberScratch
 	modes   modeSet
 	// hasModes is set once the server has given the modes whole.
 	hasModes bool
@@ -91,6 +95,33 @@ func (c *Channel) ranksOf(p *Person) *ranks {
 		return &c.ranks[*index]
 	}
 	return nil
+}
+
+// A memberScratch is room for a member list whose length is not yet known.
+// Growing a new list for each channel would make three times its size in garbage.
+type memberScratch struct {
+	members []*Person
+	ranks   []ranks
+}
+
+var scratchPool = sync.Pool{New: func() any { return new(memberScratch) }}
+
+// borrowScratch moves the members to reused memory, until fitMembers.
+func (c *Channel) borrowScratch() {
+	c.scratch = scratchPool.Get().(*memberScratch)
+	c.members, c.ranks = append(c.scratch.members, c.members...), append(c.scratch.ranks, c.ranks...)
+}
+
+// fitMembers moves the members to memory that has no room to spare.
+func (c *Channel) fitMembers() {
+	members, ranks := c.members, c.ranks
+	c.members, c.ranks = slices.Clone(members), slices.Clone(ranks)
+	if c.scratch != nil {
+		clear(members)
+		*c.scratch = memberScratch{members[:0], ranks[:0]}
+		scratchPool.Put(c.scratch)
+		c.scratch = nil
+	}
 }
 
 func (c *Channel) applyMode(change ModeChange) {

@@ -123,6 +123,9 @@ func (t *Tracker) listNames(c *Channel, names string) {
 	if c.inNames == nil && (c.synced || c.guessed) {
 		c.inNames = map[*Person]bool{}
 	}
+	if c.inNames == nil && c.scratch == nil {
+		c.borrowScratch()
+	}
 	for entry := range strings.SplitSeq(names, " ") {
 		prefixes, mask := t.support.SplitPrefixes(entry)
 		if _, held := t.addMember(mask, c); held != nil {
@@ -142,5 +145,5 @@ func (t *Tracker) endNames(c *Channel) {
 		c.guessed = false
 	}
 	c.inNames, c.synced = nil, true
-	c.members, c.ranks = slices.Clone(c.members), slices.Clone(c.ranks) // to free the spare capacity
+	c.fitMembers()
 }

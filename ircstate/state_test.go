@@ -125,6 +125,24 @@ func TestNamesReplacesTheListAndKeepsHiddenRanks(t *testing.T) {
 	check(t, "b and x are unknown", s.Person("b") == nil && s.Person("x") == nil, true)
 }
 
+func TestEachChannelKeepsItsOwnFirstNames(t *testing.T) {
+	s := welcomed(t, "PREFIX=(ov)@+")
+	feed(t, s, `
+		:me!u@h JOIN #a
+		:me!u@h JOIN #b
+		:s 353 me = #a :me @al
+		:s 353 me = #b :me +bo
+		:s 353 me = #a :cy
+		:s 366 me #a :End
+		:me!u@h JOIN #c
+		:s 353 me = #c :@me di +ed
+		:s 366 me #b :End
+		:s 366 me #c :End`)
+	check(t, "#a", members(s, "#a"), "al@ cy me")
+	check(t, "#b", members(s, "#b"), "bo+ me")
+	check(t, "#c", members(s, "#c"), "di ed+ me@")
+}
+
 func TestStatusMessageTargets(t *testing.T) {
 	support := welcomed(t, "STATUSMSG=@&+ CHANTYPES=#&+").ISupport()
 	for target, want := range map[string]string{"@#c": "@ #c", "&#c": "& #c", "&c": " &c", "@+c": "@ +c", "@bo": " @bo", "@": " @"} {
