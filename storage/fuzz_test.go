@@ -17,6 +17,7 @@ func FuzzDamage(f *testing.F) {
 	m := newDamageModel(f)
 	f.Add(false, uint8(3), uint16(12), []byte{0xff, 0xff, 0xff, 0x7f})
 	f.Add(false, uint8(9), uint16(24), []byte{2})
+	f.Add(false, uint8(9), uint16(10), []byte{0x30, 0x30, 0x30})
 	f.Add(true, uint8(0), uint16(300), []byte{0, 0})
 	f.Fuzz(func(t *testing.T, inJournal bool, page uint8, offset uint16, patch []byte) {
 		dir, size := m.copy(t), os.Getpagesize()

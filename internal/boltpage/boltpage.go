@@ -152,14 +152,20 @@ type Node struct {
 func (f *File) Nodes() iter.Seq[Node] {
 	return func(yield func(Node) bool) {
 		for id := ID(firstPage); int64(id)*f.pageSize < f.size; id++ {
-			if n := parse(id, f.read(id)); len(n.Entries) > 0 && !yield(n) {
+			if n := f.parse(id, f.read(id)); len(n.Entries) > 0 && !yield(n) {
 				return
 			}
 		}
 	}
 }
 
-func parse(id ID, page []byte) Node {
+// maxElements returns how many elements a node has room for. bbolt splits a node before they fill one page,
+// so only keys and values overflow. Any that a damaged header claims past that are another page's.
+func (f *File) maxElements(page []byte) int {
+	return (min(len(page), int(f.pageSize)) - headerSize) / elementSize
+}
+
+func (f *File) parse(id ID, page []byte) Node {
 	n := Node{ID: id}
 	if len(page) < headerSize {
 		return n
@@ -168,7 +174,7 @@ func parse(id ID, page []byte) Node {
 	if n.IsLeaf = flags == leafPage; !n.IsLeaf && (flags != branchPage || count == 0) {
 		return n
 	}
-	for i := 0; i < count && headerSize+(i+1)*elementSize <= len(page); i++ {
+	for i := range min(count, f.maxElements(page)) {
 		e, ok := parseEntry(page[headerSize+i*elementSize:], n.IsLeaf)
 		if ok && (len(n.Entries) == 0 || !bytes.Equal(n.Entries[len(n.Entries)-1].Key, e.Key)) {
 			e.Page = id
@@ -227,7 +233,7 @@ type Walker struct {
 // ranges in which some may be missing.
 func (w *Walker) Walk(b Bucket, visit func(Entry)) (lost []Range) {
 	if b.Page == 0 {
-		return w.walk(parse(0, b.inline), Range{}, visit)
+		return w.walk(w.File.parse(0, b.inline), Range{}, visit)
 	}
 	return w.walk(w.node(b.Page), Range{}, visit)
 }
@@ -236,7 +242,7 @@ func (w *Walker) node(id ID) Node {
 	if w.Seen[id] {
 		return Node{}
 	}
-	return parse(id, w.File.read(id))
+	return w.File.parse(id, w.File.read(id))
 }
 
 func (w *Walker) walk(n Node, keys Range, visit func(Entry)) (lost []Range) {

@@ -105,6 +105,28 @@ func TestHazardsStopsAtItsLimit(t *testing.T) {
 	}
 }
 
+func TestDamagedLeafTakesNoEntriesFromThePagesAfterIt(t *testing.T) {
+	sound, size := written(t), os.Getpagesize()
+	all, _ := walkAll(sound)
+	id, pages := all["0000"].Page, len(sound)/size
+	for _, overflow := range []int{1, pages - 1 - int(id), 1 << 30} {
+		file := bytes.Clone(sound)
+		order.PutUint16(file[int(id)*size+10:], uint16(2*size/elementSize-1))
+		order.PutUint32(file[int(id)*size+12:], uint32(overflow))
+		f := New(bytes.NewReader(file), int64(len(file)))
+		for n := range f.Nodes() {
+			for _, e := range n.Entries {
+				if was, ok := all[string(e.Key)]; ok && n.ID == id && was.Page != id {
+					t.Fatalf("overflow %d: page %d has taken %s from page %d", overflow, id, e.Key, was.Page)
+				}
+			}
+		}
+		if hazards := f.Hazards(1 << 30); hazards.Read == nil {
+			t.Errorf("overflow %d: got %+v", overflow, hazards)
+		}
+	}
+}
+
 // FuzzPages overwrites bytes of one page. A scan must still find the keys of the others, and so must a walk if that page is a leaf.
 func FuzzPages(f *testing.F) {
 	sound, size := written(f), os.Getpagesize()

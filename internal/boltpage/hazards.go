@@ -76,7 +76,7 @@ func (s *hazardSearch) checkNode(id ID, page []byte, inline bool) {
 	case !leaf && (inline || flags != branchPage || count == 0): // a cursor takes all but a leaf for a branch
 		note(&s.Read, id, "has the wrong type")
 		return
-	case headerSize+count*elementSize > len(page):
+	case count > s.file.maxElements(page):
 		note(&s.Read, id, "has more entries than fit in it")
 		return
 	}
